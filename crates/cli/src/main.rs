@@ -1,0 +1,3 @@
+//! The dxshade command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The DXBC container and its chunks, for dxshade.

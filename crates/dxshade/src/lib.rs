@@ -1,0 +1,1 @@
+//! A fast Direct3D shader compiler.

@@ -1,0 +1,1 @@
+//! The HLSL front end of dxshade.

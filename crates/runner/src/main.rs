@@ -1,0 +1,3 @@
+//! Executes shader tests on a Vulkan driver.
+
+fn main() {}

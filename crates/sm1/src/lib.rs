@@ -1,0 +1,1 @@
+//! Shader Model 1 to 3 bytecode, for dxshade.

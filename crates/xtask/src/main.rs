@@ -1,0 +1,3 @@
+//! Test and benchmark tasks for dxshade.
+
+fn main() {}
