@@ -15,6 +15,8 @@ macro_rules! d3d_enum {
     )*};
 }
 
+pub(crate) use d3d_enum;
+
 /// A shader model, such as 5.1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
