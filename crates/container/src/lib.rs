@@ -1,1 +1,15 @@
-//! The DXBC container and its chunks, for dxshade.
+//! The DXBC container, and the chunks in it that are not code. Readers borrow from the input and trust none of its
+//! counts or offsets; writers give the bytes that FXC gives.
+
+mod checksum;
+mod container;
+mod errors;
+mod fields;
+mod format;
+pub mod signature;
+mod writer;
+
+pub use checksum::{Checksum, ChecksumForm};
+pub use container::{Chunk, Container, Tag, sign, write_container, write_container_as};
+pub use format::Format;
+pub use writer::Writer;

@@ -1,0 +1,21 @@
+//! The messages of this crate.
+
+use crate::Tag;
+
+dxshade_base::errors! {
+    Invalid 1001 foreign(found: &str, wanted: &str) "this is {found}, not {wanted}";
+    Invalid 1002 container_version(major: u16, minor: u16) "the container has version {major}.{minor}, and only 1.0 exists";
+    Invalid 1003 container_cut(stated: usize, actual: usize) "the container is cut short: it states {stated} bytes, but has {actual}";
+    Invalid 1004 container_too_small(stated: usize) "the container states {stated} bytes, fewer than its header takes";
+    Invalid 1005 chunk_outside(index: usize, offset: usize) "chunk {index} starts at byte {offset}, outside the container's body";
+    Invalid 1006 chunk_cut(tag: Tag, stated: usize, left: usize) "the {tag} chunk is cut short: it states {stated} bytes, but {left} are left";
+    Invalid 1007 chunks_overlap() "the container's chunks overlap";
+    Invalid 1008 wrong_checksum() "the container's checksum is wrong: the file is corrupt, or was edited and not signed again";
+    Invalid 1009 bad_tag(text: &str) "{text:?} is no chunk tag: a tag has four ASCII characters, such as RDEF";
+    Limit 1010 input_too_large(size: usize, limit: usize) "the container has {size} bytes, and the limit is {limit}";
+
+    Invalid 1020 unknown(what: &str, number: u32) "there is no {what} {number}";
+    Invalid 1021 name_not_text() "a name is not UTF-8";
+    Limit 1022 too_many(what: &str, count: usize, limit: usize) "{count} {what} are more than the limit of {limit}";
+    Limit 1023 semantic_too_long(limit: usize) "a semantic is longer than the limit of {limit} bytes";
+}
