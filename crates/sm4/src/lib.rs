@@ -1,1 +1,21 @@
 //! Shader Model 4 to 5.1 bytecode, for dxshade.
+//!
+//! The opcode table says what each instruction is. The decoder and the encoder go between tokens and
+//! [`Instruction`]s and [`Declaration`]s, and all else works on those.
+
+mod declaration;
+mod decode;
+mod encode;
+mod errors;
+mod instruction;
+mod opcode;
+mod operand;
+
+pub use declaration::{
+    Declaration, GlobalFlags, Interface, Message, Range, SamplerMode, SystemName, UavFlags, Varying, View,
+};
+pub use decode::{Cursor, Encoded, Program, Token, words};
+pub use encode::Encoder;
+pub use instruction::{InfoType, Instruction, SyncFlags};
+pub use opcode::{Flags, Opcode, Role, Row, Slot, Stages, Type};
+pub use operand::{Kind, Nested, Operand, Selection};
