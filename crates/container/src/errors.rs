@@ -16,6 +16,8 @@ dxshade_base::errors! {
 
     Invalid 1020 unknown(what: &str, number: u32) "there is no {what} {number}";
     Invalid 1021 name_not_text() "a name is not UTF-8";
-    Limit 1022 too_many(what: &str, count: usize, limit: usize) "{count} {what} are more than the limit of {limit}";
-    Limit 1023 semantic_too_long(limit: usize) "a semantic is longer than the limit of {limit} bytes";
+    Limit 1022 too_many(what: &str, count: u32, limit: u32) "{count} {what} are more than the limit of {limit}";
+    Limit 1023 name_too_long(limit: usize) "a name is longer than the limit of {limit} bytes";
+    Limit 1024 types_too_deep(limit: usize) "a type contains itself, or nests deeper than the limit of {limit}";
+    Limit 1025 variables_too_large(limit: usize) "written out, the variables would pass the limit of {limit} bytes";
 }

@@ -2,14 +2,20 @@
 //! counts or offsets; writers give the bytes that FXC gives.
 
 mod checksum;
+pub mod classes;
 mod container;
 mod errors;
+mod features;
 mod fields;
 mod format;
+pub mod rdef;
 pub mod signature;
+mod statistics;
 mod writer;
 
 pub use checksum::{Checksum, ChecksumForm};
 pub use container::{Chunk, Container, Tag, sign, write_container, write_container_as};
+pub use features::Features;
 pub use format::Format;
+pub use statistics::Statistics;
 pub use writer::Writer;

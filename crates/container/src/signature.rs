@@ -3,17 +3,14 @@
 //! Seven tags hold one record in three sizes. Every translation reads two or three of them, so a [`Signature`] is a
 //! view of the chunk that decodes an element when asked, and allocates nothing.
 
-use std::ffi::CStr;
-
 use dxshade_base::d3d::{ComponentType, MinPrecision, SystemValue};
 use dxshade_base::{Mask, Reader, Result, ResultExt};
 
-use crate::fields::{known, words};
-use crate::{Chunk, Container, Tag, Writer, errors};
+use crate::fields::{at_most, known, name_at, words};
+use crate::{Chunk, Container, Tag, Writer};
 
 /// Direct3D has room for 512: four streams of 32 registers of four lanes.
-const MAX_ELEMENTS: usize = 1024;
-const MAX_SEMANTIC_BYTES: usize = 4096;
+const MAX_ELEMENTS: u32 = 1024;
 
 /// The `register` of an element that has an operand type of its own, such as `oDepth`.
 pub const NO_REGISTER: u32 = u32::MAX;
@@ -135,9 +132,8 @@ impl<'a> Signature<'a> {
         let mut header = chunk.reader();
         let (count, start) = (header.u32()?, header.u32()?);
         let records = header.at(start)?;
-        if records.require(count, Layout::of(chunk.tag).record_size())? > MAX_ELEMENTS {
-            return Err(errors::too_many("signature elements", count as usize, MAX_ELEMENTS).at_offset(chunk.offset));
-        }
+        records.require(count, Layout::of(chunk.tag).record_size())?;
+        at_most(MAX_ELEMENTS, count, "signature elements").at_offset(chunk.offset)?;
         Ok(Self { tag: chunk.tag, records, count })
     }
 
@@ -175,7 +171,7 @@ fn read_element<'a>(records: &mut Reader<'a>, tag: Tag) -> Result<Element<'a>> {
     let [name, semantic_index, system_value, component_type, register, masks] = words(records)?;
     let min_precision = if layout == Layout::Precisions { records.u32()? } else { 0 };
 
-    let semantic = read_semantic(records.at(name)?)?;
+    let semantic = name_at(records, name)?;
     let system_value = match system_value {
         0 if Kind::of(tag) == Some(Kind::Output) => (NAMED_OUTPUTS.iter())
             .find(|(name, _)| name.eq_ignore_ascii_case(semantic))
@@ -193,15 +189,6 @@ fn read_element<'a>(records: &mut Reader<'a>, tag: Tag) -> Result<Element<'a>> {
         stream,
         min_precision: known("minimum precision", min_precision, MinPrecision::from_number)?,
     })
-}
-
-#[inline]
-fn read_semantic(mut reader: Reader<'_>) -> Result<&str> {
-    let rest = reader.rest();
-    match CStr::from_bytes_until_nul(&rest[..rest.len().min(MAX_SEMANTIC_BYTES + 1)]) {
-        Ok(name) => name.to_str().map_err(|_| errors::name_not_text().at_offset(reader.offset())),
-        Err(_) => reader.c_string().and_then(|_| Err(errors::semantic_too_long(MAX_SEMANTIC_BYTES))),
-    }
 }
 
 /// The contents of a signature chunk with this tag. Fields that its layout lacks are dropped.

@@ -1,0 +1,233 @@
+//! The constant table of a Shader Model 1-3 shader: which variable is in which registers.
+//!
+//! It is no chunk, but a comment block in the code, tagged `CTAB`. Its records are those of `d3dx9shader.h`, and their
+//! offsets count from the end of the tag.
+
+use std::sync::Arc;
+
+use dxshade_base::variables::{BaseType, Member, Type, TypeClass};
+use dxshade_base::{Reader, Result, ResultExt, limits, named_enum};
+
+use crate::fields::{known, words};
+use crate::{Writer, errors};
+
+pub const TAG: &[u8; 4] = b"CTAB";
+
+const HEADER_BYTES: u32 = 28;
+const CONSTANT_BYTES: u32 = 20;
+
+/// What a table may come to with each shared type, name and default written out. The table itself is under 128 KiB.
+const EXPANDED_BYTES: usize = 16 << 20;
+
+named_enum! {
+    /// `D3DXREGISTER_SET`, named by the prefix of its registers.
+    pub enum RegisterSet {
+        Bool = 0 => "b",
+        Int = 1 => "i",
+        Float = 2 => "c",
+        Sampler = 3 => "s",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ConstantTable {
+    pub creator: String,
+    /// The shader's version token.
+    pub version: u32,
+    /// The compiler's `D3DCOMPILE` flags.
+    pub flags: u32,
+    /// The profile, such as `ps_2_a`.
+    pub target: String,
+    /// FXC sorts them by name. A variable that is used from two register sets is here twice.
+    pub constants: Vec<Constant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Constant {
+    pub name: String,
+    pub set: RegisterSet,
+    pub register: u16,
+    /// The registers up to the last that the code reads, which may be fewer than the type fills.
+    pub count: u16,
+    /// A field that `d3dx9shader.h` leaves unexplained. FXC stores `register << 2 | 2` for a variable that the source
+    /// placed with `register`, and otherwise 0.
+    pub reserved: u16,
+    /// The offsets of members are those in float registers, 16 bytes each.
+    pub ty: Arc<Type>,
+    /// The initial contents of all the registers that the type fills: a word for a boolean one, else four.
+    pub default: Option<Vec<u32>>,
+}
+
+impl RegisterSet {
+    /// How many registers of this set a variable of type `ty` fills.
+    pub fn registers(self, ty: &Type) -> u32 {
+        let (rows, columns) = (u32::from(ty.rows), u32::from(ty.columns));
+        let each = match ty.class {
+            TypeClass::Struct => ty.members.iter().fold(0u32, |sum, member| sum.saturating_add(self.registers(&member.ty))),
+            TypeClass::Object => 1,
+            _ if self == Self::Bool => rows * columns,
+            TypeClass::ColumnMajorMatrix => columns,
+            _ => rows,
+        };
+        each.saturating_mul(ty.elements.max(1))
+    }
+
+    /// The words in one register.
+    pub fn words(self) -> u32 {
+        if self == Self::Bool { 1 } else { 4 }
+    }
+}
+
+impl ConstantTable {
+    /// Reads the bytes after the tag. `origin` is where they start in the whole input.
+    pub fn read(bytes: &[u8], origin: usize) -> Result<Self> {
+        let table = Reader::new(bytes, origin, "the constant table");
+        let [_, creator, version, count, first, flags, target] = words(&mut table.at(0)?)?;
+        let mut records = table.at(first)?;
+        let count = records.require(count, CONSTANT_BYTES)?;
+        let mut reader = TableReader { table, expanded: 0 };
+        Ok(Self {
+            creator: reader.string(creator)?,
+            version,
+            flags,
+            target: reader.string(target)?,
+            constants: (0..count).map(|_| reader.constant(&mut records)).collect::<Result<_>>()?,
+        })
+    }
+
+    /// The bytes after the tag, as FXC lays them out.
+    pub fn write(&self) -> Vec<u8> {
+        let mut writer = Writer::default();
+        writer.reserve((HEADER_BYTES + CONSTANT_BYTES * self.constants.len() as u32) as usize);
+        for (index, constant) in (0..).zip(&self.constants) {
+            let record = [
+                writer.string(&constant.name),
+                pair(constant.set as u16, constant.register),
+                pair(constant.count, constant.reserved),
+                write_type(&mut writer, &constant.ty),
+                constant.default.as_ref().map_or(0, |default| writer.shared_words(default)),
+            ];
+            writer.patch(HEADER_BYTES + CONSTANT_BYTES * index, &record);
+        }
+        let (target, creator) = (writer.string(&self.target), writer.string(&self.creator));
+        let first = if self.constants.is_empty() { 0 } else { HEADER_BYTES };
+        writer.patch(0, &[HEADER_BYTES, creator, self.version, self.constants.len() as u32, first, self.flags, target]);
+        writer.align();
+        writer.finish()
+    }
+}
+
+fn pair(low: u16, high: u16) -> u32 {
+    u32::from(low) | u32::from(high) << 16
+}
+
+fn halves(word: u32) -> (u16, u16) {
+    (word as u16, (word >> 16) as u16)
+}
+
+fn write_type(writer: &mut Writer, ty: &Type) -> u32 {
+    let members: Vec<u32> =
+        ty.members.iter().flat_map(|member| [writer.string(&member.name), write_type(writer, &member.ty)]).collect();
+    let members = if members.is_empty() { 0 } else { writer.shared_words(&members) };
+    let counts = pair(ty.elements.max(1) as u16, ty.members.len() as u16);
+    writer.shared_words(&[pair(ty.class as u16, ty.base as u16), pair(ty.rows, ty.columns), counts, members])
+}
+
+struct TableReader<'a> {
+    table: Reader<'a>,
+    expanded: usize,
+}
+
+impl TableReader<'_> {
+    fn constant(&mut self, records: &mut Reader<'_>) -> Result<Constant> {
+        let offset = records.offset();
+        let [name, place, size, ty, default] = words(records)?;
+        let ((set, register), (count, reserved)) = (halves(place), halves(size));
+        let set = known("register set", set.into(), RegisterSet::from_number).at_offset(offset)?;
+        let ty = self.ty(ty, 0)?;
+        let default = (default != 0).then(|| self.default(default, set, &ty)).transpose()?;
+        Ok(Constant { name: self.string(name)?, set, register, count, reserved, ty, default })
+    }
+
+    fn default(&mut self, offset: u32, set: RegisterSet, ty: &Type) -> Result<Vec<u32>> {
+        // Other compilers store only the registers in use, so the table may end before the type does.
+        let wanted = set.registers(ty).saturating_mul(set.words()) as usize;
+        let stored = self.table.at(offset)?.rest().as_chunks().0.iter().take(wanted);
+        self.spend(4 * stored.len())?;
+        Ok(stored.map(|&word| u32::from_le_bytes(word)).collect())
+    }
+
+    fn ty(&mut self, offset: u32, depth: usize) -> Result<Arc<Type>> {
+        let mut record = self.table.at(offset)?;
+        let place = record.offset();
+        if depth > limits::TYPE_NESTING {
+            return Err(errors::too_many("nested structures", depth, limits::TYPE_NESTING).at_offset(place));
+        }
+        self.spend(size_of::<Type>())?;
+        let [kind, shape, counts, first_member] = words(&mut record)?;
+        let ((class, base), (rows, columns), (elements, member_count)) = (halves(kind), halves(shape), halves(counts));
+        let class = known("type class", class.into(), TypeClass::from_number).at_offset(place)?;
+        let base = known("base type", base.into(), BaseType::from_number).at_offset(place)?;
+        let mut ty = Type::numeric(class, base, rows, columns);
+        ty.elements = if elements > 1 { elements.into() } else { 0 };
+        let mut member_offset = 0u32;
+        for index in 0..u32::from(member_count) {
+            let [name, member_type] = words(&mut self.table.at(first_member.saturating_add(8 * index))?)?;
+            let member = Member { name: self.string(name)?, ty: self.ty(member_type, depth + 1)?, offset: member_offset };
+            member_offset = member_offset.saturating_add(RegisterSet::Float.registers(&member.ty).saturating_mul(16));
+            ty.members.push(member);
+        }
+        Ok(Arc::new(ty))
+    }
+
+    fn string(&mut self, offset: u32) -> Result<String> {
+        let bytes = self.table.at(offset)?.c_string()?;
+        self.spend(bytes.len())?;
+        Ok(String::from_utf8_lossy(bytes).into_owned())
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.expanded += bytes;
+        if self.expanded > EXPANDED_BYTES {
+            let error = errors::too_many("bytes of types, names and defaults", self.expanded, EXPANDED_BYTES);
+            return Err(error.at_offset(self.table.offset()));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `struct { float3x2 m; bool2 b; } s[2]`, in float registers.
+    fn table() -> ConstantTable {
+        let member = |name: &str, ty, offset| Member { name: name.into(), ty: Arc::new(ty), offset };
+        let members = vec![
+            member("m", Type::numeric(TypeClass::ColumnMajorMatrix, BaseType::Float, 3, 2), 0),
+            member("b", Type::numeric(TypeClass::Vector, BaseType::Bool, 1, 2), 32),
+        ];
+        let ty = Arc::new(Type { elements: 2, members, ..Type::numeric(TypeClass::Struct, BaseType::Void, 1, 8) });
+        let (name, default) = ("s".into(), Some((0..24).collect()));
+        let constants = vec![Constant { name, set: RegisterSet::Float, register: 3, count: 4, reserved: 0, ty, default }];
+        ConstantTable { creator: "dxshade".into(), version: 0xfffe_0300, flags: 0x100, target: "vs_3_0".into(), constants }
+    }
+
+    #[test]
+    fn a_table_reads_back_as_written() {
+        let table = table();
+        assert_eq!(ConstantTable::read(&table.write(), 0).as_ref(), Ok(&table));
+        assert_eq!(RegisterSet::Bool.registers(&table.constants[0].ty), 16);
+    }
+
+    #[test]
+    fn a_structure_that_contains_itself_is_refused() {
+        let mut bytes = table().write();
+        let word = |bytes: &[u8], offset: usize| u32::from_le_bytes(*bytes[offset..].first_chunk().unwrap());
+        let structure = word(&bytes, 28 + 12);
+        let first_member = word(&bytes, structure as usize + 12) as usize;
+        bytes[first_member + 4..][..4].copy_from_slice(&structure.to_le_bytes());
+        let error = ConstantTable::read(&bytes, 0).unwrap_err();
+        assert!(error.message().contains("nested structures"), "{error}");
+    }
+}
