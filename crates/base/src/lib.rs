@@ -1,6 +1,7 @@
 //! What every other crate of dxshade stands on: errors, limits, typed indices, a bounds-checked reader, and the
 //! enumerations that Direct3D's formats share.
 
+pub mod colour;
 pub mod d3d;
 mod error;
 mod index;

@@ -3,18 +3,20 @@
 //! It is no chunk, but a comment block in the code, tagged `CTAB`. Its records are those of `d3dx9shader.h`, and their
 //! offsets count from the end of the tag.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use dxshade_base::variables::{BaseType, Member, Type, TypeClass};
-use dxshade_base::{Reader, Result, ResultExt, limits, named_enum};
+use dxshade_base::{Reader, Result, limits, named_enum};
 
-use crate::fields::{known, words};
+use crate::fields::{halves, join_halves, known, name_at, table, words};
 use crate::{Writer, errors};
 
 pub const TAG: &[u8; 4] = b"CTAB";
 
 const HEADER_BYTES: u32 = 28;
 const CONSTANT_BYTES: u32 = 20;
+const MEMBER_BYTES: u32 = 8;
 
 /// What a table may come to with each shared type, name and default written out. The table itself is under 128 KiB.
 const EXPANDED_BYTES: usize = 16 << 20;
@@ -63,7 +65,9 @@ impl RegisterSet {
     pub fn registers(self, ty: &Type) -> u32 {
         let (rows, columns) = (u32::from(ty.rows), u32::from(ty.columns));
         let each = match ty.class {
-            TypeClass::Struct => ty.members.iter().fold(0u32, |sum, member| sum.saturating_add(self.registers(&member.ty))),
+            TypeClass::Struct => {
+                ty.members.iter().fold(0u32, |sum, member| sum.saturating_add(self.registers(&member.ty)))
+            }
             TypeClass::Object => 1,
             _ if self == Self::Bool => rows * columns,
             TypeClass::ColumnMajorMatrix => columns,
@@ -81,30 +85,29 @@ impl RegisterSet {
 impl ConstantTable {
     /// Reads the bytes after the tag. `origin` is where they start in the whole input.
     pub fn read(bytes: &[u8], origin: usize) -> Result<Self> {
-        let table = Reader::new(bytes, origin, "the constant table");
-        let [_, creator, version, count, first, flags, target] = words(&mut table.at(0)?)?;
-        let mut records = table.at(first)?;
-        let count = records.require(count, CONSTANT_BYTES)?;
-        let mut reader = TableReader { table, expanded: 0 };
+        let block = Reader::new(bytes, origin, "the constant table");
+        let [_, creator, version, count, first, flags, target] = words(&mut block.at(0)?)?;
+        let mut reader = TableReader { block, types: HashMap::new(), expanded: 0 };
         Ok(Self {
             creator: reader.string(creator)?,
             version,
             flags,
             target: reader.string(target)?,
-            constants: (0..count).map(|_| reader.constant(&mut records)).collect::<Result<_>>()?,
+            constants: table(&block, (first, count, CONSTANT_BYTES), |record| reader.constant(record))?,
         })
     }
 
-    /// The bytes after the tag, as FXC lays them out.
+    /// The bytes after the tag, as FXC lays them out. Types are stored once for each `Arc`: FXC tells equal types
+    /// apart that the source spelt differently.
     pub fn write(&self) -> Vec<u8> {
-        let mut writer = Writer::default();
+        let (mut writer, mut types) = (Writer::default(), HashMap::new());
         writer.reserve((HEADER_BYTES + CONSTANT_BYTES * self.constants.len() as u32) as usize);
         for (index, constant) in (0..).zip(&self.constants) {
             let record = [
                 writer.string(&constant.name),
-                pair(constant.set as u16, constant.register),
-                pair(constant.count, constant.reserved),
-                write_type(&mut writer, &constant.ty),
+                join_halves(constant.set as u16, constant.register),
+                join_halves(constant.count, constant.reserved),
+                write_type(&mut writer, &mut types, &constant.ty),
                 constant.default.as_ref().map_or(0, |default| writer.shared_words(default)),
             ];
             writer.patch(HEADER_BYTES + CONSTANT_BYTES * index, &record);
@@ -117,33 +120,36 @@ impl ConstantTable {
     }
 }
 
-fn pair(low: u16, high: u16) -> u32 {
-    u32::from(low) | u32::from(high) << 16
-}
-
-fn halves(word: u32) -> (u16, u16) {
-    (word as u16, (word >> 16) as u16)
-}
-
-fn write_type(writer: &mut Writer, ty: &Type) -> u32 {
-    let members: Vec<u32> =
-        ty.members.iter().flat_map(|member| [writer.string(&member.name), write_type(writer, &member.ty)]).collect();
+fn write_type(writer: &mut Writer, written: &mut HashMap<*const Type, u32>, ty: &Arc<Type>) -> u32 {
+    if let Some(&offset) = written.get(&Arc::as_ptr(ty)) {
+        return offset;
+    }
+    // A base class is the member `$super`, and FXC writes its type before that name.
+    if let Some(base) = ty.members.first().filter(|member| member.name == "$super") {
+        write_type(writer, written, &base.ty);
+    }
+    let member = |member: &Member| [writer.string(&member.name), write_type(writer, written, &member.ty)];
+    let members: Vec<u32> = ty.members.iter().flat_map(member).collect();
     let members = if members.is_empty() { 0 } else { writer.shared_words(&members) };
-    let counts = pair(ty.elements.max(1) as u16, ty.members.len() as u16);
-    writer.shared_words(&[pair(ty.class as u16, ty.base as u16), pair(ty.rows, ty.columns), counts, members])
+    let counts = join_halves(ty.elements.max(1) as u16, ty.members.len() as u16);
+    let offset = writer.align();
+    writer.words(&[join_halves(ty.class as u16, ty.base as u16), join_halves(ty.rows, ty.columns), counts, members]);
+    written.insert(Arc::as_ptr(ty), offset);
+    offset
 }
 
 struct TableReader<'a> {
-    table: Reader<'a>,
+    block: Reader<'a>,
+    /// By offset.
+    types: HashMap<u32, Arc<Type>>,
     expanded: usize,
 }
 
 impl TableReader<'_> {
-    fn constant(&mut self, records: &mut Reader<'_>) -> Result<Constant> {
-        let offset = records.offset();
-        let [name, place, size, ty, default] = words(records)?;
-        let ((set, register), (count, reserved)) = (halves(place), halves(size));
-        let set = known("register set", set.into(), RegisterSet::from_number).at_offset(offset)?;
+    fn constant(&mut self, record: &mut Reader<'_>) -> Result<Constant> {
+        let [name, place, size, ty, default] = words(record)?;
+        let ([set, register], [count, reserved]) = (halves(place), halves(size));
+        let set = known("register set", set.into(), RegisterSet::from_number)?;
         let ty = self.ty(ty, 0)?;
         let default = (default != 0).then(|| self.default(default, set, &ty)).transpose()?;
         Ok(Constant { name: self.string(name)?, set, register, count, reserved, ty, default })
@@ -152,47 +158,41 @@ impl TableReader<'_> {
     fn default(&mut self, offset: u32, set: RegisterSet, ty: &Type) -> Result<Vec<u32>> {
         // Other compilers store only the registers in use, so the table may end before the type does.
         let wanted = set.registers(ty).saturating_mul(set.words()) as usize;
-        let stored = self.table.at(offset)?.rest().as_chunks().0.iter().take(wanted);
+        let stored = self.block.at(offset)?.rest().as_chunks().0.iter().take(wanted);
         self.spend(4 * stored.len())?;
         Ok(stored.map(|&word| u32::from_le_bytes(word)).collect())
     }
 
     fn ty(&mut self, offset: u32, depth: usize) -> Result<Arc<Type>> {
-        let mut record = self.table.at(offset)?;
-        let place = record.offset();
         if depth > limits::TYPE_NESTING {
-            return Err(errors::too_many("nested structures", depth, limits::TYPE_NESTING).at_offset(place));
+            return Err(errors::types_too_deep(limits::TYPE_NESTING));
         }
         self.spend(size_of::<Type>())?;
-        let [kind, shape, counts, first_member] = words(&mut record)?;
-        let ((class, base), (rows, columns), (elements, member_count)) = (halves(kind), halves(shape), halves(counts));
-        let class = known("type class", class.into(), TypeClass::from_number).at_offset(place)?;
-        let base = known("base type", base.into(), BaseType::from_number).at_offset(place)?;
-        let mut ty = Type::numeric(class, base, rows, columns);
-        ty.elements = if elements > 1 { elements.into() } else { 0 };
-        let mut member_offset = 0u32;
-        for index in 0..u32::from(member_count) {
-            let [name, member_type] = words(&mut self.table.at(first_member.saturating_add(8 * index))?)?;
-            let member = Member { name: self.string(name)?, ty: self.ty(member_type, depth + 1)?, offset: member_offset };
-            member_offset = member_offset.saturating_add(RegisterSet::Float.registers(&member.ty).saturating_mul(16));
-            ty.members.push(member);
-        }
-        Ok(Arc::new(ty))
+        let mut record = self.block.at(offset)?;
+        let [[class, base], [rows, columns], [elements, member_count]] = words(&mut record)?.map(halves);
+        let class = known("type class", class.into(), TypeClass::from_number)?;
+        let base = known("base type", base.into(), BaseType::from_number)?;
+        let mut next_offset = 0u32;
+        let members = (record.u32()?, member_count.into(), MEMBER_BYTES);
+        let members = table(&record, members, |member| {
+            let [name, ty] = words(member)?;
+            let member = Member { name: self.string(name)?, ty: self.ty(ty, depth + 1)?, offset: next_offset };
+            next_offset = next_offset.saturating_add(RegisterSet::Float.registers(&member.ty).saturating_mul(16));
+            Ok(member)
+        })?;
+        let elements = if elements > 1 { elements.into() } else { 0 };
+        let ty = Type { elements, members, ..Type::numeric(class, base, rows, columns) };
+        Ok(self.types.entry(offset).or_insert_with(|| Arc::new(ty)).clone())
     }
 
     fn string(&mut self, offset: u32) -> Result<String> {
-        let bytes = self.table.at(offset)?.c_string()?;
-        self.spend(bytes.len())?;
-        Ok(String::from_utf8_lossy(bytes).into_owned())
+        let name = name_at(&self.block, offset)?;
+        self.spend(name.len()).map(|()| name.to_owned())
     }
 
     fn spend(&mut self, bytes: usize) -> Result<()> {
         self.expanded += bytes;
-        if self.expanded > EXPANDED_BYTES {
-            let error = errors::too_many("bytes of types, names and defaults", self.expanded, EXPANDED_BYTES);
-            return Err(error.at_offset(self.table.offset()));
-        }
-        Ok(())
+        if self.expanded > EXPANDED_BYTES { Err(errors::variables_too_large(EXPANDED_BYTES)) } else { Ok(()) }
     }
 }
 
@@ -209,8 +209,15 @@ mod tests {
         ];
         let ty = Arc::new(Type { elements: 2, members, ..Type::numeric(TypeClass::Struct, BaseType::Void, 1, 8) });
         let (name, default) = ("s".into(), Some((0..24).collect()));
-        let constants = vec![Constant { name, set: RegisterSet::Float, register: 3, count: 4, reserved: 0, ty, default }];
-        ConstantTable { creator: "dxshade".into(), version: 0xfffe_0300, flags: 0x100, target: "vs_3_0".into(), constants }
+        let constants =
+            vec![Constant { name, set: RegisterSet::Float, register: 3, count: 4, reserved: 0, ty, default }];
+        ConstantTable {
+            creator: "dxshade".into(),
+            version: 0xfffe_0300,
+            flags: 0x100,
+            target: "vs_3_0".into(),
+            constants,
+        }
     }
 
     #[test]
@@ -228,6 +235,6 @@ mod tests {
         let first_member = word(&bytes, structure as usize + 12) as usize;
         bytes[first_member + 4..][..4].copy_from_slice(&structure.to_le_bytes());
         let error = ConstantTable::read(&bytes, 0).unwrap_err();
-        assert!(error.message().contains("nested structures"), "{error}");
+        assert!(error.message().contains("contains itself"), "{error}");
     }
 }

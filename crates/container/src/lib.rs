@@ -4,6 +4,7 @@
 mod checksum;
 pub mod classes;
 mod container;
+pub mod ctab;
 mod errors;
 mod features;
 mod fields;

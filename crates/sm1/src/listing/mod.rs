@@ -1,0 +1,156 @@
+//! The listing that `D3DDisassemble` prints.
+//!
+//! It departs from FXC's where that is wrong: FXC lists `breakp` as if its source were a destination, and the
+//! predicate of an instruction with an indexed destination as the index.
+
+mod float;
+mod header;
+mod instruction;
+mod preshader;
+
+use std::fmt::{self, Write};
+
+use dxshade_base::Result;
+use dxshade_container::ctab;
+
+pub(crate) use self::float::SPECIAL_FLOATS;
+use self::header::{OneLine, write_header};
+use self::instruction::Line;
+use crate::assemble::{RAW_TOKENS, assemble};
+use crate::decode::{Comment, Decoder, Item};
+use crate::errors;
+use crate::instruction::Instruction;
+use crate::opcode::Opcode;
+use crate::preshader::{Program, TEXTURE_SHADER};
+use crate::version::Version;
+
+/// Deeper code is indented no further, so that the listing's size stays in proportion to the shader's.
+const DEEPEST_INDENT: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ListingOptions {
+    /// Lose nothing: assembling the listing gives back the same bytes, comment blocks included.
+    pub exact: bool,
+}
+
+/// Appends the listing of a shader, or of a texture shader. `origin` is where `bytes` starts in the whole input.
+pub fn write_listing(out: &mut String, bytes: &[u8], origin: usize, options: ListingOptions) -> Result<()> {
+    if bytes.get(2..4) == Some(TEXTURE_SHADER) {
+        return preshader::write_program(out, &Program::read(bytes, origin)?).map_err(|_| errors::formatting());
+    }
+    let mut decoder = Decoder::new(bytes, origin)?;
+    let preshader =
+        decoder.leading_comment(b"PRES")?.map(|block| Program::read(block.bytes, block.origin)).transpose()?;
+    let mut listing = Listing { out, version: decoder.version(), options, depth: 0, slots: Slots::default() };
+    listing.opening(preshader, decoder.leading_comment(ctab::TAG)?).map_err(|_| errors::formatting())?;
+    loop {
+        let start = decoder.offset() - origin;
+        let item = decoder.next_item()?;
+        let tokens = &bytes[start..decoder.offset() - origin];
+        match &item {
+            Some(Item::Instruction(instruction)) => listing.instruction(instruction, tokens),
+            Some(Item::Comment(comment)) => listing.comment(*comment, tokens),
+            None => listing.closing(),
+        }
+        .map_err(|_| errors::formatting())?;
+        if item.is_none() {
+            return Ok(());
+        }
+    }
+}
+
+#[derive(Default)]
+struct Slots {
+    total: usize,
+    texture: usize,
+}
+
+struct Listing<'a> {
+    out: &'a mut String,
+    version: Version,
+    options: ListingOptions,
+    depth: usize,
+    slots: Slots,
+}
+
+impl Listing<'_> {
+    fn opening(&mut self, preshader: Option<Program<'_>>, constants: Option<Comment<'_>>) -> fmt::Result {
+        if let Some(program) = preshader {
+            let mut text = String::new();
+            preshader::write_program(&mut text, &program)?;
+            for line in text.lines() {
+                // No assembler reads a preshader; its block follows as tokens.
+                let hide = self.options.exact && line.starts_with(' ');
+                writeln!(self.out, "{}{line}", if hide { "//" } else { "" })?;
+            }
+        }
+        constants.map_or(Ok(()), |block| write_header(self.out, block))?;
+        if self.options.exact && self.version.model().minor == 0 && self.version.major() == 1 {
+            return writeln!(self.out, "    {RAW_TOKENS} {:#010x}  // {}", self.version.token(), self.version);
+        }
+        writeln!(self.out, "    {}", self.version)
+    }
+
+    fn comment(&mut self, comment: Comment<'_>, tokens: &[u8]) -> fmt::Result {
+        if let Some(text) = comment.tagged(b"TEXT") {
+            let text = text.bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+            writeln!(self.out, "    // {}", OneLine(&String::from_utf8_lossy(text)))?;
+        }
+        if self.options.exact {
+            tokens.chunks(32).try_for_each(|row| writeln!(self.out, "    {}", RawTokens(row)))?;
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, instruction: &Instruction, tokens: &[u8]) -> fmt::Result {
+        use Opcode::*;
+        let slots = instruction.opcode.slots(self.version);
+        if !instruction.coissue {
+            self.slots.total += usize::from(slots.total) + usize::from(instruction.predicate.is_some());
+            self.slots.texture += usize::from(slots.texture);
+        }
+        if matches!(instruction.opcode, Else | EndIf | EndLoop | EndRep) {
+            self.depth = self.depth.saturating_sub(1);
+        }
+        let indent = 2 + 2 * self.depth.min(DEEPEST_INDENT);
+        if matches!(instruction.opcode, If | IfC | Else | Loop | Rep) {
+            self.depth += 1;
+        }
+
+        let line = format!("{} {}", if instruction.coissue { '+' } else { ' ' }, Line(instruction, self.version));
+        if self.options.exact && !self.assembles_to(&line, tokens) {
+            return writeln!(self.out, "{:indent$}  {}  // {}", "", RawTokens(tokens), line.trim_start());
+        }
+        writeln!(self.out, "{:indent$}{line}", "")
+    }
+
+    fn assembles_to(&self, line: &str, tokens: &[u8]) -> bool {
+        let shader = assemble(format!("{} {line}", self.version).as_bytes());
+        shader.is_ok_and(|shader| shader[4..shader.len() - 4] == *tokens)
+    }
+
+    fn closing(&mut self) -> fmt::Result {
+        let Slots { total, texture } = self.slots;
+        write!(self.out, "\n// approximately {total} instruction slot{} used", plural(total))?;
+        if texture > 0 {
+            write!(self.out, " ({texture} texture, {} arithmetic)", total - texture)?;
+        }
+        self.out.write_char('\n')
+    }
+}
+
+struct RawTokens<'a>(&'a [u8]);
+
+impl fmt::Display for RawTokens<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(RAW_TOKENS)?;
+        for (position, &token) in self.0.as_chunks().0.iter().enumerate() {
+            write!(f, "{} {:#010x}", if position > 0 { "," } else { "" }, u32::from_le_bytes(token))?;
+        }
+        Ok(())
+    }
+}
+
+fn plural(count: usize) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
