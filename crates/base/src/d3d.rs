@@ -86,6 +86,8 @@ d3d_enum! {
         DepthLessEqual = 68 => "DEPTHLE",
         StencilRef = 69 => "STENCILREF",
         InnerCoverage = 70 => "INNERCOV",
+        /// Direct3D 9 alone has it, and gives it no number.
+        PointSize = 0x100 => "PSIZE",
     }
 
     /// The type of a signature element's lanes (`D3D_REGISTER_COMPONENT_TYPE`).

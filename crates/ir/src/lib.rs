@@ -1,1 +1,3 @@
 //! The intermediate representation of dxshade.
+
+pub mod options;

@@ -1,1 +1,5 @@
 //! The SPIR-V writer of dxshade.
+
+mod options;
+
+pub use options::{Environment, SpirvOptions};

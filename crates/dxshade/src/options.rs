@@ -1,0 +1,47 @@
+//! Everything that can be asked of [`compile`](crate::compile).
+//!
+//! Each struct here can gain fields, so start from its `Default` or its `new` and set what you need. With the `serde`
+//! feature, [`Options`] is also the command's JSON options file.
+
+pub use dxshade_ir::options::*;
+use dxshade_ir::{option_enums, option_structs};
+pub use dxshade_spirv::{Environment, SpirvOptions};
+
+option_structs! {
+    /// How to compile. The default is SPIR-V for Vulkan 1.1, with bindings assigned automatically.
+    pub struct Options {
+        /// What to produce.
+        pub target: Target,
+        /// Accepts a container whose checksum is wrong, and saves the time of computing it.
+        pub ignore_checksum: bool,
+        /// Names variables in the output after their registers, semantics or source.
+        pub debug_names: bool,
+        /// Checks the intermediate code after every step, as debug builds always do.
+        pub verify: bool,
+        /// The version of SPIR-V and its entry point.
+        pub spirv: SpirvOptions,
+        /// Where resources go.
+        pub bindings: Bindings,
+        /// Where outputs go.
+        pub linking: Linking,
+        /// Pipeline state to fold in.
+        pub parameters: Parameters,
+        /// Device features and workarounds.
+        pub device: Device,
+    }
+}
+
+option_enums! {
+    /// What to produce.
+    #[derive(Default)]
+    pub enum Target {
+        /// Binary SPIR-V, little-endian.
+        #[default]
+        Spirv,
+        /// SPIR-V in the assembly syntax of `spirv-as`.
+        #[cfg(feature = "spirv-text")]
+        SpirvText,
+        /// dxshade's intermediate code as text, for debugging. Its form may change in any release.
+        Ir,
+    }
+}
