@@ -1,6 +1,9 @@
 //! The messages of this crate.
 
+use std::fmt::Display;
+
 use crate::Tag;
+use crate::root_signature::Version;
 
 dxshade_base::errors! {
     Invalid 1001 foreign(found: &str, wanted: &str) "this is {found}, not {wanted}";
@@ -20,4 +23,13 @@ dxshade_base::errors! {
     Limit 1023 name_too_long(limit: usize) "a name is longer than the limit of {limit} bytes";
     Limit 1024 types_too_deep(limit: usize) "a type contains itself, or nests deeper than the limit of {limit}";
     Limit 1025 variables_too_large(limit: usize) "written out, the variables would pass the limit of {limit} bytes";
+
+    Invalid 1201 unexpected(wanted: &str, found: &str) "expected {wanted}, but found {found}";
+    Invalid 1202 repeated(key: &str) "{key} is given twice";
+    Invalid 1203 unknown_setting(keyword: &str, found: &str) "{keyword} does not take {found}";
+    Invalid 1204 missing_setting(keyword: &str, wanted: &str) "{keyword} needs {wanted}";
+    Invalid 1205 needs_version(what: &str, version: Version) "{what} needs root signature version {version}";
+    Invalid 1206 root_signature_rule(rule: &str) "{rule}";
+    Invalid 1207 register_bound_twice(register: &str, other: &dyn Display) "register {register} is also bound by {other}";
+    Invalid 1208 no_root_signature() "the container has no root signature (RTS0 chunk)";
 }

@@ -10,6 +10,7 @@ mod features;
 mod fields;
 mod format;
 pub mod rdef;
+pub mod root_signature;
 pub mod signature;
 mod statistics;
 mod writer;
