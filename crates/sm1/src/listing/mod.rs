@@ -3,6 +3,7 @@
 //! It departs from FXC's where that is wrong: FXC lists `breakp` as if its source were a destination, and the
 //! predicate of an instruction with an indexed destination as the index.
 
+mod debug;
 mod float;
 mod header;
 mod instruction;
@@ -13,6 +14,7 @@ use std::fmt::{self, Write};
 use dxshade_base::Result;
 use dxshade_container::ctab;
 
+use self::debug::DebugInfo;
 pub(crate) use self::float::SPECIAL_FLOATS;
 use self::header::{OneLine, write_header};
 use self::instruction::Line;
@@ -41,7 +43,9 @@ pub fn write_listing(out: &mut String, bytes: &[u8], origin: usize, options: Lis
     let mut decoder = Decoder::new(bytes, origin)?;
     let preshader =
         decoder.leading_comment(b"PRES")?.map(|block| Program::read(block.bytes, block.origin)).transpose()?;
-    let mut listing = Listing { out, version: decoder.version(), options, depth: 0, slots: Slots::default() };
+    // Like the constant table, broken debug information is no reason to refuse a shader.
+    let debug = decoder.leading_comment(b"DBUG")?.and_then(|block| DebugInfo::read(block).ok()).unwrap_or_default();
+    let mut listing = Listing { out, version: decoder.version(), options, debug, depth: 0, counts: Counts::default() };
     listing.opening(preshader, decoder.leading_comment(ctab::TAG)?).map_err(|_| errors::formatting())?;
     loop {
         let start = decoder.offset() - origin;
@@ -60,17 +64,19 @@ pub fn write_listing(out: &mut String, bytes: &[u8], origin: usize, options: Lis
 }
 
 #[derive(Default)]
-struct Slots {
-    total: usize,
-    texture: usize,
+struct Counts {
+    instructions: usize,
+    slots: usize,
+    texture_slots: usize,
 }
 
 struct Listing<'a> {
     out: &'a mut String,
     version: Version,
     options: ListingOptions,
+    debug: DebugInfo<'a>,
     depth: usize,
-    slots: Slots,
+    counts: Counts,
 }
 
 impl Listing<'_> {
@@ -94,7 +100,7 @@ impl Listing<'_> {
     fn comment(&mut self, comment: Comment<'_>, tokens: &[u8]) -> fmt::Result {
         if let Some(text) = comment.tagged(b"TEXT") {
             let text = text.bytes.split(|&byte| byte == 0).next().unwrap_or_default();
-            writeln!(self.out, "    // {}", OneLine(&String::from_utf8_lossy(text)))?;
+            writeln!(self.out, "    // {}", OneLine(text))?;
         }
         if self.options.exact {
             tokens.chunks(32).try_for_each(|row| writeln!(self.out, "    {}", RawTokens(row)))?;
@@ -106,11 +112,14 @@ impl Listing<'_> {
         use Opcode::*;
         let slots = instruction.opcode.slots(self.version);
         if !instruction.coissue {
-            self.slots.total += usize::from(slots.total) + usize::from(instruction.predicate.is_some());
-            self.slots.texture += usize::from(slots.texture);
+            self.counts.slots += usize::from(slots.total) + usize::from(instruction.predicate.is_some());
+            self.counts.texture_slots += usize::from(slots.texture);
         }
         if matches!(instruction.opcode, Else | EndIf | EndLoop | EndRep) {
             self.depth = self.depth.saturating_sub(1);
+        }
+        if instruction.opcode != Else {
+            self.debug.write_place(self.out, self.counts.instructions)?;
         }
         let indent = 2 + 2 * self.depth.min(DEEPEST_INDENT);
         if matches!(instruction.opcode, If | IfC | Else | Loop | Rep) {
@@ -119,9 +128,13 @@ impl Listing<'_> {
 
         let line = format!("{} {}", if instruction.coissue { '+' } else { ' ' }, Line(instruction, self.version));
         if self.options.exact && !self.assembles_to(&line, tokens) {
-            return writeln!(self.out, "{:indent$}  {}  // {}", "", RawTokens(tokens), line.trim_start());
+            write!(self.out, "{:indent$}  {}  // {}", "", RawTokens(tokens), line.trim_start())?;
+        } else {
+            write!(self.out, "{:indent$}{line}", "")?;
         }
-        writeln!(self.out, "{:indent$}{line}", "")
+        self.debug.write_stores(self.out, self.counts.instructions)?;
+        self.counts.instructions += 1;
+        self.out.write_char('\n')
     }
 
     fn assembles_to(&self, line: &str, tokens: &[u8]) -> bool {
@@ -130,7 +143,7 @@ impl Listing<'_> {
     }
 
     fn closing(&mut self) -> fmt::Result {
-        let Slots { total, texture } = self.slots;
+        let Counts { slots: total, texture_slots: texture, .. } = self.counts;
         write!(self.out, "\n// approximately {total} instruction slot{} used", plural(total))?;
         if texture > 0 {
             write!(self.out, " ({texture} texture, {} arithmetic)", total - texture)?;
