@@ -28,7 +28,14 @@ impl Compiler {
     }
 
     /// Does what [`compile`] does. The result never depends on earlier calls.
-    pub fn compile(&mut self, _input: &[u8], _options: &Options) -> Result<Output> {
+    pub fn compile(&mut self, input: &[u8], options: &Options) -> Result<Output> {
+        match &options.capture {
+            Some(capture) => capture.record(input, options, || self.route(input, options)),
+            None => self.route(input, options),
+        }
+    }
+
+    fn route(&mut self, _input: &[u8], _options: &Options) -> Result<Output> {
         Err(no_route())
     }
 }

@@ -18,6 +18,9 @@ option_structs! {
         pub debug_names: bool,
         /// Checks the intermediate code after every step, as debug builds always do.
         pub verify: bool,
+        /// Is given a copy of each input and output.
+        #[cfg_attr(feature = "serde", serde(skip))]
+        pub capture: Option<crate::Capture>,
         /// The version of SPIR-V and its entry point.
         pub spirv: SpirvOptions,
         /// Where resources go.

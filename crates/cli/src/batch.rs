@@ -1,0 +1,188 @@
+//! From files and folders to jobs, and running them on every core. One bad file must not stop the rest, and no job's
+//! output may land on an input or on another job's.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::failure::{note, report, usage};
+use crate::input::{self, is_standard};
+use crate::output::{identity, keep_input};
+
+/// The inputs and outputs of a command that makes one file from each.
+#[derive(clap::Args)]
+pub(crate) struct Files {
+    /// Files, or folders to search
+    #[arg(value_name = "IN", required = true)]
+    inputs: Vec<PathBuf>,
+    /// Where to write the output of one file [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// The folder for the outputs, each named after its input
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
+    out_dir: Option<PathBuf>,
+}
+
+pub(crate) struct Job {
+    pub(crate) input: PathBuf,
+    /// Until the job is planned, the input's path within the folder that was named.
+    pub(crate) output: PathBuf,
+}
+
+/// Says whether a file in a folder is meant.
+pub(crate) type Filter = fn(&Path) -> bool;
+
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
+}
+
+/// A file that cannot be read, or is named as only shaders are, counts too: its error is wanted.
+pub(crate) fn is_bytecode(path: &Path) -> bool {
+    let mut start = Vec::new();
+    has_extension(path, &["dxbc", "d3dbc", "dxil", "cso"])
+        || File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_err()
+        || dxshade::is_bytecode(&start)
+}
+
+impl Files {
+    /// Whether the output is standard output.
+    pub(crate) fn prints(&self) -> bool {
+        self.out_dir.is_none() && self.output.as_deref().is_none_or(is_standard)
+    }
+
+    /// Calls `work` for each input, with an `S` that it may reuse.
+    pub(crate) fn convert<S: Default>(
+        &self,
+        filter: Filter,
+        extension: &str,
+        work: impl Fn(&mut S, &Job) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let Some(folder) = &self.out_dir else {
+            let input = match &self.inputs[..] {
+                [input] if is_standard(input) || !input.is_dir() => input.clone(),
+                _ => return Err(usage("a folder or several inputs need --out-dir")),
+            };
+            let output = self.output.clone().unwrap_or_else(|| "-".into());
+            keep_input(&input, &output)?;
+            return work(&mut S::default(), &Job { input, output });
+        };
+        let mut batch = Batch::find(&self.inputs, filter);
+        batch.plan(folder, extension);
+        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        batch.run(|state, job| {
+            let folder = job.output.parent().unwrap_or(folder);
+            fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+            work(state, job)
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Batch {
+    jobs: Vec<Job>,
+    /// Inputs that failed before they became jobs.
+    errors: Vec<anyhow::Error>,
+    skipped: usize,
+}
+
+impl Batch {
+    pub(crate) fn find(inputs: &[PathBuf], filter: Filter) -> Self {
+        let mut batch = Self::default();
+        for input in inputs {
+            if is_standard(input) {
+                batch.jobs.push(Job { input: input.clone(), output: "stdin".into() });
+            } else if input.is_dir() {
+                batch.search(input, filter);
+            } else {
+                batch.jobs.push(Job { input: input.clone(), output: input.file_name().unwrap_or_default().into() });
+            }
+        }
+        let mut seen = HashSet::new();
+        batch.jobs.retain(|job| seen.insert((job.input.clone(), job.output.clone())));
+        batch
+    }
+
+    fn search(&mut self, folder: &Path, filter: Filter) {
+        let found_before = self.jobs.len();
+        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) if entry.file_type().is_file() && filter(entry.path()) => {
+                    let output = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_owned();
+                    self.jobs.push(Job { input: entry.into_path(), output });
+                }
+                Ok(_) => self.skipped += 1,
+                // What lies behind a link to an enclosing folder is found anyway.
+                Err(error) if error.loop_ancestor().is_some() => {}
+                Err(error) => self.errors.push(anyhow!("{error}")),
+            }
+        }
+        if self.jobs.len() == found_before {
+            self.errors.push(anyhow!("{}: the folder holds no shader", folder.display()));
+        }
+    }
+
+    /// Gives each job its output. `a.dxbc` becomes `a.spv`, but `a.vs` and `a.ps` become `a.vs.spv` and `a.ps.spv`.
+    fn plan(&mut self, folder: &Path, extension: &str) {
+        let mut names_by_stem = HashMap::<PathBuf, HashSet<PathBuf>>::new();
+        for job in &self.jobs {
+            names_by_stem.entry(job.output.with_extension("")).or_default().insert(job.output.clone());
+        }
+        let inputs: HashSet<PathBuf> = self.jobs.iter().filter_map(|job| identity(&job.input)).collect();
+        let mut writers = HashMap::new();
+        self.jobs.retain_mut(|job| {
+            let shares_stem = names_by_stem[&job.output.with_extension("")].len() > 1;
+            let rename =
+                if shares_stem { Path::with_added_extension::<&OsStr> } else { Path::with_extension::<&OsStr> };
+            job.output = folder.join(rename(&job.output, extension.as_ref()));
+
+            let writer = writers.entry(job.output.clone()).or_insert_with(|| job.input.clone());
+            let obstacle = if *writer != job.input {
+                format!("the output of {}", input::name(writer))
+            } else if identity(&job.output).is_some_and(|output| inputs.contains(&output)) {
+                "an input".into()
+            } else {
+                return true;
+            };
+            let (input, output) = (input::name(&job.input), job.output.display());
+            self.errors.push(anyhow!("{input}: its output {output} would replace {obstacle}"));
+            false
+        });
+    }
+
+    pub(crate) fn run<S: Default>(self, work: impl Fn(&mut S, &Job) -> Result<()> + Sync) -> Result<()> {
+        if let ([job], [], 0) = (&self.jobs[..], &self.errors[..], self.skipped) {
+            return work(&mut S::default(), job);
+        }
+        self.errors.iter().for_each(report);
+        let progress = ProgressBar::new(self.jobs.len() as u64);
+        let attempt = |state: &mut S, job: &Job| {
+            let result = catch_unwind(AssertUnwindSafe(|| work(state, job))).unwrap_or_else(|_| {
+                *state = S::default();
+                Err(anyhow!("{}: it met a bug in dxshade", input::name(&job.input)))
+            });
+            progress.inc(1);
+            result.map_err(|error| progress.suspend(|| report(&error)))
+        };
+        let done = self.jobs.par_iter().map_init(S::default, attempt).filter(Result::is_ok).count();
+        progress.finish_and_clear();
+
+        let total = self.jobs.len() + self.errors.len();
+        if self.skipped > 0 {
+            note(format_args!("note: files skipped as not shaders: {}", self.skipped));
+        }
+        ensure!(done == total, "{} of {total} inputs failed", total - done);
+        if io::stderr().is_terminal() {
+            note(format_args!("{done} done"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+//! `dxshade disassemble`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::Result;
+use clap::ColorChoice;
+use dxshade::ListingOptions;
+
+use crate::batch::{self, Files};
+use crate::input;
+use crate::output::{self, Content};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    files: Files,
+    /// Lose no bit, so that `assemble` gives back the same code
+    #[arg(long)]
+    exact: bool,
+    /// By default, only on a terminal, and unless NO_COLOR is set
+    #[arg(long, alias = "color", value_name = "WHEN", default_value_t)]
+    colour: ColorChoice,
+    /// Number the instructions, as FXC's /Ni
+    #[arg(long)]
+    numbers: bool,
+    /// Show each instruction's offset, as FXC's /No
+    #[arg(long)]
+    offsets: bool,
+    /// Print immediates in hexadecimal, as FXC's /Lx
+    #[arg(long)]
+    hex: bool,
+    /// Accept a container whose checksum is wrong
+    #[arg(long)]
+    ignore_checksum: bool,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let mut options = ListingOptions::default();
+    options.exact = arguments.exact;
+    options.instruction_numbers = arguments.numbers;
+    options.offsets = arguments.offsets;
+    options.hexadecimal = arguments.hex;
+    options.ignore_checksum = arguments.ignore_checksum;
+    options.colour = match arguments.colour {
+        ColorChoice::Auto => {
+            let unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+            arguments.files.prints() && io::stdout().is_terminal() && !unwanted
+        }
+        choice => choice == ColorChoice::Always,
+    };
+    arguments.files.convert(batch::is_bytecode, "asm", |(), job| {
+        let listing = input::with(&job.input, |bytes| Ok(dxshade::disassemble(bytes, &options)?))?;
+        output::write(&job.output, listing.as_bytes(), Content::Text)
+    })
+}

@@ -1,0 +1,7 @@
+//! One file for each subcommand: its flags, and its `run`.
+
+pub(crate) mod assemble;
+pub(crate) mod compile;
+pub(crate) mod container;
+pub(crate) mod disassemble;
+pub(crate) mod root_signature;

@@ -1,0 +1,35 @@
+//! How the command fails: one line on standard error, and a status that says whose fault it was.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// The command line or the options are wrong, whatever the input holds.
+#[derive(Debug)]
+struct Usage(String);
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+pub(crate) fn usage(cause: impl fmt::Display) -> anyhow::Error {
+    Usage(format!("{cause:#}")).into()
+}
+
+/// Unlike `eprintln!`, this survives a standard error that is closed.
+pub(crate) fn note(message: impl fmt::Display) {
+    let _ = writeln!(io::stderr().lock(), "{message}");
+}
+
+pub(crate) fn report(error: &anyhow::Error) {
+    note(format_args!("error: {error:#}"));
+}
+
+pub(crate) fn exit(error: &anyhow::Error) -> ExitCode {
+    report(error);
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}

@@ -1,0 +1,124 @@
+//! From flags and a JSON file to [`Options`].
+//!
+//! A flag is only a short way to set one entry of the JSON, and `--set` reaches any entry. So the library's types are
+//! the one list of options, and its errors name the entry for flags and files alike.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use dxshade::{Capture, Options};
+use serde_json::{Value, json};
+
+use crate::failure::usage;
+use crate::input;
+
+const TARGETS: [&str; 3] = ["spirv", "spirv-text", "ir"];
+const ENVIRONMENTS: [&str; 5] = ["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "opengl4.5"];
+
+/// No option lies deeper.
+const MAX_KEY_PARTS: usize = 16;
+
+/// The register letters of `--shift`, and the kinds of binding that they stand for.
+const SHIFT_KINDS: [(&str, &str); 5] =
+    [("b", "constant_buffer"), ("s", "sampler"), ("t", "srv"), ("u", "uav"), ("c", "uav_counter")];
+
+#[derive(clap::Args)]
+pub(crate) struct OptionFlags {
+    /// What to produce [default: spirv]
+    #[arg(long, value_parser = TARGETS)]
+    target: Option<String>,
+    /// The API that will consume the SPIR-V [default: vulkan1.1]
+    #[arg(long, value_parser = ENVIRONMENTS)]
+    target_env: Option<String>,
+    /// Accept a container whose checksum is wrong
+    #[arg(long)]
+    ignore_checksum: bool,
+    /// Name the output's variables
+    #[arg(long)]
+    debug_names: bool,
+    /// Bind b, s, t or u registers, or counters (c), at N plus their number, with their space as the set
+    #[arg(long, value_name = "LETTER=N[,SPACE]", value_parser = shift)]
+    shift: Vec<Value>,
+    /// Read options from a JSON file; flags override it
+    #[arg(long, value_name = "FILE")]
+    options: Option<PathBuf>,
+    /// Set any entry of the options file, such as device.discard=kill
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, Value)>,
+    /// Also save each input, its options and its output here, under the input's hash
+    #[arg(long, value_name = "DIR", env = "DXSHADE_CAPTURE")]
+    capture: Option<std::ffi::OsString>,
+}
+
+impl OptionFlags {
+    pub(crate) fn to_options(&self) -> Result<Options> {
+        let mut options = self.merge().map_err(usage)?;
+        if let Some(folder) = self.capture.as_deref().filter(|folder| !folder.is_empty()) {
+            let capture = Capture::to_folder(folder).with_context(|| format!("cannot capture to {}", folder.display()));
+            options.capture = Some(capture?);
+        }
+        Ok(options)
+    }
+
+    fn merge(&self) -> Result<Options> {
+        let mut tree = self.options.as_deref().map_or(Ok(json!({})), read_file)?;
+        let flags = [
+            ("target", self.target.as_ref().map(|target| json!(target.replace('-', "_")))),
+            ("spirv.environment", self.target_env.as_ref().map(|name| json!(name))),
+            ("ignore_checksum", self.ignore_checksum.then_some(json!(true))),
+            ("debug_names", self.debug_names.then_some(json!(true))),
+            ("bindings.shifts", (!self.shift.is_empty()).then(|| json!(self.shift))),
+        ];
+        let flags = flags.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+        for (key, value) in flags.chain(self.set.iter().cloned()) {
+            *key.split('.').try_fold(&mut tree, child).with_context(|| key.clone())? = value;
+        }
+        Ok(serde_path_to_error::deserialize(tree)?)
+    }
+}
+
+fn read_file(path: &Path) -> Result<Value> {
+    input::with(path, |bytes| {
+        let text = input::text(bytes);
+        // First as options, while a wrong entry still has its line.
+        let _: Options = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text))?;
+        Ok(Value::Object(serde_json::from_str(&text)?))
+    })
+}
+
+/// An entry of an object, or an item of a list if `part` is a number. It is added if it is missing.
+fn child<'a>(parent: &'a mut Value, part: &str) -> Result<&'a mut Value> {
+    let index = part.parse::<usize>().ok();
+    if parent.is_null() {
+        *parent = if index.is_some() { json!([]) } else { json!({}) };
+    }
+    match (parent, index) {
+        (Value::Object(entries), _) => Ok(entries.entry(part).or_insert(Value::Null)),
+        (Value::Array(items), Some(index)) => {
+            if index == items.len() {
+                items.push(Value::Null);
+            }
+            let next = items.len();
+            items.get_mut(index).ok_or_else(|| anyhow!("item {next} must be set before item {index}"))
+        }
+        (other, _) => bail!("{other} has no entry `{part}`"),
+    }
+}
+
+/// A value that is not JSON is a string, so that names need no quotes.
+fn assignment(text: &str) -> Result<(String, Value)> {
+    let is_key = |key: &str| key.split('.').count() <= MAX_KEY_PARTS;
+    let (key, value) = text.split_once('=').filter(|(key, _)| is_key(key)).context("expected KEY=VALUE")?;
+    let value = match serde_json::from_str(value) {
+        Err(_) if !value.starts_with(['{', '[', '"']) => json!(value),
+        parsed => parsed?,
+    };
+    Ok((key.to_owned(), value))
+}
+
+fn shift(text: &str) -> Result<Value> {
+    let (letter, numbers) = text.split_once('=').context("expected a form such as t=16")?;
+    let (_, kind) = SHIFT_KINDS.iter().find(|row| row.0 == letter).context("the letter must be b, s, t, u or c")?;
+    let (shift, space) = numbers.split_once(',').map_or((numbers, None), |(shift, space)| (shift, Some(space)));
+    Ok(json!({ "kind": kind, "shift": shift.parse::<u32>()?, "space": space.map(str::parse::<u32>).transpose()? }))
+}

@@ -1,0 +1,32 @@
+//! What a tool that works on files needs to know of the formats: which files are shaders, and what to call its own.
+
+use dxshade_container::Format;
+
+use crate::Target;
+
+/// The most bytes that one input may have.
+pub const MAX_INPUT_BYTES: usize = dxshade_base::limits::INPUT_BYTES;
+
+/// Whether a file that starts with these bytes claims to be a compiled Direct3D shader. The first 64 are enough.
+pub fn is_bytecode(start: &[u8]) -> bool {
+    // A serialised root signature or an effect is a container too, whose one chunk follows the header.
+    let holds_no_shader = matches!(start.get(28..40), Some(b"\x01\0\0\0\x24\0\0\0RTS0" | b"\x01\0\0\0\x24\0\0\0FX10"));
+    matches!(Format::of(start), Format::Container | Format::Sm1) && !holds_no_shader
+}
+
+impl Target {
+    /// The usual extension of its files, without the dot.
+    pub const fn extension(self) -> &'static str {
+        match self {
+            Self::Spirv => "spv",
+            #[cfg(feature = "spirv-text")]
+            Self::SpirvText => "spvasm",
+            Self::Ir => "ir",
+        }
+    }
+
+    /// Whether the output is anything but text.
+    pub const fn is_binary(self) -> bool {
+        matches!(self, Self::Spirv)
+    }
+}
