@@ -1,0 +1,184 @@
+//! Calling any version of `libvkd3d-shader` through its C interface, with debug names off and every extension that it
+//! knows on.
+#![allow(unsafe_code, reason = "the peer is a C library")]
+
+use std::ffi::{c_char, c_int, c_void};
+use std::path::{Path, PathBuf};
+use std::ptr::{from_mut, from_ref, null, null_mut};
+
+use anyhow::{Context, Result};
+use libloading::Library;
+
+use super::workloads::Input;
+
+/// `enum vkd3d_shader_source_type`.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub(super) enum Source {
+    Dxbc = 1,
+    D3dbc = 3,
+}
+
+/// `enum vkd3d_shader_target_type`. Having none means a scan for descriptors.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub(super) enum Target {
+    Scan = 0,
+    Spirv = 1,
+    Listing = 3,
+}
+
+pub(super) type Request = (Source, Target);
+
+/// `enum vkd3d_shader_structure_type`.
+const COMPILE_INFO: u32 = 0;
+const SCAN_DESCRIPTOR_INFO: u32 = 2;
+const SPIRV_TARGET_INFO: u32 = 4;
+
+/// `enum vkd3d_shader_compile_option_name`.
+const STRIP_DEBUG: u32 = 1;
+const API_VERSION: u32 = 4;
+const FEATURE: u32 = 10;
+const INT64_FLOAT64_AND_WAVES: u32 = 7;
+
+/// `enum vkd3d_shader_spirv_environment`.
+const VULKAN_1_0: u32 = 2;
+const VULKAN_1_1: u32 = 3;
+
+/// `enum vkd3d_shader_spirv_extension`, from demote to float controls.
+const EXTENSIONS: [u32; 6] = [1, 2, 3, 4, 5, 6];
+
+#[repr(C)]
+struct Code {
+    bytes: *const u8,
+    size: usize,
+}
+
+#[repr(C)]
+struct CompileInfo {
+    structure: u32,
+    next: *const c_void,
+    source: Code,
+    source_type: Source,
+    target_type: Target,
+    options: *const [u32; 2],
+    option_count: u32,
+    log_level: u32,
+    source_name: *const c_char,
+}
+
+#[repr(C)]
+#[derive(Default)]
+struct SpirvTargetInfo {
+    structure: u32,
+    next: *const c_void,
+    entry_point: *const c_char,
+    environment: u32,
+    extensions: *const u32,
+    extension_count: u32,
+    parameters: *const c_void,
+    parameter_count: u32,
+    dual_source_blending: bool,
+    output_swizzles: *const u32,
+    output_swizzle_count: u32,
+}
+
+#[repr(C)]
+#[derive(Default)]
+struct ScanDescriptorInfo {
+    structure: u32,
+    next: *const c_void,
+    descriptors: *mut c_void,
+    descriptor_count: u32,
+}
+
+pub(super) struct Peer {
+    pub(super) path: PathBuf,
+    pub(super) name: String,
+    options: Vec<[u32; 2]>,
+    environment: u32,
+    compile: unsafe extern "C" fn(&CompileInfo, &mut Code, *mut *mut c_char) -> c_int,
+    free_code: unsafe extern "C" fn(&mut Code),
+    scan: unsafe extern "C" fn(&CompileInfo, *mut *mut c_char) -> c_int,
+    free_descriptors: unsafe extern "C" fn(&mut ScanDescriptorInfo),
+    /// Keeps the functions loaded.
+    _library: Library,
+}
+
+impl Peer {
+    pub(super) fn load(path: &Path) -> Result<Self> {
+        // SAFETY: the user vouches for the library, and the types are those of its header.
+        let load = || unsafe {
+            let library = Library::new(path)?;
+            let (mut major, mut minor) = (0, 0);
+            let version = library
+                .get::<unsafe extern "C" fn(&mut u32, &mut u32) -> *const c_char>(b"vkd3d_shader_get_version")?;
+            version(&mut major, &mut minor);
+            // Versions are numbered in one row, in which 2.0 follows 1.19.
+            let api = (major - 1) * 20 + minor;
+            let options = [(0, [STRIP_DEBUG, 1]), (3, [API_VERSION, api]), (11, [FEATURE, INT64_FLOAT64_AND_WAVES])];
+            anyhow::Ok(Self {
+                path: path.to_owned(),
+                name: format!("vkd3d {major}.{minor}"),
+                options: options.into_iter().filter(|&(since, _)| since <= api).map(|(_, option)| option).collect(),
+                environment: if api < 12 { VULKAN_1_0 } else { VULKAN_1_1 },
+                compile: *library.get(b"vkd3d_shader_compile")?,
+                free_code: *library.get(b"vkd3d_shader_free_shader_code")?,
+                scan: *library.get(b"vkd3d_shader_scan")?,
+                free_descriptors: *library.get(b"vkd3d_shader_free_scan_descriptor_info")?,
+                _library: library,
+            })
+        };
+        load().with_context(|| format!("cannot load {}", path.display()))
+    }
+
+    /// The size of the output, unless the input is refused.
+    pub(super) fn run(&self, (source_type, target_type): Request, input: &Input) -> Option<usize> {
+        let mut info = CompileInfo {
+            structure: COMPILE_INFO,
+            next: null(),
+            source: Code { bytes: input.bytes.as_ptr(), size: input.bytes.len() },
+            source_type,
+            target_type,
+            options: self.options.as_ptr(),
+            option_count: self.options.len() as u32,
+            log_level: 0,
+            source_name: null(),
+        };
+        if target_type == Target::Scan { self.scan(&mut info) } else { self.compile(&mut info) }
+    }
+
+    fn compile(&self, info: &mut CompileInfo) -> Option<usize> {
+        let target = SpirvTargetInfo {
+            structure: SPIRV_TARGET_INFO,
+            environment: self.environment,
+            extensions: EXTENSIONS.as_ptr(),
+            extension_count: EXTENSIONS.len() as u32,
+            ..SpirvTargetInfo::default()
+        };
+        info.next = from_ref(&target).cast();
+        let mut code = Code { bytes: null(), size: 0 };
+        // SAFETY: all that `info` points at outlives the call, and only a result is freed.
+        unsafe {
+            ((self.compile)(info, &mut code, null_mut()) >= 0).then(|| {
+                let size = code.size;
+                (self.free_code)(&mut code);
+                size
+            })
+        }
+    }
+
+    fn scan(&self, info: &mut CompileInfo) -> Option<usize> {
+        let mut descriptors = ScanDescriptorInfo { structure: SCAN_DESCRIPTOR_INFO, ..ScanDescriptorInfo::default() };
+        info.next = from_mut(&mut descriptors).cast_const().cast();
+        // Old versions want a target even for a scan.
+        info.target_type = Target::Spirv;
+        // SAFETY: as in `compile`.
+        unsafe {
+            ((self.scan)(info, null_mut()) >= 0).then(|| {
+                (self.free_descriptors)(&mut descriptors);
+                0
+            })
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Whether time and memory grow in step with the shader. Real shaders are too short to show a quadratic pass, so these
+//! are generated, in the shapes that provoke one.
+
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use dxshade::Options;
+
+use super::measure::{self, Contender};
+use super::workloads::{self, Input};
+
+pub(super) const NAME: &str = "scaling";
+
+const SIZES: [usize; 2] = [10_000, 100_000];
+/// Direct3D's limit.
+const TEMPS: usize = 4096;
+
+struct Shape {
+    name: &'static str,
+    /// What surrounds the repeated lines.
+    around: [&'static str; 2],
+    /// `$a` and `$b` are registers, of which `$a` is the next round's `$b`. `$n` is a number that no other round has.
+    repeated: &'static str,
+}
+
+const SHAPES: [Shape; 4] = [
+    Shape {
+        name: "straight line",
+        around: ["", ""],
+        repeated: "mad $a.xyzw, $b.yzwx, cb0[1].xyzw, l($n.0, 1.0, 2.0, 3.0)
+            sample r0.xyzw, $a.xyxx, t0.xyzw, s0
+            iadd $a.xy, $a.xyxx, r0.zwzz
+            max $a.zw, r0.xxxy, -$a.zzzw\n",
+    },
+    Shape {
+        name: "branches and loops",
+        around: ["", ""],
+        repeated: "lt r0.x, $b.x, l($n.0)
+            if_nz r0.x
+              mul $a.xyzw, $b.xyzw, cb0[2].xyzw
+            else
+              add $a.xyzw, $b.wzyx, v0.xyzw
+            endif
+            loop
+              ge r0.y, $a.y, cb0[3].x
+              breakc_nz r0.y
+              add $a.y, $a.y, l(1.0)
+            endloop\n",
+    },
+    Shape {
+        name: "exits from one loop",
+        around: ["loop\n", "endloop\n"],
+        repeated: "mad r1.xyzw, r1.yzwx, v0.xyzw, l($n.0, 1.0, 2.0, 3.0)
+            lt r0.x, r1.x, cb0[1].x
+            breakc_nz r0.x\n",
+    },
+    Shape {
+        name: "cases of one switch",
+        around: ["switch cb0[0].x\n", "endswitch\n"],
+        repeated: "case l($n)
+            mad r1.xyzw, r1.yzwx, v0.xyzw, l($n.0, 1.0, 2.0, 3.0)
+            mul r1.xy, r1.xyxx, r1.zwzz
+            add r1.z, r1.x, cb0[1].y
+            max r1.xyzw, r1.xyzw, v0.wzyx
+            min r1.w, r1.w, r1.z
+            break\n",
+    },
+];
+
+impl Shape {
+    /// A pixel shader of about this many instructions, whose result depends on all of them.
+    fn generate(&self, instructions: usize) -> Result<Input> {
+        let mut text = format!(
+            "ps_4_0
+            dcl_constantbuffer CB0[4], immediateIndexed
+            dcl_sampler s0, mode_default
+            dcl_resource_texture2d (float,float,float,float) t0
+            dcl_input_ps linear v0.xyzw
+            dcl_output o0.xyzw
+            dcl_temps {TEMPS}
+            mov r1.xyzw, v0.xyzw\n{}",
+            self.around[0]
+        );
+        let register = |round: usize| format!("r{}", 1 + round % (TEMPS - 1));
+        let rounds = instructions / self.repeated.lines().count();
+        for round in 0..rounds {
+            let lines = self.repeated.replace("$a", &register(round + 1)).replace("$b", &register(round));
+            text += &lines.replace("$n", &round.to_string());
+        }
+        text += &format!("{}add o0.xyzw, r1.xyzw, {}.xyzw\nret\n", self.around[1], register(rounds));
+        Ok(Input { name: self.name.into(), bytes: dxshade::assemble(&text).context(self.name)? })
+    }
+}
+
+pub(super) fn run(passes: u32) -> Result<()> {
+    println!("\n{NAME:<22}{:>10} ms{:>10} ms   ratio  peak MiB", SIZES[0], SIZES[1]);
+    for shape in &SHAPES {
+        let inputs = SIZES.iter().map(|&size| shape.generate(size)).collect::<Result<Vec<_>>>()?;
+        dxshade::compile(&inputs[1].bytes, &Options::default()).context(shape.name)?;
+        let mut ours = Contender::new("dxshade", workloads::translate(&inputs));
+        measure::race(vec![&mut ours], 2 * passes);
+        let [small, large] = [0, 1].map(|size| ours.best[size].map_or(f64::NAN, |best| best.time.as_secs_f64() * 1e3));
+        let peak = peak_kibibytes(&inputs[1].bytes)?.map_or("-".into(), |peak| format!("{:.1}", peak / 1024.0));
+        println!("{:<22}{small:>13.2}{large:>13.2}{:>8.1}{peak:>10}", shape.name, large / small);
+    }
+    Ok(())
+}
+
+/// The most memory that a fresh process holds while it compiles this, on a system that tells.
+fn peak_kibibytes(shader: &[u8]) -> Result<Option<f64>> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let mut child = command.args(["bench", "--peak-memory"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    child.stdin.take().context("the child has no input")?.write_all(shader)?;
+    Ok(String::from_utf8(child.wait_with_output()?.stdout)?.trim().parse().ok())
+}
+
+pub(super) fn print_peak_memory() -> Result<()> {
+    let mut shader = Vec::new();
+    std::io::stdin().read_to_end(&mut shader)?;
+    dxshade::compile(&shader, &Options::default())?;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    println!("{}", status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap_or_default());
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! What is timed: a list of the corpus, the work to do on each of its inputs, and what to hold that against.
+
+use std::cell::RefCell;
+use std::fs;
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use dxshade::options::{Mapping, Register};
+use dxshade::{Compiler, ListingOptions, Options};
+
+use super::measure::Task;
+use super::peer::{Request, Source, Target};
+
+/// Sets up dxshade's task for each input. This is not timed.
+type Prepare = for<'a> fn(&'a [Input]) -> Vec<Option<Task<'a>>>;
+
+pub(super) struct Workload {
+    pub(super) name: &'static str,
+    list: &'static str,
+    pub(super) ours: Prepare,
+    pub(super) peer: Option<Request>,
+    /// Other work of our own to compare with.
+    pub(super) baseline: Option<(&'static str, Prepare)>,
+}
+
+const fn workload(name: &'static str, list: &'static str, ours: Prepare, peer: Option<Request>) -> Workload {
+    Workload { name, list, ours, peer, baseline: None }
+}
+
+pub(super) const WORKLOADS: &[Workload] = &[
+    workload("dxbc translate", "dxbc", translate, Some((Source::Dxbc, Target::Spirv))),
+    workload("dxbc one-shot", "dxbc", translate_once, Some((Source::Dxbc, Target::Spirv))),
+    workload("dxbc binding map", "dxbc", translate_with_map, None).against_translation(),
+    workload("dxbc listing", "dxbc", list, Some((Source::Dxbc, Target::Listing))),
+    workload("d3dbc translate", "d3dbc", translate, Some((Source::D3dbc, Target::Spirv))),
+    workload("d3dbc one-shot", "d3dbc", translate_once, Some((Source::D3dbc, Target::Spirv))),
+    workload("d3dbc listing", "d3dbc", list, Some((Source::D3dbc, Target::Listing))),
+];
+
+impl Workload {
+    const fn against_translation(self) -> Self {
+        Self { baseline: Some(("translation", translate)), ..self }
+    }
+
+    pub(super) fn lines(&self, corpus: &Path) -> Result<Vec<String>> {
+        let path = corpus.join("bench").join(self.list).with_extension("txt");
+        let text = fs::read_to_string(&path).with_context(|| path.display().to_string())?;
+        Ok(text.lines().map(str::to_owned).collect())
+    }
+}
+
+pub(super) struct Input {
+    pub(super) name: String,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Input {
+    /// The input that a line of a list names.
+    pub(super) fn read(corpus: &Path, line: &str) -> Result<Self> {
+        Ok(Self { name: line.to_owned(), bytes: fs::read(corpus.join(line)).with_context(|| line.to_owned())? })
+    }
+}
+
+fn each<'a>(inputs: &'a [Input], work: fn(&[u8]) -> Option<usize>) -> Vec<Option<Task<'a>>> {
+    inputs.iter().map(|input| Some(Box::new(move || work(&input.bytes)) as Task<'a>)).collect()
+}
+
+/// All inputs go through one `Compiler`, as on a runtime's thread.
+fn with_compiler<'a>(inputs: &'a [Input], options_for: fn(&Input) -> Option<Options>) -> Vec<Option<Task<'a>>> {
+    let compiler = Rc::new(RefCell::new(Compiler::new()));
+    let task = |input: &'a Input| {
+        let (compiler, options) = (Rc::clone(&compiler), options_for(input)?);
+        Some(Box::new(move || Some(compiler.borrow_mut().compile(&input.bytes, &options).ok()?.code.len())) as Task<'a>)
+    };
+    inputs.iter().map(task).collect()
+}
+
+pub(super) fn translate(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
+    with_compiler(inputs, |_| Some(Options::default()))
+}
+
+fn translate_once(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
+    each(inputs, |bytes| Some(dxshade::compile(bytes, &Options::default()).ok()?.code.len()))
+}
+
+/// The map has one entry for each of the shader's descriptors, in the order in which it is slowest to search.
+fn translate_with_map(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
+    with_compiler(inputs, |input| {
+        let mut options = Options::default();
+        let automatic = dxshade::compile(&input.bytes, &options).ok()?.bindings;
+        let map = automatic.iter().rev().zip(0..).map(|(found, binding)| {
+            let mut mapping =
+                Mapping::new(found.kind, Register { space: found.space, register: found.register }, 1, binding);
+            mapping.count = found.count;
+            mapping
+        });
+        options.bindings.map = Some(map.collect());
+        Some(options)
+    })
+}
+
+fn list(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
+    each(inputs, |bytes| Some(dxshade::disassemble(bytes, &ListingOptions::default()).ok()?.len()))
+}
