@@ -1,0 +1,78 @@
+//! The road of every computation: fold it, else simplify it, else spell it out, else find or append it.
+
+use super::Builder;
+use crate::{Fineness, Flags, Inst, Op, Scalar, Type, Value, Yields};
+
+impl Builder {
+    /// An operation whose type follows from its operands.
+    #[inline]
+    pub fn op<const N: usize>(&mut self, op: Op, operands: [Value; N]) -> Value {
+        self.compute(self.typed(Inst::new(op, Type::VOID, operands)))
+    }
+
+    /// An operation whose second operand is a constant: `bits` in every lane of the first's type.
+    pub fn op_int(&mut self, op: Op, value: Value, bits: u64) -> Value {
+        let constant = self.int(self.ty(value), bits);
+        self.op(op, [value, constant])
+    }
+
+    /// Likewise, with a float.
+    pub fn op_float(&mut self, op: Op, value: Value, float: f64) -> Value {
+        let constant = self.float(self.ty(value), float);
+        self.op(op, [value, constant])
+    }
+
+    /// A conversion of each lane.
+    pub fn convert(&mut self, op: Op, value: Value, scalar: Scalar) -> Value {
+        self.convert_to(op, value, self.ty(value).of(scalar))
+    }
+
+    pub(super) fn convert_to(&mut self, op: Op, value: Value, ty: Type) -> Value {
+        self.compute(Inst::new(op, ty, [value]))
+    }
+
+    /// `select`, with a condition for each lane or one for all.
+    pub fn select(&mut self, mut condition: Value, if_true: Value, if_false: Value) -> Value {
+        let lanes = self.ty(if_true).lanes;
+        if self.ty(condition).lanes != lanes {
+            condition = self.splat(condition, lanes);
+        }
+        self.op(Op::Select, [condition, if_true, if_false])
+    }
+
+    /// `derivative_x` or `derivative_y`.
+    pub fn derivative(&mut self, op: Op, value: Value, fineness: Fineness) -> Value {
+        self.append(Inst::new(op, self.ty(value), [value]).with_aux(fineness as u8))
+    }
+
+    /// Gives an instruction its type, and the flags that apply to it.
+    #[inline]
+    pub(super) fn typed(&self, mut inst: Inst) -> Inst {
+        let first = self.ty(inst.operand(0));
+        inst.ty = match inst.op.info().yields {
+            Yields::First => first,
+            Yields::Second => self.ty(inst.operand(1)),
+            Yields::Bools => first.of(Scalar::Bool),
+            Yields::OneLane => first.lane(),
+            Yields::Counts => first.of(Scalar::I32),
+            Yields::Nothing | Yields::Given => inst.ty,
+        };
+        if first.scalar.is_float() && inst.ty.scalar.is_float() {
+            inst.flags = self.flags & (Flags::PRECISE | Flags::RELAXED);
+        }
+        inst
+    }
+
+    /// [`op`](Self::op), for an instruction that has its type.
+    pub fn compute(&mut self, mut inst: Inst) -> Value {
+        if let Some(value) = self.fold(&inst).or_else(|| self.simplify(&mut inst)) {
+            return value;
+        }
+        if self.portable.is_some()
+            && let Some(value) = self.spell_out(&inst)
+        {
+            return value;
+        }
+        self.intern(inst, Value::NONE)
+    }
+}

@@ -1,0 +1,131 @@
+//! Finds an instruction that has already computed the same thing.
+//!
+//! The table holds only values, and each hit is checked against the code itself. So nothing has to be removed when a
+//! part closes or the builder rolls back: a stale entry just fails the check.
+
+use super::Builder;
+use crate::{Flags, Inst, Op, Value};
+
+const INITIAL_SLOTS: usize = 1024;
+
+/// A longer run of collisions evicts an entry, so that no input can make the search quadratic.
+const MAX_PROBES: usize = 16;
+
+#[derive(Clone, Default)]
+pub(super) struct Table {
+    slots: Vec<Value>,
+    filled: usize,
+}
+
+impl Table {
+    pub(super) fn clear(&mut self) {
+        self.resize(INITIAL_SLOTS);
+    }
+
+    fn resize(&mut self, slots: usize) {
+        self.slots.clear();
+        self.slots.resize(slots, Value::NONE);
+        self.filled = 0;
+    }
+}
+
+#[inline]
+fn mix(hash: u64, word: u64) -> u64 {
+    (hash.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+#[inline]
+fn pair(low: u32, high: u32) -> u64 {
+    u64::from(low) | u64::from(high) << 32
+}
+
+#[inline]
+fn hash(inst: &Inst) -> u64 {
+    let [a, b, c, d] = inst.slots;
+    mix(mix(mix(0, inst.header()), pair(a, b)), pair(c, d))
+}
+
+impl Builder {
+    /// An equal instruction after `since` that is visible here, or else a new one.
+    #[inline]
+    pub(super) fn intern(&mut self, inst: Inst, since: Value) -> Value {
+        self.find_or_push(inst, since, hash(&inst), |_, other| other.slots == inst.slots)
+    }
+
+    pub(super) fn intern_with_list(&mut self, inst: Inst, since: Value) -> Value {
+        self.find_or_push(inst, since, self.hash_with_list(&inst), |builder, other| {
+            other.slots[..2] == inst.slots[..2] && builder.list(other) == builder.list(&inst)
+        })
+    }
+
+    fn hash_with_list(&self, inst: &Inst) -> u64 {
+        self.uses(inst).fold(inst.header(), |hash, value| mix(hash, value.0.into()))
+    }
+
+    #[inline]
+    fn find_or_push(&mut self, inst: Inst, since: Value, hash: u64, same: impl Fn(&Self, &Inst) -> bool) -> Value {
+        let wrap = self.table.slots.len() - 1;
+        let mut slot = (hash >> 32) as usize & wrap;
+        for _ in 0..MAX_PROBES {
+            let candidate = self.table.slots[slot];
+            if !candidate.is_some() {
+                self.table.filled += 1;
+                break;
+            }
+            if let Some(other) = self.code.get(candidate.0 as usize)
+                && other.header() == inst.header()
+                && same(self, other)
+            {
+                if other.is_constant() || candidate > since && self.is_visible(candidate, other.scope) {
+                    return candidate;
+                }
+                break;
+            }
+            slot = (slot + 1) & wrap;
+        }
+        let value = self.push(inst);
+        self.table.slots[slot] = value;
+        if self.table.filled * 2 > wrap {
+            self.refill_table(self.table.slots.len() * 4);
+        }
+        value
+    }
+
+    #[inline]
+    fn is_visible(&self, value: Value, mut scope: Value) -> bool {
+        if self.splice_start.is_some() {
+            return value >= self.splice_start;
+        }
+        // A block that dissolved has become a copy of the marker around it.
+        while self[scope].op == Op::Copy {
+            scope = self[scope].operand(0);
+        }
+        self[scope].flags.contains(Flags::OPEN)
+    }
+
+    #[cold]
+    fn refill_table(&mut self, slots: usize) {
+        let old = std::mem::take(&mut self.table.slots);
+        self.table.resize(slots);
+        let length = self.code.next_index();
+        old.into_iter().filter(|&value| value.is_some() && value < length).for_each(|value| self.remember(value));
+    }
+
+    /// Makes the table fit compacted code, in which only constants can be reused.
+    pub(super) fn remember_only_constants(&mut self) {
+        let count = self.code.iter().skip(1).take_while(|inst| inst.is_constant()).count();
+        self.table.resize((count * 4).next_power_of_two().max(INITIAL_SLOTS));
+        (1..=count as u32).for_each(|constant| self.remember(Value(constant)));
+    }
+
+    fn remember(&mut self, value: Value) {
+        let inst = &self[value];
+        let hash = if inst.op.info().has_list { self.hash_with_list(inst) } else { hash(inst) };
+        let wrap = self.table.slots.len() - 1;
+        let mut slots = (0..MAX_PROBES).map(|probe| ((hash >> 32) as usize + probe) & wrap);
+        if let Some(slot) = slots.find(|&slot| !self.table.slots[slot].is_some()) {
+            self.table.slots[slot] = value;
+            self.table.filled += 1;
+        }
+    }
+}

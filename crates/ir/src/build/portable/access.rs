@@ -1,0 +1,189 @@
+//! The edge cases of inputs, memory and resources.
+
+use dxshade_base::Mask;
+use dxshade_base::d3d::{Dimension, Stage, SystemValue};
+
+use crate::options::BufferStyle;
+use crate::{Builder, Builtin, Inst, Op, Scalar, Storage, Type, Value, Variable, VariableId};
+
+/// Direct3D's standard patterns for 1, 2, 4, 8 and 16 samples, in sixteenths of a pixel. The pattern for `n` samples
+/// starts at entry `n`.
+#[rustfmt::skip]
+const SAMPLE_PATTERNS: [[i8; 2]; 32] = [
+    [0, 0],
+    [0, 0],
+    [4, 4], [-4, -4],
+    [-2, -6], [6, -2], [-6, 2], [2, 6],
+    [1, -3], [-1, 3], [5, 1], [-3, -5], [-5, 5], [-7, -1], [3, 7], [7, -7],
+    [1, 1], [-1, -3], [-3, 2], [4, -1], [-5, -2], [2, 5], [5, 3], [3, -5],
+    [-2, 6], [0, -7], [-4, -6], [-6, 4], [-8, 0], [7, -4], [6, 7], [-7, -8],
+];
+
+impl Builder {
+    /// What stands for `inst` on other targets, unless that is `inst` itself.
+    #[inline]
+    pub(in crate::build) fn spell_out_access(&mut self, inst: &Inst) -> Option<Value> {
+        let portable = self.portable.as_ref()?;
+        match inst.op {
+            Op::Input => self.system_input(inst),
+            Op::InputAtOffset => {
+                let sixteenths = self.sign_extend(inst.operand(0), 4);
+                let sixteenths = self.convert(Op::SToF, sixteenths, Scalar::F32);
+                let offset = self.op_float(Op::FMul, sixteenths, 1.0 / 16.0);
+                Some(self.append(Inst::new(inst.op, inst.ty, [offset]).with_id(inst.id.into())))
+            }
+            Op::Builtin => {
+                let parameter = match inst.builtin() {
+                    Builtin::RasterizerSampleCount => portable.sample_count,
+                    Builtin::BaseVertex => portable.base_vertex?,
+                    Builtin::BaseInstance => portable.base_instance?,
+                    _ => return None,
+                };
+                Some(self.parameter(&parameter))
+            }
+            Op::Load | Op::Store => self.clamped_access(inst),
+            Op::LoadWords | Op::StoreWords | Op::Atomic => self.access_by_word(inst),
+            Op::LoadTexel => self.load_offset_texel(*inst),
+            Op::Size => self.guarded_size(inst),
+            Op::SampleCount if portable.single_sample => Some(self.u32(1)),
+            Op::SamplePosition => Some(self.standard_sample_position(inst.operand(0), inst.operand(1))),
+            _ => None,
+        }
+    }
+
+    fn system_input(&mut self, inst: &Inst) -> Option<Value> {
+        let element = self.interface.elements[inst.element()];
+        if let Some(vertices) = self.interface.vertices(element.io)
+            && self.as_u32(inst.operand(0)).is_some_and(|vertex| vertex >= vertices)
+        {
+            return Some(self.zero(inst.ty));
+        }
+        let base = match (self.interface.stage, element.system_value) {
+            (Stage::Vertex, SystemValue::VertexId) => Builtin::BaseVertex,
+            (Stage::Vertex, SystemValue::InstanceId) => Builtin::BaseInstance,
+            (Stage::Pixel, SystemValue::IsFrontFace) => {
+                let front = self.builtin(Builtin::FrontFacing);
+                return Some(self.gather(&[front.lane(0); 4][..inst.ty.lanes.into()], inst.ty.scalar));
+            }
+            (Stage::Pixel, SystemValue::Position) if inst.ty == Scalar::F32.times(4) => {
+                let position = self.append(*inst);
+                let [x, y, z, inverse_w] = position.lanes();
+                let inverse_w = self.compose(&[inverse_w]);
+                let w = self.op(Op::Rcp, [inverse_w]);
+                return Some(self.compose(&[x, y, z, w.lane(0)]));
+            }
+            _ => return None,
+        };
+        let operands = [self.append(*inst), self.builtin(base)];
+        (inst.ty == Type::I32).then(|| self.op(Op::ISub, operands))
+    }
+
+    /// Games index past the end of their arrays. Those indices go to one more element, which writers add.
+    fn clamped_access(&mut self, inst: &Inst) -> Option<Value> {
+        let variable = &self.variables[inst.variable()];
+        (variable.storage != Storage::Groupshared).then_some(variable.length).map(|length| {
+            let mut inst = *inst;
+            inst.slots[0] = self.op_int(Op::UMin, inst.operand(0), length.into()).0;
+            self.append_access(inst)
+        })
+    }
+
+    fn access_by_word(&mut self, inst: &Inst) -> Option<Value> {
+        let [handle, address, value] = [0, 1, 2].map(|index| inst.operand(index));
+        let (stride, shared) = match self.resource(handle) {
+            Some(resource) => {
+                let styles = self.portable.and_then(|portable| portable.byte_addressed);
+                if !resource.is_raw_or_structured()
+                    || styles.is_some_and(|styles| styles.of(resource) == BufferStyle::Storage)
+                {
+                    return None;
+                }
+                (resource.size, None)
+            }
+            None => (self.variables[self[handle].variable()].stride, Some(self[handle].variable())),
+        };
+        let first = self.word_index(address, stride);
+        let word = |builder: &mut Self, lane: u8| builder.op_int(Op::IAdd, first, lane.into());
+        Some(match inst.op {
+            Op::LoadWords => self.per_lane(inst.ty.lanes, |builder, lane| match (shared, word(builder, lane)) {
+                (Some(variable), index) => builder.load(variable, index),
+                (None, index) => {
+                    builder.append_access(Inst::new(Op::LoadWord, Type::I32, [handle, index]).with_flags(inst.flags))
+                }
+            }),
+            Op::StoreWords => {
+                for lane in 0..self.ty(value).lanes {
+                    let (index, value) = (word(self, lane), self.extract(value, lane));
+                    match shared {
+                        Some(variable) => self.store(variable, index, Mask::X, value),
+                        None => drop(self.append(Inst::new(Op::StoreWord, Type::VOID, [handle, index, value]))),
+                    }
+                }
+                Value::NONE
+            }
+            _ => self
+                .append(Inst::new(Op::AtomicWord, inst.ty, [handle, first, value, inst.operand(3)]).with_aux(inst.aux)),
+        })
+    }
+
+    fn word_index(&mut self, address: Value, stride: u32) -> Value {
+        let is_structured = self.ty(address).lanes == 2;
+        let offset = self.extract(address, is_structured.into());
+        let words = self.op_int(Op::UShr, offset, 2);
+        if !is_structured {
+            return words;
+        }
+        let index = self.extract(address, 0);
+        let structure = self.op_int(Op::IMul, index, (stride / 4).into());
+        self.op(Op::IAdd, [structure, words])
+    }
+
+    /// Direct3D adds the offset before it checks the range, and has one for views that take none elsewhere.
+    fn load_offset_texel(&mut self, mut inst: Inst) -> Option<Value> {
+        let (coordinates, offset) = (inst.operand(1), inst.operand(3));
+        if offset.is_some() {
+            let offset = self.resize(offset, self.ty(coordinates).lanes);
+            inst.slots[1] = self.op(Op::IAdd, [coordinates, offset]).0;
+            inst.slots[3] = Value::NONE.0;
+        }
+        if self.portable?.single_sample && self.resource(inst.operand(0))?.dimension.is_multisampled() {
+            inst.slots[2] = self.u32(0).0;
+        }
+        Some(self.append_access(inst))
+    }
+
+    fn guarded_size(&mut self, inst: &Inst) -> Option<Value> {
+        let (handle, level) = (inst.operand(0), inst.operand(1));
+        let resource = self.resource(handle)?;
+        let (op, operand) = match resource.dimension {
+            Dimension::RawBuffer => (Op::IMul, 4),
+            Dimension::StructuredBuffer => (Op::UDiv, resource.size / 4),
+            _ if level.is_some() && self.as_u32(level) != Some(0) => {
+                let operands = [level, self.count(Op::LevelCount, handle)];
+                let (exists, size, zero) = (self.op(Op::ULt, operands), self.append(*inst), self.zero(inst.ty));
+                return Some(self.select(exists, size, zero));
+            }
+            _ => return None,
+        };
+        let words = self.append(*inst);
+        Some(self.op_int(op, words, operand.into()))
+    }
+
+    fn standard_sample_position(&mut self, count: Value, index: Value) -> Value {
+        let (exists, entry, none) = (self.op(Op::ULt, [index, count]), self.op(Op::IAdd, [count, index]), self.u32(0));
+        let (entry, table) = (self.select(exists, entry, none), self.sample_pattern_table());
+        self.load(table, entry)
+    }
+
+    fn sample_pattern_table(&mut self) -> VariableId {
+        let words = SAMPLE_PATTERNS.as_flattened().iter().map(|&sixteenths| (f32::from(sixteenths) / 16.0).to_bits());
+        let table = Variable::new(Storage::Table, Scalar::F32.times(2), SAMPLE_PATTERNS.len() as u32);
+        let table = Variable { contents: words.collect(), ..table };
+        let known = self
+            .variables
+            .enumerate()
+            .rev()
+            .find(|(_, known)| known.element == table.element && known.contents == table.contents);
+        known.map(|(id, _)| id).unwrap_or_else(|| self.module.variables.add(table))
+    }
+}

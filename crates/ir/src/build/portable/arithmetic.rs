@@ -1,0 +1,173 @@
+//! The edge cases of arithmetic.
+
+use crate::build::fold::{float_bits, float_value};
+use crate::{Builder, Inst, Lane, Op, Scalar, Type, Value};
+
+impl Builder {
+    /// What stands for `inst` on other targets, unless that is `inst` itself.
+    #[inline]
+    pub(in crate::build) fn spell_out(&mut self, inst: &Inst) -> Option<Value> {
+        let [a, b, c] = [0, 1, 2].map(|index| inst.operand(index));
+        Some(match inst.op {
+            Op::Shl | Op::SShr | Op::UShr => {
+                let count = self.modulo_width(b);
+                self.plain(inst.op, [a, count])
+            }
+            Op::Rcp => {
+                let one = self.float(inst.ty, 1.0);
+                self.op(Op::FDiv, [one, a])
+            }
+            Op::Fract => self.fraction_below_one(a),
+            Op::FToS | Op::FToU => self.clamped_conversion(inst),
+            Op::UDiv | Op::URem => self.unsigned_division(inst.op, a, b),
+            Op::SDiv | Op::SRem => self.signed_division(inst.op, a, b),
+            Op::SBitField | Op::UBitField | Op::InsertBits => {
+                self.per_lane(inst.ty.lanes, |b, lane| b.bit_field(inst, lane))
+            }
+            Op::FloatToHalf => self.per_lane(inst.ty.lanes, |builder, lane| builder.half_toward_zero(a.lane(lane))),
+            Op::HalfToFloat => self.per_lane(inst.ty.lanes, |builder, lane| builder.unpack_half(a.lane(lane))),
+            Op::Msad => self.masked_sum_of_differences(a, b, c),
+            Op::LegacyMul => self.legacy_product(Op::FMul, [a, b]),
+            Op::LegacyMad => self.legacy_product(Op::FMad, [a, b, c]),
+            Op::LegacyDot => self.legacy_product(Op::Dot, [a, b]),
+            _ => return None,
+        })
+    }
+
+    /// An operation whose operands are known to be where all targets agree.
+    fn plain<const N: usize>(&mut self, op: Op, operands: [Value; N]) -> Value {
+        let inst = self.typed(Inst::new(op, Type::VOID, operands));
+        self.fold(&inst).unwrap_or_else(|| self.append(inst))
+    }
+
+    fn every_lane(&self, value: Value, holds: impl Fn(u64) -> bool) -> bool {
+        self.constant_bits(value)
+            .is_some_and(|bits| bits[..self.ty(value).lanes.into()].iter().all(|&lane| holds(lane)))
+    }
+
+    fn modulo_width(&mut self, count: Value) -> Value {
+        let width = u64::from(self.ty(count).scalar.bits());
+        if self.every_lane(count, |count| count < width) { count } else { self.op_int(Op::And, count, width - 1) }
+    }
+
+    /// The low `width` bits of each lane, as a signed number.
+    pub(in crate::build) fn sign_extend(&mut self, value: Value, width: u64) -> Value {
+        let (zero, width) = (self.zero(self.ty(value)), self.int(self.ty(value), width));
+        self.op(Op::SBitField, [value, zero, width])
+    }
+
+    /// For a tiny negative number, `x - floor(x)` rounds up to 1.
+    fn fraction_below_one(&mut self, value: Value) -> Value {
+        let ty = self.ty(value);
+        let fraction = self.plain(Op::Fract, [value]);
+        let below_one = self.int(ty, float_bits(ty.scalar, 1.0) - 1);
+        let too_large = self.op(Op::FLt, [below_one, fraction]);
+        self.select(too_large, below_one, fraction)
+    }
+
+    fn clamped_conversion(&mut self, inst: &Inst) -> Value {
+        let (value, signed) = (inst.operand(0), inst.op == Op::FToS);
+        let max = inst.ty.scalar.ones() >> u32::from(signed);
+        let limit = max as f64 + 1.0;
+        // `fmax` also turns a NaN into the lower bound, which is right if that is 0.
+        let raised = self.op_float(Op::FMax, value, if signed { -limit } else { 0.0 });
+        let converted = self.append(Inst::new(inst.op, inst.ty, [raised]));
+        let (too_large, max) = (self.op_float(Op::FGe, value, limit), self.int(inst.ty, max));
+        let clamped = self.select(too_large, max, converted);
+        if !signed {
+            return clamped;
+        }
+        let (is_nan, zero) = (self.op(Op::FNe, [value, value]), self.zero(inst.ty));
+        self.select(is_nan, zero, clamped)
+    }
+
+    fn unsigned_division(&mut self, op: Op, dividend: Value, divisor: Value) -> Value {
+        let nonzero = self.op_int(Op::UMax, divisor, 1);
+        let result = self.plain(op, [dividend, nonzero]);
+        let (by_zero, ones) = (self.op_int(Op::IEq, divisor, 0), self.int(self.ty(divisor), !0));
+        self.select(by_zero, ones, result)
+    }
+
+    /// Vulkan leaves a signed remainder undefined for negative operands, so both go through the magnitudes.
+    fn signed_division(&mut self, op: Op, dividend: Value, divisor: Value) -> Value {
+        let magnitudes = [dividend, divisor].map(|value| {
+            let negated = self.op(Op::INeg, [value]);
+            self.op(Op::SMax, [value, negated])
+        });
+        let (result, sign) = match op {
+            Op::SDiv => (self.op(Op::UDiv, magnitudes), self.op(Op::Xor, [dividend, divisor])),
+            _ => (self.op(Op::URem, magnitudes), dividend),
+        };
+        let (is_negative, negated) = (self.op_int(Op::SLt, sign, 0), self.op(Op::INeg, [result]));
+        self.select(is_negative, negated, result)
+    }
+
+    /// Elsewhere all lanes share one offset and width, and the field must fit.
+    fn bit_field(&mut self, inst: &Inst, lane: u8) -> Value {
+        let mut one_lane = Inst { ty: inst.ty.lane(), ..*inst };
+        one_lane.map_operands(|operand| self.extract(operand, lane));
+        let last = inst.operands().len() - 1;
+        let (offset, width) =
+            (self.modulo_width(one_lane.operand(last - 1)), self.modulo_width(one_lane.operand(last)));
+        let bits = self.int(one_lane.ty, one_lane.ty.bits().into());
+        let room = self.op(Op::ISub, [bits, offset]);
+        one_lane.slots[last - 1] = offset.0;
+        one_lane.slots[last] = self.op(Op::UMin, [width, room]).0;
+        self.fold(&one_lane).unwrap_or_else(|| self.append(one_lane))
+    }
+
+    fn unpack_half(&mut self, bits: Lane) -> Value {
+        let bits = self.compose(&[bits]);
+        let pair = self.append(Inst::new(Op::UnpackHalves, Scalar::F32.times(2), [bits]));
+        self.extract(pair, 0)
+    }
+
+    /// Where the driver rounded away from zero, the half before is the one toward it: also from infinity.
+    fn half_toward_zero(&mut self, float: Lane) -> Value {
+        let pair = self.gather(&[float, Lane::UNDEFINED], Scalar::F32);
+        let half = self.append(Inst::new(Op::PackHalves, Type::I32, [pair]));
+        let magnitudes =
+            [self.compose(&[float]), self.unpack_half(half.lane(0))].map(|value| self.op(Op::FAbs, [value]));
+        let (rounded_away, before) = (self.op(Op::FLt, magnitudes), self.op_int(Op::ISub, half, 1));
+        self.select(rounded_away, before, half)
+    }
+
+    fn masked_sum_of_differences(&mut self, reference: Value, source: Value, accumulated: Value) -> Value {
+        let zero = self.zero(self.ty(reference));
+        let sum = [0, 8, 16, 24].into_iter().fold(accumulated, |sum, shift| {
+            let bytes = [reference, source].map(|word| {
+                let shifted = self.op_int(Op::UShr, word, shift);
+                self.op_int(Op::And, shifted, 0xff)
+            });
+            let ordered = [self.op(Op::UMax, bytes), self.op(Op::UMin, bytes)];
+            let (is_skipped, difference) = (self.op(Op::IEq, [bytes[0], zero]), self.op(Op::ISub, ordered));
+            let term = self.select(is_skipped, zero, difference);
+            self.op(Op::IAdd, [sum, term])
+        });
+        let (wrapped, ones) = (self.op(Op::ULt, [sum, accumulated]), self.int(self.ty(sum), !0));
+        self.select(wrapped, ones, sum)
+    }
+
+    /// Makes each of the first two operands 0 where the other is. Drivers whose hardware has Direct3D 9's multiply
+    /// recognise this form.
+    fn legacy_product<const N: usize>(&mut self, op: Op, mut operands: [Value; N]) -> Value {
+        let (a, b) = (operands[0], operands[1]);
+        let scalar = self.ty(a).scalar;
+        let is_ordinary = |factor| self.every_lane(factor, |bits| float_value(scalar, bits).is_normal());
+        if a != b && !is_ordinary(a) && !is_ordinary(b) {
+            operands[0] = self.zero_where_zero(a, b);
+            operands[1] = self.zero_where_zero(b, a);
+        }
+        self.op(op, operands)
+    }
+
+    fn zero_where_zero(&mut self, factor: Value, other: Value) -> Value {
+        let ty = self.ty(factor);
+        if self.every_lane(factor, |bits| float_value(ty.scalar, bits).is_finite()) {
+            return factor;
+        }
+        let zero = self.zero(ty);
+        let other_is_zero = self.op(Op::FEq, [other, zero]);
+        self.select(other_is_zero, zero, factor)
+    }
+}

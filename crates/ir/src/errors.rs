@@ -1,0 +1,13 @@
+//! The errors of the IR, its passes and the options that they take.
+
+use std::fmt::Display;
+
+dxshade_base::errors! {
+    Limit 4001 too_many(what: &str, limit: usize) "the shader has more than {limit} {what}";
+    Internal 4002 broken_invariant(step: &str, instruction: &str, rule: &str)
+        "after {step}, `{instruction}` breaks a rule of the intermediate code: {rule}";
+
+    Invalid 4100 no_binding(resource: &dyn Display) "no binding is given for {resource}";
+    Unsupported 4101 combined_sampler_array(sampler: &dyn Display)
+        "{sampler} is an array, and so cannot be combined with a texture";
+}
