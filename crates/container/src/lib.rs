@@ -9,6 +9,7 @@ mod errors;
 mod features;
 mod fields;
 mod format;
+pub mod level9;
 pub mod rdef;
 pub mod root_signature;
 pub mod signature;

@@ -28,6 +28,16 @@ impl Encoder {
         &self.tokens[2..]
     }
 
+    /// The offset of the next instruction in the chunk.
+    pub fn position(&self) -> usize {
+        4 * self.tokens.len()
+    }
+
+    /// An empty encoder for the same profile, for tokens that are to be [appended](Self::append) later.
+    pub fn detached(&self) -> Self {
+        Self { tokens: self.tokens[..2].to_vec(), ranges: self.ranges }
+    }
+
     /// Forgets all instructions.
     pub fn clear(&mut self) {
         self.tokens.truncate(2);
@@ -75,7 +85,8 @@ impl Encoder {
         if opcode != Opcode::CustomData && length <= MAX_LENGTH {
             self.set_bits(start, controls & CONTROLS | length << LENGTH_SHIFT);
         } else {
-            self.set_bits(start, controls | if opcode == Opcode::CustomData { 0 } else { EXTENDED });
+            let overflowed = EXTENDED | ((length + 1) & MAX_LENGTH) << LENGTH_SHIFT;
+            self.set_bits(start, controls | if opcode == Opcode::CustomData { 0 } else { overflowed });
             self.tokens.insert(start + 1, (length + 1).to_le_bytes());
         }
     }

@@ -5,7 +5,7 @@ dxshade_base::errors! {
     Invalid 2002 bad_program_length(length: u32, room: usize)
         "the program claims {length} words, but needs at least 2 and its chunk holds {room}";
     Invalid 2003 unknown_program_type(number: u32) "there is no shader stage {number}";
-    Unsupported 2004 library() "this is a function of a library (lib_*), not a shader";
+    Unsupported 2004 library() "this is a library (lib_*), not a shader";
     Invalid 2005 unknown_model(major: u32, minor: u32) "the tokens claim Shader Model {major}.{minor}, not 4.0 to 5.1";
     Invalid 2006 bad_instruction_length(length: u32, left: usize)
         "the instruction claims {length} words, and the program has {left} left";
@@ -19,4 +19,5 @@ dxshade_base::errors! {
     Invalid 2013 empty_range(first: u32, last: u32) "the range of registers {first} to {last} is empty";
     Invalid 2014 partial_row(words: usize) "an immediate constant buffer of {words} words does not fill its last row";
     Limit 2015 instruction_too_long(words: usize) "an instruction has {words} words, and the format allows 127";
+    Invalid 2016 no_code() "the container has no Shader Model 4 or 5 code (no SHDR or SHEX chunk)";
 }

@@ -30,7 +30,7 @@ named_enum! {
     /// The type of what `resinfo` and `sampleinfo` return.
     pub enum InfoType {
         Float = 0 => "",
-        RcpFloat = 1 => "_rcpFloat",
+        RcpFloat = 1 => "_rcpfloat",
         Uint = 2 => "_uint",
     }
 }

@@ -29,8 +29,8 @@ named_enum! {
         FunctionBody = 17 => "fb",
         FunctionTable = 18 => "ft",
         Interface = 19 => "fp",
-        FunctionInput = 20 => "fi",
-        FunctionOutput = 21 => "fo",
+        FunctionInput = 20 => "iv",
+        FunctionOutput = 21 => "ov",
         OutputControlPointId = 22 => "vOutputControlPointID",
         ForkInstanceId = 23 => "vForkInstanceID",
         JoinInstanceId = 24 => "vJoinInstanceID",
@@ -59,6 +59,15 @@ impl Kind {
     #[inline]
     pub const fn is_immediate(self) -> bool {
         matches!(self, Self::Immediate32 | Self::Immediate64)
+    }
+
+    /// Whether it is a file of registers, rather than one register or an immediate.
+    pub const fn is_numbered(self) -> bool {
+        use Kind::*;
+        self.class().is_some()
+            || matches!(self, Temp | IndexableTemp | ImmediateConstantBuffer | Shared | This | Label | Stream)
+            || matches!(self, Input | Output | InputControlPoint | OutputControlPoint | PatchConstant)
+            || matches!(self, FunctionBody | FunctionTable | Interface | FunctionInput | FunctionOutput)
     }
 
     /// The register file of the runtime that this kind is bound to, if any.

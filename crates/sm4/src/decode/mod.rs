@@ -9,6 +9,7 @@ mod operand;
 
 use dxshade_base::d3d::{Model, Stage};
 use dxshade_base::{Error, Reader, Result};
+use dxshade_container::{Container, Tag};
 
 use crate::instruction::{CONTROLS, MAX_OPERANDS};
 use crate::opcode::{V4_0, V4_1, V5_0, V5_1};
@@ -38,6 +39,13 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
+    /// The code of a container.
+    pub fn of(container: &Container<'a>) -> Result<Self> {
+        let is_library = || container.find(Tag::LIBF).is_some();
+        let chunk = container.code().ok_or_else(|| if is_library() { errors::library() } else { errors::no_code() })?;
+        Self::new(chunk.data, chunk.offset)
+    }
+
     /// Reads the header of the code in `bytes`, which start `origin` bytes into their file.
     pub fn new(bytes: &'a [u8], origin: usize) -> Result<Self> {
         let mut header = Reader::new(bytes, origin, "the code chunk");
@@ -119,9 +127,14 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// A table that is too long for seven bits says so with the extension bit, and leaves those bits overflowed.
+#[inline]
+fn is_long_table(opcode: Opcode, token: u32) -> bool {
+    token & EXTENDED != 0 && matches!(opcode, Opcode::DclFunctionTable | Opcode::DclInterface)
+}
+
 fn has_length_token(opcode: Opcode, token: u32) -> bool {
-    token >> LENGTH_SHIFT & MAX_LENGTH == 0
-        && matches!(opcode, Opcode::CustomData | Opcode::DclFunctionTable | Opcode::DclInterface)
+    opcode == Opcode::CustomData || is_long_table(opcode, token)
 }
 
 impl<'a> Iterator for Cursor<'a> {
@@ -133,6 +146,7 @@ impl<'a> Iterator for Cursor<'a> {
         let length = token >> LENGTH_SHIFT & MAX_LENGTH;
         if length != 0
             && let Some(opcode) = Opcode::from_number(token & OPCODE)
+            && !is_long_table(opcode, token)
             && let Some(encoded) = self.take(opcode, length)
         {
             return Some(Ok(encoded));

@@ -1,0 +1,164 @@
+//! The definitions of constant buffers, which read like HLSL with each variable's place in a remark.
+
+use std::sync::Arc;
+
+use dxshade_base::Result;
+use dxshade_base::limits::TYPE_NESTING;
+use dxshade_base::variables::{BaseType, BufferKind, ConstantBuffer, Member, Slots, Type, TypeClass, Variable};
+
+use super::MAX_ROWS;
+use crate::assemble::errors;
+use crate::assemble::scanner::Scanner;
+
+/// Reads buffers for as long as they come.
+pub(super) fn read(text: &mut Scanner<'_>) -> Result<Vec<ConstantBuffer>> {
+    let mut buffers = Vec::new();
+    loop {
+        let mut ahead = *text;
+        let Some(mut title) = ahead.filled_comment() else { return Ok(buffers) };
+        let Some(&kind) = BufferKind::ALL.iter().find(|kind| title.accept(kind.name())) else { return Ok(buffers) };
+        *text = ahead;
+        let variables = variables(text)?;
+        let end = variables.iter().map(|variable| variable.offset.saturating_add(variable.size)).max().unwrap_or(0);
+        let has_rows = matches!(kind, BufferKind::Constant | BufferKind::Texture);
+        let size = if has_rows { end.checked_next_multiple_of(16).unwrap_or(end) } else { end };
+        buffers.push(ConstantBuffer {
+            name: title.rest().trim().to_owned(),
+            kind,
+            size,
+            user_packed: false,
+            variables,
+        });
+    }
+}
+
+/// Reads to the brace that closes the buffer.
+fn variables(text: &mut Scanner<'_>) -> Result<Vec<Variable>> {
+    let mut reader = Reader::default();
+    loop {
+        let mut line = text.filled_comment().ok_or_else(|| text.expected("the `// }` that closes the buffer"))?;
+        if reader.open.is_empty() && line.rest().trim() == "}" {
+            return Ok(reader.variables);
+        }
+        reader.line(&mut line).map_err(|error| line.locate(error))?;
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    variables: Vec<Variable>,
+    /// The structures whose closing brace is yet to come. Their members' offsets still count from the buffer's start.
+    open: Vec<Type>,
+}
+
+impl Reader {
+    fn line(&mut self, line: &mut Scanner<'_>) -> Result<()> {
+        let first_word = line.rest().split_whitespace().next().unwrap_or_default();
+        let is_default = first_word == "=" || first_word.starts_with("0x");
+        match (first_word, self.variables.last_mut()) {
+            ("{", _) => {}
+            ("struct", _) if self.open.len() + 1 == TYPE_NESTING => {
+                return Err(errors::too_many("structures inside each other", TYPE_NESTING - 1));
+            }
+            ("struct", _) => {
+                line.require("struct")?;
+                let name = Some(line.rest().trim().to_owned()).filter(|name| !name.is_empty());
+                self.open.push(Type { name, class: TypeClass::Struct, rows: 1, ..Type::default() });
+            }
+            (_, Some(variable)) if is_default => {
+                line.accept("=");
+                while line.peek().is_some() {
+                    variable.default.get_or_insert_default().push(line.number()?);
+                }
+            }
+            (_, Some(variable)) if first_word.ends_with(':') => {
+                variable.textures = line.slots("Texture", "t")?;
+                variable.samplers = line.slots("Sampler", "s")?;
+                line.end_of_line()?;
+            }
+            _ => {
+                let closed = line.accept("}").then(|| self.open.pop().ok_or_else(|| line.expected("nothing more")));
+                let ty = closed.unwrap_or_else(|| line.plain_type())?;
+                self.declarator(line, ty)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `name[2]; // Offset: 0`, and for a variable its size and use.
+    fn declarator(&mut self, line: &mut Scanner<'_>, mut ty: Type) -> Result<()> {
+        let (name, elements) = super::split_array(line.token("a name", |byte| byte != b';')?.trim());
+        line.require(";")?;
+        line.require("//")?;
+        let (name, offset): (_, u32) = (name.to_owned(), line.numbered("Offset:")?);
+        ty.elements = elements.unwrap_or(0);
+        for member in &mut ty.members {
+            member.offset = member.offset.wrapping_sub(offset);
+            let scalars = u32::from(member.ty.rows) * u32::from(member.ty.columns);
+            ty.columns = ty.columns.wrapping_add(scalars.wrapping_mul(member.ty.elements.max(1)) as u16);
+        }
+        let (interface_pointer, ty) = (ty.class == TypeClass::InterfacePointer, Arc::new(ty));
+        match self.open.last_mut() {
+            Some(parent) if parent.members.len() == MAX_ROWS => return Err(errors::too_many("members", MAX_ROWS)),
+            Some(parent) => parent.members.push(Member { name, ty, offset }),
+            None => {
+                let (size, used) = (line.numbered("Size:")?, !line.accept("[unused]"));
+                self.variables.push(Variable {
+                    name,
+                    ty,
+                    offset,
+                    size,
+                    used,
+                    interface_pointer,
+                    ..Variable::default()
+                });
+            }
+        }
+        line.end_of_line()
+    }
+}
+
+impl Scanner<'_> {
+    /// Like `comment`, but passes empty ones.
+    fn filled_comment(&mut self) -> Option<Self> {
+        std::iter::from_fn(|| self.comment()).find(|line| !line.rest().trim().is_empty())
+    }
+
+    /// `Texture: t1` or `Textures: t1-t3`, if the line goes on so.
+    fn slots(&mut self, title: &str, prefix: &str) -> Result<Option<Slots>> {
+        if !self.accept(title) {
+            return Ok(None);
+        }
+        self.accept_adjacent("s");
+        self.require(":")?;
+        let first: u32 = self.numbered(prefix)?;
+        let last = if self.accept("-") { self.numbered(prefix)? } else { first };
+        self.accept(",");
+        Ok(Some(Slots { first, count: last.wrapping_sub(first).wrapping_add(1) }))
+    }
+
+    /// Any type but a structure.
+    fn plain_type(&mut self) -> Result<Type> {
+        if self.accept("interface ") {
+            let ty = Type::numeric(TypeClass::InterfacePointer, BaseType::InterfacePointer, 1, 4);
+            return Ok(Type { name: Some(self.field("an interface")?.to_owned()), ..ty });
+        }
+        let matrix = if self.accept("row_major ") { TypeClass::RowMajorMatrix } else { TypeClass::ColumnMajorMatrix };
+        self.named("type", |word| {
+            let base = BaseType::ALL
+                .iter()
+                .filter(|base| word.starts_with(base.name()))
+                .max_by_key(|base| base.name().len())?;
+            let size = |digit: &u8| u16::from(digit - b'0');
+            let ty = match &word.as_bytes()[base.name().len()..] {
+                [] => Type::numeric(TypeClass::Scalar, *base, 1, 1),
+                [columns @ b'1'..=b'4'] => Type::numeric(TypeClass::Vector, *base, 1, size(columns)),
+                [rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
+                    Type::numeric(matrix, *base, size(rows), size(columns))
+                }
+                _ => return None,
+            };
+            Some(Type { name: Some(if word == "uint" { "dword" } else { word }.to_owned()), ..ty })
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! A listing, ours or FXC's or one that a person has edited, back into a signed container.
+//!
+//! The code comes from the statements. The other chunks come from the comments before them, as far as those go, and
+//! the statistics and features from the code itself.
+
+pub(crate) mod chunks;
+mod code;
+mod declaration;
+pub(crate) mod errors;
+mod header;
+mod implied;
+mod instruction;
+mod literal;
+mod operand;
+mod scanner;
+
+use dxshade_base::d3d::{MinPrecision, Stage};
+use dxshade_base::{Result, limits};
+use dxshade_container::signature::{self, Kind as SignatureKind, Layout};
+use dxshade_container::{ChecksumForm, Features, Tag, rdef, write_container_as};
+
+use self::chunks::Chunks;
+use self::code::Code;
+use self::header::Header;
+use self::scanner::Scanner;
+use crate::opcode::{V4_0, V5_0};
+use crate::{LegacyCode, Program, Summary, summarize};
+
+/// The only flag that FXC always stores: no preshader.
+const COMPILE_FLAGS: u32 = 0x100;
+
+/// Whether a line of the text starts with the profile of a model from 4.0 to 5.1.
+pub fn is_assembly(text: &str) -> bool {
+    let mut text = Scanner::new(text);
+    std::iter::from_fn(|| text.line()).any(|mut line| line.profile().is_some())
+}
+
+/// The container for a listing. It is not validated: like the listing, it may be one that Direct3D would refuse.
+pub fn assemble(text: &str, legacy: &dyn LegacyCode) -> Result<Vec<u8>> {
+    let Assembly { chunks, code, checksum } = Assembly::read(text, legacy)?;
+    Ok(write_container_as(&code.overrides.apply(&chunks)?, checksum))
+}
+
+/// The chunks that a text without directives gives.
+pub(crate) fn described_chunks(text: &str, legacy: &dyn LegacyCode) -> Result<Chunks> {
+    Ok(Assembly::read(text, legacy)?.chunks)
+}
+
+struct Assembly {
+    /// As the text describes them, before its directives.
+    chunks: Chunks,
+    code: Code,
+    checksum: ChecksumForm,
+}
+
+impl Assembly {
+    fn read(text: &str, legacy: &dyn LegacyCode) -> Result<Self> {
+        if text.len() > limits::INPUT_BYTES {
+            return Err(errors::too_many("bytes of text", limits::INPUT_BYTES));
+        }
+        let mut text = Scanner::new(text);
+        let (header, (stage, model)) = Header::read(&mut text, legacy)?;
+        let code = text.code(stage, model)?;
+        let program = Program::new(&code.bytes, 0)?;
+        let summary = summarize(&program, &header.bindings, header.inputs())?;
+        let checksum =
+            if header.debug || summary.needs_debug_layer { ChecksumForm::Debug } else { ChecksumForm::Usual };
+        Ok(Self { chunks: chunks(header, &code, &program, &summary)?, code, checksum })
+    }
+}
+
+/// In FXC's order.
+fn chunks(mut header: Header<'_>, code: &Code, program: &Program<'_>, summary: &Summary) -> Result<Chunks> {
+    let features = header.features | summary.features;
+    let tag = if program.model == V4_0 && program.stage != Stage::Compute { Tag::SHDR } else { Tag::SHEX };
+    let mut executable = vec![(tag, code.bytes.clone())];
+    executable.extend((!features.is_empty()).then(|| (Tag::SFI0, features.write())));
+    executable.extend((!code.uncounted).then(|| (Tag::STAT, summary.statistics.write(program.model))));
+
+    let mut interface = Chunks::new();
+    if let Some(creator) = header.creator {
+        let (stage, model, interface_slots) = (Some(program.stage), program.model, header.linkage.slot_count());
+        let start = rdef::Header { stage, model, flags: COMPILE_FLAGS, creator, interface_slots };
+        interface.push((Tag::RDEF, rdef::write(&start, &header.bindings, &header.buffers)));
+    }
+    interface.extend(signatures(&mut header, program, features)?);
+    if !header.linkage.classes.is_empty() {
+        header::complete_linkage(&mut header.linkage, program)?;
+        interface.push((Tag::IFCE, header.linkage.write()));
+    }
+
+    header.level9.reverse();
+    Ok(if header.level9.is_empty() {
+        [interface, executable].concat()
+    } else {
+        [header.level9, executable, interface].concat()
+    })
+}
+
+fn signatures(header: &mut Header<'_>, program: &Program<'_>, features: Features) -> Result<Chunks> {
+    use SignatureKind::{Input, Output, PatchConstant};
+    let kinds: &[_] = match program.stage {
+        Stage::Hull => &[Input, Output, PatchConstant],
+        Stage::Domain => &[Input, PatchConstant, Output],
+        _ => &[Input, Output],
+    };
+    let mut tables = Vec::new();
+    for &kind in kinds {
+        tables.push(header.take_signature(kind, program.stage).map_or_else(|| implied::signature(program, kind), Ok)?);
+    }
+    let has_precision = tables.iter().flatten().any(|element| element.min_precision != MinPrecision::Full);
+    let layout = if has_precision || features.contains(Features::MINIMUM_PRECISION) {
+        Layout::Precisions
+    } else if program.stage == Stage::Geometry && program.model >= V5_0 {
+        Layout::Streams
+    } else {
+        Layout::Plain
+    };
+    let tags = kinds.iter().map(|kind| kind.tag(layout));
+    Ok(tags.zip(tables).map(|(tag, elements)| (tag, signature::write(tag, &elements))).collect())
+}
