@@ -13,6 +13,9 @@ pub struct Output {
     pub stage: Stage,
     /// The descriptors that it expects.
     pub bindings: Vec<Binding>,
+    /// Its inputs that are not system values: the attributes of a vertex shader, or what to give the stage before
+    /// as [`Linking::varyings`](crate::options::Linking).
+    pub inputs: Vec<crate::options::Varying>,
     /// What to put in the buffer of [`BindingKind::ImmediateConstants`](crate::options::BindingKind), if there is one.
     pub immediate_constants: Vec<u32>,
 }

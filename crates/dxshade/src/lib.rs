@@ -12,7 +12,9 @@ pub mod root_signature;
 
 pub use capture::Capture;
 pub use compile::{Compiler, Output, compile};
-pub use dxshade_base::d3d::{ComponentType, Model, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive};
+pub use dxshade_base::d3d::{
+    ComponentType, Dimension, Model, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive,
+};
 pub use dxshade_base::{Code, Error, ErrorKind, Place, Result};
 pub use files::{MAX_INPUT_BYTES, is_bytecode};
 pub use listing::{ListingOptions, assemble, disassemble};

@@ -29,6 +29,8 @@ option_structs! {
         pub linking: Linking,
         /// Pipeline state to fold in.
         pub parameters: Parameters,
+        /// State and choices that only Shader Model 1 to 3 have.
+        pub direct3d9: Direct3d9,
         /// Device features and workarounds.
         pub device: Device,
     }

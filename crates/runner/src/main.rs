@@ -1,3 +1,84 @@
-//! Executes shader tests on a Vulkan driver.
+//! Executes shader tests on a real driver. `docs/testing.md` is its manual.
+//!
+//! A file goes down this list:
+//!
+//! - [`script`] parses it, and [`suite`] finds the bytecode that FXC made of it.
+//! - [`plan`] picks what a [`route`] runs, and [`run`] gives that to a child process.
+//! - [`session`] plays it there. [`state`] chooses the options, [`compiler`] calls dxshade, and [`program`] binds.
+//! - An [`executor`] draws: [`vulkan`].
+//! - [`report`] holds the outcomes against the [`known`] failures.
 
-fn main() {}
+mod compiler;
+mod executor;
+mod known;
+mod plan;
+mod program;
+mod record;
+mod report;
+mod route;
+mod run;
+mod script;
+mod session;
+mod state;
+mod suite;
+mod tools;
+mod validate;
+mod vulkan;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// Runs .shader_test suites through dxshade on a real driver.
+///
+/// Exits with 0 if exactly the known failures fail, 1 if not, and 2 if it could not run.
+#[derive(Parser)]
+#[command(name = "dxshade-runner", args_conflicts_with_subcommands = true)]
+struct Invocation {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: Option<run::Arguments>,
+    #[command(flatten)]
+    compiler: compiler::CompilerArguments,
+    #[command(flatten)]
+    report: report::ReportArguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Translate all the bytecode of a suite or a corpus, and check it with spirv-val
+    Validate(validate::Arguments),
+    /// Store FXC's bytecode for a suite's HLSL, or check that it is up to date
+    Record(record::Arguments),
+    /// List the routes
+    Routes,
+}
+
+fn dispatch(arguments: &Invocation) -> Result<ExitCode> {
+    match (&arguments.command, &arguments.run) {
+        (Some(Command::Validate(validate)), _) => validate::validate(validate),
+        (Some(Command::Record(record)), _) => record::record(record),
+        (Some(Command::Routes), _) => {
+            route::ROUTES.iter().for_each(|route| println!("{}", route.name));
+            Ok(ExitCode::SUCCESS)
+        }
+        (None, Some(run)) => run::run(run, &arguments.compiler, &arguments.report),
+        (None, None) => anyhow::bail!("name a suite and a route; see --help"),
+    }
+}
+
+fn main() -> ExitCode {
+    if let Some((name, value)) = tools::driver_variable() {
+        #[allow(unsafe_code, reason = "the loader can be told of a driver in no other way")]
+        // SAFETY: there is no other thread yet.
+        unsafe {
+            std::env::set_var(name, value);
+        }
+    }
+    dispatch(&Invocation::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}

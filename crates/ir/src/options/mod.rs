@@ -3,11 +3,13 @@
 
 mod bindings;
 mod device;
+mod direct3d9;
 mod linking;
 mod parameters;
 
 pub use bindings::*;
 pub use device::*;
+pub use direct3d9::*;
 pub use linking::*;
 pub use parameters::*;
 

@@ -1,0 +1,120 @@
+//! The boundary between a test and whatever runs its shaders.
+//!
+//! Everything that crosses it is plain data, already resolved from registers and semantics to the places that the
+//! translated code uses. An executor for another API implements five methods and knows nothing of scripts.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use dxshade::Stage;
+use dxshade::options::{Comparison, DescriptorType};
+
+use crate::script::{BlendFactor, Draw, Format, RasterChange, Region, Resource, Sampler, Slot};
+
+pub(crate) trait Executor {
+    /// The driver's name and version.
+    fn description(&self) -> String;
+
+    /// Whether a requirement of `[require]`, such as `float64`, is met.
+    fn supports(&self, feature: &str) -> bool;
+
+    /// Puts a new resource in `slot`. The render targets, the depth buffer and the stream output buffers that exist
+    /// are bound to every draw.
+    fn create(&mut self, slot: Slot, resource: &Resource) -> Result<()>;
+
+    /// Does the work, and waits for it.
+    fn execute(&mut self, work: Work) -> Result<()>;
+
+    /// The region's rows, packed, with samples resolved. A buffer is one row.
+    fn read(&mut self, region: &Region) -> Result<Vec<u8>>;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Work<'a> {
+    /// A colour or, in its first lane, a depth. Stencil becomes zero.
+    Clear(Slot, [f32; 4]),
+    Copy {
+        from: Slot,
+        to: Slot,
+    },
+    Dispatch(&'a Program, [u32; 3]),
+    Draw(&'a Program, &'a Raster, Draw),
+}
+
+/// The translated shaders of one draw or dispatch, and what they read.
+#[derive(Default)]
+pub(crate) struct Program {
+    pub modules: Vec<(Stage, Rc<[u8]>)>,
+    pub descriptors: Vec<Descriptor>,
+    pub attributes: Vec<Attribute>,
+    pub push_constants: Vec<u8>,
+    /// Identifiers and bits of specialization constants.
+    pub specialization: Vec<(u32, u32)>,
+}
+
+/// One element of a binding.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Descriptor {
+    pub set: u32,
+    pub binding: u32,
+    pub element: u32,
+    pub kind: DescriptorType,
+    /// An empty slot reads as zero.
+    pub slot: Slot,
+    pub sampler: Sampler,
+}
+
+/// An input of the vertex shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Attribute {
+    pub location: u32,
+    /// The number of a vertex buffer. An empty one reads as zero.
+    pub buffer: u32,
+    pub offset: u32,
+    pub stride: u32,
+    pub format: Format,
+}
+
+/// The state around the shaders of a draw.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Raster {
+    pub depth: Comparison,
+    pub depth_bounds: Option<[f32; 2]>,
+    pub sample_mask: u32,
+    /// X, Y, width and height; `None` covers the smallest attachment.
+    pub viewports: [Option<[f32; 4]>; 4],
+    /// Added to X and Y of every viewport.
+    pub viewport_shift: f32,
+    pub blend: [BlendFactor; 2],
+    pub alpha_to_coverage: bool,
+    pub stream: Option<u32>,
+}
+
+impl Default for Raster {
+    fn default() -> Self {
+        Self {
+            depth: Comparison::Always,
+            depth_bounds: None,
+            sample_mask: !0,
+            viewports: [None; 4],
+            viewport_shift: 0.0,
+            blend: [BlendFactor::One, BlendFactor::Zero],
+            alpha_to_coverage: false,
+            stream: Some(0),
+        }
+    }
+}
+
+impl Raster {
+    pub(crate) fn apply(&mut self, change: RasterChange) {
+        match change {
+            RasterChange::Depth(comparison) => self.depth = comparison,
+            RasterChange::DepthBounds(bounds) => self.depth_bounds = Some(bounds),
+            RasterChange::SampleMask(mask) => self.sample_mask = mask,
+            RasterChange::Viewport(index, rectangle) => self.viewports[index] = Some(rectangle),
+            RasterChange::Blend(factors) => self.blend = factors,
+            RasterChange::AlphaToCoverage(on) => self.alpha_to_coverage = on,
+            RasterChange::Stream(stream) => self.stream = stream,
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The list of known failures. It is exact: a listed check must fail, and any other must not.
+
+use std::ops::RangeInclusive;
+
+use anyhow::{Context, Result, bail};
+
+use crate::plan::Check;
+
+/// Checks that fail on this route with this driver, for one cause.
+#[derive(Debug)]
+pub(crate) struct Known {
+    /// `SUITE/NAME`.
+    pub file: String,
+    /// As the list writes it.
+    pub pattern: String,
+    pub cause: String,
+    lines: RangeInclusive<u32>,
+    variant: String,
+}
+
+impl Known {
+    pub(crate) fn covers(&self, file: &str, check: &Check) -> bool {
+        self.file == file && self.lines.contains(&check.line) && (self.variant == "*" || self.variant == check.variant)
+    }
+}
+
+/// The entries of the list that apply to `route` on the driver with this `description`.
+pub(crate) fn parse(text: &str, route: &str, driver: &str) -> Result<Vec<Known>> {
+    let mut known = Vec::new();
+    let mut cause = None;
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
+        if line.starts_with(' ') {
+            let entries = cause
+                .context("an entry needs a cause above it")
+                .and_then(|cause| parse_entry(line, cause, route, driver));
+            known.extend(entries.with_context(|| format!("line {number}"))?);
+        } else {
+            cause = Some(line);
+        }
+    }
+    Ok(known)
+}
+
+/// `ROUTE,... SUITE/NAME CHECK... [mesa<VERSION | mesa>=VERSION]`
+fn parse_entry(line: &str, cause: &str, route: &str, driver: &str) -> Result<Vec<Known>> {
+    let (bounds, words): (Vec<&str>, Vec<&str>) = line.split_whitespace().partition(|word| word.starts_with("mesa"));
+    let [routes, file, patterns @ ..] = &words[..] else { bail!("expected routes, a file and checks") };
+    let mut applies = routes.split(',').any(|name| name == route);
+    for bound in bounds {
+        applies &= within(driver, bound).with_context(|| format!("`{bound}` is no bound on Mesa's version"))?;
+    }
+    let parse_pattern = |&pattern: &&str| {
+        let (lines, variant) = pattern.split_once('@').unwrap_or((pattern, ""));
+        let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
+        let lines = first.parse()?..=last.parse()?;
+        Ok(Known {
+            file: file.to_string(),
+            pattern: pattern.into(),
+            cause: cause.into(),
+            lines,
+            variant: variant.into(),
+        })
+    };
+    let entries = patterns.iter().map(parse_pattern).collect::<Result<_>>()?;
+    Ok(if applies { entries } else { Vec::new() })
+}
+
+fn within(driver: &str, bound: &str) -> Option<bool> {
+    let version = |text: &str| text.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
+    let (below, limit) = bound
+        .strip_prefix("mesa<")
+        .map(|limit| (true, limit))
+        .or(bound.strip_prefix("mesa>=").map(|limit| (false, limit)))?;
+    let mesa = driver.split_whitespace().skip_while(|&word| word != "Mesa").nth(1);
+    Some(mesa.is_some_and(|mesa| (version(mesa) < version(limit)) == below))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LIST: &str = "# A comment.\nOne cause.\n  sm4,hlsl suite/a 5-7 9@5.1\nAnother.\n  sm4 suite/b 3 mesa<23.1\n";
+
+    fn listed(route: &str, driver: &str, file: &str, line: u32, variant: &str) -> bool {
+        let check = Check { line, variant: variant.into() };
+        parse(LIST, route, driver).unwrap().iter().any(|known| known.covers(file, &check))
+    }
+
+    #[test]
+    fn an_entry_covers_only_its_routes_lines_and_variants() {
+        assert!(listed("hlsl", "", "suite/a", 6, "") && listed("hlsl", "", "suite/a", 9, "5.1"));
+        assert!(!listed("hlsl", "", "suite/a", 8, "") && !listed("hlsl", "", "suite/a", 9, "5.0"));
+        assert!(!listed("sm1", "", "suite/a", 6, ""));
+    }
+
+    #[test]
+    fn a_bound_picks_the_driver() {
+        assert!(listed("sm4", "llvmpipe, Mesa 22.3.6 (LLVM 15.0.6)", "suite/b", 3, ""));
+        assert!(!listed("sm4", "llvmpipe, Mesa 23.10.1 (LLVM 15.0.6)", "suite/b", 3, ""));
+        assert!(!listed("sm4", "another driver", "suite/b", 3, ""));
+    }
+
+    #[test]
+    fn an_entry_without_a_cause_is_refused() {
+        assert!(parse("  sm4 suite/a 5\n", "sm4", "").is_err());
+    }
+}

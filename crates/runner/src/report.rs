@@ -1,0 +1,98 @@
+//! Counting outcomes, and holding them against the list of known failures.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::known::{self, Known};
+use crate::plan::Check;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) enum Outcome {
+    Passed,
+    Failed(String),
+    /// For want of this feature of the driver.
+    Skipped(String),
+}
+
+impl From<Result<()>> for Outcome {
+    fn from(result: Result<()>) -> Self {
+        result.map_or_else(|error| Self::Failed(format!("{error:#}")), |()| Self::Passed)
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ReportArguments {
+    /// The list of known failures [default: the one in the source tree]
+    #[arg(long, value_name = "FILE")]
+    known_failures: Option<PathBuf>,
+    /// Print the known failures too
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Report {
+    known: Vec<Known>,
+    verbose: bool,
+    passed: usize,
+    failed: usize,
+    skipped: BTreeMap<String, usize>,
+    /// Unlisted failures, listed passes, and entries that name nothing.
+    surprises: usize,
+}
+
+impl Report {
+    pub(crate) fn new(arguments: &ReportArguments, route: &str, driver: &str) -> Result<Self> {
+        let ours = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/known-failures.txt");
+        let path = arguments.known_failures.clone().unwrap_or(ours.into());
+        let known = fs::read_to_string(&path).map_err(Into::into).and_then(|text| known::parse(&text, route, driver));
+        Ok(Self {
+            known: known.with_context(|| path.display().to_string())?,
+            verbose: arguments.verbose,
+            ..Self::default()
+        })
+    }
+
+    /// Takes all the checks of one file.
+    pub(crate) fn add(&mut self, file: &str, outcomes: &[(Check, Outcome)]) {
+        let mut surprises = Vec::new();
+        for (check, outcome) in outcomes {
+            let known = self.known.iter().find(|known| known.covers(file, check));
+            match (outcome, known) {
+                (Outcome::Passed, Some(_)) => surprises.push(format!("{check}: passes, but is listed as failing")),
+                (Outcome::Failed(reason), None) => surprises.push(format!("{check}: FAILED: {reason}")),
+                (Outcome::Failed(reason), Some(known)) if self.verbose => {
+                    println!("{file}:{check}: known failure: {reason} [{}]", known.cause);
+                }
+                _ => {}
+            }
+            match outcome {
+                Outcome::Passed => self.passed += 1,
+                Outcome::Failed(_) => self.failed += 1,
+                Outcome::Skipped(feature) => *self.skipped.entry(feature.clone()).or_default() += 1,
+            }
+        }
+        let is_stale =
+            |known: &&Known| known.file == file && !outcomes.iter().any(|(check, _)| known.covers(file, check));
+        surprises
+            .extend(self.known.iter().filter(is_stale).map(|known| format!("{}: listed, but no check", known.pattern)));
+        self.surprises += surprises.len();
+        surprises.iter().for_each(|surprise| println!("{file}:{surprise}"));
+    }
+
+    pub(crate) fn finish(self) -> ExitCode {
+        for (feature, count) in &self.skipped {
+            println!("{count} skipped: the driver lacks {feature}");
+        }
+        if self.surprises > 0 {
+            println!("{} results differ from the list of known failures", self.surprises);
+        }
+        println!("{} passed, {} failed, {} skipped", self.passed, self.failed, self.skipped.values().sum::<usize>());
+        ExitCode::from(u8::from(self.surprises > 0))
+    }
+}

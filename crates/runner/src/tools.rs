@@ -1,0 +1,49 @@
+//! The programs that the runner leans on: the Vulkan loader and driver, and SPIRV-Tools.
+//!
+//! `cargo xtask test` installs them under `target/tools`. They are used from there when present, so that the runner
+//! alone sees the same driver as the test command; otherwise they are the system's.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use dxshade::options::Environment;
+
+/// The variables through which a user chooses the driver, the older name last.
+const DRIVER_VARIABLES: [&str; 2] = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
+
+pub(crate) fn installed(path: &str) -> Option<PathBuf> {
+    let executable = env::current_exe().ok()?;
+    Some(executable.parent()?.parent()?.join("tools").join(path)).filter(|path| path.exists())
+}
+
+/// The variable that points the loader at the installed driver, unless the user has chosen one.
+pub(crate) fn driver_variable() -> Option<(&'static str, PathBuf)> {
+    let is_chosen = DRIVER_VARIABLES.iter().any(|name| env::var_os(name).is_some());
+    let folder = installed("share/vulkan/icd.d").filter(|_| !is_chosen)?;
+    Some((DRIVER_VARIABLES[1], fs::read_dir(folder).ok()?.next()?.ok()?.path()))
+}
+
+pub(crate) fn validate(module: &[u8], environment: Environment) -> Result<()> {
+    // An environment has the same name in JSON as in SPIRV-Tools.
+    let name = serde_json::to_value(environment)?;
+    pipe("spirv-val", &["--target-env", name.as_str().unwrap_or_default()], module).map(drop)
+}
+
+pub(crate) fn disassemble(module: &[u8]) -> Result<String> {
+    pipe("spirv-dis", &["--no-indent"], module)
+}
+
+fn pipe(tool: &str, arguments: &[&str], input: &[u8]) -> Result<String> {
+    let mut command = Command::new(installed(&format!("bin/{tool}")).unwrap_or(tool.into()));
+    command.args(arguments).arg("-").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().with_context(|| format!("cannot run {tool}; `cargo xtask tools` installs it"))?;
+    // These tools read all their input before they write, so neither side can block the other.
+    child.stdin.take().context("no pipe")?.write_all(input)?;
+    let output = child.wait_with_output()?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{tool}: {}", complaint.split_whitespace().collect::<Vec<_>>().join(" "));
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

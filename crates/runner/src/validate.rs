@@ -1,0 +1,107 @@
+//! Translating shaders that no test runs, and checking the result with `spirv-val`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use dxshade::Options;
+use dxshade::options::Environment;
+use rayon::prelude::*;
+
+use crate::compiler::guarded;
+use crate::plan::Check;
+use crate::report::{Report, ReportArguments};
+use crate::route::{Hlsl, ROUTES};
+use crate::script::Section;
+use crate::suite::Suite;
+use crate::tools;
+
+/// The formats of a corpus that dxshade translates.
+const FORMATS: &[&str] = &["dxbc", "d3dbc"];
+
+/// Each shader is checked for the default and, in turn, for one of these, so that all get a share at a bearable cost.
+const OTHER_ENVIRONMENTS: &[Environment] = &[Environment::Vulkan1_0, Environment::Vulkan1_2, Environment::Vulkan1_3];
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A suite, or a corpus: a folder whose `index.tsv` lists binaries
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Take only the files whose names contain one of these
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    #[command(flatten)]
+    report: ReportArguments,
+}
+
+/// The bytecode in each file.
+type Shaders = BTreeMap<String, Vec<(Check, Vec<u8>)>>;
+
+pub(crate) fn validate(arguments: &Arguments) -> Result<ExitCode> {
+    let suite = Suite::open(&arguments.folder)?;
+    let index = suite.folder.join("index.tsv");
+    let files = if index.exists() {
+        corpus_shaders(&index, &arguments.filters)
+    } else {
+        suite_shaders(&suite, &arguments.filters)
+    }?;
+    println!("{}, translated and validated", suite.name);
+    let check_file = |(name, shaders): (String, Vec<(Check, Vec<u8>)>)| {
+        let outcomes = shaders.into_iter().map(|(check, bytecode)| (check, check_shader(&bytecode).into()));
+        (format!("{}/{name}", suite.name), outcomes.collect::<Vec<_>>())
+    };
+    let mut report = Report::new(&arguments.report, "validate", "")?;
+    for (file, outcomes) in files.into_par_iter().map(check_file).collect::<Vec<_>>() {
+        report.add(&file, &outcomes);
+    }
+    Ok(report.finish())
+}
+
+fn check_shader(bytecode: &[u8]) -> Result<()> {
+    let turn = bytecode.iter().map(|&byte| usize::from(byte)).sum::<usize>() % OTHER_ENVIRONMENTS.len();
+    for environment in [Environment::default(), OTHER_ENVIRONMENTS[turn]] {
+        let mut options = Options::default();
+        options.spirv.environment = environment;
+        let output = guarded(|| dxshade::compile(bytecode, &options));
+        output
+            .and_then(|output| tools::validate(&output.code, environment))
+            .with_context(|| format!("for {environment:?}"))?;
+    }
+    Ok(())
+}
+
+/// The shaders of tier `core`.
+fn corpus_shaders(index: &Path, filters: &[String]) -> Result<Shaders> {
+    let mut shaders = Shaders::new();
+    for row in fs::read_to_string(index)?.lines() {
+        if let [path, format, _profile, _instructions, _bytes, "core", ..] = row.split('\t').collect::<Vec<_>>()[..]
+            && FORMATS.contains(&format)
+            && crate::suite::matches(path, filters)
+        {
+            shaders.insert(path.into(), vec![(Check::default(), fs::read(index.with_file_name(path))?)]);
+        }
+    }
+    Ok(shaders)
+}
+
+/// Every compile that was accepted at the models of a route, whether or not a test runs it.
+fn suite_shaders(suite: &Suite, filters: &[String]) -> Result<Shaders> {
+    let is_translated =
+        |model| ROUTES.iter().any(|route| route.hlsl == Hlsl::Reference && route.models.contains(&model));
+    let mut shaders = Shaders::new();
+    for name in suite.names(filters)? {
+        let file = suite.load(&name)?;
+        let found = shaders.entry(name).or_default();
+        for section in &file.sections {
+            let Section::Shader(shader) = section else { continue };
+            for compile in file.references.of(shader).iter().filter(|compile| compile.accepted) {
+                if let Some(dialect) = compile.dialect().filter(|dialect| is_translated(dialect.model)) {
+                    found.push((Check::of_compile(shader, &dialect), compile.bytes()?));
+                }
+            }
+        }
+    }
+    Ok(shaders)
+}
