@@ -56,7 +56,7 @@ pub struct Instruction {
     pub opcode: Opcode,
     /// The call site that `fcall` looks up in its interface's tables.
     pub call_site: u32,
-    /// A word after the operands, which means nothing. FXC leaves one after some `samplepos` and `sample_*_cl_s`.
+    /// A word after the operands, which means nothing. FXC leaves one after some `samplepos` and `sample_*_s`.
     pub stray: Option<u32>,
     pub(crate) count: u8,
     pub(crate) nested_count: u8,

@@ -15,9 +15,10 @@ mod opcode;
 mod operand;
 mod summary;
 mod syntax;
+mod validate;
 mod varyings;
 
-pub use assemble::{assemble, is_assembly};
+pub use assemble::{assemble, assemble_validated, is_assembly};
 pub use declaration::{
     Declaration, GlobalFlags, Interface, Message, Range, SamplerMode, SystemName, UavFlags, Varying, View,
 };
@@ -29,3 +30,4 @@ pub use listing::{ListingOptions, disassemble};
 pub use opcode::{Flags, Opcode, Role, Row, Slot, Stages, Type};
 pub use operand::{Kind, Nested, Operand, Selection};
 pub use summary::{Summary, summarize};
+pub use validate::validate;

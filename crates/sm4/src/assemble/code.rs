@@ -19,7 +19,6 @@ pub(super) struct Code {
     /// The contents of the code chunk.
     pub bytes: Vec<u8>,
     /// For each statement, where it starts in `bytes` and in the text.
-    #[expect(dead_code)]
     pub statements: Vec<(usize, usize)>,
     /// Whether the closing comment counts no instructions, as it does for a container without statistics.
     pub uncounted: bool,

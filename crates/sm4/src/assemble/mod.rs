@@ -15,16 +15,16 @@ mod operand;
 mod scanner;
 
 use dxshade_base::d3d::{MinPrecision, Stage};
-use dxshade_base::{Result, limits};
+use dxshade_base::{Error, Place, Result, limits};
 use dxshade_container::signature::{self, Kind as SignatureKind, Layout};
-use dxshade_container::{ChecksumForm, Features, Tag, rdef, write_container_as};
+use dxshade_container::{ChecksumForm, Container, Features, Tag, rdef, write_container_as};
 
 use self::chunks::Chunks;
 use self::code::Code;
 use self::header::Header;
 use self::scanner::Scanner;
 use crate::opcode::{V4_0, V5_0};
-use crate::{LegacyCode, Program, Summary, summarize};
+use crate::{LegacyCode, Program, Summary, summarize, validate};
 
 /// The only flag that FXC always stores: no preshader.
 const COMPILE_FLAGS: u32 = 0x100;
@@ -39,6 +39,24 @@ pub fn is_assembly(text: &str) -> bool {
 pub fn assemble(text: &str, legacy: &dyn LegacyCode) -> Result<Vec<u8>> {
     let Assembly { chunks, code, checksum } = Assembly::read(text, legacy)?;
     Ok(write_container_as(&code.overrides.apply(&chunks)?, checksum))
+}
+
+/// Like [`assemble`], but refuses what [`validate`] refuses, at the line of the fault.
+pub fn assemble_validated(text: &str, legacy: &dyn LegacyCode) -> Result<Vec<u8>> {
+    let Assembly { chunks, code, checksum } = Assembly::read(text, legacy)?;
+    let bytes = write_container_as(&code.overrides.apply(&chunks)?, checksum);
+    let container = Container::parse(&bytes)?;
+    let Err(error) = validate(&container) else { return Ok(bytes) };
+    let offset = match (error.place(), container.code()) {
+        (Some(Place::Offset(offset)), Some(chunk)) => {
+            offset.checked_sub(chunk.offset).filter(|&at| at < chunk.data.len())
+        }
+        _ => None,
+    };
+    // A fault in a signature belongs to no statement.
+    let statement = offset.and_then(|offset| code.statements.iter().rfind(|statement| statement.0 <= offset));
+    let placeless = Error::new(error.kind(), error.code(), error.message().to_owned());
+    Err(statement.into_iter().fold(placeless, |error, statement| error.at(Scanner::new(text).place_of(statement.1))))
 }
 
 /// The chunks that a text without directives gives.

@@ -4,6 +4,7 @@ mod assembler;
 mod listing;
 mod summary;
 mod tokens;
+mod validator;
 
 use std::error::Error;
 use std::fs;

@@ -1,0 +1,194 @@
+//! The declarations of inputs and outputs, and the other registers that belong to one phase.
+
+use std::collections::BTreeMap;
+
+use dxshade_base::d3d::{Interpolation, Stage, SystemValue, TessDomain};
+use dxshade_base::{Error, Mask, Result};
+
+use super::registers::{Access, Register, access};
+use super::{Validator, ensure, errors, rule, within};
+use crate::opcode::{V4_0, V4_1};
+use crate::{Kind, Opcode, Operand, Selection, SystemName, Varying};
+
+const VARYING_REGISTERS: u32 = 32;
+/// Between the input assembler, the vertex shader and the geometry shader of Direct3D 10.0.
+const EARLY_VARYING_REGISTERS: u32 = 16;
+const RENDER_TARGETS: u32 = 8;
+const DISTANCES: u32 = 8;
+
+#[derive(Default)]
+pub(super) struct PhaseRegisters {
+    pub temps: Option<u32>,
+    /// The length and the lanes of each `x` array.
+    pub arrays: BTreeMap<u32, (u32, u8)>,
+    pub total_temps: u64,
+    /// The declared lanes, by register and then by stream.
+    lanes: BTreeMap<Register, [Mask; 4]>,
+    /// The lanes that an index range covers.
+    indexable: BTreeMap<Register, Mask>,
+    interpolations: BTreeMap<u32, Interpolation>,
+    /// How many vertices the inputs so far have. A geometry shader declares its primitive after them.
+    vertices: Option<u32>,
+    /// Clip and cull lanes, of inputs and then of each stream's outputs.
+    distances: [u32; 5],
+    writes_depth: bool,
+    /// Registers with lanes that their signature lacks, until an index range explains them.
+    unlisted: BTreeMap<Register, Error>,
+}
+
+impl PhaseRegisters {
+    /// Streams share their registers, so code may use the lanes of any.
+    pub(super) fn lanes(&self, register: Register) -> Option<Mask> {
+        self.lanes.get(&register).map(|streams| streams.iter().fold(Mask::NONE, |all, &lanes| all | lanes))
+    }
+
+    pub(super) fn indexable(&self, register: Register) -> bool {
+        self.indexable.contains_key(&register)
+    }
+
+    pub(super) fn has_index_range(&self, kind: Kind) -> bool {
+        self.indexable.keys().any(|register| register.kind == kind)
+    }
+
+    /// The scalars of one vertex of the stream that has the most.
+    pub(super) fn widest_output(&self) -> u32 {
+        let outputs = || self.lanes.iter().filter(|(register, _)| register.kind == Kind::Output);
+        (0..4).map(|stream| outputs().map(|(_, lanes)| u32::from(lanes[stream].count())).sum()).max().unwrap_or(0)
+    }
+
+    /// At the end of the phase.
+    pub(super) fn finish(&mut self) -> Result<()> {
+        self.unlisted.pop_first().map_or(Ok(()), |(_, fault)| Err(fault))
+    }
+
+    pub(super) fn require_vertices(&mut self, count: u32) -> Result<()> {
+        rule(*self.vertices.get_or_insert(count) == count, "the inputs and the primitive differ in their vertices")
+    }
+}
+
+impl Validator<'_> {
+    pub(super) fn varying(&mut self, varying: &Varying, is_output: bool) -> Result<()> {
+        let (operand, register) = (&varying.operand, Register::of(&varying.operand));
+        let (wanted, role) = if is_output { (Access::Output, "an output") } else { (Access::Input, "an input") };
+        ensure(access(register.kind) == wanted, || errors::wrong_kind(register, role))?;
+        ensure(self.phase != Some(Opcode::HsDecls), || errors::outside("a phase"))?;
+        self.declared_operand(operand)?;
+        self.interpolation(varying, register)?;
+        if let Some(name) = varying.name {
+            self.system_value(name, varying, is_output)?;
+        }
+        if matches!(register.kind, Kind::Depth | Kind::DepthGreaterEqual | Kind::DepthLessEqual) {
+            ensure(!std::mem::replace(&mut self.registers.writes_depth, true), || errors::repeated(&"a depth output"))?;
+        }
+
+        let lanes = if register.kind.is_numbered() || !operand.mask().is_empty() { operand.mask() } else { Mask::X };
+        let stream = self.declared.stream.filter(|_| is_output).unwrap_or(0);
+        let declared = &mut self.registers.lanes.entry(register).or_default()[stream as usize];
+        ensure((*declared & lanes).is_empty(), || errors::overlap(register))?;
+        *declared |= lanes;
+        let fault = self.signatures.require(varying, self.phase, stream)?;
+        self.registers.unlisted.extend(fault.map(|fault| (register, self.current.locate(fault))));
+        Ok(())
+    }
+
+    pub(super) fn index_range(&mut self, first: &Operand, count: u32) -> Result<()> {
+        let register = Register::of(first);
+        let is_varying = register.kind.is_numbered() && matches!(access(register.kind), Access::Input | Access::Output);
+        ensure(is_varying, || errors::wrong_kind(register, "part of an index range"))?;
+        self.declared_operand(first)?;
+        within("the number of registers", count, 1, self.register_count(register.kind) - register.number)?;
+        // Each stream declares its own ranges.
+        let may_repeat = self.declared.stream.is_some();
+        for number in register.number..register.number + count {
+            let register = Register { number, ..register };
+            let covered = self.registers.indexable.entry(register).or_default();
+            ensure((*covered & first.mask()).is_empty() || may_repeat, || errors::overlap(register))?;
+            *covered |= first.mask();
+            self.registers.unlisted.remove(&register);
+        }
+        Ok(())
+    }
+
+    fn register_count(&self, kind: Kind) -> u32 {
+        match (self.program.stage, kind) {
+            (Stage::Pixel, Kind::Output) => RENDER_TARGETS,
+            (Stage::Vertex, _) | (Stage::Geometry, Kind::Input) if self.program.model == V4_0 => {
+                EARLY_VARYING_REGISTERS
+            }
+            _ => VARYING_REGISTERS,
+        }
+    }
+
+    fn declared_operand(&mut self, operand: &Operand) -> Result<()> {
+        let register = Register::of(operand);
+        self.shape(operand)?;
+        self.precision(operand)?;
+        ensure(!operand.has_modifier(), || errors::wrong_modifier(register, "a sign"))?;
+        let has_mask = match operand.selection() {
+            Selection::Mask(mask) => !mask.is_empty(),
+            Selection::None | Selection::Scalar => !register.kind.is_numbered(),
+            Selection::Swizzle(_) | Selection::Lane(_) => false,
+        };
+        ensure(has_mask, || errors::wrong_lanes(register, "a mask"))?;
+        within("the register", register.number, 0, self.register_count(register.kind) - 1)?;
+        match (operand.indices(), self.vertices(register.kind)) {
+            (&[count, _], Some(vertices)) => within("the number of vertices", count, vertices, vertices),
+            (&[count, _], None) => self.registers.require_vertices(count),
+            _ => Ok(()),
+        }
+    }
+
+    /// The extent of the first index of a two-dimensional input.
+    pub(super) fn vertices(&self, kind: Kind) -> Option<u32> {
+        if kind == Kind::OutputControlPoint { self.declared.output_points } else { self.declared.input_vertices }
+    }
+
+    fn interpolation(&mut self, varying: &Varying, register: Register) -> Result<()> {
+        let is_interpolated = self.program.stage == Stage::Pixel && register.kind == Kind::Input;
+        let Some(mode) = varying.interpolation else {
+            return rule(!is_interpolated, "a pixel shader declares its v registers with dcl_input_ps");
+        };
+        ensure(is_interpolated, || errors::wrong_kind(register, "interpolated"))?;
+        if mode == Interpolation::Undefined {
+            return rule(varying.generated, "an input needs an interpolation mode");
+        }
+        if matches!(mode, Interpolation::LinearSample | Interpolation::NoPerspectiveSample) {
+            self.require_model("interpolation at a sample", V4_1)?;
+        }
+        // Generated values are never interpolated, and may fill up any register.
+        let agrees = varying.generated || *self.registers.interpolations.entry(register.number).or_insert(mode) == mode;
+        rule(agrees, "all lanes of a register have one interpolation mode")
+    }
+
+    fn system_value(&mut self, name: SystemName, varying: &Varying, is_output: bool) -> Result<()> {
+        use SystemValue::*;
+        let (stage, lanes) = (self.program.stage, varying.operand.mask());
+        let is_patch_constant = varying.operand.kind() == Kind::PatchConstant || is_output && stage == Stage::Hull;
+        let has_domain = |domain| is_patch_constant && self.declared.domain == Some(domain);
+        let is_pixel_input = stage == Stage::Pixel && !is_output;
+        let (value, _) = name.system_value();
+        let (may_stand_here, is_generated) = match value {
+            Position | ClipDistance | CullDistance | RenderTargetArrayIndex | ViewportArrayIndex => {
+                (if is_output { stage != Stage::Pixel } else { stage != Stage::Vertex }, false)
+            }
+            VertexId | InstanceId => (stage == Stage::Vertex && !is_output, true),
+            PrimitiveId | IsFrontFace => (is_pixel_input || stage == Stage::Geometry && is_output, true),
+            SampleIndex => (is_pixel_input && self.program.model >= V4_1, true),
+            QuadEdgeTessFactor | QuadInsideTessFactor => (has_domain(TessDomain::Quad), false),
+            TriEdgeTessFactor | TriInsideTessFactor => (has_domain(TessDomain::Triangle), false),
+            LineDetailTessFactor | LineDensityTessFactor => (has_domain(TessDomain::Isoline), false),
+            _ => (false, false),
+        };
+        let is_right = may_stand_here && is_generated == varying.generated && varying.operand.kind().is_numbered();
+        ensure(is_right, || errors::wrong_system_value(name))?;
+        match value {
+            Position => Ok(()),
+            ClipDistance | CullDistance => {
+                let side = if is_output { 1 + self.declared.stream.unwrap_or(0) as usize } else { 0 };
+                self.registers.distances[side] += u32::from(lanes.count());
+                within("the number of clip and cull distances", self.registers.distances[side], 0, DISTANCES)
+            }
+            _ => ensure(lanes.count() == 1, || errors::wrong_lanes(Register::of(&varying.operand), "one lane")),
+        }
+    }
+}
