@@ -150,6 +150,13 @@ impl Layout {
                 let shift = shift.or((binding.kind <= BindingKind::Uav).then_some(0));
                 shift.and_then(|shift| Some((binding.space, binding.register.checked_add(shift)?)))
             }
+            // A Direct3D 9 texture whose shape is not known yet is declared in each shape, on one binding.
+            (None, None)
+                if let Some(Descriptor { binding: last, .. }) = self.descriptors.last()
+                    && *last == (Binding { set: last.set, binding: last.binding, ..binding }) =>
+            {
+                Some((last.set, last.binding))
+            }
             (None, None) => {
                 self.next_binding = self.next_binding.wrapping_add(1);
                 Some((bindings.set, self.next_binding.wrapping_sub(1)))

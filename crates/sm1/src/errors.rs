@@ -26,6 +26,17 @@ dxshade_base::errors! {
     Invalid 3103 not_in_profile(version: Version, what: &str) "{version} has no {what}";
     Invalid 3104 not_indexable(version: Version, name: &dyn Display) "{version} cannot index `{name}`";
     Invalid 3105 bad_index(version: Version, index: Index) "{version} cannot use `{index}` as an index here";
+    Invalid 3106 wrong_register(register: Register, role: &str) "`{register}` cannot {role}";
+    Invalid 3107 bad_usage(register: Register) "`{register}` cannot have that usage";
+    Invalid 3108 declared_twice(what: &dyn Display) "`{what}` is declared twice";
+    Invalid 3109 no_such_label(label: Register) "no subroutine has the label `{label}`";
+    Invalid 3110 recursion(label: Register) "the call is recursive: `{label}` is already running";
+    Invalid 3111 nothing_to_close() "it matches nothing that is open";
+    Invalid 3112 never_closed() "it is not closed before its subroutine or the shader ends";
+    Invalid 3113 outside_loop(what: &str) "{what} is outside any loop";
+    Invalid 3114 missing_rows(stage: Register) "too few rows of the matrix come before `{stage}`";
+    Limit 3115 too_many(what: &str, limit: usize) "the shader has more than {limit} {what}";
+    Invalid 3116 bad_constant_count(count: u32, limit: u32) "direct3d9.float_constants is {count}, and must be from 1 to {limit}";
 
     Invalid 3200 expected(wanted: &str, found: &str) "expected {wanted}, found {found}";
     Invalid 3201 bad_lanes(letters: &str, what: &str) "`{letters:.40}` is no {what}";

@@ -6,6 +6,7 @@ mod decode;
 mod encode;
 mod errors;
 mod instruction;
+mod lift;
 mod listing;
 mod opcode;
 pub mod preshader;
@@ -18,6 +19,7 @@ pub use encode::Encoder;
 pub use instruction::{
     Declaration, Destination, Index, Instruction, Modifier, ResultModifiers, SamplerKind, Source, Usage,
 };
+pub use lift::Lifter;
 pub use listing::{ListingOptions, write_listing};
 pub use opcode::{Comparison, Head, Info, Opcode, Slots};
 pub use register::{File, Register};

@@ -2,7 +2,7 @@
 //!
 //! An opcode number whose operands changed between versions, as `tex` did twice, has a row for each form.
 
-use dxshade_base::named_enum;
+use dxshade_base::{Mask, named_enum};
 
 use crate::version::profiles::*;
 use crate::version::{Profiles, Version};
@@ -196,6 +196,27 @@ impl Opcode {
             Self::Exp | Self::Log if version.major() == 1 => Slots { total: 10, texture: 0 },
             Self::Frc if version.major() == 1 => Slots { total: 3, texture: 0 },
             _ => self.info().slots,
+        }
+    }
+
+    /// Whether it samples the ps_1_x texture stage that has its destination's number.
+    pub(crate) fn samples_stage(self) -> bool {
+        use Opcode::*;
+        matches!(self, Tex | TexLd14 | TexBem | TexBemL | TexReg2Ar | TexReg2Gb | TexReg2Rgb)
+            || matches!(self, TexDp3Tex | TexM3x2Tex | TexM3x3Tex | TexM3x3Spec | TexM3x3VSpec)
+    }
+
+    /// The positions of its sources' swizzles that it may read when it writes `written`.
+    #[inline]
+    pub fn source_lanes(self, written: Mask) -> Mask {
+        use Opcode::*;
+        match self {
+            Mov | MovA | Add | Sub | Mad | Mul | Min | Max | Slt | Sge | Lrp | Frc | Abs | Sgn | Cnd | Cmp => written,
+            Dsx | Dsy | SetP => written,
+            Dp3 | M3x4 | M3x3 | M3x2 | Crs => Mask::first(3),
+            Nrm => Mask::first(3) | written,
+            Dp2Add => Mask::first(2),
+            _ => Mask::ALL,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::version::profiles::{PS, VS_3};
+use crate::version::profiles::{PS, PS_3, VS_3};
 use crate::version::{PROFILE_COUNT, Version};
 
 /// A register file. Tokens store the same number for files that no profile has together.
@@ -96,6 +96,16 @@ impl File {
     pub fn size(self, version: Version) -> u16 {
         self.info().sizes[version.column()]
     }
+
+    /// Whether `version` lets an index choose among its registers.
+    pub fn is_indexable(self, version: Version) -> bool {
+        match self {
+            Self::Constant => !version.is(PS),
+            Self::Input => version.is(VS_3 | PS_3),
+            Self::Output => version.is(VS_3),
+            _ => false,
+        }
+    }
 }
 
 /// The file that each number in a token means in one version.
@@ -151,7 +161,9 @@ impl Register {
     pub const POINT_SIZE: Self = Self::new(File::Rasterizer, 2);
     pub const PIXEL_POSITION: Self = Self::new(File::Misc, 0);
     pub const FACE: Self = Self::new(File::Misc, 1);
+    pub const DEPTH: Self = Self::new(File::Depth, 0);
     pub const ADDRESS: Self = Self::new(File::Address, 0);
+    pub const LOOP_COUNTER: Self = Self::new(File::LoopCounter, 0);
 
     pub const fn new(file: File, number: u16) -> Self {
         Self { file, number }

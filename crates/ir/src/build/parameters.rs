@@ -4,7 +4,7 @@
 use dxshade_base::d3d::RegisterClass;
 
 use super::Builder;
-use crate::options::{Comparison, Parameter, Register};
+use crate::options::{Comparison, FogDistance, FogMode, Parameter, Register, TextureShape};
 use crate::{Inst, LateValue, Op, Resource, ResourceId, Role, Scalar, Type, Value};
 
 /// What a [`Parameter`] can hold.
@@ -28,7 +28,7 @@ macro_rules! stored_as_u32 {
     )*};
 }
 
-stored_as_u32!(u32, bool, Comparison);
+stored_as_u32!(u32, bool, Comparison, FogDistance, FogMode, TextureShape);
 
 impl ParameterType for f32 {
     const TYPE: Type = Type::F32;
@@ -63,6 +63,12 @@ impl Builder {
             };
             builder.parameter_word(word, T::TYPE.scalar)
         })
+    }
+
+    /// A switch, as a `bool`.
+    pub fn flag(&mut self, parameter: &Parameter<bool>) -> Value {
+        let word = self.parameter(parameter);
+        self.reinterpret(word, Scalar::Bool)
     }
 
     fn parameter_word(&mut self, word: Parameter<u32>, scalar: Scalar) -> Value {

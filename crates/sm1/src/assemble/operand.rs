@@ -6,7 +6,7 @@ use super::Assembler;
 use crate::errors;
 use crate::instruction::{Destination, Index, Modifier, Source};
 use crate::register::{FILES, File, Register};
-use crate::version::profiles::{ALL, ONLY_PS_1, PS_3, VS, VS_3};
+use crate::version::profiles::{ALL, ONLY_PS_1, PS_3, VS_3};
 
 /// A register as written, up to its mask or swizzle.
 struct Reference<'a> {
@@ -93,10 +93,11 @@ impl<'a> Assembler<'a> {
             .ok_or_else(|| start.place(errors::no_such_register(self.version, &name)))?;
         let (mut number, mut index) = (u64::from(number), None);
         if has_brackets {
-            if !self.has_arrays(file) {
+            index = self.brackets(&mut number)?;
+            // A pixel shader may write `c[2]`, though it may add no register.
+            if (index.is_some() || file != File::Constant) && !file.is_indexable(self.version) {
                 return Err(start.place(errors::not_indexable(self.version, &name)));
             }
-            index = self.brackets(&mut number)?;
             // FXC reads the suffix before the brackets, and lists it after them.
             if suffix.is_empty() && self.text.peek_word().starts_with('_') {
                 suffix = self.text.word("a modifier")?;
@@ -126,14 +127,6 @@ impl<'a> Assembler<'a> {
         })
     }
 
-    fn has_arrays(&self, file: File) -> bool {
-        match file {
-            File::Constant => true,
-            File::Input | File::Output => self.version.is(VS_3 | PS_3),
-            _ => false,
-        }
-    }
-
     /// A sum of integers, which go to `number`, and at most one register.
     fn brackets(&mut self, number: &mut u64) -> Result<Option<Index>> {
         let mut index = None;
@@ -144,7 +137,7 @@ impl<'a> Assembler<'a> {
             } else {
                 let Reference { register, suffix, .. } = self.reference(false)?;
                 let term = Index { register, swizzle: self.swizzle(register)? };
-                let is_allowed = self.version.major() > 1 || (self.version.is(VS) && term == Index::A0_X);
+                let is_allowed = self.version.major() > 1 || term == Index::A0_X;
                 if !is_allowed || !suffix.is_empty() || index.replace(term).is_some() {
                     return Err(start.place(errors::bad_index(self.version, term)));
                 }
