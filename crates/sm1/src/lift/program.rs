@@ -42,11 +42,16 @@ pub(super) struct FileUse {
     /// One more than the highest register that is named without an index.
     pub end: u16,
     pub is_indexed: bool,
+    /// A bit for each of the first constants that has been defined. Reading one does not use the file.
+    defined: [u64; 4],
 }
 
 impl FileUse {
     #[inline]
     fn add(&mut self, number: u16, lanes: Mask) {
+        if self.defined.get(usize::from(number / 64)).is_some_and(|bits| bits >> (number % 64) & 1 != 0) {
+            return;
+        }
         self.end = self.end.max(number + 1);
         if let Some(used) = self.lanes.get_mut(usize::from(number)) {
             *used |= lanes;
@@ -86,10 +91,6 @@ impl Program {
         }
         if version.is(ONLY_PS_1) {
             self.note_stages(version)?;
-        }
-        // What is defined needs no room in a buffer, so a file that is defined wherever it is read needs no buffer.
-        for file in [File::Constant, File::IntConstant, File::BoolConstant] {
-            self.trim_defined(file);
         }
         Ok(version)
     }
@@ -193,20 +194,14 @@ impl Program {
             (Opcode::Dcl, File::Input | File::Texture | File::Output | File::Misc) => self.declarations.push(*located),
             (Opcode::Def, File::Constant) | (Opcode::DefI, File::IntConstant) | (Opcode::DefB, File::BoolConstant) => {
                 self.definitions.push(*located);
+                if let Some(bits) = self.uses[register.file as usize].defined.get_mut(usize::from(register.number / 64))
+                {
+                    *bits |= 1 << (register.number % 64);
+                }
             }
             _ => return Err(errors::wrong_register(register, "be declared so")),
         }
         Ok(())
-    }
-
-    fn trim_defined(&mut self, file: File) {
-        let uses = &mut self.uses[file as usize];
-        // FXC defines constants in rising order, right after those that the application sets.
-        for definition in self.definitions.iter().rev() {
-            if definition.instruction.destination.register.plus(1) == Register::new(file, uses.end) {
-                uses.end -= 1;
-            }
-        }
     }
 }
 
