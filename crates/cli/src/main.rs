@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{assemble, compile, container, disassemble, root_signature};
+use crate::commands::{assemble, compile, container, disassemble, root_signature, validate};
 
 /// A Direct3D shader compiler.
 ///
@@ -26,6 +26,8 @@ enum Command {
     Disassemble(disassemble::Arguments),
     /// Turn a listing back into bytecode
     Assemble(assemble::Arguments),
+    /// Check bytecode against the rules of its profile
+    Validate(validate::Arguments),
     /// List or change the chunks of a DXBC container
     #[command(subcommand)]
     Container(container::Action),
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => compile::run(arguments),
         Command::Disassemble(arguments) => disassemble::run(arguments),
         Command::Assemble(arguments) => assemble::run(arguments),
+        Command::Validate(arguments) => validate::run(arguments),
         Command::Container(action) => container::run(action),
         Command::RootSignature(action) => root_signature::run(action),
     };

@@ -63,6 +63,7 @@ impl Features {
     }
 
     /// The contents of the chunk. FXC leaves the chunk out when there is no feature.
+    #[doc(hidden)]
     pub fn write(self) -> Vec<u8> {
         self.bits().to_le_bytes().to_vec()
     }

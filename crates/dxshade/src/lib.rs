@@ -17,5 +17,5 @@ pub use dxshade_base::d3d::{
 };
 pub use dxshade_base::{Code, Error, ErrorKind, Place, Result};
 pub use files::{MAX_INPUT_BYTES, is_bytecode};
-pub use listing::{ListingOptions, assemble, disassemble};
+pub use listing::{ListingOptions, assemble, assemble_validated, disassemble, validate};
 pub use options::{Options, Target};

@@ -62,8 +62,50 @@ pub fn disassemble(input: &[u8], options: &ListingOptions) -> Result<String> {
 /// # Ok::<(), dxshade::Error>(())
 /// ```
 pub fn assemble(text: &str) -> Result<Vec<u8>> {
+    assemble_as(text, false)
+}
+
+/// Does what [`assemble`] and then [`validate`] do, but gives a fault of Shader Model 4 and later by its line.
+pub fn assemble_validated(text: &str) -> Result<Vec<u8>> {
+    assemble_as(text, true)
+}
+
+fn assemble_as(text: &str, validated: bool) -> Result<Vec<u8>> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    dxshade_sm1::assemble(text.as_bytes())
+    // A level 9 listing starts with its Shader Model 2 code, so the later format is asked first.
+    let result = match dxshade_sm4::is_assembly(text) {
+        true if validated => dxshade_sm4::assemble_validated(text, &Level9),
+        true => dxshade_sm4::assemble(text, &Level9),
+        false if dxshade_sm1::is_assembly(text.as_bytes()) => dxshade_sm1::assemble(text.as_bytes())
+            .and_then(|code| if validated { validate(&code).map(|()| code) } else { Ok(code) }),
+        false => Err(no_profile()),
+    };
+    result.map_err(|error| match Format::of(text.as_bytes()) {
+        format @ (Format::Container | Format::Empty) => format.instead_of("a listing"),
+        _ if text.contains("\x1b[") && !text.contains('\0') => colour_codes(),
+        _ => error,
+    })
+}
+
+/// Checks bytecode, and gives the first fault with its byte offset.
+///
+/// From Shader Model 4 on it checks the checksum and what Direct3D's runtime demands: declarations, masks, kinds of
+/// operand, the profile's limits and the signatures. Before that, it checks only that tokens and registers are valid.
+pub fn validate(input: &[u8]) -> Result<()> {
+    match Format::of(input) {
+        Format::Container => {
+            let container = Container::parse(input)?;
+            container.verify_checksum()?;
+            dxshade_sm4::validate(&container)
+        }
+        Format::Sm1 => dxshade_sm1::Lifter::default().scan(&mut Default::default(), input, &Default::default()),
+        other => Err(other.instead_of("Direct3D bytecode")),
+    }
+}
+
+dxshade_base::errors! {
+    Invalid 6500 no_profile() "this is no listing: its first line that is not a comment must be a profile, such as vs_2_0 or ps_5_0";
+    Invalid 6501 colour_codes() "the listing holds a terminal's colour codes: make it again without colour";
 }
 
 /// The Shader Model 2 code inside a shader for feature level 9.

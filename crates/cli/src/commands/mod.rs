@@ -5,3 +5,4 @@ pub(crate) mod compile;
 pub(crate) mod container;
 pub(crate) mod disassemble;
 pub(crate) mod root_signature;
+pub(crate) mod validate;

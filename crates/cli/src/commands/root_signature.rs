@@ -46,7 +46,8 @@ impl Source {
     fn with<T>(&self, work: impl FnOnce(RootSignature) -> dxshade::Result<T>) -> Result<T> {
         input::with(&self.input, |bytes| {
             let text = input::text(bytes);
-            let signature = if text.contains('\0') {
+            // A container's header has zeros in it, and text has none.
+            let signature = if text.chars().take(32).any(|character| character == '\0') {
                 let signature = RootSignature::from_bytes(bytes)?;
                 let version = self.version.unwrap_or(signature.version);
                 signature.convert(version)?

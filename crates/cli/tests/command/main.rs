@@ -1,6 +1,7 @@
 //! The command from end to end, each test in a folder of its own.
 
 mod container;
+mod listing;
 #[cfg(unix)]
 mod outputs;
 mod root_signature;

@@ -1,0 +1,20 @@
+//! `dxshade validate`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::batch::{self, Batch};
+use crate::input;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Files, or folders to search
+    #[arg(value_name = "IN", required = true)]
+    inputs: Vec<PathBuf>,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let batch = Batch::find(&arguments.inputs, batch::is_bytecode);
+    batch.run(|(), job| input::with(&job.input, |bytes| Ok(dxshade::validate(bytes)?)))
+}
