@@ -1,0 +1,232 @@
+//! The verbs in which a target selects instructions.
+//!
+//! A target need not think of registers. It names lanes wherever they are, and may compute what is never read.
+
+use dxshade_base::{IndexVec, Mask};
+use dxshade_ir::Value;
+use rustc_hash::FxHashMap;
+
+use crate::code::{Code, InstId};
+use crate::numbering::Numbering;
+use crate::{File, Fixed, FixedId, Lanes, Machine, Modifiers, Op, Operation, Purpose, Source, Temp, Traits};
+
+#[derive(Clone, Default)]
+pub(crate) struct Building {
+    /// The lanes of each value. The second table has the high words of 64-bit ones.
+    pub(crate) values: [IndexVec<Value, Lanes>; 2],
+    pub(crate) numbering: Numbering,
+    fixed: FxHashMap<Fixed, FixedId>,
+    /// The first of the four temps that stand for each output register.
+    pub(crate) outputs: Vec<Temp>,
+    /// What the copies since the last flow instruction have written, and whether that is an output.
+    unkept: Vec<(Lanes, bool)>,
+    pub(crate) block: u32,
+    pub(crate) place: u32,
+    /// Counts the instructions that write, and those that end a block.
+    epoch: u32,
+}
+
+impl Building {
+    pub(crate) fn clear(&mut self) {
+        self.numbering.clear();
+        self.fixed.clear();
+        self.outputs.clear();
+        self.unkept.clear();
+        (self.block, self.place, self.epoch) = (0, 0, 0);
+    }
+}
+
+impl Machine {
+    /// The lanes of a value that has been selected. Of a 64-bit value, these are the low words.
+    #[inline]
+    pub fn lanes(&self, value: Value) -> Lanes {
+        self.building.values[0][value]
+    }
+
+    pub fn high_words(&self, value: Value) -> Lanes {
+        self.building.values[1][value]
+    }
+
+    /// Says what a value is. The lanes have no modifiers.
+    #[inline]
+    pub fn bind(&mut self, value: Value, lanes: Lanes) {
+        self.building.values[0][value] = lanes;
+    }
+
+    pub fn bind_high_words(&mut self, value: Value, lanes: Lanes) {
+        self.building.values[1][value] = lanes;
+    }
+
+    /// The lanes of a float, read through any move that only applies modifiers.
+    #[inline]
+    pub fn float(&self, value: Value) -> Lanes {
+        let lanes = self.lanes(value);
+        let mut modifiers = None;
+        let mut through = lanes;
+        for lane in lanes.mask().lanes().filter(|&lane| lanes[lane].file != File::Immediate) {
+            let Some((mov, at)) = self.code.definition(lanes[lane]) else { return lanes };
+            if mov.op() != Op::Mov || mov.is(Traits::SATURATED) {
+                return lanes;
+            }
+            through[lane] = self.code.operands(mov)[0][at];
+            if *modifiers.get_or_insert(through[lane].modifiers) != through[lane].modifiers {
+                return lanes;
+            }
+        }
+        through
+    }
+
+    /// The first `N` operands of the lanewise operation that computes every one of these lanes, if one does.
+    #[inline]
+    pub fn operands_of<const N: usize>(&self, op: Op, lanes: Lanes) -> Option<[Lanes; N]> {
+        let mut operands = [Lanes::NONE; N];
+        for lane in lanes.mask().lanes() {
+            let (inst, at) = self.code.definition(lanes[lane]).filter(|(inst, _)| inst.op() == op)?;
+            if !lanes[lane].modifiers.is_empty() {
+                return None;
+            }
+            operands.iter_mut().zip(self.code.operands(inst)).for_each(|(operand, from)| operand[lane] = from[at]);
+        }
+        Some(operands)
+    }
+
+    /// The lanewise operation that computes one source, and that lane of its operands.
+    pub fn computation(&self, source: Source) -> Option<(Op, [Source; 4])> {
+        let (inst, at) = self.code.definition(source).filter(|(inst, _)| inst.is(Traits::LANEWISE))?;
+        let operands = self.code.operands(inst);
+        let sources = std::array::from_fn(|index| operands.get(index).map_or(Source::NONE, |operand| operand[at]));
+        source.modifiers.is_empty().then_some((inst.op(), sources))
+    }
+
+    /// All four lanes of a fixed register.
+    pub fn fixed(&mut self, register: Fixed) -> Lanes {
+        let id = *self.building.fixed.entry(register).or_insert_with(|| self.code.fixed.add(register));
+        Lanes([0, 1, 2, 3].map(|lane| Source::new(File::Fixed, id.0, lane)))
+    }
+
+    /// A temp that holds a source, as a relative index must be.
+    pub fn in_temp(&mut self, source: Source) -> Temp {
+        let copy = Operation::new(Op::Copy(Purpose::Operand), Traits::LANEWISE);
+        source.temp().unwrap_or_else(|| Temp(self.lanewise(copy, &[source.into()])[0].id))
+    }
+
+    /// A copy in which lane `n` will be lane `n` of its register, for an operand that cannot be swizzled freely.
+    pub fn pinned(&mut self, lanes: Lanes) -> Lanes {
+        let id = self.append(Operation::copy(Purpose::Operand).with(Traits::PINNED), lanes.mask(), &[lanes]);
+        self.code.results(id)
+    }
+
+    /// A [lanewise](Traits::LANEWISE) computation of the lanes of its first operand. A lane that has been computed
+    /// before is not computed again.
+    pub fn lanewise(&mut self, mut operation: Operation, operands: &[Lanes]) -> Lanes {
+        let (lanes, is_second) = (operands[0].mask(), operation.is(Traits::SECOND));
+        operation.traits -= Traits::SECOND;
+        let id = self.append(operation, lanes, operands);
+        self.code.insts[id].second = if is_second { lanes } else { Mask::NONE };
+        let mut results = self.code.results(id);
+        if !operation.is(Traits::READS) {
+            for lane in lanes.lanes() {
+                results[lane] = self.building.numbering.find_or_add(&self.code, id, lane).into();
+            }
+        }
+        results
+    }
+
+    /// A float with modifiers, as lanes that have none.
+    pub fn modify(&mut self, value: Value, modifiers: Modifiers) -> Lanes {
+        let modified = self.float(value).modified(modifiers);
+        let unmoved = modified.mask().lanes().filter(|&lane| modified[lane].modifiers.is_empty());
+        let unmoved = unmoved.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane));
+        let moved = self.lanewise(Operation::MOV, &[modified.only(!unmoved)]);
+        Lanes::from_fn(modified.mask(), |lane| if unmoved.has(lane) { modified[lane] } else { moved[lane] })
+    }
+
+    /// An instruction with `count` results, each of which may depend on every lane of every operand. Allocation may
+    /// put them in any lanes of one register, unless they are [pinned](Traits::PINNED).
+    pub fn vector(&mut self, operation: Operation, count: u8, operands: &[Lanes]) -> Lanes {
+        let id = self.append(operation, Mask::first(count), operands);
+        self.code.results(id)
+    }
+
+    /// Gives the instruction that was made last its [status](crate::Inst::status).
+    pub fn add_status(&mut self) {
+        let (id, temp) = (InstId(self.code.insts.len() as u32 - 1), self.code.new_temp());
+        self.code.temps[temp].def = id;
+        self.code.insts[id].status = temp;
+    }
+
+    /// The status of the instruction that computes a source.
+    pub fn status(&self, source: Source) -> Source {
+        self.code.definition(source).map_or(Source::NONE, |(inst, _)| inst.status.into())
+    }
+
+    /// An instruction without results. A lanewise one covers the lanes of its first operand.
+    pub fn write(&mut self, operation: Operation, operands: &[Lanes]) {
+        let id = self.append(operation.with(Traits::WRITES), Mask::NONE, operands);
+        if operation.is(Traits::LANEWISE) {
+            self.code.insts[id].lanes = operands[0].mask();
+        }
+    }
+
+    /// Changes when a read of memory can no longer stand for a later one.
+    #[inline]
+    pub fn epoch(&self) -> u32 {
+        self.building.epoch
+    }
+
+    /// Puts lanes in the same lanes of an output register, until the next [`flow`](Self::flow) instruction.
+    pub fn output(&mut self, register: Fixed, lanes: Lanes) {
+        let home = Some(FixedId(self.fixed(register)[0].id));
+        let known = self.building.outputs.iter().copied().find(|&first| self.code.temps[first].home == home);
+        let first = known.unwrap_or_else(|| {
+            let first = self.code.temps.next_index();
+            for lane in 0..4 {
+                let temp = self.code.new_temp();
+                (self.code.temps[temp].home, self.code.temps[temp].pin) = (home, Some(lane));
+            }
+            self.building.outputs.push(first);
+            first
+        });
+        self.assign(Purpose::Output, [0, 1, 2, 3].map(|lane| Temp(first.0 + lane)), lanes);
+    }
+
+    /// Ends the block with a return, an emit or any other instruction that takes what was put in outputs or phis.
+    pub fn flow(&mut self, operation: Operation, operands: &[Lanes]) {
+        self.keep_assigned();
+        self.write(operation, operands);
+        self.building.block += 1;
+    }
+
+    /// Copies lanes into those of `variables` that exist.
+    pub(crate) fn assign(&mut self, purpose: Purpose, variables: [Temp; 4], lanes: Lanes) {
+        let lanes = lanes.only(Lanes(variables.map(Source::from)).mask());
+        let id = self.append(Operation::copy(purpose), lanes.mask(), &[lanes]);
+        let Code { temps, insts, .. } = &mut self.code;
+        for lane in lanes.mask().lanes() {
+            let (edge, variable) = (insts[id].result(lane), variables[usize::from(lane)]);
+            temps[edge].variable = variable;
+            if purpose != Purpose::Output {
+                temps[edge].next_edge = std::mem::replace(&mut temps[variable].next_edge, edge);
+            }
+        }
+        self.building.unkept.push((self.code.results(id), purpose == Purpose::Output));
+    }
+
+    fn keep_assigned(&mut self) {
+        for index in 0..self.building.unkept.len() {
+            let (lanes, is_output) = self.building.unkept[index];
+            let traits = if is_output { Traits::LANEWISE | Traits::WRITES } else { Traits::LANEWISE };
+            let id = self.append(Operation::new(Op::Keep, traits | Traits::UNPACKED), Mask::NONE, &[lanes]);
+            self.code.insts[id].lanes = lanes.mask();
+        }
+        self.building.unkept.clear();
+    }
+
+    #[inline]
+    pub(crate) fn append(&mut self, operation: Operation, results: Mask, operands: &[Lanes]) -> InstId {
+        self.building.epoch += u32::from(operation.is(Traits::WRITES));
+        let id = self.code.add(operation, results, operands, (self.building.block, self.building.place));
+        self.code.order.push(id);
+        id
+    }
+}

@@ -1,0 +1,196 @@
+//! Removes copies, by giving both sides the same lanes of the same register.
+//!
+//! A slot is a lane of some register, and the temps that take turns in it. A web is the slots of one register: at
+//! first, those of a bundle. Two webs merge if the copy's lanes can share slots, and all others fit in four.
+
+use dxshade_base::IndexVec;
+use smallvec::SmallVec;
+
+use crate::bundles::Bundles;
+use crate::code::Code;
+use crate::live::Lifetime;
+use crate::{FixedId, Inst, Op, Purpose, Temp, Traits};
+
+/// A copy that stays costs most inside a loop. Outputs come last: nothing may read a web that has become one.
+const ROUNDS: [&[Purpose]; 3] =
+    [&[Purpose::Operand, Purpose::Join, Purpose::Repeat], &[Purpose::Enter], &[Purpose::Output]];
+
+/// Slots and webs are named by one of their temps.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    merged_into: Temp,
+    web: Temp,
+    pin: Option<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Web {
+    slots: [Temp; 4],
+    count: u8,
+    /// How many lanes of operands read it.
+    reads: u32,
+    /// Whether some instruction needs it to be a temporary register.
+    is_temporary: bool,
+    /// The output register that it is.
+    pub(crate) home: Option<FixedId>,
+}
+
+impl Web {
+    pub(crate) fn slots(&self) -> &[Temp] {
+        &self.slots[..self.count.into()]
+    }
+
+    fn push(&mut self, slot: Temp) {
+        self.slots[usize::from(self.count)] = slot;
+        self.count += 1;
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Webs {
+    slots: IndexVec<Temp, Slot>,
+    webs: IndexVec<Temp, Web>,
+    copies: Vec<(usize, u32)>,
+}
+
+impl Webs {
+    #[inline]
+    pub(crate) fn slot_of(&mut self, mut temp: Temp) -> Temp {
+        while self.slots[temp].merged_into != temp {
+            let next = self.slots[self.slots[temp].merged_into].merged_into;
+            self.slots[temp].merged_into = next;
+            temp = next;
+        }
+        temp
+    }
+
+    pub(crate) fn web(&self, slot: Temp) -> &Web {
+        &self.webs[self.slots[slot].web]
+    }
+
+    pub(crate) fn pin(&self, slot: Temp) -> Option<u8> {
+        self.slots[slot].pin
+    }
+
+    pub(crate) fn coalesce(&mut self, code: &Code, bundles: &Bundles, lifetimes: &mut IndexVec<Temp, Lifetime>) {
+        self.start(code, bundles, lifetimes);
+        self.copies.clear();
+        for (position, inst) in code.order.iter().map(|&id| &code.insts[id]).enumerate() {
+            if let Op::Copy(purpose) = inst.op()
+                && let source = code.operands(inst)[0].first()
+                && source.temp().is_some()
+                && source.modifiers.is_empty()
+            {
+                let round = ROUNDS.iter().position(|round| round.contains(&purpose)).unwrap_or(0);
+                self.copies.push((round, position as u32));
+            }
+        }
+        self.copies.sort_unstable();
+        for index in 0..self.copies.len() {
+            self.remove_copy(code, &code.insts[code.order[self.copies[index].1 as usize]], lifetimes);
+        }
+    }
+
+    fn start(&mut self, code: &Code, bundles: &Bundles, lifetimes: &IndexVec<Temp, Lifetime>) {
+        self.slots.clear();
+        self.webs.reset(code.temps.len(), Web::default());
+        for (temp, info) in code.temps.enumerate() {
+            // The four lanes of an output are consecutive temps.
+            let web = match (info.home, info.pin) {
+                (Some(_), Some(lane)) => Temp(temp.0 - u32::from(lane)),
+                _ => bundles.root(temp),
+            };
+            self.slots.push(Slot { merged_into: info.variable, web, pin: info.pin });
+            if !lifetimes[temp].0.is_empty() {
+                let web = &mut self.webs[web];
+                web.push(temp);
+                web.home = info.home;
+                web.reads += if info.home.is_some() { 0 } else { info.uses };
+                web.is_temporary |= info.home.is_none() && code.insts[info.def].is(Traits::PINNED);
+            }
+        }
+    }
+
+    fn remove_copy(&mut self, code: &Code, copy: &Inst, lifetimes: &mut IndexVec<Temp, Lifetime>) {
+        let sources = code.operands(copy)[0];
+        let pairs: SmallVec<[_; 4]> = copy
+            .lanes
+            .lanes()
+            .map(|lane| [copy.result(lane), Temp(sources[lane].id)].map(|it| self.slot_of(it)))
+            .collect();
+        let [host_id, guest_id] = pairs[0].map(|slot| self.slots[slot].web);
+        let host = self.webs[host_id];
+        let guest = if host_id == guest_id { Web::default() } else { self.webs[guest_id] };
+        let reads = (host.reads + guest.reads).saturating_sub(pairs.len() as u32);
+        let is_temporary = host.is_temporary || guest.is_temporary;
+        if guest.home.is_some() || host.home.is_some() && (reads != 0 || is_temporary) {
+            return;
+        }
+
+        let slots = host.slots().iter().chain(guest.slots()).copied().collect();
+        let mut plan = Plan { slots, class: [0, 1, 2, 3, 4, 5, 6, 7], webs: self, lifetimes };
+        if !plan.complete(&pairs) {
+            return;
+        }
+        let (slots, class) = (plan.slots, plan.class);
+        let mut merged = Web { reads, is_temporary, home: host.home, ..Web::default() };
+        for (index, &slot) in slots.iter().enumerate() {
+            let leader = slots[usize::from(class[index])];
+            if leader == slot {
+                merged.push(slot);
+                self.slots[slot].web = host_id;
+            } else {
+                self.slots[slot].merged_into = leader;
+                self.slots[leader].pin = self.slots[leader].pin.or(self.slots[slot].pin);
+                let lifetime = std::mem::take(&mut lifetimes[slot]);
+                lifetimes[leader].absorb(lifetime);
+            }
+        }
+        self.webs[host_id] = merged;
+    }
+}
+
+/// A way to fit the slots of two webs in one.
+struct Plan<'a> {
+    slots: SmallVec<[Temp; 8]>,
+    /// For each slot, the first of those with which it is to share a lane.
+    class: [u8; 8],
+    webs: &'a Webs,
+    lifetimes: &'a IndexVec<Temp, Lifetime>,
+}
+
+impl Plan<'_> {
+    fn complete(&mut self, pairs: &[[Temp; 2]]) -> bool {
+        let count = self.slots.len();
+        for pair in pairs {
+            let [one, other] = pair.map(|slot| self.slots.iter().position(|&it| it == slot).unwrap_or(0));
+            if !self.overlay(one, other) {
+                return false;
+            }
+        }
+        let all_pairs = (0..count).flat_map(|one| (one + 1..count).map(move |other| (one, other)));
+        for (one, other) in all_pairs.clone() {
+            let pin = self.webs.pin(self.slots[one]);
+            if pin.is_some() && pin == self.webs.pin(self.slots[other]) && !self.overlay(one, other) {
+                return false;
+            }
+        }
+        let fits = |plan: &Self| (0..count).filter(|&index| usize::from(plan.class[index]) == index).count() <= 4;
+        fits(self) || all_pairs.into_iter().any(|(one, other)| self.overlay(one, other) && fits(self))
+    }
+
+    /// Lets two slots, and those that they already share with, share a lane if they can.
+    fn overlay(&mut self, one: usize, other: usize) -> bool {
+        let (low, high) = (self.class[one].min(self.class[other]), self.class[one].max(self.class[other]));
+        let members = |class| self.slots.iter().zip(self.class).filter(move |it| it.1 == class).map(|it| *it.0);
+        let clash = |a: Temp, b: Temp| {
+            self.webs.pin(a).zip(self.webs.pin(b)).is_some_and(|(a, b)| a != b)
+                || self.lifetimes[a].conflicts(&self.lifetimes[b])
+        };
+        if low != high && members(low).any(|a| members(high).any(|b| clash(a, b))) {
+            return false;
+        }
+        self.class = self.class.map(|class| if class == high { low } else { class });
+        true
+    }
+}

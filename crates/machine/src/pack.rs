@@ -1,0 +1,163 @@
+//! Re-vectorises: lanewise instructions that do the same to lanes of the same registers become one.
+//!
+//! Each instruction looks back for a partner, and joins it there together with whatever it depends on in between. The
+//! results of the two then share a register, which lets their readers pair up in turn.
+
+use dxshade_base::Mask;
+
+use crate::bundles::Bundles;
+use crate::code::{Code, InstId};
+use crate::gather::can_share;
+use crate::{Inst, Temp, Traits};
+
+/// How far back an instruction looks. Farther finds little more, and keeps values in registers for longer.
+const WINDOW: usize = 64;
+/// How many partners it weighs.
+const CANDIDATES: usize = 8;
+
+#[derive(Clone, Default)]
+pub(crate) struct Packer {
+    /// For each instruction, the latest one that was found to depend on it, plus one.
+    needed_by: Vec<u32>,
+    moved: Vec<InstId>,
+}
+
+#[derive(Clone, Copy)]
+struct Partner {
+    position: usize,
+    /// The first two operands match crosswise.
+    swapped: bool,
+}
+
+impl Packer {
+    pub(crate) fn pack(&mut self, code: &mut Code, bundles: &mut Bundles) {
+        self.needed_by.clear();
+        self.needed_by.resize(code.insts.len(), 0);
+        code.rebuild(|code, id| {
+            let inst = &code.insts[id];
+            let has_room =
+                inst.is(Traits::LANEWISE) && !inst.is(Traits::UNPACKED | Traits::WRITES) && inst.lanes != Mask::ALL;
+            match has_room.then(|| self.find_partner(code, bundles, id)).flatten() {
+                Some(partner) => self.join(code, bundles, id, partner),
+                None => code.order.push(id),
+            }
+        });
+    }
+
+    /// The partner that binds the fewest temps to each other, and of those the nearest.
+    fn find_partner(&mut self, code: &Code, bundles: &mut Bundles, id: InstId) -> Option<Partner> {
+        let inst = &code.insts[id];
+        let window = (0..code.order.len()).rev().take(WINDOW);
+        let window = window.take_while(|&position| code.insts[code.order[position]].block == inst.block);
+        let alike = window.filter(|&position| {
+            let other = &code.insts[code.order[position]];
+            other.operation == inst.operation && other.lanes.count() + inst.lanes.count() <= 4
+        });
+        let mut walk = Walk { position: code.order.len(), must_not_pass_writes: inst.is(Traits::READS) };
+        let mut best: Option<(usize, Partner)> = None;
+        for position in alike.take(CANDIDATES) {
+            let other = &code.insts[code.order[position]];
+            for swapped in [false, true].into_iter().take(if inst.is(Traits::COMMUTES) { 2 } else { 1 }) {
+                let unions = fit(code, bundles, inst, other, swapped).then(|| bundles.pending());
+                bundles.roll_back();
+                let Some(unions) = unions.filter(|&unions| best.is_none_or(|best| unions < best.0)) else { continue };
+                if !self.trace_dependencies(code, id, &mut walk, position) {
+                    return best.map(|best| best.1);
+                }
+                if self.needed_by[code.order[position].0 as usize] != id.0 + 1 {
+                    best = Some((unions, Partner { position, swapped }));
+                }
+            }
+            if best.is_some_and(|best| best.0 <= 1) {
+                break;
+            }
+        }
+        best.map(|best| best.1)
+    }
+
+    /// Marks what an instruction depends on, back to just after `end`. False if some of that cannot move there.
+    fn trace_dependencies(&mut self, code: &Code, id: InstId, walk: &mut Walk, end: usize) -> bool {
+        let stamp = id.0 + 1;
+        if walk.position == code.order.len() {
+            self.mark_operands(code, &code.insts[id], stamp);
+        }
+        while walk.position > end + 1 {
+            walk.position -= 1;
+            let between = code.order[walk.position];
+            let (inst, is_needed) = (&code.insts[between], self.needed_by[between.0 as usize] == stamp);
+            if inst.is(Traits::WRITES) && (is_needed || walk.must_not_pass_writes) {
+                return false;
+            }
+            if is_needed {
+                walk.must_not_pass_writes |= inst.is(Traits::READS);
+                self.mark_operands(code, inst, stamp);
+            }
+        }
+        true
+    }
+
+    fn mark_operands(&mut self, code: &Code, inst: &Inst, stamp: u32) {
+        code.for_each_read(inst, |temp| self.needed_by[code.temps[temp].def.0 as usize] = stamp);
+    }
+
+    fn join(&mut self, code: &mut Code, bundles: &mut Bundles, id: InstId, Partner { position, swapped }: Partner) {
+        let host = code.order[position];
+        let (inst, other) = (code.insts[id], code.insts[host]);
+        fit(code, bundles, &inst, &other, swapped);
+        bundles.commit();
+        for (from, to) in inst.lanes.lanes().zip((!other.lanes).lanes()) {
+            for (index, target) in other.operand_range().enumerate() {
+                code.pool[target][to] = code.operands(&inst)[operand_index(index, swapped)][from];
+            }
+            code.define(host, to, inst.result(from));
+            code.insts[host].lanes |= Mask::lane(to);
+            if inst.second.has(from) {
+                code.insts[host].second |= Mask::lane(to);
+            }
+        }
+
+        self.moved.clear();
+        self.moved.extend(code.order.drain(position..));
+        let is_needed = |other: &&InstId| self.needed_by[other.0 as usize] == id.0 + 1;
+        code.order.extend(self.moved.iter().filter(is_needed));
+        code.order.extend(self.moved.iter().filter(|other| !is_needed(other)));
+    }
+}
+
+/// How far the dependencies of one instruction have been traced.
+struct Walk {
+    position: usize,
+    must_not_pass_writes: bool,
+}
+
+fn operand_index(index: usize, swapped: bool) -> usize {
+    if swapped && index < 2 { 1 - index } else { index }
+}
+
+/// Unites the bundles that two instructions must share in order to be one.
+fn fit(code: &Code, bundles: &mut Bundles, inst: &Inst, other: &Inst, swapped: bool) -> bool {
+    let (lane, other_lane) = (inst.lanes.lowest(), other.lanes.lowest());
+    let operands = code.operands(inst);
+    code.operands(other)
+        .iter()
+        .enumerate()
+        .all(|(index, operand)| can_share(bundles, operand[other_lane], operands[operand_index(index, swapped)][lane]))
+        && destinies_agree(code, bundles, inst, other)
+        && bundles.unite(other.result(other_lane), inst.result(lane))
+}
+
+/// Whether results that could be computed straight into an output or a phi still can be.
+fn destinies_agree(code: &Code, bundles: &mut Bundles, inst: &Inst, other: &Inst) -> bool {
+    let output = |inst: &Inst| inst.results().map(|temp| code.sole_output(temp)).min().flatten();
+    let phi = |inst: &Inst| {
+        let mut destinies = inst.results().map(|temp| code.temps[temp].destiny);
+        destinies.find(|&destiny: &Temp| destiny.is_some() && code.temps[destiny].home.is_none())
+    };
+    output(inst) == output(other)
+        && match (phi(inst), phi(other)) {
+            (None, None) => true,
+            (Some(phi), None) => bundles.size(phi) + other.lanes.count() <= 4,
+            (None, Some(phi)) => bundles.size(phi) + inst.lanes.count() <= 4,
+            (Some(phi), Some(other)) => bundles.unite(phi, other),
+        }
+}
