@@ -83,7 +83,8 @@ pub struct Range {
     /// The first index of the operands that use it.
     pub id: u32,
     pub first: u32,
-    /// Inclusive; [`Range::UNBOUNDED`] for an array without a size.
+    /// Inclusive; [`Range::UNBOUNDED`] for an array without a size. It may be below `first`: FXC writes that for an
+    /// array of resources that is a parameter of the entry point.
     pub last: u32,
     pub space: u32,
 }

@@ -16,7 +16,6 @@ dxshade_base::errors! {
     Invalid 2011 expected_register(name: &str, indices: usize)
         "expected a register {name} with constant indices, {indices} of them";
     Invalid 2012 relative_index_in_declaration() "a declaration cannot have a relative index";
-    Invalid 2013 empty_range(first: u32, last: u32) "the range of registers {first} to {last} is empty";
     Invalid 2014 partial_row(words: usize) "an immediate constant buffer of {words} words does not fill its last row";
     Limit 2015 instruction_too_long(words: usize) "an instruction has {words} words, and the format allows 127";
     Invalid 2016 no_code() "the container has no Shader Model 4 or 5 code (no SHDR or SHEX chunk)";

@@ -10,9 +10,9 @@ use dxshade_base::{Mask, Result, named_enum};
 use crate::{Flags, Nested, Opcode, Operand, errors};
 
 /// The most that a row has: `sample_d_cl_s`.
-pub(crate) const MAX_OPERANDS: usize = 8;
+const MAX_OPERANDS: usize = 8;
 /// The operands and, after them, those inside their indices. It bounds their depth too.
-const CAPACITY: usize = 32;
+pub(crate) const CAPACITY: usize = 32;
 
 // The fields of the opcode token that belong to the opcode.
 pub(crate) const CONTROLS: u32 = 0x00ff_f800;
@@ -52,18 +52,20 @@ bitflags::bitflags! {
 
 /// An instruction that is no declaration. Once decoded, it has exactly the operands of its opcode's row.
 #[derive(Clone, Debug)]
+// In this order, the fields that are mostly zero lie together, and are cleared by two stores.
+#[repr(C)]
 pub struct Instruction {
-    pub opcode: Opcode,
+    pub(crate) operands: [Operand; CAPACITY],
+    /// The extended opcode tokens by type, without their chaining bit; zero where absent.
+    pub(crate) extensions: [u32; 3],
     /// The call site that `fcall` looks up in its interface's tables.
     pub call_site: u32,
     /// A word after the operands, which means nothing. FXC leaves one after some `samplepos` and `sample_*_s`.
     pub stray: Option<u32>,
-    pub(crate) count: u8,
-    pub(crate) nested_count: u8,
     pub(crate) controls: u32,
-    /// The extended opcode tokens by type, without their chaining bit; zero where absent.
-    pub(crate) extensions: [u32; 3],
-    pub(crate) operands: [Operand; CAPACITY],
+    pub(crate) nested_count: u8,
+    pub(crate) count: u8,
+    pub opcode: Opcode,
 }
 
 impl Default for Instruction {

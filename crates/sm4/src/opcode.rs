@@ -138,20 +138,6 @@ impl Row {
 }
 
 impl Opcode {
-    /// The opcode that a token stores as `number`.
-    #[inline]
-    pub fn from_number(number: u32) -> Option<Self> {
-        static OPCODES: [Option<Opcode>; 256] = {
-            let (mut opcodes, mut index) = ([None; 256], 0);
-            while index < Opcode::ALL.len() {
-                opcodes[Opcode::ALL[index] as usize] = Some(Opcode::ALL[index]);
-                index += 1;
-            }
-            opcodes
-        };
-        *OPCODES.get(number as usize)?
-    }
-
     #[inline]
     pub fn row(self) -> &'static Row {
         &ROWS[self as usize]
@@ -241,6 +227,14 @@ macro_rules! opcodes {
 
         impl Opcode {
             pub const ALL: &'static [Self] = &[$(Self::$variant),*];
+
+            /// The opcode that a token stores as `number`.
+            pub const fn from_number(number: u32) -> Option<Self> {
+                match number {
+                    $($number => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
         }
 
         static ROWS: [Row; 256] = {

@@ -3,6 +3,8 @@
 //! It keeps its tokens as they came and takes fields from them when asked, so that decoding copies a few words and
 //! encoding loses nothing.
 
+use std::num::NonZeroU8;
+
 use dxshade_base::d3d::{MinPrecision, RegisterClass};
 use dxshade_base::{Mask, Swizzle, named_enum};
 
@@ -98,21 +100,24 @@ pub enum Selection {
 
 /// Where an [`Instruction`](crate::Instruction) holds the operand that is added to an index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Nested(pub(crate) std::num::NonZeroU8);
+pub struct Nested(pub(crate) NonZeroU8);
 
 /// A register or an immediate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// In this order, the fields that are mostly zero lie together, and are cleared by one store.
+#[repr(C)]
 pub struct Operand {
+    pub(crate) token: u32,
     /// A register's indices, then zeros. Or an immediate's lanes; a scalar one is repeated to fill them.
     pub values: [u32; 4],
-    pub(crate) token: u32,
     /// The modifier token, or zero.
     pub(crate) extension: u32,
+    /// A [`Nested`] in each of the three low bytes, or zero.
+    pub(crate) relative: u32,
     pub(crate) kind: Kind,
-    pub(crate) relative: [Option<Nested>; 3],
 }
 
-const _: () = assert!(size_of::<Operand>() == 28);
+const _: () = assert!(size_of::<Operand>() == 32);
 
 /// Set in an opcode or operand token that another one extends.
 pub(crate) const EXTENDED: u32 = 1 << 31;
@@ -157,13 +162,13 @@ impl Operand {
     /// What is added to index `dimension` at run time. The instruction holds it: `instruction[nested]`.
     #[inline]
     pub fn relative(&self, dimension: usize) -> Option<Nested> {
-        self.relative[dimension]
+        NonZeroU8::new((self.relative >> (8 * dimension)) as u8).map(Nested)
     }
 
     /// Whether any index is known only at run time.
     #[inline]
     pub fn is_relative(&self) -> bool {
-        self.token & 0b010_010_010 << FORM_SHIFT != 0
+        self.relative != 0
     }
 
     #[inline]
@@ -258,7 +263,7 @@ impl Operand {
         let mut values = [0; 4];
         values.split_at_mut(indices.len()).0.copy_from_slice(indices);
         let token = (kind as u32) << KIND_SHIFT | (indices.len() as u32) << DIMENSIONS_SHIFT;
-        Self { values, token, extension: 0, kind, relative: [None; 3] }
+        Self { values, token, extension: 0, kind, relative: 0 }
     }
 
     /// `l(bits)`.
@@ -293,8 +298,12 @@ impl Operand {
     pub fn with_relative(mut self, dimension: usize, nested: Nested) -> Self {
         let form = if self.values[dimension] == 0 { INDEX_RELATIVE } else { INDEX_SUM };
         self.token |= form << (FORM_SHIFT + 3 * dimension as u32);
-        self.relative[dimension] = Some(nested);
+        self.set_nested(dimension, nested);
         self
+    }
+
+    pub(crate) fn set_nested(&mut self, dimension: usize, nested: Nested) {
+        self.relative |= u32::from(nested.0.get()) << (8 * dimension);
     }
 
     pub fn with_negate(self, negate: bool) -> Self {

@@ -149,9 +149,6 @@ impl Scanner<'_> {
         let first = self.numbered("[")?;
         self.require(":")?;
         let last = if self.accept("*") { Range::UNBOUNDED } else { self.number()? };
-        if first > last {
-            return Err(errors::backwards_range(first, last));
-        }
         self.require("]").map(|()| Range { id, first, last, space: 0 })
     }
 

@@ -12,7 +12,6 @@ dxshade_base::errors! {
     Invalid 2108 immediate_destination() "an immediate cannot be written";
     Invalid 2109 too_many_indices() "a register has at most three indices";
     Invalid 2110 needs_ranges(what: &str) "{what} needs Shader Model 5.1";
-    Invalid 2111 backwards_range(first: u32, last: u32) "the range of registers {first} to {last} is empty";
     Invalid 2112 chunk_size(stated: usize, words: usize) "the chunk states {stated} bytes, but has {words} words";
     Invalid 2113 chunk_missing(tag: dxshade_container::Tag) "the text neither describes nor holds a {tag} chunk";
     Limit 2114 too_many(what: &str, limit: usize) "there are more {what} than the limit of {limit}";

@@ -118,9 +118,6 @@ impl<'a> Tokens<'a> {
             return self.register(kind).map(|[register]| Range::single(register));
         }
         let [id, first, last] = self.register(kind)?;
-        if first > last {
-            return Err(errors::empty_range(first, last));
-        }
         Ok(Range { id, first, last, space: 0 })
     }
 

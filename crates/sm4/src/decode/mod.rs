@@ -11,7 +11,7 @@ use dxshade_base::d3d::{Model, Stage};
 use dxshade_base::{Error, Reader, Result};
 use dxshade_container::{Container, Tag};
 
-use crate::instruction::{CONTROLS, MAX_OPERANDS};
+use crate::instruction::{CAPACITY, CONTROLS};
 use crate::opcode::{V4_0, V4_1, V5_0, V5_1};
 use crate::operand::EXTENDED;
 use crate::{Flags, Instruction, Opcode, errors};
@@ -98,61 +98,68 @@ impl<'a> Cursor<'a> {
         self.rest
     }
 
-    #[inline]
-    fn take(&mut self, opcode: Opcode, length: u32) -> Option<Encoded<'a>> {
-        let offset = self.offset();
-        let (tokens, rest) = self.rest.split_at_checked(length as usize)?;
-        self.rest = rest;
-        Some(Encoded { opcode, tokens, offset })
-    }
-
-    /// Custom data and long tables have their length in a second token.
+    /// The opcode and length of any instruction. By value, so that the caller's cursor can stay in registers.
     #[cold]
-    fn next_long_or_error(&mut self, token: u32) -> Result<Encoded<'a>> {
-        let (offset, left) = (self.offset(), self.rest.len());
-        let error = match Opcode::from_number(token & OPCODE) {
-            None => errors::unknown_opcode(token & OPCODE),
-            Some(opcode) => {
-                let long = has_length_token(opcode, token);
-                let length =
-                    if long { words(self.rest).nth(1).unwrap_or(2) } else { token >> LENGTH_SHIFT & MAX_LENGTH };
-                if let Some(encoded) = (length >= 2).then(|| self.take(opcode, length)).flatten() {
-                    return Ok(encoded);
-                }
-                errors::bad_instruction_length(length, left).within(opcode)
-            }
+    fn measure(rest: &[Token], offset: usize) -> Result<(Opcode, usize)> {
+        let (token, second) = (words(rest).next().unwrap_or(0), words(rest).nth(1));
+        let opcode = Opcode::from_number(token & OPCODE);
+        let opcode = opcode.ok_or_else(|| errors::unknown_opcode(token & OPCODE).at_offset(offset))?;
+        let (length, shortest) = match has_length_token(opcode, token) {
+            true => (second.unwrap_or(2), 2),
+            false => (token >> LENGTH_SHIFT & MAX_LENGTH, 1),
         };
-        self.rest = &[];
-        Err(error.at_offset(offset))
+        if !(shortest..=rest.len()).contains(&(length as usize)) {
+            return Err(locate(errors::bad_instruction_length(length, rest.len()), opcode, offset));
+        }
+        Ok((opcode, length as usize))
     }
 }
 
-/// A table that is too long for seven bits says so with the extension bit, and leaves those bits overflowed.
-#[inline]
-fn is_long_table(opcode: Opcode, token: u32) -> bool {
-    token & EXTENDED != 0 && matches!(opcode, Opcode::DclFunctionTable | Opcode::DclInterface)
+/// Custom data has its length in a second token. So has a table that is too long for seven bits, which it says with
+/// the extension bit.
+const fn has_length_token(opcode: Opcode, token: u32) -> bool {
+    matches!(opcode, Opcode::CustomData)
+        || token & EXTENDED != 0 && matches!(opcode, Opcode::DclFunctionTable | Opcode::DclInterface)
 }
 
-fn has_length_token(opcode: Opcode, token: u32) -> bool {
-    opcode == Opcode::CustomData || is_long_table(opcode, token)
-}
+/// By number, the opcodes whose first token always has their length.
+static SHORT_OPCODES: [Option<Opcode>; OPCODE as usize + 1] = {
+    let (mut opcodes, mut number) = ([None; _], 0);
+    while number < OPCODE {
+        if let Some(opcode) = Opcode::from_number(number)
+            && !has_length_token(opcode, EXTENDED)
+        {
+            opcodes[number as usize] = Some(opcode);
+        }
+        number += 1;
+    }
+    opcodes
+};
 
 impl<'a> Iterator for Cursor<'a> {
     type Item = Result<Encoded<'a>>;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let token = u32::from_le_bytes(*self.rest.first()?);
-        let length = token >> LENGTH_SHIFT & MAX_LENGTH;
-        if length != 0
-            && let Some(opcode) = Opcode::from_number(token & OPCODE)
-            && !is_long_table(opcode, token)
-            && let Some(encoded) = self.take(opcode, length)
-        {
-            return Some(Ok(encoded));
-        }
-        Some(self.next_long_or_error(token))
+        let (token, offset) = (u32::from_le_bytes(*self.rest.first()?), self.offset());
+        let length = (token >> LENGTH_SHIFT & MAX_LENGTH) as usize;
+        let (opcode, length) = match SHORT_OPCODES[(token & OPCODE) as usize] {
+            Some(opcode) if length.wrapping_sub(1) < self.rest.len() => (opcode, length),
+            _ => match Self::measure(self.rest, offset) {
+                Ok(measured) => measured,
+                Err(error) => {
+                    self.rest = &[];
+                    return Some(Err(error));
+                }
+            },
+        };
+        self.rest.split_off(..length).map(|tokens| Ok(Encoded { opcode, tokens, offset }))
     }
+}
+
+#[cold]
+fn locate(error: Error, opcode: Opcode, offset: usize) -> Error {
+    error.within(opcode).at_offset(offset)
 }
 
 /// An instruction or declaration of which only the opcode and the extent are known.
@@ -185,11 +192,12 @@ impl Encoded<'_> {
     }
 
     /// Gives an error this instruction's name and place.
-    #[cold]
+    #[inline]
     pub fn locate(&self, error: Error) -> Error {
-        error.within(self.opcode).at_offset(self.offset)
+        locate(error, self.opcode, self.offset)
     }
 
+    #[inline]
     fn decode_first(&self, count: usize, instruction: &mut Instruction) -> Result<()> {
         Tokens(self.tokens).instruction(self.opcode, count, instruction).map_err(|error| self.locate(error))
     }
@@ -209,7 +217,7 @@ impl<'a> Tokens<'a> {
         self.0.split_off(..count as usize).ok_or_else(errors::instruction_cut_short)
     }
 
-    #[inline(always)]
+    #[inline]
     fn instruction(mut self, opcode: Opcode, count: usize, instruction: &mut Instruction) -> Result<()> {
         let token = self.word()?;
         instruction.reset(opcode);
@@ -218,14 +226,18 @@ impl<'a> Tokens<'a> {
         if token & EXTENDED != 0 || opcode == Opcode::FCall {
             self = self.after_preamble(token, instruction)?;
         }
-        for place in 0..count.min(MAX_OPERANDS) {
+        // The remainder changes nothing, but shows the compiler that every place exists.
+        for place in 0..count % CAPACITY {
             self.operand(instruction, place)?;
         }
-        instruction.stray = words(self.0).next();
+        if let Some(word) = words(self.0).next() {
+            instruction.stray = Some(word);
+        }
         Ok(())
     }
 
     /// Reads what may stand between the opcode token and the operands.
+    #[inline(never)]
     fn after_preamble(mut self, mut token: u32, instruction: &mut Instruction) -> Result<Self> {
         while token & EXTENDED != 0 {
             token = self.word()?;

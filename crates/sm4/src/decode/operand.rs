@@ -14,9 +14,9 @@ use crate::{Instruction, Kind, Operand, errors};
 const SCALAR_IMMEDIATE: u32 = Operand::scalar(0).token;
 const VECTOR_IMMEDIATE: u32 = Operand::vector([0; 4]).token;
 
-/// The kinds that may have indices, by number.
-static REGISTERS: [Option<Kind>; 256] = {
-    let (mut kinds, mut number) = ([None; 256], 0);
+/// By number, the kinds that may have indices.
+static REGISTERS: [Option<Kind>; Kind::ALL.len()] = {
+    let (mut kinds, mut number) = ([None; _], 0);
     while let Some(kind) = Kind::from_number(number) {
         kinds[number as usize] = if kind.is_immediate() { None } else { Some(kind) };
         number += 1;
@@ -28,9 +28,8 @@ impl Tokens<'_> {
     /// Reads an operand into `instruction.operands[place]`, and any inside its indices after the others.
     #[inline(always)]
     pub(crate) fn operand(&mut self, instruction: &mut Instruction, place: usize) -> Result<()> {
-        match self.plain_operand() {
-            Some(operand) => instruction.operands[place] = operand,
-            None => *self = self.after_any_operand(instruction, place)?,
+        if !self.plain_operand(&mut instruction.operands[place]) {
+            *self = self.after_any_operand(instruction, place)?;
         }
         Ok(())
     }
@@ -38,10 +37,11 @@ impl Tokens<'_> {
     /// An operand of a declaration.
     #[inline]
     pub(super) fn constant_operand(&mut self) -> Result<Operand> {
-        if let Some(operand) = self.plain_operand() {
+        let mut operand = Operand::NULL;
+        if self.plain_operand(&mut operand) {
             return Ok(operand);
         }
-        let mut operand = self.operand_head()?;
+        operand = self.operand_head()?;
         for dimension in 0..operand.dimensions() {
             if operand.index_form(dimension) != INDEX_IMMEDIATE {
                 return Err(errors::relative_index_in_declaration());
@@ -51,24 +51,32 @@ impl Tokens<'_> {
         Ok(operand)
     }
 
+    /// Reads the operand if it is one of the common forms, and returns whether it was.
     #[inline(always)]
-    fn plain_operand(&mut self) -> Option<Operand> {
+    fn plain_operand(&mut self, operand: &mut Operand) -> bool {
         let word = u32::from_le_bytes;
-        let [token, first, rest @ ..] = self.0 else { return None };
+        let [token, first, rest @ ..] = self.0 else { return false };
         let (token, first) = (word(*token), word(*first));
-        let register = REGISTERS[usize::from((token >> KIND_SHIFT) as u8)];
-        // The bits above the number of indices are zero if all are constants and nothing extends the token.
-        let (kind, values, rest) = match (token >> DIMENSIONS_SHIFT, rest) {
-            (1, rest) => (register?, [first, 0, 0, 0], rest),
-            (2, [second, rest @ ..]) => (register?, [first, word(*second), 0, 0], rest),
-            (_, rest) if token == SCALAR_IMMEDIATE => (Kind::Immediate32, [first; 4], rest),
-            (_, [y, z, w, rest @ ..]) if token == VECTOR_IMMEDIATE => {
-                (Kind::Immediate32, [first, word(*y), word(*z), word(*w)], rest)
-            }
-            _ => return None,
+        let mut take = |kind, values, rest| {
+            (*operand, self.0) = (Operand { values, token, extension: 0, kind, relative: 0 }, rest);
+            true
         };
-        self.0 = rest;
-        Some(Operand { values, token, extension: 0, kind, relative: [None; 3] })
+        // The bits above the number of indices are zero if all are constants and nothing extends the token.
+        let register = |indices: u32| {
+            let number = (token >> KIND_SHIFT).wrapping_sub(indices << (DIMENSIONS_SHIFT - KIND_SHIFT));
+            *REGISTERS.get(number as usize)?
+        };
+        if let Some(kind) = register(1) {
+            take(kind, [first, 0, 0, 0], rest)
+        } else if token == SCALAR_IMMEDIATE {
+            take(Kind::Immediate32, [first; 4], rest)
+        } else if let (VECTOR_IMMEDIATE, [y, z, w, rest @ ..]) = (token, rest) {
+            take(Kind::Immediate32, [first, word(*y), word(*z), word(*w)], rest)
+        } else if let (Some(kind), [second, rest @ ..]) = (register(2), rest) {
+            take(kind, [first, word(*second), 0, 0], rest)
+        } else {
+            false
+        }
     }
 
     // By value, so that the caller's position can stay in registers.
@@ -84,7 +92,7 @@ impl Tokens<'_> {
             }
             if form != INDEX_IMMEDIATE {
                 let nested = instruction.reserve_nested()?;
-                operand.relative[dimension] = Some(nested);
+                operand.set_nested(dimension, nested);
                 self.operand(instruction, nested.0.get().into())?;
             }
         }
@@ -99,7 +107,7 @@ impl Tokens<'_> {
         let number = token >> KIND_SHIFT & 0xff;
         let kind = Kind::from_number(number).ok_or_else(|| errors::unknown("operand type", number))?;
         let extension = if token & EXTENDED != 0 { self.modifiers()? } else { 0 };
-        let mut operand = Operand { values: [0; 4], token, extension, kind, relative: [None; 3] };
+        let mut operand = Operand { values: [0; 4], token, extension, kind, relative: 0 };
         let unused_index_forms = (token & !EXTENDED) >> DIMENSIONS_SHIFT >> (2 + 3 * operand.dimensions());
         if unused_index_forms != 0 {
             return Err(errors::malformed_operand(token));

@@ -152,6 +152,9 @@ impl Validator<'_> {
     fn record(&mut self, kind: Kind, range: Range, resource: Resource) -> Result<()> {
         let register = Register { kind, number: range.id };
         ensure(self.declared.resources.insert(register, (range, resource)).is_none(), || errors::repeated(&register))?;
+        if range.last < range.first {
+            return Ok(());
+        }
         // Earlier ranges are disjoint, so only the last that starts before this one's end can reach into it.
         let before = self.declared.extents.range((kind, range.space, 0)..=(kind, range.space, range.last)).next_back();
         ensure(before.is_none_or(|(_, &last)| last < range.first), || errors::overlap(register))?;

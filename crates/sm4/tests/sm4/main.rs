@@ -1,6 +1,11 @@
 //! The crate's tests, in one binary.
 
+mod assembler;
 mod corpus;
+mod decoder;
+mod listing;
+mod mutation;
+mod validator;
 
 use dxshade_base::Result;
 use dxshade_container::Container;
@@ -25,3 +30,17 @@ fn disassemble(bytes: &[u8], options: ListingOptions) -> Result<String> {
     let container = Container::parse(bytes)?;
     dxshade_sm4::disassemble(&container, container.checksum(), options, &Sm1)
 }
+
+fn assemble(text: &str) -> Result<Vec<u8>> {
+    dxshade_sm4::assemble(text, &Sm1)
+}
+
+/// Listings that FXC wrote for shaders of our own, which between them have each section and most kinds of statement.
+const LISTINGS: [(&str, &str); 6] = [
+    ("pixel", include_str!("listings/pixel.asm")),
+    ("geometry", include_str!("listings/geometry.asm")),
+    ("hull", include_str!("listings/hull.asm")),
+    ("compute", include_str!("listings/compute.asm")),
+    ("classes", include_str!("listings/classes.asm")),
+    ("level 9", include_str!("listings/level9.asm")),
+];

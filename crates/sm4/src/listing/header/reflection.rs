@@ -51,14 +51,14 @@ fn write_buffer(out: &mut String, buffer: &ConstantBuffer) {
 fn write_variable(out: &mut String, variable: &Variable) {
     declarator(out, 0, &variable.name, &variable.ty, variable.offset);
     out.put((" Size: ", Right(5, variable.size), (!variable.used).then_some(" [unused]"), '\n'));
+    for (index, row) in variable.default.iter().flat_map(|words| words.chunks(4)).enumerate() {
+        let words = Joined("", row.iter().map(|&word| (Hex(word), ' ')));
+        out.comment((if index == 0 { "     = " } else { "       " }, words));
+    }
     if variable.textures.is_some() || variable.samplers.is_some() {
         let textures = variable.textures.map(|slots| registers(["Texture:   ", "Textures:  "], 't', slots));
         let samplers = variable.samplers.map(|slots| registers(["Sampler: ", "Samplers: "], 's', slots));
         out.put((Spaces(COMMENT_COLUMN), "// ", Joined(", ", [textures, samplers].into_iter().flatten()), '\n'));
-    }
-    for (index, row) in variable.default.iter().flat_map(|words| words.chunks(4)).enumerate() {
-        let words = Joined("", row.iter().map(|&word| (Hex(word), ' ')));
-        out.comment((if index == 0 { "     = " } else { "       " }, words));
     }
 }
 
