@@ -6,7 +6,7 @@
 use dxshade_base::{Mask, Result, ResultExt, Swizzle};
 
 use crate::errors;
-use crate::instruction::{Destination, Index, Instruction, Modifier, ResultModifiers, Source};
+use crate::instruction::{Destination, Index, Instruction, Modifier, PRECISIONS, ResultModifiers, Source};
 use crate::opcode::{Comparison, Head, Opcode};
 use crate::register::{FileNumbers, Register};
 use crate::version::Version;
@@ -16,6 +16,7 @@ pub(crate) const COMMENT: u16 = 0xfffe;
 pub(crate) const PREDICATED: u32 = 1 << 28;
 pub(crate) const COISSUE: u32 = 1 << 30;
 pub(crate) const RELATIVE: u32 = 1 << 13;
+pub(crate) const PRECISION_SHIFT: u32 = 14;
 
 /// One thing between the version token and the end token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -192,6 +193,7 @@ impl<'a> Decoder<'a> {
             mask: Mask::new((token >> 16) as u8),
             modifiers: ResultModifiers::from_bits_truncate((token >> 20) as u8),
             shift: (token >> 20) as i8 >> 4,
+            precision: PRECISIONS[(token >> PRECISION_SHIFT & 3) as usize],
         })
     }
 
@@ -204,6 +206,7 @@ impl<'a> Decoder<'a> {
             index: self.index(token)?,
             swizzle: Swizzle((token >> 16) as u8),
             modifier: Modifier::from_number(modifier).ok_or_else(|| errors::bad_modifier(modifier))?,
+            precision: PRECISIONS[(token >> PRECISION_SHIFT & 3) as usize],
         })
     }
 

@@ -1,8 +1,9 @@
 //! [`Instruction`]s to tokens: the inverse of the decoder.
 
 use dxshade_base::Result;
+use dxshade_base::d3d::MinPrecision;
 
-use crate::decode::{COISSUE, COMMENT, END, PREDICATED, RELATIVE};
+use crate::decode::{COISSUE, COMMENT, END, PRECISION_SHIFT, PREDICATED, RELATIVE};
 use crate::errors;
 use crate::instruction::{Index, Instruction, Source};
 use crate::opcode::Head;
@@ -49,7 +50,7 @@ impl Encoder {
         if info.head.has_destination() {
             let to = instruction.destination;
             let fields = u32::from_le_bytes([0, 0, to.mask.bits() | to.modifiers.bits() << 4, to.shift as u8 & 15]);
-            self.operand(to.register.bits() | fields, to.index);
+            self.operand(to.register.bits() | fields, to.index, to.precision);
         }
         instruction.predicate.iter().for_each(|predicate| self.source(predicate));
         if let Head::Definition(words) = info.head {
@@ -73,11 +74,11 @@ impl Encoder {
 
     fn source(&mut self, source: &Source) {
         let fields = u32::from(source.swizzle.0) << 16 | (source.modifier as u32) << 24;
-        self.operand(source.register.bits() | fields, source.index);
+        self.operand(source.register.bits() | fields, source.index, source.precision);
     }
 
-    fn operand(&mut self, token: u32, index: Option<Index>) {
-        self.tokens.push(token | index.map_or(0, |_| RELATIVE));
+    fn operand(&mut self, token: u32, index: Option<Index>, precision: MinPrecision) {
+        self.tokens.push(token | (precision as u32 & 3) << PRECISION_SHIFT | index.map_or(0, |_| RELATIVE));
         if let Some(index) = index.filter(|_| self.version.major() >= 2) {
             self.tokens.push(index.register.bits() | u32::from(index.swizzle.0) << 16);
         }

@@ -1,6 +1,7 @@
 //! The decoded form of an instruction: a small `Copy` value that keeps every bit that Direct3D gives a meaning.
 
 use bitflags::bitflags;
+use dxshade_base::d3d::MinPrecision;
 use dxshade_base::{Mask, Swizzle, named_enum};
 
 use crate::opcode::{Comparison, Opcode};
@@ -23,7 +24,7 @@ pub struct Instruction {
     pub literals: [u32; 4],
 }
 
-const _: () = assert!(size_of::<Instruction>() <= 96);
+const _: () = assert!(size_of::<Instruction>() <= 104);
 
 impl Instruction {
     /// An instruction whose operands are all `r0`.
@@ -61,12 +62,21 @@ pub struct Destination {
     pub modifiers: ResultModifiers,
     /// The result is multiplied by two to this power (ps_1_x).
     pub shift: i8,
+    /// Only level 9 code has any but full precision.
+    pub precision: MinPrecision,
 }
 
 impl Destination {
     #[inline]
     pub fn new(register: Register) -> Self {
-        Self { register, index: None, mask: Mask::ALL, modifiers: ResultModifiers::empty(), shift: 0 }
+        Self {
+            register,
+            index: None,
+            mask: Mask::ALL,
+            modifiers: ResultModifiers::empty(),
+            shift: 0,
+            precision: MinPrecision::Full,
+        }
     }
 }
 
@@ -76,12 +86,19 @@ pub struct Source {
     pub index: Option<Index>,
     pub swizzle: Swizzle,
     pub modifier: Modifier,
+    pub precision: MinPrecision,
 }
 
 impl Source {
     #[inline]
     pub fn new(register: Register) -> Self {
-        Self { register, index: None, swizzle: Swizzle::IDENTITY, modifier: Modifier::None }
+        Self {
+            register,
+            index: None,
+            swizzle: Swizzle::IDENTITY,
+            modifier: Modifier::None,
+            precision: MinPrecision::Full,
+        }
     }
 }
 
@@ -111,6 +128,10 @@ impl ResultModifiers {
     pub(crate) const NAMES: [(Self, &str); 3] =
         [(Self::SATURATE, "sat"), (Self::PARTIAL_PRECISION, "pp"), (Self::CENTROID, "centroid")];
 }
+
+/// By the two bits that an operand token has for them.
+pub(crate) const PRECISIONS: [MinPrecision; 4] =
+    [MinPrecision::Full, MinPrecision::Float16, MinPrecision::Float10, MinPrecision::Full];
 
 /// The suffix of a mnemonic for each shift.
 pub(crate) const SHIFT_NAMES: [(i8, &str); 6] = [(1, "x2"), (2, "x4"), (3, "x8"), (-1, "d2"), (-2, "d4"), (-3, "d8")];

@@ -19,13 +19,14 @@ fn a_listing_reads_back_as_itself() {
     defi i1, 3, 0, -1, 0
     dcl_texcoord3 o1.xy
     dcl_cube s0
+    mov r0.x {min16f}, -v0.y {min2_8f}
     loop aL, i1
       setp_ge p0.x, r0, -c4[aL]_abs.wzyx
       (!p0.x) texldl_sat o1[aL].y, r0, s0.x
       breakp !p0.x
     endloop
 
-// approximately 12 instruction slots used (2 texture, 10 arithmetic)
+// approximately 13 instruction slots used (2 texture, 11 arithmetic)
 ";
     assert_eq!(listing(&assemble(text.as_bytes()).unwrap(), false), text);
 }

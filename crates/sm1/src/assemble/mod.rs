@@ -12,7 +12,7 @@ use dxshade_base::{Result, Swizzle};
 use self::text::{Number, Text};
 use crate::encode::Encoder;
 use crate::errors;
-use crate::instruction::{Declaration, Instruction, ResultModifiers, SHIFT_NAMES, SamplerKind, Usage};
+use crate::instruction::{Declaration, Destination, Instruction, ResultModifiers, SHIFT_NAMES, SamplerKind, Usage};
 use crate::opcode::{Comparison, Head, OPCODES, Opcode};
 use crate::version::Version;
 use crate::version::profiles::{ONLY_PS_1, PS, PS_2, PS_2X, PS_3, VS, VS_2X, VS_3};
@@ -132,8 +132,8 @@ impl Assembler<'_> {
     fn operands(&mut self, instruction: &mut Instruction) -> Result<()> {
         let info = instruction.opcode.info();
         if info.head.has_destination() {
-            let (written, to) = (self.destination()?, &mut instruction.destination);
-            (to.register, to.index, to.mask) = (written.register, written.index, written.mask);
+            let Destination { modifiers, shift, .. } = instruction.destination;
+            instruction.destination = Destination { modifiers, shift, ..self.destination()? };
         }
         if let Head::Definition(words) = info.head {
             for literal in &mut instruction.literals[..words.into()] {

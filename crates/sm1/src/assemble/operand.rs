@@ -1,10 +1,11 @@
 //! The grammar of operands: `-c3_abs[a0.x + 2].xy`.
 
+use dxshade_base::d3d::MinPrecision;
 use dxshade_base::{Mask, Result, Swizzle};
 
 use super::Assembler;
 use crate::errors;
-use crate::instruction::{Destination, Index, Modifier, Source};
+use crate::instruction::{Destination, Index, Modifier, PRECISIONS, Source};
 use crate::register::{FILES, File, Register};
 use crate::version::profiles::{ALL, ONLY_PS_1, PS_3, VS_3};
 
@@ -26,7 +27,7 @@ impl<'a> Assembler<'a> {
         let lanes = self.lanes(register, "mask", |lanes| lanes.is_sorted_by(|left, right| left < right))?;
         let mask =
             lanes.map_or(Mask::ALL, |lanes| lanes.into_iter().fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane)));
-        Ok(Destination { index, mask, ..Destination::new(register) })
+        Ok(Destination { index, mask, precision: self.precision()?, ..Destination::new(register) })
     }
 
     pub(super) fn source(&mut self) -> Result<Source> {
@@ -59,7 +60,16 @@ impl<'a> Assembler<'a> {
         let modifier = modifier.filter(|_| self.version.is(profiles));
         let modifier =
             modifier.ok_or_else(|| start.place(errors::no_such_modifier(self.version, prefix, register, suffix)))?;
-        Ok(Source { register, index, swizzle: self.swizzle(register)?, modifier })
+        Ok(Source { register, index, swizzle: self.swizzle(register)?, modifier, precision: self.precision()? })
+    }
+
+    fn precision(&mut self) -> Result<MinPrecision> {
+        if !self.text.accept(b'{') {
+            return Ok(MinPrecision::Full);
+        }
+        let precision = PRECISIONS.into_iter().find(|precision| self.text.accept_word(precision.name()));
+        let precision = precision.ok_or_else(|| self.text.expected("`min16f` or `min2_8f`"))?;
+        self.text.require(b'}').map(|()| precision)
     }
 
     fn swizzle(&mut self, register: Register) -> Result<Swizzle> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use dxshade_base::d3d::MinPrecision;
 use dxshade_base::{Mask, Swizzle};
 
 use super::float::Float;
@@ -80,7 +81,10 @@ impl fmt::Display for Destination {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.register.fmt(f)?;
         self.index.map_or(Ok(()), |index| index.fmt(f))?;
-        if self.mask == Mask::ALL { Ok(()) } else { write!(f, ".{}", self.mask) }
+        if self.mask != Mask::ALL {
+            write!(f, ".{}", self.mask)?;
+        }
+        write_precision(f, self.precision)
     }
 }
 
@@ -90,7 +94,8 @@ impl fmt::Display for Source {
         write!(f, "{prefix}{}", self.register)?;
         self.index.map_or(Ok(()), |index| index.fmt(f))?;
         f.write_str(suffix)?;
-        write_swizzle(f, self.swizzle)
+        write_swizzle(f, self.swizzle)?;
+        write_precision(f, self.precision)
     }
 }
 
@@ -100,6 +105,10 @@ impl fmt::Display for Index {
         write_swizzle(f, self.swizzle)?;
         f.write_str("]")
     }
+}
+
+fn write_precision(f: &mut fmt::Formatter<'_>, precision: MinPrecision) -> fmt::Result {
+    if precision == MinPrecision::Full { Ok(()) } else { write!(f, " {{{precision}}}") }
 }
 
 fn write_swizzle(f: &mut fmt::Formatter<'_>, swizzle: Swizzle) -> fmt::Result {
