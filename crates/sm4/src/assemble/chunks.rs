@@ -13,8 +13,7 @@ use dxshade_container::{Tag, write_container};
 
 use super::errors;
 use super::scanner::{Scanner, integer};
-
-pub(crate) type Chunks = Vec<(Tag, Vec<u8>)>;
+use crate::Chunks;
 
 #[derive(Default)]
 pub(crate) struct Overrides {

@@ -14,17 +14,14 @@ mod literal;
 mod operand;
 mod scanner;
 
-use dxshade_base::d3d::{MinPrecision, Stage};
 use dxshade_base::{Error, Place, Result, limits};
-use dxshade_container::signature::{self, Kind as SignatureKind, Layout};
-use dxshade_container::{ChecksumForm, Container, Features, Tag, rdef, write_container_as};
+use dxshade_container::signature::Kind as SignatureKind;
+use dxshade_container::{ChecksumForm, Container, rdef, write_container_as};
 
-use self::chunks::Chunks;
 use self::code::Code;
 use self::header::Header;
 use self::scanner::Scanner;
-use crate::opcode::{V4_0, V5_0};
-use crate::{LegacyCode, Program, Summary, summarize, validate};
+use crate::{Chunks, LegacyCode, Package, Program, Summary, summarize, validate};
 
 /// The only flag that FXC always stores: no preshader.
 const COMPILE_FLAGS: u32 = 0x100;
@@ -78,62 +75,32 @@ impl Assembly {
         }
         let mut text = Scanner::new(text);
         let (header, (stage, model)) = Header::read(&mut text, legacy)?;
-        let code = text.code(stage, model)?;
+        let mut code = text.code(stage, model)?;
         let program = Program::new(&code.bytes, 0)?;
         let summary = summarize(&program, &header.bindings, header.inputs())?;
         let checksum =
             if header.debug || summary.needs_debug_layer { ChecksumForm::Debug } else { ChecksumForm::Usual };
-        Ok(Self { chunks: chunks(header, &code, &program, &summary)?, code, checksum })
+        let statistics = (!code.uncounted).then_some(summary.statistics);
+        let package = Package { statistics, ..package(header, &program, &summary)? };
+        Ok(Self { chunks: package.into_chunks(std::mem::take(&mut code.bytes))?, code, checksum })
     }
 }
 
-/// In FXC's order.
-fn chunks(mut header: Header<'_>, code: &Code, program: &Program<'_>, summary: &Summary) -> Result<Chunks> {
-    let features = header.features | summary.features;
-    let tag = if program.model == V4_0 && program.stage != Stage::Compute { Tag::SHDR } else { Tag::SHEX };
-    let mut executable = vec![(tag, code.bytes.clone())];
-    executable.extend((!features.is_empty()).then(|| (Tag::SFI0, features.write())));
-    executable.extend((!code.uncounted).then(|| (Tag::STAT, summary.statistics.write(program.model))));
-
-    let mut interface = Chunks::new();
-    if let Some(creator) = header.creator {
+fn package<'a>(mut header: Header<'a>, program: &Program<'_>, summary: &Summary) -> Result<Package<'a>> {
+    let mut package = Package { features: header.features | summary.features, ..Package::default() };
+    for kind in SignatureKind::ALL {
+        let listed = header.take_signature(kind, program.stage);
+        package.signatures[kind as usize] = listed.map_or_else(|| implied::signature(program, kind), Ok)?;
+    }
+    package.reflection = header.creator.map(|creator| {
         let (stage, model, interface_slots) = (Some(program.stage), program.model, header.linkage.slot_count());
         let start = rdef::Header { stage, model, flags: COMPILE_FLAGS, creator, interface_slots };
-        interface.push((Tag::RDEF, rdef::write(&start, &header.bindings, &header.buffers)));
-    }
-    interface.extend(signatures(&mut header, program, features)?);
+        rdef::write(&start, &header.bindings, &header.buffers)
+    });
     if !header.linkage.classes.is_empty() {
         header::complete_linkage(&mut header.linkage, program)?;
-        interface.push((Tag::IFCE, header.linkage.write()));
+        package.linkage = Some(header.linkage.write());
     }
-
-    header.level9.reverse();
-    Ok(if header.level9.is_empty() {
-        [interface, executable].concat()
-    } else {
-        [header.level9, executable, interface].concat()
-    })
-}
-
-fn signatures(header: &mut Header<'_>, program: &Program<'_>, features: Features) -> Result<Chunks> {
-    use SignatureKind::{Input, Output, PatchConstant};
-    let kinds: &[_] = match program.stage {
-        Stage::Hull => &[Input, Output, PatchConstant],
-        Stage::Domain => &[Input, PatchConstant, Output],
-        _ => &[Input, Output],
-    };
-    let mut tables = Vec::new();
-    for &kind in kinds {
-        tables.push(header.take_signature(kind, program.stage).map_or_else(|| implied::signature(program, kind), Ok)?);
-    }
-    let has_precision = tables.iter().flatten().any(|element| element.min_precision != MinPrecision::Full);
-    let layout = if has_precision || features.contains(Features::MINIMUM_PRECISION) {
-        Layout::Precisions
-    } else if program.stage == Stage::Geometry && program.model >= V5_0 {
-        Layout::Streams
-    } else {
-        Layout::Plain
-    };
-    let tags = kinds.iter().map(|kind| kind.tag(layout));
-    Ok(tags.zip(tables).map(|(tag, elements)| (tag, signature::write(tag, &elements))).collect())
+    package.level9 = header.level9.into_iter().rev().collect();
+    Ok(package)
 }

@@ -22,7 +22,7 @@ dxshade_base::errors! {
 
     // Operands.
     Invalid 2220 wrong_kind(register: Register, role: &str) "{register} cannot be {role}";
-    Invalid 2221 index_count(register: Register, wanted: usize) "{register} needs {wanted} indices here";
+    Invalid 2221 index_count(register: Register, wanted: usize) "the number of indices of {register} must be {wanted} here";
     Invalid 2222 undeclared(register: Register) "{register} is not declared";
     Invalid 2223 undeclared_lanes(register: Register, lanes: Mask) "{register}.{lanes} is not declared";
     Invalid 2224 past_the_end(register: Register, index: u32) "the index {index} is outside {register}";

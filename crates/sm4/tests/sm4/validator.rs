@@ -147,7 +147,7 @@ fn operands_fit_their_instruction_and_their_declaration() {
         E2223: mov: o0.z is not declared (at line 12, column 1)
         E2226: mov: r0 needs a mask (at line 12, column 1)
         E2227: mov: r0 cannot have a negation here (at line 12, column 1)
-        E2221: mov: r0 needs 1 indices here (at line 12, column 1)
+        E2221: mov: the number of indices of r0 must be 1 here (at line 12, column 1)
         E2224: mov: the index 2 is outside cb0 (at line 12, column 1)
         E2225: mov: cb0 is not declared so that it may be indexed at run time (at line 12, column 1)
         E2225: mov: v0 is not declared so that it may be indexed at run time (at line 12, column 1)

@@ -20,8 +20,8 @@ pub(super) fn read(text: &mut Scanner<'_>) -> Result<Vec<ConstantBuffer>> {
         *text = ahead;
         let variables = variables(text)?;
         let end = variables.iter().map(|variable| variable.offset.saturating_add(variable.size)).max().unwrap_or(0);
-        let has_rows = matches!(kind, BufferKind::Constant | BufferKind::Texture);
-        let size = if has_rows { end.checked_next_multiple_of(16).unwrap_or(end) } else { end };
+        let unit = if kind == BufferKind::ResourceElement { 1 } else { 16 };
+        let size = end.checked_next_multiple_of(unit).unwrap_or(end);
         buffers.push(ConstantBuffer {
             name: title.rest().trim().to_owned(),
             kind,

@@ -17,10 +17,9 @@ use dxshade_container::rdef::{Binding, FXC_CREATOR};
 use dxshade_container::signature::{Element, Kind as SignatureKind};
 
 pub(super) use self::linkage::complete as complete_linkage;
-use super::chunks::Chunks;
 use super::errors;
 use super::scanner::Scanner;
-use crate::{LegacyCode, syntax};
+use crate::{Chunks, LegacyCode, syntax};
 
 /// Above what any chunk's reader takes, and small enough for every count to fit its field.
 const MAX_ROWS: usize = u16::MAX as usize;

@@ -29,7 +29,7 @@ fn exact_listings_give_back_every_chunk() {
         }
         Ok(())
     });
-    // Three files were put together by hand, and have junk between their signatures' fields.
+    // Three files have junk between their signatures' fields.
     assert!(signatures_in_bytes <= 6, "{signatures_in_bytes} signatures do not come from their tables");
 }
 
@@ -37,6 +37,12 @@ fn exact_listings_give_back_every_chunk() {
 fn listings_of_fxc_assemble_to_shaders_with_the_same_listing() {
     for_each_shader(|shader| {
         let bytes = assemble(&shader.fxc_listing(), &Sm1)?;
+        let code_tag = |container: Container<'_>| container.code().map(|chunk| chunk.tag);
+        if shader.container().find(Tag::RDEF).is_some()
+            && code_tag(shader.container()) != code_tag(Container::parse(&bytes)?)
+        {
+            return Err("the code chunk has another tag".into());
+        }
         // FXC prints some integers as the float zero, which then is what they assemble to.
         let listing = |bytes| disassemble(bytes, PLAIN).map(|text| text.replace("0.000000", "0"));
         same_text(&listing(&shader.bytes)?, &listing(&bytes)?)
