@@ -1,7 +1,17 @@
 //! Picks the route from an input to its target.
 
-use crate::options::{Binding, Options};
-use crate::{Result, Stage};
+use dxshade_base::d3d::SystemValue;
+use dxshade_container::{Container, Format};
+use dxshade_ir::binding::Layout;
+use dxshade_ir::passes::{self, Pipeline};
+use dxshade_ir::{Builder, Element, Interface, Io, Portable};
+
+use crate::options::{Binding, Environment, Varying};
+use crate::{MAX_INPUT_BYTES, Options, Result, Stage, Target};
+
+dxshade_base::errors! {
+    Limit 6001 input_too_large(limit: usize) "the input is larger than {limit} bytes";
+}
 
 /// A compiled shader, and what a runtime must bind for it.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,14 +25,34 @@ pub struct Output {
     pub bindings: Vec<Binding>,
     /// Its inputs that are not system values: the attributes of a vertex shader, or what to give the stage before
     /// as [`Linking::varyings`](crate::options::Linking).
-    pub inputs: Vec<crate::options::Varying>,
+    pub inputs: Vec<Varying>,
     /// What to put in the buffer of [`BindingKind::ImmediateConstants`](crate::options::BindingKind), if there is one.
     pub immediate_constants: Vec<u32>,
 }
 
-/// Compiles one shader after another in the same buffers. Keep one for each thread.
+/// Compiles one shader after another in the same buffers, which saves allocating them. Keep one for each thread.
+///
+/// ```
+/// use dxshade::{Compiler, Options, options::Environment};
+///
+/// let mut options = Options::default();
+/// options.spirv.environment = Environment::Vulkan1_3;
+/// let mut compiler = Compiler::new();
+/// for colour in ["l(1, 0, 0, 1)", "l(0, 1, 0, 1)"] {
+///     let bytecode = dxshade::assemble(&format!("ps_5_0\ndcl_output o0.xyzw\nmov o0.xyzw, {colour}\nret"))?;
+///     let output = compiler.compile(&bytecode, &options)?;
+///     assert_eq!(output.code[4..8], 0x0001_0600_u32.to_le_bytes()); // SPIR-V 1.6
+/// }
+/// # Ok::<(), dxshade::Error>(())
+/// ```
 #[derive(Default)]
-pub struct Compiler {}
+pub struct Compiler {
+    builder: Builder,
+    layout: Layout,
+    sm1: dxshade_sm1::Lifter,
+    sm4: dxshade_sm4::Lifter,
+    spirv: dxshade_spirv::Buffers,
+}
 
 impl Compiler {
     /// A compiler that has allocated nothing yet.
@@ -38,16 +68,107 @@ impl Compiler {
         }
     }
 
-    fn route(&mut self, _input: &[u8], _options: &Options) -> Result<Output> {
-        Err(no_route())
+    fn route(&mut self, input: &[u8], options: &Options) -> Result<Output> {
+        if input.len() > MAX_INPUT_BYTES {
+            return Err(input_too_large(MAX_INPUT_BYTES));
+        }
+        self.builder.reset(Some(Portable::new(&options.bindings, &options.parameters, &options.device)));
+        self.read(input, options)?;
+        let immediate_constants = passes::prepare(&mut self.builder, &mut self.layout, &pipeline(options))?;
+        let code = self.write(options)?;
+
+        let interface = &self.builder.interface;
+        let mut bindings: Vec<Binding> =
+            self.layout.descriptors.iter().map(|descriptor| descriptor.binding.clone()).collect();
+        // A Direct3D 9 texture whose dimension is not known yet has several variables at one binding.
+        bindings.dedup();
+        Ok(Output { code, stage: interface.stage, bindings, inputs: inputs(interface), immediate_constants })
+    }
+
+    /// Runs the front end for the input's format.
+    fn read(&mut self, input: &[u8], options: &Options) -> Result<()> {
+        match Format::of(input) {
+            Format::Container => {
+                let container = Container::parse(input)?;
+                if !options.ignore_checksum {
+                    container.verify_checksum()?;
+                }
+                self.sm4.lift(&mut self.builder, &container)
+            }
+            Format::Sm1 => self.sm1.lift(&mut self.builder, input, &options.direct3d9),
+            other => Err(other.instead_of("a shader")),
+        }
+    }
+
+    /// Runs the writer for the target.
+    fn write(&mut self, options: &Options) -> Result<Vec<u8>> {
+        let Options { spirv, device, debug_names, .. } = options;
+        let job = dxshade_spirv::Job {
+            module: &self.builder,
+            layout: &self.layout,
+            options: spirv,
+            device,
+            debug_names: *debug_names,
+        };
+        match options.target {
+            Target::Spirv => dxshade_spirv::write(job, &mut self.spirv),
+            #[cfg(feature = "spirv-text")]
+            Target::SpirvText => {
+                dxshade_spirv::to_text(&dxshade_spirv::write(job, &mut self.spirv)?).map(String::into_bytes)
+            }
+            Target::Ir => Ok(self.builder.to_string().into_bytes()),
+        }
     }
 }
 
-dxshade_base::errors! {
-    Unsupported 6000 no_route() "there is no route from this input to this target";
+fn pipeline(options: &Options) -> Pipeline<'_> {
+    let Options { bindings, linking, parameters, direct3d9, device, .. } = options;
+    let combine_samplers = bindings.combine_samplers || options.spirv.environment == Environment::OpenGl4_5;
+    Pipeline {
+        bindings,
+        linking,
+        parameters,
+        direct3d9,
+        device,
+        combine_samplers,
+        verify: options.verify || cfg!(debug_assertions),
+    }
+}
+
+fn inputs(interface: &Interface) -> Vec<Varying> {
+    let is_plain = |input: &&Element| {
+        input.system_value == SystemValue::None && input.register != Element::NO_REGISTER && !input.dropped
+    };
+    let varying = |input: &Element| {
+        let mut varying = Varying::default();
+        varying.semantic.push_str(interface.name(input.semantic));
+        (varying.index, varying.location, varying.component) = (input.index, input.register, input.component);
+        (varying.first_lane, varying.lanes) = (input.mask.lowest(), input.mask.count());
+        varying
+    };
+    interface.signature(Io::Input).map(|(_, input)| input).filter(is_plain).map(varying).collect()
 }
 
 /// Compiles a shader. The format of `input` is found from its content.
+///
+/// ```
+/// use dxshade::options::{BindingKind, DescriptorType};
+///
+/// let bytecode = dxshade::assemble(
+///     "ps_5_0
+///      dcl_constantbuffer cb2[1], immediateIndexed
+///      dcl_output o0.xyzw
+///      mov o0.xyzw, cb2[0].xyzw
+///      ret",
+/// )?;
+/// let output = dxshade::compile(&bytecode, &dxshade::Options::default())?;
+/// assert_eq!(output.code[..4], 0x0723_0203_u32.to_le_bytes()); // SPIR-V's magic number
+///
+/// let buffer = &output.bindings[0];
+/// assert_eq!((buffer.kind, buffer.register), (BindingKind::ConstantBuffer, 2));
+/// assert_eq!((buffer.descriptor, buffer.set, buffer.binding), (DescriptorType::UniformBuffer, 0, 0));
+/// # Ok::<(), dxshade::Error>(())
+/// ```
 pub fn compile(input: &[u8], options: &Options) -> Result<Output> {
     Compiler::new().compile(input, options)
 }

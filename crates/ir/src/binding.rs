@@ -43,6 +43,26 @@ pub struct Descriptor {
     pub mapping: Option<usize>,
 }
 
+impl Descriptor {
+    /// A name for debuggers: the source's if it has one, else the register's.
+    pub fn name(&self, interface: &Interface) -> String {
+        let resource = &interface.resources[self.resource];
+        let name = match (interface.name(resource.name), self.binding.kind) {
+            (_, BindingKind::ClassInstances) => "class_instances".to_owned(),
+            (_, BindingKind::ImmediateConstants) => "immediate_constants".to_owned(),
+            (_, BindingKind::Parameters) => format!("parameters{}_{}", resource.space, resource.register),
+            ("", _) if resource.space == 0 => format!("{}{}", resource.class, resource.register),
+            ("", _) => format!("{}{}_space{}", resource.class, resource.register, resource.space),
+            (name, _) => name.to_owned(),
+        };
+        match (self.binding.kind, self.binding.sampler) {
+            (BindingKind::UavCounter, _) => name + "_counter",
+            (_, Some(sampler)) => format!("{name}_s{}", sampler.register),
+            _ => name,
+        }
+    }
+}
+
 /// Where one resource is.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Placement {

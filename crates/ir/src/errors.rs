@@ -8,6 +8,9 @@ dxshade_base::errors! {
         "after {step}, `{instruction}` breaks a rule of the intermediate code: {rule}";
 
     Invalid 4100 no_binding(resource: &dyn Display) "no binding is given for {resource}";
+    Invalid 4102 bad_option(entry: std::fmt::Arguments<'_>, why: &str) "`{entry}` {why}";
+    Invalid 4103 misplaced_parameter(offset: u32)
+        "a parameter has the offset {offset}, but must be at a multiple of 4 within the first 65536 bytes";
     Unsupported 4101 combined_sampler_array(sampler: &dyn Display)
         "{sampler} is an array, and so cannot be combined with a texture";
 }

@@ -40,7 +40,7 @@ pub struct Name {
 }
 
 impl Interface {
-    pub(crate) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.state = StageState::default();
         self.elements.clear();
         self.resources.clear();
@@ -86,6 +86,51 @@ impl Interface {
         }
     }
 
+    /// Where an element is for Vulkan and OpenGL, which number patch constants after the control points' registers.
+    pub fn location(&self, element: &Element) -> u32 {
+        if element.io != Io::Patch {
+            return element.register;
+        }
+        let control_points = self.signature(if self.stage == Stage::Hull { Io::Output } else { Io::Input });
+        let registers = control_points.map(|(_, point)| point.register.wrapping_add(1)).max().unwrap_or(0);
+        registers.saturating_add(element.register)
+    }
+
+    /// Where a clip or cull distance starts in the array of its kind, and the length of that array.
+    pub fn distance_entry(&self, id: ElementId) -> (u32, u32) {
+        let element = &self.elements[id];
+        let kin = self
+            .signature(element.io)
+            .filter(|(_, other)| other.system_value == element.system_value && !other.dropped);
+        kin.fold((0, 0), |(entry, length), (other_id, other)| {
+            let lanes = u32::from(other.mask.count());
+            (entry + if (other.index, other_id) < (element.index, id) { lanes } else { 0 }, length + lanes)
+        })
+    }
+
+    /// Whether an output of a stage that feeds the rasterizer is for the pipeline itself, and so has no location.
+    pub fn is_builtin(&self, output: &Element) -> bool {
+        use SystemValue::*;
+        match output.system_value {
+            Position => output.ty() == Scalar::F32.times(4),
+            ClipDistance | CullDistance | PointSize | RenderTargetArrayIndex | ViewportArrayIndex => true,
+            PrimitiveId => self.stage == Stage::Geometry,
+            _ => false,
+        }
+    }
+
+    /// Adds to the usage of a view and of the sampler with it, and notes the pair. Pairs must be sorted afterwards.
+    #[inline]
+    pub fn note_use(&mut self, view: ResourceId, sampler: Option<ResourceId>, usage: Usage) {
+        self.resources[view].usage |= usage;
+        if self.resources[view].is_texture() && self.sampled_pairs.last() != Some(&(view, sampler)) {
+            self.sampled_pairs.push((view, sampler));
+        }
+        if let Some(sampler) = sampler {
+            self.resources[sampler].usage |= usage;
+        }
+    }
+
     /// Whether the stage can be the last before the rasterizer.
     pub fn feeds_rasterizer(&self) -> bool {
         matches!(self.stage, Stage::Vertex | Stage::Domain | Stage::Geometry)
@@ -110,6 +155,8 @@ pub struct StageState {
     pub max_output_vertices: u32,
     /// A geometry shader's instances; 0 if it declares none.
     pub instances: u32,
+    /// The stream to which the position and other system values belong.
+    pub rasterized_stream: u8,
     pub input_control_points: u32,
     pub output_control_points: u32,
     pub domain: Option<TessDomain>,

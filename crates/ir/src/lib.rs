@@ -29,6 +29,7 @@ mod interface;
 mod module;
 mod op;
 pub mod options;
+pub mod passes;
 mod print;
 mod types;
 mod usage;

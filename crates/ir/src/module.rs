@@ -5,7 +5,7 @@ use std::ops::Index;
 use dxshade_base::{IndexVec, Result, index_type};
 
 use crate::interface::check_room;
-use crate::{Inst, Interface, Lane, Name, Op, Resource, Sampling, Type, Value};
+use crate::{Function, Inst, Interface, Lane, Name, Op, Resource, Sampling, Type, Value};
 
 index_type!(pub struct VariableId, "m");
 
@@ -35,6 +35,11 @@ pub struct Variable {
 impl Variable {
     pub fn new(storage: Storage, element: Type, length: u32) -> Self {
         Self { storage, name: Name::default(), element, length, stride: 0, contents: Vec::new() }
+    }
+
+    /// The length with the element to which portable code sends indices that are out of range.
+    pub fn padded_length(&self) -> u32 {
+        self.length + u32::from(self.storage != Storage::Groupshared)
     }
 
     /// The bits of each lane of one element of a table.
@@ -85,6 +90,11 @@ impl Module {
     /// The phis that follow a marker.
     pub fn phis(&self, marker: Value) -> impl Iterator<Item = Value> {
         (marker.0 + 1..self.code.len() as u32).map(Value).take_while(|&value| self[value].op == Op::Phi)
+    }
+
+    /// The marker that opens a function, if the module has it.
+    pub fn function(&self, function: Function) -> Option<Value> {
+        self.code.indices().find(|&value| self[value].op == Op::Function && self[value].aux == function as u8)
     }
 
     /// The markers of a compacted region that follow this one, its `end` last.

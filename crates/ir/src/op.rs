@@ -315,6 +315,8 @@ operations! {
     /// If the condition holds, the pixel runs on as a helper.
     Discard "discard" (Condition) -> Nothing, Writes;
     Barrier "barrier" <Barrier> () -> Nothing, Writes;
+    /// Begins the stretch that overlapping pixels run in order, or with `aux` 1 ends it. A pass adds these.
+    Interlock "interlock" <Number> () -> Nothing, Writes;
     /// `aux` is a [`Fineness`], as in the next.
     DerivativeX "derivative_x" <Number> (Float) -> First, Convergent;
     DerivativeY "derivative_y" <Number> (Float) -> First, Convergent;

@@ -30,14 +30,7 @@ impl Module {
                 (Op::LoadConstant, _) => usage |= Usage::DYNAMIC_ROW,
                 _ => {}
             }
-            resource.usage |= usage;
-            let sampler = (second.op == Op::Handle).then(|| second.resource());
-            if resource.is_texture() && interface.sampled_pairs.last() != Some(&(handle.resource(), sampler)) {
-                interface.sampled_pairs.push((handle.resource(), sampler));
-            }
-            if let Some(sampler) = sampler {
-                interface.resources[sampler].usage |= usage;
-            }
+            interface.note_use(handle.resource(), (second.op == Op::Handle).then(|| second.resource()), usage);
         }
         interface.sampled_pairs.sort_unstable();
         interface.sampled_pairs.dedup();

@@ -1,5 +1,151 @@
-//! The SPIR-V writer of dxshade.
+//! The SPIR-V writer.
+//!
+//! It only encodes: the builder has spelled out Direct3D's edge cases, and the passes have applied pipeline state and
+//! reduced the exits. One walk over the code writes each word once into the section where it belongs. Types, variables
+//! and capabilities are declared when an instruction first needs them, so the output has none that it does not use.
 
+mod arithmetic;
+mod assembly;
+mod descriptors;
+mod errors;
+mod flow;
+mod images;
+mod memory;
+mod modes;
 mod options;
+#[cfg(feature = "text")]
+mod text;
+mod varyings;
 
-pub use options::{Environment, SpirvOptions};
+use dxshade_base::{IndexVec, Result};
+use dxshade_ir::binding::Layout;
+use dxshade_ir::options::Device;
+use dxshade_ir::{Inst, Module, Op, Value};
+
+use crate::assembly::{Assembly, Id};
+pub use crate::options::{Environment, SpirvOptions};
+#[cfg(feature = "text")]
+pub use crate::text::to_text;
+
+/// All that the output depends on.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    /// Built as portable, prepared by the passes, and compacted.
+    pub module: &'a Module,
+    pub layout: &'a Layout,
+    pub options: &'a SpirvOptions,
+    pub device: &'a Device,
+    pub debug_names: bool,
+}
+
+/// The buffers that writing needs, to be reused.
+#[derive(Default)]
+pub struct Buffers {
+    assembly: Assembly,
+    ids: IndexVec<Value, Id>,
+    flow: flow::State,
+    varyings: varyings::State,
+    descriptors: descriptors::State,
+    memory: memory::State,
+}
+
+/// Writes a module as binary SPIR-V.
+pub fn write(job: Job<'_>, buffers: &mut Buffers) -> Result<Vec<u8>> {
+    let Buffers { assembly: out, ids, flow, varyings, descriptors, memory } = buffers;
+    out.reset(job.options.environment);
+    ids.reset(job.module.code().len(), 0);
+    flow.reset();
+    varyings.reset(job.module);
+    descriptors.reset(job.layout);
+    memory.reset(job.module);
+
+    let mut writer = Writer { job, module: job.module, out, ids, flow, varyings, descriptors, memory };
+    writer.write_code()?;
+    writer.declare_remaining_varyings()?;
+    writer.decorate_coherence();
+    writer.write_entry_point()?;
+    writer.out.finish()
+}
+
+struct Writer<'a> {
+    job: Job<'a>,
+    module: &'a Module,
+    out: &'a mut Assembly,
+    /// The id of each value; 0 until a constant or a handle is first needed. Markers keep a label or a depth here.
+    ids: &'a mut IndexVec<Value, Id>,
+    flow: &'a mut flow::State,
+    varyings: &'a mut varyings::State,
+    descriptors: &'a mut descriptors::State,
+    memory: &'a mut memory::State,
+}
+
+impl Writer<'_> {
+    fn write_code(&mut self) -> Result<()> {
+        for (value, inst) in self.module.code().enumerate().skip(1).skip_while(|(_, inst)| inst.is_constant()) {
+            match self.arithmetic(inst) {
+                Some(id) => self.ids[value] = id,
+                None => self.other(value, inst).map_err(|error| error.at_offset(inst.place as usize))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn other(&mut self, value: Value, inst: &Inst) -> Result<()> {
+        self.ids[value] = match inst.op {
+            Op::Handle | Op::SharedHandle | Op::Phi => return Ok(()),
+            op if op.is_marker() || op.is_exit() => return self.structure(value, inst),
+            Op::Discard => self.discard(inst),
+            Op::Input | Op::InputAtCentroid | Op::InputAtSample | Op::InputAtOffset => self.input(inst)?,
+            Op::Output => self.output(inst)?,
+            Op::Builtin => self.builtin(inst.builtin())?,
+            Op::Emit | Op::Cut => self.emit_or_cut(inst),
+            Op::Parameter => self.parameter(inst.parameter()),
+            Op::Barrier => self.barrier(inst.barrier()),
+            Op::Interlock => self.interlock(inst),
+            Op::Load | Op::Store => self.access_variable(inst)?,
+            Op::LoadConstant => self.load_constant(inst)?,
+            Op::LoadWord | Op::StoreWord => self.access_word(value, inst)?,
+            Op::LoadWords | Op::StoreWords => self.access_bytes(inst)?,
+            Op::Atomic | Op::AtomicWord => self.atomic(inst)?,
+            Op::IncrementCounter | Op::DecrementCounter => self.counter(inst)?,
+            Op::LoadTexel => self.load_texel(value, inst)?,
+            Op::StoreTexel => self.store_texel(inst)?,
+            Op::Sample | Op::SampleLevel | Op::SampleGradient | Op::Gather => self.sample(value, inst)?,
+            Op::LevelOfDetail | Op::Size | Op::LevelCount | Op::SampleCount => self.query(inst)?,
+            Op::Resident => self.resident(inst.operand(0)),
+            op => return Err(errors::not_spelled_out(op.info().name)),
+        };
+        Ok(())
+    }
+
+    #[inline]
+    fn id(&mut self, value: Value) -> Id {
+        match self.ids[value] {
+            0 => self.declare_constant(value),
+            id => id,
+        }
+    }
+
+    #[inline]
+    fn operands<const N: usize>(&mut self, inst: &Inst) -> [Id; N] {
+        std::array::from_fn(|index| self.id(inst.operand(index)))
+    }
+
+    fn declare_constant(&mut self, value: Value) -> Id {
+        let inst = &self.module[value];
+        self.ids[value] = match self.module.splat_bits(value) {
+            Some(bits) if inst.ty.lanes == 1 => self.out.new_scalar(inst.ty.scalar, bits),
+            Some(0) => {
+                let ty = self.out.ty(inst.ty);
+                self.out.null(ty)
+            }
+            _ => {
+                let mut lanes = [0; 4];
+                lanes.iter_mut().zip(inst.operands()).for_each(|(id, lane)| *id = self.id(lane));
+                let ty = self.out.ty(inst.ty);
+                self.out.global(spirv::Op::ConstantComposite, ty, &lanes[..inst.ty.lanes.into()])
+            }
+        };
+        self.ids[value]
+    }
+}

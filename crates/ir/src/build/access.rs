@@ -50,6 +50,20 @@ impl Builder {
         self.append(Inst::new(Op::Output, Type::VOID, [value]).with_id(element.0));
     }
 
+    /// [`output`](Self::output) of a value that may have other lanes or another type than the element. Its bits are
+    /// kept, unless the width differs too.
+    pub fn output_fitted(&mut self, element: ElementId, value: Value) {
+        let (from, to) = (self.ty(value).scalar, self.interface.elements[element].ty());
+        let mut value = self.resize(value, to.lanes);
+        if from.bits() != to.scalar.bits() {
+            let is_like = |scalar: &&Scalar| (scalar.is_float(), scalar.bits()) == (from.is_float(), to.scalar.bits());
+            let scalar = Scalar::ALL.iter().find(is_like).copied().unwrap_or(from);
+            value = self.convert(if from.is_float() { Op::FResize } else { Op::UResize }, value, scalar);
+        }
+        let value = self.reinterpret(value, to.scalar);
+        self.output(element, value);
+    }
+
     pub fn builtin(&mut self, builtin: Builtin) -> Value {
         self.access(Inst::new(Op::Builtin, builtin.ty(), []).with_aux(builtin as u8))
     }

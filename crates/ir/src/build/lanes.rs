@@ -50,11 +50,16 @@ impl Builder {
         self.swizzle(value, Swizzle::splat(0), count)
     }
 
+    /// The lanes of a value, and then undefined ones.
+    #[inline]
+    pub fn padded_lanes(&self, value: Value) -> [Lane; 4] {
+        let count = self.ty(value).lanes;
+        [0, 1, 2, 3].map(|lane| if lane < count { value.lane(lane) } else { Lane::UNDEFINED })
+    }
+
     /// The first `count` lanes, with zeros where the value has too few.
     pub fn resize(&mut self, value: Value, count: u8) -> Value {
-        let ty = self.ty(value);
-        let lanes = [0, 1, 2, 3].map(|lane| if lane < ty.lanes { value.lane(lane) } else { Lane::UNDEFINED });
-        self.gather(&lanes[..count.into()], ty.scalar)
+        self.gather(&self.padded_lanes(value)[..count.into()], self.ty(value).scalar)
     }
 
     /// The lanes of several values in a row: four at most.
@@ -161,7 +166,7 @@ impl Builder {
                 Op::Const if inst.ty == Type::I32 => {
                     let float = f32::from_bits(inst.bits() as u32);
                     constant = Some(Scalar::I32);
-                    constants_are_floats &= !float.is_nan() && !float.is_subnormal();
+                    constants_are_floats &= inst.bits() == 0 || float.is_normal() || float.is_infinite();
                 }
                 _ if *computed.get_or_insert(inst.ty.scalar) != inst.ty.scalar => return Scalar::I32,
                 _ => {}

@@ -60,6 +60,8 @@ pub struct Builder {
     splice_start: Value,
     /// Memory that the code's length does not show, in words.
     hidden_work: usize,
+    /// The offset of a parameter that cannot be read from there.
+    misplaced_parameter: Option<u32>,
     table: cse::Table,
     registers: registers::Registers,
     frames: flow::Frames,
@@ -71,7 +73,7 @@ pub struct Builder {
 impl Builder {
     /// Starts an empty module. With `portable`, it is for a target other than Direct3D's bytecode.
     pub fn reset(&mut self, portable: Option<Portable>) {
-        self.portable = portable;
+        (self.portable, self.misplaced_parameter) = (portable, None);
         self.module.interface.clear();
         self.module.variables.clear();
         self.clear_code();
@@ -109,7 +111,7 @@ impl Builder {
         self.portable.is_some()
     }
 
-    /// Refuses a module that has grown too large or too deep. No other verb fails, so a front end calls this after
+    /// Refuses a module that has grown too large or too deep, or that reads a parameter from a wrong offset. No other verb fails, so a front end calls this after
     /// each instruction or statement.
     #[inline]
     pub fn check_limits(&self) -> Result<()> {
@@ -119,7 +121,7 @@ impl Builder {
         if self.frames.depth() > limits::NESTING {
             return Err(errors::too_many("levels of nested control flow", limits::NESTING));
         }
-        Ok(())
+        self.misplaced_parameter.map_or(Ok(()), |offset| Err(errors::misplaced_parameter(offset)))
     }
 
     /// Adds an instruction as it is, or finds an equal one if its effect allows that. Nothing is folded or spelled out.

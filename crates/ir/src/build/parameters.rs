@@ -73,6 +73,10 @@ impl Builder {
 
     fn parameter_word(&mut self, word: Parameter<u32>, scalar: Scalar) -> Value {
         let value = match word {
+            Parameter::Uniform { offset, .. } | Parameter::PushConstant { offset } if offset & !0xfffc != 0 => {
+                self.misplaced_parameter = Some(offset);
+                self.scalar(scalar, 0)
+            }
             Parameter::Value(bits) => self.scalar(scalar, bits.into()),
             Parameter::Specialization { id, default } => {
                 self.late_value(LateValue::Specialization { id, default, scalar })

@@ -70,6 +70,11 @@ impl<'a> Program<'a> {
         self.start
     }
 
+    /// A cursor before the instruction that was found at this offset.
+    pub fn instructions_from(&self, offset: usize) -> Cursor<'a> {
+        Cursor { rest: &self.start.rest[(offset - self.start.offset()) / 4..], ..self.start }
+    }
+
     /// Whether resources are ranges, named by an identifier and then a register.
     #[inline]
     pub fn has_ranges(&self) -> bool {

@@ -1,7 +1,7 @@
 //! The edge cases of inputs, memory and resources.
 
 use dxshade_base::Mask;
-use dxshade_base::d3d::{Dimension, Stage, SystemValue};
+use dxshade_base::d3d::{Dimension, Interpolation, Stage, SystemValue};
 
 use crate::options::BufferStyle;
 use crate::{Builder, Builtin, Inst, Op, Scalar, Storage, Type, Value, Variable, VariableId};
@@ -65,17 +65,48 @@ impl Builder {
                 let front = self.builtin(Builtin::FrontFacing);
                 return Some(self.gather(&[front.lane(0); 4][..inst.ty.lanes.into()], inst.ty.scalar));
             }
-            (Stage::Pixel, SystemValue::Position) if inst.ty == Scalar::F32.times(4) => {
-                let position = self.append(*inst);
-                let [x, y, z, inverse_w] = position.lanes();
-                let inverse_w = self.compose(&[inverse_w]);
-                let w = self.op(Op::Rcp, [inverse_w]);
-                return Some(self.compose(&[x, y, z, w.lane(0)]));
+            (Stage::Pixel, SystemValue::Position) if inst.ty.scalar == Scalar::F32 => {
+                return Some(self.pixel_position(inst, element.interpolation));
             }
             _ => return None,
         };
         let operands = [self.append(*inst), self.builtin(base)];
         (inst.ty == Type::I32).then(|| self.op(Op::ISub, operands))
+    }
+
+    /// Direct3D's has `w` where others have its reciprocal, and its `x` and `y` follow its own interpolation mode
+    /// where others follow the shading rate.
+    fn pixel_position(&mut self, inst: &Inst, interpolation: Interpolation) -> Value {
+        let position = self.append(*inst);
+        let mut lanes = position.lanes();
+        if inst.ty.lanes == 4 {
+            let inverse_w = self.extract(position, 3);
+            lanes[3] = self.op(Op::Rcp, [inverse_w]).lane(0);
+        }
+        let is_centroid = matches!(interpolation, Interpolation::LinearCentroid | Interpolation::NoPerspectiveCentroid);
+        if is_centroid || self.interface.state.per_sample && interpolation < Interpolation::LinearSample {
+            let xy = self.resize(position, 2);
+            let corner = self.op(Op::Floor, [xy]);
+            let mut xy = self.op_float(Op::FAdd, corner, 0.5);
+            if is_centroid {
+                let offset = self.centroid_offset();
+                xy = self.op(Op::FAdd, [xy, offset]);
+            }
+            lanes[..2].copy_from_slice(&xy.lanes()[..2]);
+        }
+        self.compose(&lanes[..inst.ty.lanes.into()])
+    }
+
+    /// From the centre: nothing if every sample is covered, else to the first that is.
+    fn centroid_offset(&mut self) -> Value {
+        let (count, coverage) = (self.builtin(Builtin::RasterizerSampleCount), self.builtin(Builtin::Coverage));
+        let centre = self.zero(Scalar::F32.times(2));
+        if self.as_u32(count) == Some(1) {
+            return centre;
+        }
+        let (covered, first) = (self.op(Op::CountBits, [coverage]), self.op(Op::LowestBit, [coverage]));
+        let (is_full, first) = (self.op(Op::UGe, [covered, count]), self.sample_position(count, first));
+        self.select(is_full, centre, first)
     }
 
     /// Games index past the end of their arrays. Those indices go to one more element, which writers add.

@@ -1,0 +1,135 @@
+//! The fixed functions of Direct3D 9 that Vulkan and its kin lack: fog, point sprites and the half-pixel offset.
+//!
+//! Each is written for every value of its state. State that is known folds the other cases away.
+
+use dxshade_base::d3d::{Interpolation, Stage, SystemValue};
+use dxshade_base::{Mask, Result};
+
+use crate::options::{Direct3d9, Fog, FogDistance, FogMode, Parameter};
+use crate::{Builder, Builtin, Element, ElementId, Inst, Io, Op, Scalar, Value};
+
+/// Runs after clip planes, which must see the position as the shader computed it.
+pub(super) fn apply(b: &mut Builder, state: &Direct3d9) -> Result<()> {
+    if b.interface.stage == Stage::Pixel {
+        if state.point_sprites != Parameter::Value(false) {
+            point_sprites(b, &state.point_sprites);
+        }
+        if let Some(state) = state.fog.as_ref().filter(|fog| fog.mode != Parameter::Value(FogMode::Off)) {
+            fog(b, state)?;
+        }
+    } else if let Some(offset) = &state.half_pixel_offset {
+        half_pixel_offset(b, offset);
+    }
+    Ok(())
+}
+
+fn find(b: &Builder, io: Io, wanted: impl Fn(&Element) -> bool) -> Option<ElementId> {
+    b.interface.signature(io).find(|(_, element)| wanted(element)).map(|(id, _)| id)
+}
+
+/// Changes what is written to an output of floats. `change` sees four lanes, however many the output has.
+fn change_output(b: &mut Builder, element: ElementId, mut change: impl FnMut(&mut Builder, Value) -> Value) {
+    let ty = b.interface.elements[element].ty();
+    let is_store = |inst: &Inst| inst.op == Op::Output && inst.element() == element && ty.scalar == Scalar::F32;
+    b.for_each(is_store, |b, store, inst| {
+        let changed = b.before(store, |b| {
+            let whole = b.resize(inst.operand(0), 4);
+            let changed = change(b, whole);
+            b.resize(changed, ty.lanes)
+        });
+        b.overwrite(store, Inst::new(Op::Output, inst.ty, [changed]).with_id(element.0));
+    });
+}
+
+fn half_pixel_offset(b: &mut Builder, offset: &Parameter<[f32; 2]>) {
+    let Some(output) = find(b, Io::Output, |element| element.system_value == SystemValue::Position) else { return };
+    change_output(b, output, |b, position| {
+        let [x, y, z, w] = position.lanes();
+        let operands = [b.parameter(offset), b.compose(&[w, w]), b.compose(&[x, y])];
+        let moved = b.op(Op::FMad, operands);
+        b.compose(&[moved.lane(0), moved.lane(1), z, w])
+    });
+}
+
+fn point_sprites(b: &mut Builder, enabled: &Parameter<bool>) {
+    let is_read = |inst: &Inst| inst.op == Op::Input && inst.ty.scalar == Scalar::F32;
+    b.for_each(is_read, |b, read, inst| {
+        let element = &b.interface.elements[inst.element()];
+        if !b.interface.has_semantic(element, "TEXCOORD", element.index) {
+            return;
+        }
+        let replacement = b.before(read, |b| {
+            let parts = [b.builtin(Builtin::PointCoord), b.f32(0.0), b.f32(1.0)];
+            let whole = b.concat(&parts);
+            let (is_enabled, in_point, given) = (b.flag(enabled), b.resize(whole, inst.ty.lanes), b.append(inst));
+            b.select(is_enabled, in_point, given)
+        });
+        b.replace(read, replacement);
+    });
+}
+
+fn fog(b: &mut Builder, fog: &Fog) -> Result<()> {
+    let is_first_colour = |element: &Element| element.system_value == SystemValue::Target && element.index == 0;
+    let Some(output) = find(b, Io::Output, is_first_colour) else { return Ok(()) };
+    let from_vertices = find(b, Io::Input, |element| b.interface.has_semantic(element, "FOG", 0));
+    let position = (fog.mode != Parameter::Value(FogMode::Vertex)).then(|| pixel_position(b)).transpose()?;
+
+    change_output(b, output, |b, colour| {
+        let mode = b.parameter(&fog.mode);
+        let mut factor = match from_vertices {
+            Some(input) => {
+                let lanes = b.input(input, Value::NONE).lanes();
+                b.gather(&lanes[..1], Scalar::F32)
+            }
+            None => b.f32(1.0),
+        };
+        for (table, of_table) in position.map(|position| table_factors(b, fog, position)).into_iter().flatten() {
+            let applies = b.op_int(Op::IEq, mode, table as u64);
+            factor = b.select(applies, of_table, factor);
+        }
+        let factor = b.op(Op::Saturate, [factor]);
+
+        let haze = b.parameter(&fog.colour);
+        let [clear, haze] = [colour, haze].map(|colour| b.resize(colour, 3));
+        let operands = [b.splat(factor, 3), b.op(Op::FSub, [clear, haze]), haze];
+        let (mixed, is_off) = (b.op(Op::FMad, operands), b.op_int(Op::IEq, mode, FogMode::Off as u64));
+        let parts = [b.select(is_off, clear, mixed), b.extract(colour, 3)];
+        b.concat(&parts)
+    });
+    Ok(())
+}
+
+fn table_factors(b: &mut Builder, fog: &Fog, position: ElementId) -> [(FogMode, Value); 3] {
+    let (position, source) = (b.input(position, Value::NONE), b.parameter(&fog.distance));
+    let (is_w, z, w) =
+        (b.op_int(Op::IEq, source, FogDistance::W as u64), b.extract(position, 2), b.extract(position, 3));
+    let distance = b.select(is_w, w, z);
+
+    let [start, end, density] = [&fog.start, &fog.end, &fog.density].map(|parameter| b.parameter(parameter));
+    let lengths = [distance, start].map(|from| b.op(Op::FSub, [end, from]));
+    let thickness = b.op(Op::FMul, [density, distance]);
+    let [exp, exp2] = [thickness, b.op(Op::FMul, [thickness, thickness])].map(|exponent| {
+        let exponent = b.op_float(Op::FMul, exponent, -std::f64::consts::LOG2_E);
+        b.op(Op::Exp2, [exponent])
+    });
+    [(FogMode::Linear, b.op(Op::FDiv, lengths)), (FogMode::Exp, exp), (FogMode::Exp2, exp2)]
+}
+
+/// The input that holds the pixel's position, which is added if the shader has none.
+fn pixel_position(b: &mut Builder) -> Result<ElementId> {
+    let is_position = |element: &Element| element.system_value == SystemValue::Position && element.mask == Mask::ALL;
+    if let Some(position) = find(b, Io::Input, is_position) {
+        return Ok(position);
+    }
+    let interface = b.interface_mut();
+    let semantic = interface.add_name("VPOS");
+    interface.add_element(Element {
+        semantic,
+        register: Element::NO_REGISTER,
+        mask: Mask::ALL,
+        used: Mask::ALL,
+        system_value: SystemValue::Position,
+        interpolation: Interpolation::NoPerspective,
+        ..Element::default()
+    })
+}

@@ -1,0 +1,146 @@
+//! Lifts a program to the IR.
+//!
+//! Registers are the builder's, so `mov` and swizzles only rename, and values have the types of their opcodes.
+//! Subroutines and hull phases are inlined, and `fcall` is a switch over its bodies. The lifter refuses what has no
+//! meaning, so that whatever it accepts gives valid output; it leaves Direct3D's stricter rules to the validator.
+
+mod arithmetic;
+mod buffers;
+mod calls;
+mod declarations;
+mod errors;
+mod flow;
+mod loops;
+mod operands;
+mod phases;
+mod scan;
+mod signatures;
+mod textures;
+mod varyings;
+
+use dxshade_base::{Result, limits};
+use dxshade_container::Container;
+use dxshade_ir::{Builder, Reg, Region, Value};
+
+use self::declarations::Declarations;
+use crate::{Cursor, Encoded, Flags, GlobalFlags, Instruction, Opcode, Program};
+
+/// How many instructions may be visited, counting each time that inlining or looking ahead passes one.
+const MAX_STEPS: usize = 4 * limits::IR_INSTRUCTIONS;
+
+/// The buffers that lifting needs, to be reused.
+#[derive(Default)]
+pub struct Lifter {
+    declared: Declarations,
+    open: flow::Stack,
+    writes: loops::Writes,
+}
+
+impl Lifter {
+    /// Builds the container's shader in a builder that has been reset.
+    pub fn lift(&mut self, builder: &mut Builder, container: &Container<'_>) -> Result<()> {
+        let program = Program::of(container)?;
+        self.declared.begin(&mut builder.module.interface, container, &program)?;
+        self.open.clear();
+        self.writes.clear();
+        let mut lift = Lift {
+            b: builder,
+            program,
+            declared: &mut self.declared,
+            open: &mut self.open,
+            writes: &mut self.writes,
+            subroutines: calls::Subroutines::default(),
+            temps: Reg(0),
+            outputs: Reg(0),
+            phase: None,
+            makes_control_points: false,
+            instance: Value::NONE,
+            returns_to: None,
+            steps: 0,
+        };
+        lift.program()
+    }
+}
+
+struct Lift<'a> {
+    b: &'a mut Builder,
+    program: Program<'a>,
+    declared: &'a mut Declarations,
+    open: &'a mut flow::Stack,
+    writes: &'a mut loops::Writes,
+    subroutines: calls::Subroutines<'a>,
+    /// The builder's register for `r0`.
+    temps: Reg,
+    /// Its register for `o0`. Depth, coverage and stencil follow the numbered outputs.
+    outputs: Reg,
+    /// The opcode that began the hull shader's current phase.
+    phase: Option<Opcode>,
+    makes_control_points: bool,
+    /// Which instance of a fork or join phase this is.
+    instance: Value,
+    /// The block that `ret` leaves, in a subroutine or a fork or join phase.
+    returns_to: Option<Region>,
+    steps: usize,
+}
+
+impl<'a> Lift<'a> {
+    /// Lifts instructions up to the end of a main program, a phase or a subroutine.
+    fn body(&mut self, mut cursor: Cursor<'a>) -> Result<()> {
+        let mut instruction = Instruction::default();
+        let outer = self.open.enter();
+        while let Some(encoded) = self.step(&mut cursor)? {
+            if encoded.opcode == Opcode::Label
+                || encoded.opcode.is(Flags::PHASE)
+                || encoded.opcode == Opcode::Ret && self.open.is_empty()
+            {
+                break;
+            }
+            self.b.place = encoded.offset as u32;
+            if encoded.is_declaration() {
+                self.declared.declare_among_code(&mut self.b.module, &encoded, &self.program)?;
+                continue;
+            }
+            encoded.decode(&mut instruction)?;
+            self.instruction(&instruction, &mut cursor)
+                .and_then(|()| self.b.check_limits())
+                .map_err(|error| locate(&encoded, error))?;
+        }
+        self.open.leave(outer).map_err(|error| error.at_offset(cursor.offset()))
+    }
+
+    #[inline]
+    fn step(&mut self, cursor: &mut Cursor<'a>) -> Result<Option<Encoded<'a>>> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS {
+            return Err(errors::too_much_inlining(MAX_STEPS).at_offset(cursor.offset()));
+        }
+        cursor.next().transpose()
+    }
+
+    #[inline]
+    fn instruction(&mut self, instruction: &Instruction, cursor: &mut Cursor<'a>) -> Result<()> {
+        let row = instruction.opcode.row();
+        if !row.stages.contains(self.program.stage) {
+            return Err(errors::wrong_stage(self.program.stage.name()));
+        }
+        if row.flags.contains(Flags::FLOW) {
+            return self.flow(instruction, cursor);
+        }
+        let is_precise =
+            !self.declared.flags.contains(GlobalFlags::REFACTORING_ALLOWED) || !instruction.precise().is_empty();
+        self.b.flags.set(dxshade_ir::Flags::PRECISE, is_precise);
+        self.b
+            .flags
+            .set(dxshade_ir::Flags::RELAXED, instruction.destinations().first().is_some_and(operands::is_relaxed));
+        self.b
+            .flags
+            .set(dxshade_ir::Flags::FEEDBACK, row.flags.contains(Flags::STATUS) && !instruction[1].mask().is_empty());
+        self.compute(instruction)
+    }
+}
+
+/// An error inside a subroutine keeps its own place, and is not named after the calls that led there.
+#[cold]
+fn locate(encoded: &Encoded<'_>, error: dxshade_base::Error) -> dxshade_base::Error {
+    if error.place().is_some() { error } else { encoded.locate(error) }
+}

@@ -1,0 +1,388 @@
+//! The inputs and outputs of a stage: a built-in variable where Vulkan has one for the system value, and otherwise
+//! a variable at the element's register and lane.
+
+use dxshade_base::d3d::{ComponentType, Interpolation, Stage, SystemValue};
+use dxshade_base::{IndexVec, Result};
+use dxshade_ir::{Builtin, Element, ElementId, Inst, Io, Module, Op, Scalar, Type};
+use spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
+
+use crate::assembly::{Id, V1_5};
+use crate::{Environment, Writer, errors};
+
+#[derive(Default)]
+pub(crate) struct State {
+    elements: IndexVec<ElementId, Option<Varying>>,
+    builtins: Vec<(BuiltIn, StorageClass, Id)>,
+    uses_streams: bool,
+}
+
+impl State {
+    pub(crate) fn reset(&mut self, module: &Module) {
+        self.elements.reset(module.interface.elements.len(), None);
+        self.builtins.clear();
+        self.uses_streams = module.interface.stage == Stage::Geometry
+            && module.code().iter().any(|inst| matches!(inst.op, Op::Emit | Op::Cut) && inst.aux != 0);
+    }
+
+    pub(crate) fn writes(&self, builtin: BuiltIn) -> bool {
+        self.builtins.iter().any(|&(known, class, _)| (known, class) == (builtin, StorageClass::Output))
+    }
+}
+
+/// Where an element is.
+#[derive(Clone, Copy)]
+struct Varying {
+    variable: Id,
+    class: StorageClass,
+    /// The type of the variable, or of each entry if it is an array.
+    ty: Type,
+    signed: bool,
+    /// In a built-in array, the entry of the element's first lane.
+    entry: Option<u32>,
+    is_builtin: bool,
+}
+
+/// A built-in variable.
+#[derive(Clone, Copy)]
+struct Shape {
+    builtin: BuiltIn,
+    ty: Type,
+    length: Option<u32>,
+}
+
+impl Shape {
+    fn single(builtin: BuiltIn, ty: Type) -> Self {
+        Self { builtin, ty, length: None }
+    }
+}
+
+impl Writer<'_> {
+    pub(crate) fn input(&mut self, inst: &Inst) -> Result<Id> {
+        let varying = self.varying(inst.element())?;
+        if inst.op != Op::Input && !varying.is_builtin && varying.ty.scalar == Scalar::F32 {
+            self.out.require(Capability::InterpolationFunction);
+            return Ok(match inst.op {
+                Op::InputAtCentroid => self.out.extended(Glsl::InterpolateAtCentroid, inst.ty, &[varying.variable]),
+                op => {
+                    let function =
+                        if op == Op::InputAtSample { Glsl::InterpolateAtSample } else { Glsl::InterpolateAtOffset };
+                    let [place] = self.operands(inst);
+                    self.out.extended(function, inst.ty, &[varying.variable, place])
+                }
+            });
+        }
+        let vertex = Some(inst.operand(0))
+            .filter(|vertex| inst.op == Op::Input && vertex.is_some())
+            .map(|vertex| self.id(vertex));
+        if varying.entry.is_some() && inst.ty.lanes > 1 {
+            let lanes: Vec<Id> = (0..inst.ty.lanes).map(|lane| self.load_varying(varying, vertex, lane)).collect();
+            return Ok(self.out.typed(Spv::CompositeConstruct, inst.ty, &lanes));
+        }
+        let loaded = self.load_varying(varying, vertex, 0);
+        // A pixel shader may take part of the position.
+        Ok(match usize::from(inst.ty.lanes) {
+            _ if inst.ty == varying.ty => loaded,
+            1 => self.extract(loaded, varying.ty, 0),
+            lanes => self.out.typed(Spv::VectorShuffle, inst.ty, &[loaded, loaded, 0, 1, 2][..2 + lanes]),
+        })
+    }
+
+    fn load_varying(&mut self, varying: Varying, vertex: Option<Id>, lane: u8) -> Id {
+        let (pointer, ty) = self.point_at(varying, vertex, lane);
+        let loaded = self.out.op(Spv::Load, ty, &[pointer]);
+        self.out.drop_sign(loaded, varying.ty, varying.signed)
+    }
+
+    fn point_at(&mut self, varying: Varying, vertex: Option<Id>, lane: u8) -> (Id, Id) {
+        let entry = varying.entry.map(|entry| self.out.u32(entry + u32::from(lane)));
+        let indices: &[Id] = match (vertex, entry) {
+            (Some(vertex), Some(entry)) => &[vertex, entry],
+            (Some(index), None) | (None, Some(index)) => &[index],
+            (None, None) => &[],
+        };
+        let ty = self.out.type_with_sign(varying.ty, varying.signed);
+        (self.out.chain(varying.class, ty, varying.variable, indices), ty)
+    }
+
+    pub(crate) fn output(&mut self, inst: &Inst) -> Result<Id> {
+        let interface = &self.module.interface;
+        let (varying, ty, [value]) =
+            (self.varying(inst.element())?, self.module.ty(inst.operand(0)), self.operands(inst));
+        let is_control_point = interface.vertices(interface.elements[inst.element()].io).is_some();
+        let vertex = is_control_point.then(|| self.builtin(Builtin::ControlPointId)).transpose()?;
+        for lane in 0..ty.lanes / varying.ty.lanes {
+            let part = if ty == varying.ty { value } else { self.extract(value, ty, lane) };
+            let (part, (pointer, _)) =
+                (self.out.add_sign(part, varying.ty, varying.signed), self.point_at(varying, vertex, lane));
+            self.out.code.put(Spv::Store, &[pointer, part]);
+        }
+        Ok(0)
+    }
+
+    pub(crate) fn builtin(&mut self, builtin: Builtin) -> Result<Id> {
+        let variable = match builtin {
+            // OpenGL's instance number already leaves out the base.
+            Builtin::BaseInstance if self.is_opengl() => return Ok(self.out.u32(0)),
+            Builtin::DispatchThreadId => BuiltIn::GlobalInvocationId,
+            Builtin::GroupId => BuiltIn::WorkgroupId,
+            Builtin::GroupThreadId => BuiltIn::LocalInvocationId,
+            Builtin::GroupIndex => BuiltIn::LocalInvocationIndex,
+            Builtin::PrimitiveId => BuiltIn::PrimitiveId,
+            Builtin::GeometryInstanceId | Builtin::ControlPointId => BuiltIn::InvocationId,
+            Builtin::DomainLocation => BuiltIn::TessCoord,
+            Builtin::Coverage => BuiltIn::SampleMask,
+            Builtin::InnerCoverage => BuiltIn::FullyCoveredEXT,
+            Builtin::PointCoord => BuiltIn::PointCoord,
+            Builtin::BaseVertex => BuiltIn::BaseVertex,
+            Builtin::BaseInstance => BuiltIn::BaseInstance,
+            Builtin::FrontFacing => BuiltIn::FrontFacing,
+            Builtin::RasterizerSampleCount => return Err(errors::not_spelled_out(builtin.name())),
+        };
+        let length = (builtin == Builtin::Coverage).then_some(1);
+        Ok(self.load_builtin(Shape { builtin: variable, ty: builtin.ty(), length }))
+    }
+
+    fn load_builtin(&mut self, shape: Shape) -> Id {
+        let class = StorageClass::Input;
+        let variable = self.builtin_variable(shape, class, None);
+        let varying =
+            Varying { variable, class, ty: shape.ty, signed: false, entry: shape.length.map(|_| 0), is_builtin: true };
+        self.load_varying(varying, None, 0)
+    }
+
+    /// Reading the sample's number is what makes Vulkan shade each sample.
+    pub(crate) fn force_sample_rate(&mut self) {
+        if self.module.interface.state.per_sample {
+            self.load_builtin(Shape::single(BuiltIn::SampleId, Type::I32));
+        }
+    }
+
+    pub(crate) fn emit_or_cut(&mut self, inst: &Inst) -> Id {
+        let is_emit = inst.op == Op::Emit;
+        if self.varyings.uses_streams {
+            self.out.require(Capability::GeometryStreams);
+            let stream = self.out.u32(inst.aux.into());
+            self.out.code.put(if is_emit { Spv::EmitStreamVertex } else { Spv::EndStreamPrimitive }, &[stream]);
+        } else {
+            self.out.code.put(if is_emit { Spv::EmitVertex } else { Spv::EndPrimitive }, &[]);
+        }
+        0
+    }
+
+    /// Vulkan wants an output for each input of the next stage, written or not.
+    pub(crate) fn declare_remaining_varyings(&mut self) -> Result<()> {
+        let interface = &self.module.interface;
+        for (id, element) in interface.elements.enumerate().filter(|(_, element)| !element.dropped) {
+            let is_plain = element.system_value == SystemValue::None && interface.stage != Stage::Pixel;
+            if self.class_of(element) == StorageClass::Output && (is_plain || element.capture.is_some()) {
+                self.varying(id)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_opengl(&self) -> bool {
+        self.job.options.environment == Environment::OpenGl4_5
+    }
+
+    fn class_of(&self, element: &Element) -> StorageClass {
+        match (element.io, self.module.interface.stage) {
+            (Io::Output, _) | (Io::Patch, Stage::Hull) => StorageClass::Output,
+            _ => StorageClass::Input,
+        }
+    }
+
+    fn varying(&mut self, id: ElementId) -> Result<Varying> {
+        if let Some(varying) = self.varyings.elements[id] {
+            return Ok(varying);
+        }
+        let interface = &self.module.interface;
+        let element = &interface.elements[id];
+        let (class, vertices) = (self.class_of(element), interface.vertices(element.io));
+        let varying = match self.builtin_for(id) {
+            Some((shape, entry)) => {
+                let variable = self.builtin_variable(shape, class, vertices);
+                Varying { variable, class, ty: shape.ty, signed: false, entry, is_builtin: true }
+            }
+            None if element.register == Element::NO_REGISTER => {
+                return Err(errors::system_value(interface.name(element.semantic)));
+            }
+            None => self.declare_plain(element, class, vertices),
+        };
+        self.varyings.elements[id] = Some(varying);
+        Ok(varying)
+    }
+
+    /// The built-in variable of an element, and its first entry there if that is an array.
+    fn builtin_for(&self, id: ElementId) -> Option<(Shape, Option<u32>)> {
+        use SystemValue::*;
+        let interface = &self.module.interface;
+        let element = &interface.elements[id];
+        let (stage, is_input) = (interface.stage, element.io == Io::Input);
+        let (into_pixel, from_pixel) = (stage == Stage::Pixel && is_input, stage == Stage::Pixel && !is_input);
+        let to_rasterizer = interface.feeds_rasterizer() && element.io == Io::Output;
+        let from_assembler = stage == Stage::Vertex && is_input;
+        let between_stages = !from_assembler && !from_pixel && element.io != Io::Patch;
+
+        let single = |builtin, ty| (element.ty() == ty).then_some((Shape::single(builtin, ty), Option::None));
+        let entry_of = |builtin, ty: Type, length, entry: u32| {
+            let fits = element.ty().lane() == ty && entry.checked_add(element.ty().lanes.into())? <= length;
+            fits.then_some((Shape { builtin, ty, length: Some(length) }, Some(entry)))
+        };
+        let position = Scalar::F32.times(4);
+        match element.system_value {
+            Position if into_pixel && element.ty().scalar == Scalar::F32 => {
+                Some((Shape::single(BuiltIn::FragCoord, position), Option::None))
+            }
+            Position if between_stages && !into_pixel => single(BuiltIn::Position, position),
+            ClipDistance | CullDistance if between_stages => {
+                let builtin =
+                    if element.system_value == ClipDistance { BuiltIn::ClipDistance } else { BuiltIn::CullDistance };
+                let (entry, length) = interface.distance_entry(id);
+                entry_of(builtin, Type::F32, length, entry)
+            }
+            PointSize if to_rasterizer => single(BuiltIn::PointSize, Type::F32),
+            RenderTargetArrayIndex if to_rasterizer || into_pixel => single(BuiltIn::Layer, Type::I32),
+            ViewportArrayIndex if to_rasterizer || into_pixel => single(BuiltIn::ViewportIndex, Type::I32),
+            PrimitiveId if into_pixel || to_rasterizer && stage == Stage::Geometry => {
+                single(BuiltIn::PrimitiveId, Type::I32)
+            }
+            VertexId if from_assembler => {
+                single(if self.is_opengl() { BuiltIn::VertexId } else { BuiltIn::VertexIndex }, Type::I32)
+            }
+            InstanceId if from_assembler => {
+                single(if self.is_opengl() { BuiltIn::InstanceId } else { BuiltIn::InstanceIndex }, Type::I32)
+            }
+            SampleIndex if into_pixel => single(BuiltIn::SampleId, Type::I32),
+            Depth | DepthGreaterEqual | DepthLessEqual if from_pixel => single(BuiltIn::FragDepth, Type::F32),
+            Coverage if from_pixel => entry_of(BuiltIn::SampleMask, Type::I32, 1, 0),
+            StencilRef if from_pixel => single(BuiltIn::FragStencilRefEXT, Type::I32),
+            _ if element.io != Io::Patch => Option::None,
+            QuadEdgeTessFactor | TriEdgeTessFactor => entry_of(BuiltIn::TessLevelOuter, Type::F32, 4, element.index),
+            QuadInsideTessFactor | TriInsideTessFactor => {
+                entry_of(BuiltIn::TessLevelInner, Type::F32, 2, element.index)
+            }
+            LineDensityTessFactor => entry_of(BuiltIn::TessLevelOuter, Type::F32, 4, 0),
+            LineDetailTessFactor => entry_of(BuiltIn::TessLevelOuter, Type::F32, 4, 1),
+            _ => Option::None,
+        }
+    }
+
+    fn builtin_variable(&mut self, shape: Shape, class: StorageClass, vertices: Option<u32>) -> Id {
+        let known = self.varyings.builtins.iter().find(|known| (known.0, known.1) == (shape.builtin, class));
+        if let Some(&(_, _, variable)) = known {
+            return variable;
+        }
+        let lane = self.out.ty(shape.ty);
+        let ty =
+            [shape.length, vertices].into_iter().flatten().fold(lane, |ty, length| self.out.array(ty, length.max(1)));
+        let variable = self.out.variable(class, ty, None);
+        self.varyings.builtins.push((shape.builtin, class, variable));
+        self.out.decorate(variable, Decoration::BuiltIn, &[shape.builtin as u32]);
+        self.require_for(shape.builtin);
+
+        let stage = self.module.interface.stage;
+        let decoration = match shape.builtin {
+            BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner => Some(Decoration::Patch),
+            BuiltIn::Position if class == StorageClass::Output && self.job.device.invariant_position => {
+                Some(Decoration::Invariant)
+            }
+            BuiltIn::SampleMask => None,
+            _ => (stage == Stage::Pixel && class == StorageClass::Input && shape.ty == Type::I32)
+                .then_some(Decoration::Flat),
+        };
+        decoration.into_iter().for_each(|decoration| self.out.decorate(variable, decoration, &[]));
+        if let stream @ 1.. = self.module.interface.state.rasterized_stream
+            && class == StorageClass::Output
+        {
+            self.put_in_stream(variable, stream);
+        }
+        variable
+    }
+
+    fn require_for(&mut self, builtin: BuiltIn) {
+        let stage = self.module.interface.stage;
+        let before_geometry = matches!(stage, Stage::Vertex | Stage::Domain);
+        let capability = match builtin {
+            BuiltIn::Layer | BuiltIn::ViewportIndex if before_geometry && self.out.version < V1_5 => {
+                Capability::ShaderViewportIndexLayerEXT
+            }
+            BuiltIn::Layer if before_geometry => Capability::ShaderLayer,
+            BuiltIn::ViewportIndex if before_geometry => Capability::ShaderViewportIndex,
+            BuiltIn::ViewportIndex => Capability::MultiViewport,
+            BuiltIn::Layer | BuiltIn::PrimitiveId if stage == Stage::Pixel => Capability::Geometry,
+            BuiltIn::PointSize if stage == Stage::Geometry => Capability::GeometryPointSize,
+            BuiltIn::PointSize if stage == Stage::Domain => Capability::TessellationPointSize,
+            BuiltIn::ClipDistance => Capability::ClipDistance,
+            BuiltIn::CullDistance => Capability::CullDistance,
+            BuiltIn::SampleId => Capability::SampleRateShading,
+            BuiltIn::BaseVertex | BuiltIn::BaseInstance => Capability::DrawParameters,
+            BuiltIn::FragStencilRefEXT => Capability::StencilExportEXT,
+            BuiltIn::FullyCoveredEXT => Capability::FragmentFullyCoveredEXT,
+            _ => return,
+        };
+        self.out.require(capability);
+    }
+
+    fn declare_plain(&mut self, element: &Element, class: StorageClass, vertices: Option<u32>) -> Varying {
+        let interface = &self.module.interface;
+        let (ty, signed) = (
+            element.ty(),
+            matches!(element.component, ComponentType::Int | ComponentType::Int16 | ComponentType::Int64),
+        );
+        let single = self.out.type_with_sign(ty, signed);
+        let whole = vertices.map_or(single, |vertices| self.out.array(single, vertices.max(1)));
+        let variable = self.out.variable(class, whole, None);
+        self.out.decorate(variable, Decoration::Location, &[interface.location(element)]);
+        if element.mask.lowest() != 0 {
+            self.out.decorate(variable, Decoration::Component, &[element.mask.lowest().into()]);
+        }
+        if ty.scalar.bits() == 16 {
+            self.out.require(Capability::StorageInputOutput16);
+        }
+        if element.io == Io::Patch {
+            self.out.decorate(variable, Decoration::Patch, &[]);
+        }
+        if element.second_source {
+            self.out.decorate(variable, Decoration::Index, &[1]);
+        }
+        if interface.stage == Stage::Pixel && class == StorageClass::Input {
+            self.decorate_interpolation(variable, element);
+        }
+        if element.stream != 0 {
+            self.put_in_stream(variable, element.stream);
+        }
+        if let Some(capture) = element.capture {
+            self.out.decorate(variable, Decoration::XfbBuffer, &[capture.buffer]);
+            self.out.decorate(variable, Decoration::XfbStride, &[capture.stride]);
+            self.out.decorate(variable, Decoration::Offset, &[capture.offset]);
+        }
+        if self.job.debug_names {
+            let prefix = if class == StorageClass::Input { "in" } else { "out" };
+            self.out.name(variable, &format!("{prefix}.{}{}", interface.name(element.semantic), element.index));
+        }
+        Varying { variable, class, ty, signed, entry: None, is_builtin: false }
+    }
+
+    fn put_in_stream(&mut self, variable: Id, stream: u8) {
+        self.out.require(Capability::GeometryStreams);
+        self.out.decorate(variable, Decoration::Stream, &[stream.into()]);
+    }
+
+    fn decorate_interpolation(&mut self, variable: Id, element: &Element) {
+        let decorations: &[Decoration] = match element.interpolation {
+            _ if !matches!(element.ty().scalar, Scalar::F16 | Scalar::F32) => &[Decoration::Flat],
+            Interpolation::Constant => &[Decoration::Flat],
+            Interpolation::Undefined | Interpolation::Linear => &[],
+            Interpolation::LinearCentroid => &[Decoration::Centroid],
+            Interpolation::LinearSample => &[Decoration::Sample],
+            Interpolation::NoPerspective => &[Decoration::NoPerspective],
+            Interpolation::NoPerspectiveCentroid => &[Decoration::NoPerspective, Decoration::Centroid],
+            Interpolation::NoPerspectiveSample => &[Decoration::NoPerspective, Decoration::Sample],
+        };
+        if decorations.contains(&Decoration::Sample) {
+            self.out.require(Capability::SampleRateShading);
+        }
+        decorations.iter().for_each(|&decoration| self.out.decorate(variable, decoration, &[]));
+    }
+}
