@@ -33,6 +33,7 @@ dxshade_base::errors! {
     Invalid 2229 wrong_dimension(register: Register, dimension: Dimension) "it cannot use {register}, a {dimension}";
     Invalid 2230 wrong_control(control: &str) "it cannot have {control}";
     Invalid 2231 wrong_system_value(name: SystemName) "the system value {name} cannot be declared in this way here";
+    Invalid 2232 never_written(register: u32, lane: Mask) "r{register}.{lane} is read, but nothing writes it";
 
     // Control flow.
     Invalid 2240 outside(wanted: &str) "it is not inside {wanted}";

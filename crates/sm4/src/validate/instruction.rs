@@ -16,9 +16,15 @@ impl Validator<'_> {
         let view = place.and_then(|position| self.view_of(&instruction[position]));
         self.controls(instruction)?;
         for position in 0..row.operands.len() {
-            self.operand(instruction, position, lanes_used(instruction, position, view))?;
+            let lanes = lanes_used(instruction, position, view);
+            self.operand(instruction, position, lanes)?;
+            let is_read = position >= row.destinations.into();
+            self.registers.touch(&instruction[position], lanes, is_read.then_some(&self.current));
         }
-        instruction.nested().iter().try_for_each(|operand| self.index(operand))?;
+        for operand in instruction.nested() {
+            self.index(operand)?;
+            self.registers.touch(operand, operand.mask(), Some(&self.current));
+        }
         if let Some(position) = place {
             self.access(instruction, &instruction[position], view)?;
         }

@@ -8,7 +8,7 @@ use dxshade_base::{Error, Mask, Result};
 use super::registers::{Access, Register, access};
 use super::{Validator, ensure, errors, rule, within};
 use crate::opcode::{V4_0, V4_1};
-use crate::{Kind, Opcode, Operand, Selection, SystemName, Varying};
+use crate::{Encoded, Kind, Opcode, Operand, Selection, SystemName, Varying};
 
 const VARYING_REGISTERS: u32 = 32;
 /// Between the input assembler, the vertex shader and the geometry shader of Direct3D 10.0.
@@ -34,6 +34,8 @@ pub(super) struct PhaseRegisters {
     writes_depth: bool,
     /// Registers with lanes that their signature lacks, until an index range explains them.
     unlisted: BTreeMap<Register, Error>,
+    /// By `r` register and lane: the first read so far, or none once anything writes the lane.
+    first_reads: BTreeMap<(u32, u8), Option<(Opcode, usize)>>,
 }
 
 impl PhaseRegisters {
@@ -58,7 +60,20 @@ impl PhaseRegisters {
 
     /// At the end of the phase.
     pub(super) fn finish(&mut self) -> Result<()> {
-        self.unlisted.pop_first().map_or(Ok(()), |(_, fault)| Err(fault))
+        self.unlisted.pop_first().map_or(Ok(()), |(_, fault)| Err(fault))?;
+        let unwritten = self.first_reads.iter().filter_map(|(&lane, &read)| Some((lane, read?)));
+        unwritten.min_by_key(|(_, (_, offset))| *offset).map_or(Ok(()), |((number, lane), (opcode, offset))| {
+            Err(errors::never_written(number, Mask::lane(lane)).within(opcode).at_offset(offset))
+        })
+    }
+
+    /// Notes that an instruction reads or writes these lanes of an operand.
+    pub(super) fn touch(&mut self, operand: &Operand, lanes: Mask, reader: Option<&Encoded<'_>>) {
+        for lane in lanes.lanes().filter(|_| operand.kind() == Kind::Temp) {
+            let read = reader.map(|reader| (reader.opcode, reader.offset));
+            let first = self.first_reads.entry((operand.values[0], lane)).or_insert(read);
+            *first = read.and(*first);
+        }
     }
 
     pub(super) fn require_vertices(&mut self, count: u32) -> Result<()> {

@@ -50,7 +50,7 @@ fn without_tables_the_signatures_follow_from_the_declarations() {
         dcl_output o1.xyz
         dcl_output oDepth
         ret";
-    let bytes = dxshade_sm4::assemble_validated(text, &crate::Sm1).unwrap();
+    let bytes = dxshade_sm4::assemble_validated(text, &crate::Verbatim).unwrap();
     let listing = disassemble(&bytes, PLAIN).unwrap();
     let rows = listing.lines().filter(|line| line.contains("float") || line.contains("uint"));
     expect![[r#"
@@ -111,7 +111,6 @@ fn errors_name_the_cause_and_the_place() {
         "// Resource Bindings:\n// ---\n// map texture float5 2d t0 1\nps_5_0",
         "// Buffer Definitions:\n// cbuffer c\n// {\n//   flaot f; // Offset: 0 Size: 4\n// }\nps_5_0",
         "// Buffer Definitions:\n// cbuffer c\n// {\nps_5_0",
-        "//\n// Level9 shader bytecode:\n//\n  vs_2_0\n  jump r0\nvs_4_0",
     ];
     let texts = statements.iter().map(|line| format!("ps_5_0\n{line}")).chain(headers.map(String::from));
     expect![[r#"
@@ -147,7 +146,6 @@ fn errors_name_the_cause_and_the_place() {
         E2101: there is no kind of binding `texture float5 2d` (at line 3, column 23)
         E2101: there is no type `flaot` (at line 4, column 6)
         E2100: expected the `// }` that closes the buffer, found `ps_5_0` (at line 4, column 1)
-        E3100: vs_2_0 has no instruction `jump` (at line 5, column 3)
     "#]]
     .assert_eq(&texts.map(|text| format!("{}\n", assemble(&text).unwrap_err())).collect::<String>());
 }

@@ -20,7 +20,7 @@ fn with_chunks(bytes: &[u8], edit: impl FnOnce(&mut Vec<(Tag, Vec<u8>)>)) -> Vec
 fn what_fxc_printed_assembles_and_prints_the_same() {
     for (name, text) in LISTINGS {
         let bytes =
-            dxshade_sm4::assemble_validated(text, &crate::Sm1).unwrap_or_else(|error| panic!("{name}: {error}"));
+            dxshade_sm4::assemble_validated(text, &crate::Verbatim).unwrap_or_else(|error| panic!("{name}: {error}"));
         assert_eq!(disassemble(&bytes, PLAIN).unwrap(), text, "{name}");
         let exact = disassemble(&bytes, EXACT).unwrap();
         assert!(!exact.contains("\n."), "{name} needs a directive");

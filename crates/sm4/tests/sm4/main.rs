@@ -1,7 +1,6 @@
 //! The crate's tests, in one binary.
 
 mod assembler;
-mod corpus;
 mod decoder;
 mod listing;
 mod mutation;
@@ -14,25 +13,28 @@ use dxshade_sm4::{LegacyCode, ListingOptions};
 const PLAIN: ListingOptions = ListingOptions { exact: false, numbers: false, offsets: false, hexadecimal: false };
 const EXACT: ListingOptions = ListingOptions { exact: true, ..PLAIN };
 
-struct Sm1;
+/// Stands in for the Shader Model 2 format: the code of a level 9 section is its own text.
+struct Verbatim;
 
-impl LegacyCode for Sm1 {
-    fn write_listing(&self, out: &mut String, code: &[u8], origin: usize, options: ListingOptions) -> Result<()> {
-        dxshade_sm1::write_listing(out, code, origin, dxshade_sm1::ListingOptions { exact: options.exact })
+impl LegacyCode for Verbatim {
+    fn write_listing(&self, out: &mut String, code: &[u8], _: usize, _: ListingOptions) -> Result<()> {
+        out.push_str(&String::from_utf8_lossy(code));
+        Ok(())
     }
 
     fn assemble(&self, text: &str) -> Result<Vec<u8>> {
-        dxshade_sm1::assemble(text.as_bytes())
+        let lines = text.lines().skip_while(|line| matches!(line.trim(), "" | "//"));
+        Ok(lines.flat_map(|line| [line, "\n"]).collect::<String>().into_bytes())
     }
 }
 
 fn disassemble(bytes: &[u8], options: ListingOptions) -> Result<String> {
     let container = Container::parse(bytes)?;
-    dxshade_sm4::disassemble(&container, container.checksum(), options, &Sm1)
+    dxshade_sm4::disassemble(&container, container.checksum(), options, &Verbatim)
 }
 
 fn assemble(text: &str) -> Result<Vec<u8>> {
-    dxshade_sm4::assemble(text, &Sm1)
+    dxshade_sm4::assemble(text, &Verbatim)
 }
 
 /// Listings that FXC wrote for shaders of our own, which between them have each section and most kinds of statement.

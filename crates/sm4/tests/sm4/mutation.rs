@@ -3,7 +3,7 @@
 use dxshade_container::{Container, Tag, write_container};
 use fastrand::Rng;
 
-use crate::{EXACT, LISTINGS, PLAIN, Sm1, assemble, disassemble};
+use crate::{EXACT, LISTINGS, PLAIN, Verbatim, assemble, disassemble};
 
 /// Runs `trial` on each listing, and requires that it both succeeds and fails at times.
 fn mutate(rounds: usize, trial: impl Fn(&mut Rng, &str, &[u8]) -> bool) {
@@ -64,6 +64,6 @@ fn damaged_texts_are_assembled_or_refused() {
             let scrap = if random.bool() { SCRAPS[random.usize(..SCRAPS.len())] } else { &text[copied] }.to_owned();
             text.replace_range(victim, &scrap);
         }
-        dxshade_sm4::assemble_validated(&text, &Sm1).is_ok()
+        dxshade_sm4::assemble_validated(&text, &Verbatim).is_ok()
     });
 }

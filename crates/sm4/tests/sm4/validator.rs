@@ -3,11 +3,11 @@
 use dxshade_sm4::assemble_validated;
 use expect_test::expect;
 
-use crate::{LISTINGS, Sm1};
+use crate::{LISTINGS, Verbatim};
 
 fn verdict(text: &str) -> String {
     crate::assemble(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    assemble_validated(text, &Sm1).map_or_else(|error| format!("{error}\n"), |_| panic!("accepted:\n{text}"))
+    assemble_validated(text, &Verbatim).map_or_else(|error| format!("{error}\n"), |_| panic!("accepted:\n{text}"))
 }
 
 /// The verdicts on programs whose lines are parted by `/`.
@@ -136,6 +136,7 @@ fn operands_fit_their_instruction_and_their_declaration() {
         "eval_centroid r0.x, r0.x",
         "sync_g_t",
         "emit",
+        "mov r0.x, l(0) / mov o0.xy, r0.xyxx",
     ];
     expect![[r#"
         E2222: mov: r1 is not declared (at line 12, column 1)
@@ -178,6 +179,7 @@ fn operands_fit_their_instruction_and_their_declaration() {
         E2220: eval_centroid: r0 cannot be interpolated (at line 12, column 1)
         E2210: sync: only a compute shader has a group (at line 12, column 1)
         E2201: emit: it is not for the stage ps (at line 12, column 1)
+        E2232: mov: r0.y is read, but nothing writes it (at line 13, column 1)
     "#]]
     .assert_eq(&verdicts(start, &programs));
 }

@@ -1,16 +1,15 @@
+use dxshade::assemble;
 use dxshade_container::signature::Kind;
 use dxshade_container::{Checksum, Container, Tag};
-use dxshade_sm4::assemble;
 
-use super::{for_each_shader, same_text};
-use crate::{EXACT, PLAIN, Sm1, disassemble};
+use crate::{disassemble, for_each_shader, same_text};
 
 #[test]
 fn exact_listings_give_back_every_chunk() {
     let mut signatures_in_bytes = 0;
     for_each_shader(|shader| {
-        let text = disassemble(&shader.bytes, EXACT)?;
-        let bytes = assemble(&text, &Sm1)?;
+        let text = disassemble(&shader.bytes, true)?;
+        let bytes = assemble(&text)?;
         let (original, rebuilt) = (shader.container(), Container::parse(&bytes)?);
         if original
             .chunks()
@@ -36,7 +35,7 @@ fn exact_listings_give_back_every_chunk() {
 #[test]
 fn listings_of_fxc_assemble_to_shaders_with_the_same_listing() {
     for_each_shader(|shader| {
-        let bytes = assemble(&shader.fxc_listing(), &Sm1)?;
+        let bytes = assemble(&shader.fxc_listing())?;
         let code_tag = |container: Container<'_>| container.code().map(|chunk| chunk.tag);
         if shader.container().find(Tag::RDEF).is_some()
             && code_tag(shader.container()) != code_tag(Container::parse(&bytes)?)
@@ -44,7 +43,13 @@ fn listings_of_fxc_assemble_to_shaders_with_the_same_listing() {
             return Err("the code chunk has another tag".into());
         }
         // FXC prints some integers as the float zero, which then is what they assemble to.
-        let listing = |bytes| disassemble(bytes, PLAIN).map(|text| text.replace("0.000000", "0"));
+        let listing = |bytes| disassemble(bytes, false).map(|text| text.replace("0.000000", "0"));
         same_text(&listing(&shader.bytes)?, &listing(&bytes)?)
     });
+}
+
+#[test]
+fn an_error_in_level_9_code_names_its_line_of_the_whole_text() {
+    let error = assemble("//\n// Level9 shader bytecode:\n//\n  vs_2_0\n  jump r0\nvs_4_0").unwrap_err();
+    assert!(error.to_string().ends_with("(at line 5, column 3)"), "{error}");
 }

@@ -1,12 +1,11 @@
 use dxshade_container::Tag;
 
-use super::{for_each_shader, same_text};
-use crate::{PLAIN, disassemble};
+use crate::{disassemble, for_each_shader, same_text};
 
 #[test]
 fn listings_are_those_of_fxc() {
     for_each_shader(|shader| {
-        let (expected, found) = (shader.fxc_listing(), disassemble(&shader.bytes, PLAIN)?);
+        let (expected, found) = (shader.fxc_listing(), disassemble(&shader.bytes, false)?);
         if shader.container().find(Tag::SDBG).is_some() {
             // We do not weave debug information into the code, so only the header can be the same.
             let header = |text: &str| text.lines().take_while(|line| line.starts_with("//")).collect::<String>();

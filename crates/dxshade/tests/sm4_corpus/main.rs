@@ -1,4 +1,5 @@
-//! Checks against FXC's own output: the `core` shaders of the corpus in `../shared`, where that folder exists.
+//! Shader Model 4-5.1 against FXC's own output: the `core` shaders of the corpus in `../shared`, where that folder
+//! exists. The checks are here because level 9 shaders need two formats.
 
 mod assembler;
 mod listing;
@@ -27,6 +28,12 @@ impl Shader {
     fn fxc_listing(&self) -> String {
         fs::read_to_string(self.path.with_extension("asm")).unwrap()
     }
+}
+
+fn disassemble(bytes: &[u8], exact: bool) -> dxshade::Result<String> {
+    let mut options = dxshade::ListingOptions::default();
+    options.exact = exact;
+    dxshade::disassemble(bytes, &options)
 }
 
 /// Runs `check` on every shader, and fails with the first few complaints.

@@ -1,4 +1,0 @@
-#[test]
-fn every_shader_is_valid() {
-    super::for_each_shader(|shader| Ok(dxshade_sm4::validate(&shader.container())?));
-}
