@@ -1,6 +1,5 @@
 //! Picks the route from an input to its target.
 
-use dxshade_base::d3d::SystemValue;
 use dxshade_container::{Container, Format};
 use dxshade_ir::binding::Layout;
 use dxshade_ir::passes::{self, Pipeline};
@@ -23,7 +22,7 @@ pub struct Output {
     pub stage: Stage,
     /// The descriptors that it expects.
     pub bindings: Vec<Binding>,
-    /// Its inputs that are not system values: the attributes of a vertex shader, or what to give the stage before
+    /// Its inputs that have a location: the attributes of a vertex shader, or what to give the stage before
     /// as [`Linking::varyings`](crate::options::Linking).
     pub inputs: Vec<Varying>,
     /// What to put in the buffer of [`BindingKind::ImmediateConstants`](crate::options::BindingKind), if there is one.
@@ -136,9 +135,8 @@ fn pipeline(options: &Options) -> Pipeline<'_> {
 }
 
 fn inputs(interface: &Interface) -> Vec<Varying> {
-    let is_plain = |input: &&Element| {
-        input.system_value == SystemValue::None && input.register != Element::NO_REGISTER && !input.dropped
-    };
+    let is_plain =
+        |input: &&Element| !interface.is_builtin(input) && input.register != Element::NO_REGISTER && !input.dropped;
     let varying = |input: &Element| {
         let mut varying = Varying::default();
         varying.semantic.push_str(interface.name(input.semantic));

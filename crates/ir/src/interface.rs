@@ -108,13 +108,25 @@ impl Interface {
         })
     }
 
-    /// Whether an output of a stage that feeds the rasterizer is for the pipeline itself, and so has no location.
-    pub fn is_builtin(&self, output: &Element) -> bool {
+    /// Whether Vulkan, OpenGL and Metal have a variable of their own for an element, so that it needs no location.
+    pub fn is_builtin(&self, element: &Element) -> bool {
         use SystemValue::*;
-        match output.system_value {
-            Position => output.ty() == Scalar::F32.times(4),
-            ClipDistance | CullDistance | PointSize | RenderTargetArrayIndex | ViewportArrayIndex => true,
-            PrimitiveId => self.stage == Stage::Geometry,
+        let (stage, ty, is_input) = (self.stage, element.ty(), element.io == Io::Input);
+        let (from_assembler, into_pixel) = (stage == Stage::Vertex && is_input, stage == Stage::Pixel && is_input);
+        let to_rasterizer = self.feeds_rasterizer() && element.io == Io::Output;
+        match element.system_value {
+            _ if element.io == Io::Patch => element.is_tess_factor() && ty == Type::F32,
+            Position if stage == Stage::Pixel => is_input && ty.scalar == Scalar::F32,
+            Position => !from_assembler && ty == Scalar::F32.times(4),
+            ClipDistance | CullDistance => to_rasterizer && ty.scalar == Scalar::F32,
+            PointSize => to_rasterizer && ty == Type::F32,
+            RenderTargetArrayIndex | ViewportArrayIndex => (to_rasterizer || into_pixel) && ty == Type::I32,
+            PrimitiveId => (into_pixel || to_rasterizer && stage == Stage::Geometry) && ty == Type::I32,
+            VertexId | InstanceId => from_assembler && ty == Type::I32,
+            IsFrontFace => into_pixel,
+            SampleIndex => into_pixel && ty == Type::I32,
+            Depth | DepthGreaterEqual | DepthLessEqual => stage == Stage::Pixel && !is_input && ty == Type::F32,
+            Coverage | StencilRef => stage == Stage::Pixel && !is_input && ty == Type::I32,
             _ => false,
         }
     }

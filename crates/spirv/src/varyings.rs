@@ -74,11 +74,7 @@ impl Writer<'_> {
         let vertex = Some(inst.operand(0))
             .filter(|vertex| inst.op == Op::Input && vertex.is_some())
             .map(|vertex| self.id(vertex));
-        if varying.entry.is_some() && inst.ty.lanes > 1 {
-            let lanes: Vec<Id> = (0..inst.ty.lanes).map(|lane| self.load_varying(varying, vertex, lane)).collect();
-            return Ok(self.out.typed(Spv::CompositeConstruct, inst.ty, &lanes));
-        }
-        let loaded = self.load_varying(varying, vertex, 0);
+        let loaded = self.load_varying(varying, vertex);
         // A pixel shader may take part of the position.
         Ok(match usize::from(inst.ty.lanes) {
             _ if inst.ty == varying.ty => loaded,
@@ -87,8 +83,8 @@ impl Writer<'_> {
         })
     }
 
-    fn load_varying(&mut self, varying: Varying, vertex: Option<Id>, lane: u8) -> Id {
-        let (pointer, ty) = self.point_at(varying, vertex, lane);
+    fn load_varying(&mut self, varying: Varying, vertex: Option<Id>) -> Id {
+        let (pointer, ty) = self.point_at(varying, vertex, 0);
         let loaded = self.out.op(Spv::Load, ty, &[pointer]);
         self.out.drop_sign(loaded, varying.ty, varying.signed)
     }
@@ -147,7 +143,7 @@ impl Writer<'_> {
         let variable = self.builtin_variable(shape, class, None);
         let varying =
             Varying { variable, class, ty: shape.ty, signed: false, entry: shape.length.map(|_| 0), is_builtin: true };
-        self.load_varying(varying, None, 0)
+        self.load_varying(varying, None)
     }
 
     /// Reading the sample's number is what makes Vulkan shade each sample.
@@ -215,57 +211,43 @@ impl Writer<'_> {
 
     /// The built-in variable of an element, and its first entry there if that is an array.
     fn builtin_for(&self, id: ElementId) -> Option<(Shape, Option<u32>)> {
-        use SystemValue::*;
         let interface = &self.module.interface;
-        let element = &interface.elements[id];
-        let (stage, is_input) = (interface.stage, element.io == Io::Input);
-        let (into_pixel, from_pixel) = (stage == Stage::Pixel && is_input, stage == Stage::Pixel && !is_input);
-        let to_rasterizer = interface.feeds_rasterizer() && element.io == Io::Output;
-        let from_assembler = stage == Stage::Vertex && is_input;
-        let between_stages = !from_assembler && !from_pixel && element.io != Io::Patch;
-
-        let single = |builtin, ty| (element.ty() == ty).then_some((Shape::single(builtin, ty), Option::None));
-        let entry_of = |builtin, ty: Type, length, entry: u32| {
-            let fits = element.ty().lane() == ty && entry.checked_add(element.ty().lanes.into())? <= length;
-            fits.then_some((Shape { builtin, ty, length: Some(length) }, Some(entry)))
+        let element = Some(&interface.elements[id]).filter(|element| interface.is_builtin(element))?;
+        let (builtin, entry) = match element.system_value {
+            SystemValue::Position if interface.stage == Stage::Pixel => {
+                return Some((Shape::single(BuiltIn::FragCoord, Scalar::F32.times(4)), None));
+            }
+            SystemValue::Position => (BuiltIn::Position, None),
+            SystemValue::ClipDistance => (BuiltIn::ClipDistance, Some(interface.distance_entry(id))),
+            SystemValue::CullDistance => (BuiltIn::CullDistance, Some(interface.distance_entry(id))),
+            SystemValue::PointSize => (BuiltIn::PointSize, None),
+            SystemValue::RenderTargetArrayIndex => (BuiltIn::Layer, None),
+            SystemValue::ViewportArrayIndex => (BuiltIn::ViewportIndex, None),
+            SystemValue::PrimitiveId => (BuiltIn::PrimitiveId, None),
+            SystemValue::VertexId => (if self.is_opengl() { BuiltIn::VertexId } else { BuiltIn::VertexIndex }, None),
+            SystemValue::InstanceId => {
+                (if self.is_opengl() { BuiltIn::InstanceId } else { BuiltIn::InstanceIndex }, None)
+            }
+            SystemValue::SampleIndex => (BuiltIn::SampleId, None),
+            SystemValue::Depth | SystemValue::DepthGreaterEqual | SystemValue::DepthLessEqual => {
+                (BuiltIn::FragDepth, None)
+            }
+            SystemValue::Coverage => (BuiltIn::SampleMask, Some((0, 1))),
+            SystemValue::StencilRef => (BuiltIn::FragStencilRefEXT, None),
+            SystemValue::QuadEdgeTessFactor | SystemValue::TriEdgeTessFactor => {
+                (BuiltIn::TessLevelOuter, Some((element.index.min(3), 4)))
+            }
+            SystemValue::QuadInsideTessFactor | SystemValue::TriInsideTessFactor => {
+                (BuiltIn::TessLevelInner, Some((element.index.min(1), 2)))
+            }
+            SystemValue::LineDensityTessFactor => (BuiltIn::TessLevelOuter, Some((0, 4))),
+            SystemValue::LineDetailTessFactor => (BuiltIn::TessLevelOuter, Some((1, 4))),
+            _ => return None,
         };
-        let position = Scalar::F32.times(4);
-        match element.system_value {
-            Position if into_pixel && element.ty().scalar == Scalar::F32 => {
-                Some((Shape::single(BuiltIn::FragCoord, position), Option::None))
-            }
-            Position if between_stages && !into_pixel => single(BuiltIn::Position, position),
-            ClipDistance | CullDistance if between_stages => {
-                let builtin =
-                    if element.system_value == ClipDistance { BuiltIn::ClipDistance } else { BuiltIn::CullDistance };
-                let (entry, length) = interface.distance_entry(id);
-                entry_of(builtin, Type::F32, length, entry)
-            }
-            PointSize if to_rasterizer => single(BuiltIn::PointSize, Type::F32),
-            RenderTargetArrayIndex if to_rasterizer || into_pixel => single(BuiltIn::Layer, Type::I32),
-            ViewportArrayIndex if to_rasterizer || into_pixel => single(BuiltIn::ViewportIndex, Type::I32),
-            PrimitiveId if into_pixel || to_rasterizer && stage == Stage::Geometry => {
-                single(BuiltIn::PrimitiveId, Type::I32)
-            }
-            VertexId if from_assembler => {
-                single(if self.is_opengl() { BuiltIn::VertexId } else { BuiltIn::VertexIndex }, Type::I32)
-            }
-            InstanceId if from_assembler => {
-                single(if self.is_opengl() { BuiltIn::InstanceId } else { BuiltIn::InstanceIndex }, Type::I32)
-            }
-            SampleIndex if into_pixel => single(BuiltIn::SampleId, Type::I32),
-            Depth | DepthGreaterEqual | DepthLessEqual if from_pixel => single(BuiltIn::FragDepth, Type::F32),
-            Coverage if from_pixel => entry_of(BuiltIn::SampleMask, Type::I32, 1, 0),
-            StencilRef if from_pixel => single(BuiltIn::FragStencilRefEXT, Type::I32),
-            _ if element.io != Io::Patch => Option::None,
-            QuadEdgeTessFactor | TriEdgeTessFactor => entry_of(BuiltIn::TessLevelOuter, Type::F32, 4, element.index),
-            QuadInsideTessFactor | TriInsideTessFactor => {
-                entry_of(BuiltIn::TessLevelInner, Type::F32, 2, element.index)
-            }
-            LineDensityTessFactor => entry_of(BuiltIn::TessLevelOuter, Type::F32, 4, 0),
-            LineDetailTessFactor => entry_of(BuiltIn::TessLevelOuter, Type::F32, 4, 1),
-            _ => Option::None,
-        }
+        Some(match entry {
+            Some((entry, length)) => (Shape { builtin, ty: element.ty().lane(), length: Some(length) }, Some(entry)),
+            None => (Shape::single(builtin, element.ty()), None),
+        })
     }
 
     fn builtin_variable(&mut self, shape: Shape, class: StorageClass, vertices: Option<u32>) -> Id {

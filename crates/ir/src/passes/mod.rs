@@ -10,6 +10,7 @@ mod geometry;
 mod hull;
 mod interlock;
 mod memory;
+mod multisampling;
 mod pixel;
 pub mod rewrite;
 mod stream_output;
@@ -46,7 +47,8 @@ const PIPELINE_STATE: &[(&str, Pass)] = &[
     ("pass-through geometry", geometry::pass_through),
     ("streams", geometry::choose_rasterized_stream),
     ("tessellator state", hull::apply_tessellator_state),
-    ("depth clamp", pixel::clamp_depth),
+    ("single-sampled textures", multisampling::demote_single_sampled),
+("depth clamp", pixel::clamp_depth),
     ("sample rate", pixel::force_sample_rate),
     ("alpha test", pixel::test_alpha),
     // Planes are in the application's clip space, which Direct3D 9's half-pixel offset moves.
@@ -55,7 +57,7 @@ const PIPELINE_STATE: &[(&str, Pass)] = &[
     ("Direct3D 9 state", |builder, pipeline| direct3d9::apply(builder, pipeline.direct3d9)),
     // Fog blends the shader's own channels, so it comes before they are swizzled.
     ("render targets", pixel::fit_render_targets),
-    ("layer copies", vertex::copy_layer_and_viewport),
+    ("copies of system values", vertex::copy_system_values),
     ("varying map", varyings::map_varyings),
     // The next two add outputs where no varying is, from what the shader wrote to any output, dropped or not.
     ("flat shading", varyings::shade_flat),

@@ -34,7 +34,8 @@ pub(super) fn capture(builder: &mut Builder, pipeline: &Pipeline<'_>) -> Result<
                 && interface.has_semantic(element, semantic, entry.index)
         };
         let source = interface.elements.enumerate().take(own).find(|(_, element)| is_named(element));
-        let (id, &source) = source.ok_or_else(|| refuse("names no output of its stream"))?;
+        let (id, &source) =
+            source.ok_or_else(|| errors::no_such_output(position, semantic, entry.index, entry.stream))?;
         if entry.lanes == 0
             || entry.first_lane.saturating_add(entry.lanes) > source.mask.count()
             || source.ty().scalar.bits() != 32

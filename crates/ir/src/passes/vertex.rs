@@ -5,7 +5,7 @@ use dxshade_base::{Mask, Result};
 
 use super::{Pipeline, before_each_vertex, before_outputs, change_outputs};
 use crate::options::{Parameter, PointSize};
-use crate::{Builder, Element, ElementId, Io, Op, Scalar, Type, Value, errors};
+use crate::{Builder, Element, ElementId, Io, Op, Scalar, Value, errors};
 
 const MAX_PLANES: usize = 8;
 
@@ -91,19 +91,21 @@ fn clamp_point_size(builder: &mut Builder, size: Value, state: &PointSize) -> Va
     })
 }
 
-/// Only a pixel shader can read the built-in layer and viewport. A hull or geometry shader that follows finds them
-/// in their registers, like any varying.
-pub(super) fn copy_layer_and_viewport(builder: &mut Builder, _: &Pipeline<'_>) -> Result<()> {
-    if !matches!(builder.interface.stage, Stage::Vertex | Stage::Domain) {
-        return Ok(());
-    }
+/// Built-in outputs are for the rasterizer. A later stage finds these in their registers, like any varying: it may
+/// have no built-in input for them, or declare only some of the distances.
+pub(super) fn copy_system_values(builder: &mut Builder, _: &Pipeline<'_>) -> Result<()> {
     for id in builder.interface.elements.indices() {
         let element = builder.interface.elements[id];
-        let is_index =
-            matches!(element.system_value, SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex);
-        if is_index && element.io == Io::Output && element.ty() == Type::I32 {
+        let is_read_later = match element.system_value {
+            SystemValue::ClipDistance | SystemValue::CullDistance => element.register != Element::NO_REGISTER,
+            SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex => {
+                builder.interface.stage != Stage::Geometry
+            }
+            _ => false,
+        };
+        if is_read_later && element.io == Io::Output && builder.interface.is_builtin(&element) {
             let copy = builder.interface_mut().add_element(Element { system_value: SystemValue::None, ..element })?;
-            before_outputs(builder, |other, _| other == id, |builder, _, index| builder.output(copy, index));
+            before_outputs(builder, |other, _| other == id, |builder, _, value| builder.output(copy, value));
         }
     }
     Ok(())

@@ -157,11 +157,11 @@ impl Declarations {
                     interface,
                     Kind::ConstantBuffer,
                     range,
-                    Resource { size, ..resource(RegisterClass::Cbv, range)? },
+                    Resource { size, ..resource(RegisterClass::Cbv, range) },
                 )?;
             }
             Declaration::Sampler { range, mode } => {
-                let mut sampler = resource(RegisterClass::Sampler, range)?;
+                let mut sampler = resource(RegisterClass::Sampler, range);
                 sampler.flags.set(ResourceFlags::COMPARISON_SAMPLER, mode == SamplerMode::Comparison);
                 self.add_resource(interface, Kind::Sampler, range, sampler)?;
             }
@@ -308,8 +308,8 @@ impl Declarations {
             _ if interface.model >= crate::opcode::V5_1 => {
                 return Err(errors::wrong_operand(kind, "chosen at run time"));
             }
-            (RegisterClass::Cbv, _) => resource(class, whole(14))?,
-            (RegisterClass::Sampler, _) => resource(class, whole(16))?,
+            (RegisterClass::Cbv, _) => resource(class, whole(14)),
+            (RegisterClass::Sampler, _) => resource(class, whole(16)),
             (RegisterClass::Srv, Some((dimension, stride))) => {
                 let return_types = instruction.return_types().unwrap_or_default();
                 view_resource(&View { range: whole(128), dimension, stride, return_types, ..View::default() })?
@@ -336,13 +336,10 @@ impl Declarations {
     }
 }
 
-fn resource(class: RegisterClass, Range { first, last, space, .. }: Range) -> Result<Resource> {
-    let count = match last.checked_sub(first) {
-        _ if last == Range::UNBOUNDED => UNBOUNDED,
-        Some(others) => others + 1,
-        None => return Err(errors::empty_range(first, last)),
-    };
-    Ok(Resource { count, ..Resource::new(class, Register { space, register: first }) })
+fn resource(class: RegisterClass, Range { first, last, space, .. }: Range) -> Resource {
+    // For an array that is a parameter of the entry point, FXC writes a last register below the first.
+    let count = if last == Range::UNBOUNDED || last < first { UNBOUNDED } else { last - first + 1 };
+    Resource { count, ..Resource::new(class, Register { space, register: first }) }
 }
 
 fn view_resource(view: &View) -> Result<Resource> {
@@ -359,7 +356,7 @@ fn view_resource(view: &View) -> Result<Resource> {
         size: if dimension == Dimension::StructuredBuffer { check_stride(view.stride)? } else { 0 },
         samples: view.samples,
         flags,
-        ..resource(if view.uav { RegisterClass::Uav } else { RegisterClass::Srv }, view.range)?
+        ..resource(if view.uav { RegisterClass::Uav } else { RegisterClass::Srv }, view.range)
     })
 }
 

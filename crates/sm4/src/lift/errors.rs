@@ -15,7 +15,6 @@ dxshade_base::errors! {
     Invalid 2509 wrong_view(found: &dyn std::fmt::Display) "it cannot be used on a view that is a {found}";
     Invalid 2510 bad_mask(mask: dxshade_base::Mask) "it cannot write the lanes `{mask}`";
     Invalid 2511 bad_stride(stride: u32) "a structure of {stride} bytes is not a whole number of words";
-    Invalid 2512 empty_range(first: u32, last: u32) "the range of registers from {first} to {last} is empty";
     Unsupported 2513 element_type(semantic: &str, found: &str)
         "the signature element `{semantic}` has the type `{found}`, which only DXIL can have";
 

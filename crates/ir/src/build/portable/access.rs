@@ -43,9 +43,9 @@ impl Builder {
             }
             Op::Load | Op::Store => self.clamped_access(inst),
             Op::LoadWords | Op::StoreWords | Op::Atomic => self.access_by_word(inst),
-            Op::LoadTexel => self.load_offset_texel(*inst),
+            Op::LoadTexel if inst.operand(3).is_some() => Some(self.load_offset_texel(*inst)),
             Op::Size => self.guarded_size(inst),
-            Op::SampleCount if portable.single_sample => Some(self.u32(1)),
+
             Op::SamplePosition => Some(self.standard_sample_position(inst.operand(0), inst.operand(1))),
             _ => None,
         }
@@ -101,7 +101,8 @@ impl Builder {
     fn centroid_offset(&mut self) -> Value {
         let (count, coverage) = (self.builtin(Builtin::RasterizerSampleCount), self.builtin(Builtin::Coverage));
         let centre = self.zero(Scalar::F32.times(2));
-        if self.as_u32(count) == Some(1) {
+        // When each sample is shaded, other APIs give only its own bit of the coverage.
+        if self.as_u32(count) == Some(1) || self.interface.state.per_sample {
             return centre;
         }
         let (covered, first) = (self.op(Op::CountBits, [coverage]), self.op(Op::LowestBit, [coverage]));
@@ -170,17 +171,12 @@ impl Builder {
     }
 
     /// Direct3D adds the offset before it checks the range, and has one for views that take none elsewhere.
-    fn load_offset_texel(&mut self, mut inst: Inst) -> Option<Value> {
+    fn load_offset_texel(&mut self, mut inst: Inst) -> Value {
         let (coordinates, offset) = (inst.operand(1), inst.operand(3));
-        if offset.is_some() {
-            let offset = self.resize(offset, self.ty(coordinates).lanes);
-            inst.slots[1] = self.op(Op::IAdd, [coordinates, offset]).0;
-            inst.slots[3] = Value::NONE.0;
-        }
-        if self.portable?.single_sample && self.resource(inst.operand(0))?.dimension.is_multisampled() {
-            inst.slots[2] = self.u32(0).0;
-        }
-        Some(self.append_access(inst))
+        let offset = self.resize(offset, self.ty(coordinates).lanes);
+        inst.slots[1] = self.op(Op::IAdd, [coordinates, offset]).0;
+        inst.slots[3] = Value::NONE.0;
+        self.append_access(inst)
     }
 
     fn guarded_size(&mut self, inst: &Inst) -> Option<Value> {
