@@ -51,6 +51,7 @@ pub struct Compiler {
     sm1: dxshade_sm1::Lifter,
     sm4: dxshade_sm4::Lifter,
     spirv: dxshade_spirv::Buffers,
+    bytecode: crate::bytecode::Writer,
 }
 
 impl Compiler {
@@ -71,6 +72,9 @@ impl Compiler {
         if input.len() > MAX_INPUT_BYTES {
             return Err(input_too_large(MAX_INPUT_BYTES));
         }
+        if options.target == Target::Bytecode {
+            return self.route_to_bytecode(input, options);
+        }
         self.builder.reset(Some(Portable::new(&options.bindings, &options.parameters, &options.device)));
         self.read(input, options)?;
         let immediate_constants = passes::prepare(&mut self.builder, &mut self.layout, &pipeline(options))?;
@@ -82,6 +86,16 @@ impl Compiler {
         // A Direct3D 9 texture whose dimension is not known yet has several variables at one binding.
         bindings.dedup();
         Ok(Output { code, stage: interface.stage, bindings, inputs: inputs(interface), immediate_constants })
+    }
+
+    /// Direct3D binds by register and has the pipeline's state itself, so no option for those applies.
+    fn route_to_bytecode(&mut self, input: &[u8], options: &Options) -> Result<Output> {
+        self.builder.reset(None);
+        self.read(input, options)?;
+        let code = self.bytecode.rewrite(&mut self.builder, input, options.verify || cfg!(debug_assertions))?;
+        let interface = &self.builder.interface;
+        let (stage, inputs) = (interface.stage, inputs(interface));
+        Ok(Output { code, stage, bindings: Vec::new(), inputs, immediate_constants: Vec::new() })
     }
 
     /// Runs the front end for the input's format.
@@ -115,7 +129,7 @@ impl Compiler {
             Target::SpirvText => {
                 dxshade_spirv::to_text(&dxshade_spirv::write(job, &mut self.spirv)?).map(String::into_bytes)
             }
-            Target::Ir => Ok(self.builder.to_string().into_bytes()),
+            Target::Ir | Target::Bytecode => Ok(self.builder.to_string().into_bytes()),
         }
     }
 }

@@ -21,12 +21,13 @@ impl Target {
             Self::Spirv => "spv",
             #[cfg(feature = "spirv-text")]
             Self::SpirvText => "spvasm",
+            Self::Bytecode => "dxbc",
             Self::Ir => "ir",
         }
     }
 
     /// Whether the output is anything but text.
     pub const fn is_binary(self) -> bool {
-        matches!(self, Self::Spirv)
+        matches!(self, Self::Spirv | Self::Bytecode)
     }
 }

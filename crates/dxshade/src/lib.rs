@@ -2,12 +2,14 @@
 
 #![warn(missing_docs)]
 
+mod bytecode;
 mod capture;
 mod compile;
 pub mod container;
 mod files;
 mod listing;
 pub mod options;
+pub mod reflection;
 pub mod root_signature;
 
 pub use capture::Capture;
@@ -19,3 +21,4 @@ pub use dxshade_base::{Code, Error, ErrorKind, Place, Result};
 pub use files::{MAX_INPUT_BYTES, is_bytecode};
 pub use listing::{ListingOptions, assemble, assemble_validated, disassemble, validate};
 pub use options::{Options, Target};
+pub use reflection::{ReflectOptions, Reflection, reflect};

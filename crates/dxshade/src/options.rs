@@ -46,6 +46,8 @@ option_enums! {
         /// SPIR-V in the assembly syntax of `spirv-as`.
         #[cfg(feature = "spirv-text")]
         SpirvText,
+        /// Direct3D's bytecode, in a signed container.
+        Bytecode,
         /// dxshade's intermediate code as text, for debugging. Its form may change in any release.
         Ir,
     }

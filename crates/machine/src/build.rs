@@ -98,6 +98,11 @@ impl Machine {
         source.modifiers.is_empty().then_some((inst.op(), sources))
     }
 
+    /// Whether a source is the [second](Traits::SECOND) result of its opcode.
+    pub fn is_second(&self, source: Source) -> bool {
+        self.code.definition(source).is_some_and(|(inst, lane)| inst.second.has(lane))
+    }
+
     /// All four lanes of a fixed register.
     pub fn fixed(&mut self, register: Fixed) -> Lanes {
         let id = *self.building.fixed.entry(register).or_insert_with(|| self.code.fixed.add(register));

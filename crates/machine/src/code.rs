@@ -95,6 +95,8 @@ bitflags::bitflags! {
         const ON_ZERO = 1 << 10;
         /// Takes the second of the two things that the opcode computes, as the cosine of `sincos`.
         const SECOND = 1 << 11;
+        /// Can do without a destination, if nothing reads its result.
+        const OPTIONAL_RESULT = 1 << 12;
     }
 }
 

@@ -61,9 +61,7 @@ impl Code {
             factors[1][lane] = self.operands(product)[1][at];
         }
         // Products that stay must not split a sum that would be one instruction.
-        let fits_one_instruction =
-            || factors.iter().all(|factor| factor.sources().all(|it| it.goes_with(factor.first())));
-        (is_whole || !is_shared || fits_one_instruction()).then_some((factors, is_shared))
+        (is_whole || !is_shared || factors.iter().all(Lanes::is_uniform)).then_some((factors, is_shared))
     }
 
     /// Makes a scalar `mad` onto a product or a `dp` one longer `dp`, if each side is likely to be in one register.

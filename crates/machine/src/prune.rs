@@ -29,10 +29,10 @@ impl Pruner {
             if !writes && !has_status && used.is_empty() {
                 return;
             }
-            // An instruction that stays for another reason still needs a register to write, unless it has an effect.
+            // An instruction that stays for another reason may still need a register to write.
             let kept = match () {
                 () if writes && inst.is(Traits::LANEWISE) || inst.is(Traits::PINNED) => inst.lanes,
-                () if used.is_empty() && !writes => Mask::X,
+                () if used.is_empty() && !inst.is(Traits::OPTIONAL_RESULT) => Mask::X,
                 () => used,
             };
             if kept != inst.lanes {

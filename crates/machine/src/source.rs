@@ -213,6 +213,12 @@ impl Lanes {
         self.map(|source| source.modified(modifiers))
     }
 
+    /// Whether the lanes are all temps, all immediates or all of one fixed register, and have the same modifiers.
+    #[inline]
+    pub fn is_uniform(&self) -> bool {
+        self.sources().all(|source| source.goes_with(self.first()))
+    }
+
     /// Whether every lane is an immediate.
     #[inline]
     pub fn is_immediate(&self) -> bool {

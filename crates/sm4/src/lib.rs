@@ -15,6 +15,7 @@ mod listing;
 mod opcode;
 mod operand;
 mod package;
+pub mod select;
 mod summary;
 mod syntax;
 mod validate;

@@ -47,7 +47,7 @@ impl Builder {
 
     /// Gives an instruction its type, and the flags that apply to it.
     #[inline]
-    pub(super) fn typed(&self, mut inst: Inst) -> Inst {
+    pub(crate) fn typed(&self, mut inst: Inst) -> Inst {
         let first = self.ty(inst.operand(0));
         inst.ty = match inst.op.info().yields {
             Yields::First => first,
@@ -61,6 +61,11 @@ impl Builder {
             inst.flags = self.flags & (Flags::PRECISE | Flags::RELAXED);
         }
         inst
+    }
+
+    /// [`compute`](Self::compute) for a pass, whose instructions have been spelled out already.
+    pub(crate) fn recompute(&mut self, mut inst: Inst) -> Value {
+        self.fold(&inst).or_else(|| self.simplify(&mut inst)).unwrap_or_else(|| self.intern(inst, Value::NONE))
     }
 
     /// [`op`](Self::op), for an instruction that has its type.

@@ -11,6 +11,7 @@ mod hull;
 mod interlock;
 mod memory;
 mod multisampling;
+mod optimize;
 mod pixel;
 pub mod rewrite;
 mod stream_output;
@@ -21,6 +22,7 @@ use dxshade_base::Result;
 use dxshade_base::d3d::Stage;
 
 pub use self::exits::reduce_exits;
+pub use self::optimize::{Optimization, optimize, remove_blocks};
 use crate::binding::Layout;
 use crate::options::{Bindings, Device, Direct3d9, Linking, Parameters};
 use crate::{Builder, Element, ElementId, Inst, Op, Value};

@@ -155,14 +155,14 @@ impl Rewriter<'_> {
         }
     }
 
-    fn write_carried(&mut self, inst: &Inst, first: Reg) {
+    pub(super) fn write_carried(&mut self, inst: &Inst, first: Reg) {
         for (reg, &value) in (first.0..).zip(self.source.list(inst)) {
             let copy = self.copy_of(value);
             self.builder.write(Reg(reg), Mask::first(self.source.ty(value).lanes), copy);
         }
     }
 
-    fn read_phis(&mut self, marker: Value, first: Reg) {
+    pub(super) fn read_phis(&mut self, marker: Value, first: Reg) {
         for (reg, phi) in (first.0..).zip(self.source.phis(marker)) {
             let ty = self.source.ty(phi);
             self.copies[phi] = self.builder.read(Reg(reg), Mask::first(ty.lanes), ty.scalar);

@@ -1,0 +1,159 @@
+//! FXC's freedoms with floats that are not precise: it takes them for real numbers, so that none is a NaN or infinite,
+//! zero has no sign, and constants may be gathered.
+
+use crate::build::float_value;
+use crate::{Builder, Flags, Inst, Op, Scalar, Value};
+
+/// A simpler value for an instruction whose operands are simplified, if there is one.
+pub(super) fn simplify(b: &mut Builder, mut inst: Inst) -> Option<Value> {
+    if matches!(inst.op, Op::FAdd | Op::FMul | Op::FMin | Op::FMax | Op::FEq | Op::FNe | Op::Dot | Op::FMad)
+        && b[inst.operand(0)].is_constant()
+    {
+        inst.slots.swap(0, 1);
+    }
+    let [x, y, z] = [0, 1, 2].map(|index| inst.operand(index));
+    if inst.operands().all(|operand| b[operand].is_constant()) {
+        return None;
+    }
+    if let Some(choice) = apply_to_choices(b, inst) {
+        return Some(choice);
+    }
+    let ty = inst.ty;
+    Some(match inst.op {
+        Op::FAdd => return sum(b, x, y),
+        Op::FSub if x == y => b.zero(ty),
+        Op::FSub if b[x].is_constant() || b[y].is_constant() => {
+            let negated = b.op(Op::FNeg, [y]);
+            return if b[y].is_constant() { Some(real(b, Op::FAdd, [x, negated])) } else { sum(b, negated, x) };
+        }
+        Op::FMul => return product(b, x, y),
+        Op::FMad if is(b, z, 0.0) => real(b, Op::FMul, [x, y]),
+        Op::FMad if [0.0, 1.0, -1.0].into_iter().any(|factor| is(b, y, factor)) || b[x].is_constant() => {
+            let product = real(b, Op::FMul, [x, y]);
+            real(b, Op::FAdd, [product, z])
+        }
+        Op::FDiv if is(b, x, 0.0) => x,
+        Op::FDiv if is(b, x, 1.0) && b[y].op == Op::Sqrt => b.op(Op::Rsqrt, [b[y].operand(0)]),
+        Op::FDiv if ty.scalar == Scalar::F32 && b[y].is_constant() => {
+            let one = b.float(ty, 1.0);
+            let inverse = b.op(Op::FDiv, [one, y]);
+            return all_floats(b, inverse, |lane| (lane as f32).is_normal()).then(|| real(b, Op::FMul, [x, inverse]));
+        }
+        Op::Rcp if b[x].op == Op::Sqrt => b.op(Op::Rsqrt, [b[x].operand(0)]),
+        Op::FMin | Op::FMax if x == y => x,
+        Op::FMin if is(b, y, 1.0) => return saturation(b, x, Op::FMax, 0.0),
+        Op::FMax if is(b, y, 0.0) => return saturation(b, x, Op::FMin, 1.0),
+        Op::FEq | Op::FGe if x == y => b.int(ty, 1),
+        Op::FNe | Op::FLt if x == y => b.zero(ty),
+        Op::Not if b[x].op == Op::FLt => b.op(Op::FGe, [b[x].operand(0), b[x].operand(1)]),
+        Op::Not if b[x].op == Op::FGe => b.op(Op::FLt, [b[x].operand(0), b[x].operand(1)]),
+        Op::Dot => return dot(b, x, y),
+        _ => return None,
+    })
+}
+
+/// An operation, simplified.
+fn real<const N: usize>(b: &mut Builder, op: Op, operands: [Value; N]) -> Value {
+    let inst = b.typed(Inst::new(op, crate::Type::VOID, operands));
+    simplify(b, inst).unwrap_or_else(|| b.recompute(inst))
+}
+
+/// Whether a value is a constant, and `holds` for each of its lanes.
+fn all_floats(b: &Builder, value: Value, holds: impl Fn(f64) -> bool) -> bool {
+    let ty = b.ty(value);
+    b.constant_bits(value)
+        .is_some_and(|bits| bits[..ty.lanes.into()].iter().all(|&bits| holds(float_value(ty.scalar, bits))))
+}
+
+fn is(b: &Builder, value: Value, number: f64) -> bool {
+    all_floats(b, value, |lane| lane == number)
+}
+
+/// The operands of `op` if that computes a value and may be refactored, with a constant second.
+fn with_constant(b: &Builder, value: Value, op: Op) -> Option<[Value; 2]> {
+    let inst = &b[value];
+    let [x, y] = [inst.operand(0), inst.operand(1)];
+    let operands = (inst.op == op && !inst.flags.contains(Flags::PRECISE)).then_some([[x, y], [y, x]])?;
+    operands.into_iter().find(|[_, constant]| b[*constant].is_constant())
+}
+
+fn sum(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
+    if is(b, y, 0.0) {
+        return Some(x);
+    }
+    let [inner, constant] = with_constant(b, x, Op::FAdd).filter(|_| b[y].is_constant())?;
+    let constant = b.op(Op::FAdd, [constant, y]);
+    Some(real(b, Op::FAdd, [inner, constant]))
+}
+
+fn product(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
+    // Multiplying by a boolean that became a number chooses.
+    for (choice, other) in [(b[x], y), (b[y], x)] {
+        if choice.op == Op::Select && is(b, choice.operand(1), 1.0) && is(b, choice.operand(2), 0.0) {
+            return Some(b.op(Op::Select, [choice.operand(0), other, choice.operand(2)]));
+        }
+    }
+    match () {
+        () if !b[y].is_constant() => None,
+        () if is(b, y, 0.0) => Some(b.zero(b.ty(y))),
+        () if is(b, y, 1.0) => Some(x),
+        () if is(b, y, -1.0) => Some(b.op(Op::FNeg, [x])),
+        () if let Some([inner, constant]) = with_constant(b, x, Op::FMul) => {
+            let constant = b.op(Op::FMul, [constant, y]);
+            all_floats(b, constant, |lane| (lane as f32).is_finite()).then(|| real(b, Op::FMul, [inner, constant]))
+        }
+        () => {
+            // One `mad` then does both. Scaling by a power of two first rounds the same; else it must be a `mad` already.
+            let [inner, constant] = with_constant(b, x, Op::FAdd)?;
+            let is_exact = all_floats(b, y, |lane| lane.to_bits() << 12 == 0);
+            (is_exact || with_constant(b, inner, Op::FMul).is_some()).then(|| {
+                let terms = [real(b, Op::FMul, [inner, y]), b.op(Op::FMul, [constant, y])];
+                real(b, Op::FAdd, terms)
+            })
+        }
+    }
+}
+
+/// Clamping from one side what `other` has clamped from the other.
+fn saturation(b: &mut Builder, x: Value, other: Op, bound: f64) -> Option<Value> {
+    if b[x].op == Op::Saturate {
+        return Some(x);
+    }
+    let [inner, _] = with_constant(b, x, other).filter(|&[_, constant]| is(b, constant, bound))?;
+    Some(b.op(Op::Saturate, [inner]))
+}
+
+/// Leaves out the lanes in which a factor is zero.
+fn dot(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
+    let ty = b.ty(x);
+    let is_zero =
+        |value: Value, lane| b.lane_bits(value.lane(lane)).is_some_and(|bits| float_value(ty.scalar, bits) == 0.0);
+    let (mut kept, mut count) = ([0; 4], 0);
+    for lane in (0..ty.lanes).filter(|&lane| !is_zero(x, lane) && !is_zero(y, lane)) {
+        kept[usize::from(count)] = lane;
+        count += 1;
+    }
+    (count < ty.lanes).then(|| {
+        let Some(op) = [None, Some(Op::FMul), Some(Op::Dot)][usize::from(count.min(2))] else {
+            return b.zero(ty.lane());
+        };
+        let factors = [x, y].map(|factor| b.swizzle(factor, dxshade_base::Swizzle::new(kept), count));
+        real(b, op, factors)
+    })
+}
+
+/// An operation on a choice between constants, and on constants, is a choice between constants.
+fn apply_to_choices(b: &mut Builder, inst: Inst) -> Option<Value> {
+    let mut variables = inst.operands().filter(|&operand| !b[operand].is_constant());
+    let (variable, None) = (variables.next()?, variables.next()) else { return None };
+    let choice = b[variable];
+    let is_between_constants = choice.op == Op::Select && choice.operands().skip(1).all(|it| b[it].is_constant());
+    (is_between_constants && choice.ty.lanes == inst.ty.lanes).then(|| {
+        let [if_true, if_false] = [1, 2].map(|index| {
+            let mut inst = inst;
+            inst.map_operands(|operand| if operand == variable { choice.operand(index) } else { operand });
+            b.recompute(inst)
+        });
+        b.op(Op::Select, [choice.operand(0), if_true, if_false])
+    })
+}

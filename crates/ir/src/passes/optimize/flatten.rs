@@ -1,0 +1,154 @@
+//! Turns a branch into both of its sides and a `select` for each phi.
+//!
+//! As in FXC, that happens where the author asks for it, where the sides are short, and where one takes a derivative
+//! under a condition that may differ between neighbouring pixels: in a branch the derivative would be undefined.
+
+use dxshade_base::IndexVec;
+
+use crate::passes::rewrite::Rewriter;
+use crate::{Effect, Hint, Inst, Module, Op, Storage, Value};
+
+/// The most instructions that both sides may have together without a reason.
+const SHORT: u32 = 10;
+/// What a read of memory counts as.
+const SLOW: u32 = SHORT + 1;
+
+/// What the sides of a branch hold.
+#[derive(Clone, Copy, Default)]
+struct Contents {
+    cost: u32,
+    has_derivative: bool,
+    /// Something that must not run unless its side is taken.
+    is_fixed: bool,
+}
+
+impl Contents {
+    fn add(&mut self, other: Self) {
+        self.cost = self.cost.saturating_add(other.cost);
+        self.has_derivative |= other.has_derivative;
+        self.is_fixed |= other.is_fixed;
+    }
+
+    fn of(module: &Module, inst: &Inst) -> Self {
+        let cost = match inst.op {
+            Op::Compose | Op::Bitcast | Op::FNeg | Op::FAbs | Op::Saturate | Op::Handle | Op::SharedHandle => 0,
+            Op::Input | Op::Builtin | Op::LoadConstant | Op::Else => 0,
+            Op::Break if module[inst.operand(0)].op == Op::If => 0,
+            Op::Phi | Op::Discard => 1,
+            Op::Load if module.variables[inst.variable()].storage != Storage::Groupshared => 1,
+            Op::Sample | Op::SampleLevel | Op::SampleGradient | Op::Gather => SLOW,
+            op => match op.info().effect {
+                Effect::Pure | Effect::Convergent => 1,
+                Effect::Reads => SLOW,
+                Effect::Writes | Effect::Structure => return Self { is_fixed: true, ..Self::default() },
+            },
+        };
+        Self { cost, has_derivative: inst.op.info().effect == Effect::Convergent, is_fixed: false }
+    }
+}
+
+/// A branch that is being copied as straight code.
+struct Flat {
+    marker: Value,
+    condition: Value,
+    in_else: bool,
+}
+
+pub(super) struct Flattener {
+    /// Which branches are flattened for their own sake. Those inside them are too.
+    chosen: IndexVec<Value, bool>,
+    open: Vec<Flat>,
+}
+
+impl Flattener {
+    /// `flow` is the hint of a branch that has none.
+    pub(super) fn plan(module: &Module, flow: Hint) -> Self {
+        let mut chosen: IndexVec<Value, bool> = module.code().iter().map(|_| false).collect();
+        // Whether a value is the same in every invocation.
+        let mut is_uniform = chosen.clone();
+        let mut open = Vec::<Contents>::new();
+        for (value, inst) in module.code().enumerate() {
+            is_uniform[value] = inst.op.info().effect == Effect::Pure
+                && !matches!(
+                    inst.op,
+                    Op::Input | Op::InputAtCentroid | Op::InputAtSample | Op::InputAtOffset | Op::Builtin
+                )
+                && module.uses(inst).all(|operand| is_uniform[operand]);
+            let contents = match inst.op {
+                Op::If => {
+                    open.push(Contents::default());
+                    continue;
+                }
+                Op::End if let branch @ Inst { op: Op::If, .. } = &module[inst.operand(0)] => {
+                    let mut contents = open.pop().unwrap_or_default();
+                    let hint = if branch.hint() == Hint::None { flow } else { branch.hint() };
+                    let needs_neighbours = contents.has_derivative && !is_uniform[branch.operand(0)];
+                    contents.is_fixed |= branch.hint() == Hint::Keep;
+                    let is_wanted = match hint {
+                        Hint::None => contents.cost <= SHORT && saves_instructions(module, inst.operand(0), value),
+                        _ => hint == Hint::Flatten,
+                    };
+                    chosen[inst.operand(0)] = !contents.is_fixed && (is_wanted || needs_neighbours);
+                    contents
+                }
+                _ if open.is_empty() => continue,
+                _ => Contents::of(module, inst),
+            };
+            open.last_mut().into_iter().for_each(|outer| outer.add(contents));
+        }
+        Self { chosen, open: Vec::new() }
+    }
+
+    /// Copies an instruction if flattening changes it, and returns the next to be copied.
+    pub(super) fn copy(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Option<Value> {
+        let (source, inst) = (rewriter.source, &rewriter.source[value]);
+        if self.open.is_empty() && !self.chosen[value] {
+            return None;
+        }
+        match inst.op {
+            Op::If => {
+                self.open.push(Flat { marker: value, condition: rewriter.copy_of(inst.operand(0)), in_else: false })
+            }
+            Op::Else => self.open.last_mut()?.in_else = true,
+            Op::Break => {}
+            Op::Discard => {
+                let mut condition = rewriter.copy_of(inst.operand(0));
+                for flat in &self.open {
+                    let builder = &mut *rewriter.builder;
+                    let is_taken = if flat.in_else { builder.op(Op::Not, [flat.condition]) } else { flat.condition };
+                    condition = builder.op(Op::And, [is_taken, condition]);
+                }
+                rewriter.builder.discard(condition);
+            }
+            Op::End => {
+                let Flat { marker, condition, .. } = self.open.pop()?;
+                let [if_true, if_false] = carried(source, marker, value);
+                for ((phi, &if_true), &if_false) in source.phis(value).zip(if_true).zip(if_false) {
+                    let [if_true, if_false] = [if_true, if_false].map(|choice| rewriter.copy_of(choice));
+                    let choice = rewriter.builder.select(condition, if_true, if_false);
+                    rewriter.set_copy(phi, choice);
+                }
+                return Some(Value(value.0 + 1 + if_true.len() as u32));
+            }
+            _ => return None,
+        }
+        Some(Value(value.0 + 1))
+    }
+}
+
+/// What each side of a branch passes to its phis.
+fn carried(module: &Module, branch: Value, end: Value) -> [&[Value]; 2] {
+    [module[branch].next_marker(), end].map(|after| &module[Value(after.0 - 1)]).map(|exit| match exit.op {
+        Op::Break => module.list(exit),
+        _ => &[],
+    })
+}
+
+/// Whether the selects are no more than the `if`, the `else`, the `endif` and the moves that they replace.
+fn saves_instructions(module: &Module, branch: Value, end: Value) -> bool {
+    let [if_true, if_false] = carried(module, branch, end);
+    let is_moved =
+        |value: &&Value| module[**value].is_constant() || matches!(module[**value].op, Op::Input | Op::LoadConstant);
+    let lanes: u32 = if_true.iter().map(|&value| u32::from(module.ty(value).lanes)).sum();
+    lanes.div_ceil(3) as usize <= 3 + if_true.iter().chain(if_false).filter(is_moved).count()
+}

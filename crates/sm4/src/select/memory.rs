@@ -1,0 +1,196 @@
+//! Selects accesses to raw and structured buffers and to groupshared memory. The source reads and writes one member
+//! at a time, and an instruction can move four words, so neighbours are joined.
+
+use dxshade_base::Mask;
+use dxshade_ir::{AtomicOp, Flags, Op as Ir, Value};
+use dxshade_machine::{Lanes, Operation, Source, Traits};
+
+use super::selection::{Context, operation};
+use crate::Opcode;
+
+/// How many of the latest reads a later one may take its words from.
+const REMEMBERED_READS: usize = 16;
+
+/// A read whose results later ones may share. Those that nobody takes are pruned.
+#[derive(Clone, Copy)]
+pub(super) struct Read {
+    epoch: u32,
+    operation: Operation,
+    /// The resource, and what else tells one read from another.
+    key: [Source; 3],
+    /// In bytes.
+    offset: u32,
+    results: Lanes,
+}
+
+/// A store that waits for the next to extend it.
+#[derive(Clone, Copy)]
+pub(super) struct Store {
+    address: Lanes,
+    words: Lanes,
+}
+
+/// The opcodes that give the old value, and those that do not. `imm_atomic_exch` has no such twin.
+const ATOMICS: [(AtomicOp, Opcode, Option<Opcode>); 10] = [
+    (AtomicOp::Add, Opcode::ImmAtomicIAdd, Some(Opcode::AtomicIAdd)),
+    (AtomicOp::And, Opcode::ImmAtomicAnd, Some(Opcode::AtomicAnd)),
+    (AtomicOp::Or, Opcode::ImmAtomicOr, Some(Opcode::AtomicOr)),
+    (AtomicOp::Xor, Opcode::ImmAtomicXor, Some(Opcode::AtomicXor)),
+    (AtomicOp::SMin, Opcode::ImmAtomicIMin, Some(Opcode::AtomicIMin)),
+    (AtomicOp::SMax, Opcode::ImmAtomicIMax, Some(Opcode::AtomicIMax)),
+    (AtomicOp::UMin, Opcode::ImmAtomicUMin, Some(Opcode::AtomicUMin)),
+    (AtomicOp::UMax, Opcode::ImmAtomicUMax, Some(Opcode::AtomicUMax)),
+    (AtomicOp::Exchange, Opcode::ImmAtomicExch, None),
+    (AtomicOp::CompareExchange, Opcode::ImmAtomicCmpExch, Some(Opcode::AtomicCmpStore)),
+];
+
+/// The same atomic operation without its result.
+pub(super) fn without_result(opcode: Opcode) -> Option<Opcode> {
+    ATOMICS.iter().find(|row| row.1 == opcode)?.2
+}
+
+/// The same access with a status.
+pub(super) fn with_status(opcode: Opcode) -> Opcode {
+    let has_status = |other: &&Opcode| **other != opcode && other.without_status() == opcode;
+    *Opcode::ALL.iter().rfind(has_status).unwrap_or(&opcode)
+}
+
+impl Context<'_> {
+    /// A read of the resource that is the instruction's first operand, with a status if it asks for one.
+    pub(super) fn read(&mut self, mut opcode: Opcode, control: u32, count: u8, operands: &[Lanes]) -> Lanes {
+        let wants_status = self.inst.flags.contains(Flags::FEEDBACK);
+        if wants_status {
+            opcode = with_status(opcode);
+        }
+        let mut operation = Operation { control, ..operation(opcode) };
+        if self.machine.register(self.bits(0)[0]).file != crate::Kind::Resource as u8 {
+            operation.traits |= Traits::READS;
+        }
+        let results = self.machine.vector(operation, count, operands);
+        if wants_status {
+            self.machine.add_status();
+        }
+        results
+    }
+
+    /// `count` results from `offset` on, if a recent read has them.
+    pub(super) fn recall(&self, operation: Operation, key: [Source; 3], offset: u32, count: u8) -> Option<Lanes> {
+        let recent = self.pending.reads.iter().rev().take(REMEMBERED_READS);
+        let mut alike =
+            recent.filter(|read| (read.epoch, read.operation, read.key) == (self.machine.epoch(), operation, key));
+        alike.find_map(|read| {
+            let skipped = offset.checked_sub(read.offset).filter(|bytes| bytes % 4 == 0)? / 4;
+            let fits = skipped + u32::from(count) <= read.results.mask().count().into();
+            fits.then(|| Lanes::from_fn(Mask::first(count), |lane| read.results[skipped as u8 + lane]))
+        })
+    }
+
+    pub(super) fn remember(&mut self, operation: Operation, key: [Source; 3], offset: u32, results: Lanes) {
+        self.pending.reads.push(Read { epoch: self.machine.epoch(), operation, key, offset, results });
+    }
+
+    /// The bytes of one structure, or 0 in a raw buffer.
+    fn stride(&self) -> u32 {
+        let handle = self.inst.operand(0);
+        match self.module.resource(handle) {
+            Some(resource) if resource.dimension == dxshade_base::d3d::Dimension::RawBuffer => 0,
+            Some(resource) => resource.size,
+            None => self.module.variables[self.module[handle].variable()].stride,
+        }
+    }
+
+    pub(super) fn load_words(&mut self) -> Lanes {
+        let (handle, address, count, stride) = (self.bits(0), self.bits(1), self.inst.ty.lanes, self.stride());
+        let is_structured = address[1].is_some();
+        let opcode = if is_structured { Opcode::LdStructured } else { Opcode::LdRaw };
+        let (index, mut position) = if is_structured { (address[0], address[1]) } else { (Source::NONE, address[0]) };
+        let (offset, base) = self.constant_part(position);
+        let (operation, key) = (operation(opcode), [handle[0], index, base]);
+        let is_shareable = !self.inst.flags.contains(Flags::FEEDBACK);
+        if is_shareable && let Some(words) = self.recall(operation, key, offset, count) {
+            return words;
+        }
+
+        // It takes all the words that it can, but stays inside its structure.
+        let (mut start, mut width) = (offset, 4);
+        if is_structured && !base.is_some() {
+            let is_inside = is_shareable && offset % 4 == 0 && offset.saturating_add(4 * u32::from(count)) <= stride;
+            (start, width) = if is_inside {
+                (offset.min(stride.saturating_sub(16)), stride.min(16) as u8 / 4)
+            } else {
+                (offset, count)
+            };
+            position = Source::immediate(start);
+        }
+        let operands = [index.into(), position.into(), handle];
+        let words = self.read(opcode, 0, width, &operands[usize::from(!is_structured)..]);
+        self.remember(operation, key, start, words);
+        Lanes::from_fn(Mask::first(count), |lane| words[((offset - start) / 4) as u8 + lane])
+    }
+
+    pub(super) fn store_words(&mut self) -> Lanes {
+        let mut store = Store { address: self.bits(1), words: self.bits(2) };
+        if let Some(earlier) = self.pending.store.take() {
+            let mut joined = earlier;
+            (earlier.words.mask().end()..)
+                .zip(store.words.sources())
+                .for_each(|(lane, word)| joined.words[lane] = word);
+            // Copying the words into one register would cost what joining saves.
+            if joined.words.is_uniform() { store = joined } else { self.write_words(earlier) }
+        }
+        match self.is_continued(store.words.mask().count()) {
+            true => self.pending.store = Some(store),
+            false => self.write_words(store),
+        }
+        Lanes::NONE
+    }
+
+    /// Whether the next access stores the words right after this one's, and they fit with the `count` so far.
+    fn is_continued(&self, count: u8) -> bool {
+        let (module, inst) = (self.module, self.inst);
+        // An address, as what varies and a constant number of bytes.
+        let parts = |address: Value| {
+            let [first, second, ..] = address.lanes().map(|lane| module.origin(lane));
+            let sum = &module[first.value()];
+            match (module.ty(address).lanes, module.lane_bits(first)) {
+                (2, _) => Some((Some(first), module.lane_bits(second)?)),
+                (_, Some(bytes)) => Some((None, bytes)),
+                _ if sum.op == Ir::IAdd
+                    && let Some(bytes) = module.as_u32(sum.operand(1)) =>
+                {
+                    Some((Some(module.origin(sum.operand(0).lane(0))), bytes.into()))
+                }
+                _ => Some((Some(first), 0)),
+            }
+        };
+        let end =
+            parts(inst.operand(1)).map(|(base, bytes)| (base, bytes + 4 * u64::from(module.ty(inst.operand(2)).lanes)));
+        self.next_effect().is_some_and(|next| {
+            (next.op, next.operand(0)) == (Ir::StoreWords, inst.operand(0))
+                && count + module.ty(next.operand(2)).lanes <= 4
+                && end.is_some_and(|end| parts(next.operand(1)) == Some(end))
+        })
+    }
+
+    fn write_words(&mut self, Store { address, words }: Store) {
+        let (memory, first) = (Lanes::splat(self.bits(0)[0], words.mask()), address[0].into());
+        match address[1].is_some() {
+            true => self.machine.write(operation(Opcode::StoreStructured), &[memory, first, address[1].into(), words]),
+            false => self.machine.write(operation(Opcode::StoreRaw), &[memory, first, words]),
+        }
+    }
+
+    pub(super) fn atomic(&mut self) -> Lanes {
+        let inst = self.inst;
+        let [memory, address, value, comparand] = [0, 1, 2, 3].map(|index| self.bits(index));
+        let (opcode, operands): (_, &[_]) = match inst.op {
+            Ir::IncrementCounter => (Opcode::ImmAtomicAlloc, &[memory]),
+            Ir::DecrementCounter => (Opcode::ImmAtomicConsume, &[memory]),
+            _ if inst.operand(3).is_some() => (Opcode::ImmAtomicCmpExch, &[memory, address, comparand, value]),
+            _ => (ATOMICS[inst.atomic() as usize].1, &[memory, address, value]),
+        };
+        let mut operation = operation(opcode).with(Traits::WRITES);
+        operation.traits.set(Traits::OPTIONAL_RESULT, without_result(opcode).is_some());
+        self.machine.vector(operation, 1, operands)
+    }
+}

@@ -1,0 +1,115 @@
+//! From the IR to a signed container.
+//!
+//! Each function is selected into [`dxshade_machine`], which packs and allocates it, and is then encoded. What must
+//! be declared is noted on the way, so declarations are written last. The validator then holds the result to the
+//! limits of its profile, which are therefore stated once.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `selection`, `arithmetic`, `integers`, `doubles`, `emulation` | computations |
+//! | `registers`, `memory`, `textures` | inputs, outputs, arrays and resources |
+//! | `emit` | allocated code to tokens |
+//! | `declarations`, `bindings`, `chunks` | all that is not code |
+
+mod arithmetic;
+mod bindings;
+mod chunks;
+mod declarations;
+mod doubles;
+mod emit;
+mod emulation;
+mod errors;
+mod integers;
+mod memory;
+mod registers;
+mod selection;
+mod textures;
+
+use dxshade_base::{Error, ErrorKind, Place, Result};
+use dxshade_container::Container;
+use dxshade_ir::{Function, Module};
+use dxshade_machine::Machine;
+
+use self::bindings::Bindings;
+use self::emit::{Emitter, Usage};
+use self::registers::Tables;
+use self::selection::Selection;
+use crate::opcode::{V4_0, V5_1};
+use crate::{Encoder, Opcode, validate};
+
+const TEMP_REGISTERS: u32 = 4096;
+
+/// What goes into a container besides the shader.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings<'a> {
+    /// The `D3DCOMPILE_*` bits, which RDEF records and some global flags follow.
+    pub flags: u32,
+    /// The contents of an RTS0 chunk.
+    pub root_signature: Option<&'a [u8]>,
+    /// The contents of an RDEF chunk to keep, for a source whose interface has no names.
+    pub reflection: Option<&'a [u8]>,
+}
+
+/// Writes one shader after another in the same buffers.
+#[derive(Clone, Default)]
+pub struct Selector {
+    machine: Machine,
+    /// The offset of each instruction after the global declarations, and the place that it came from.
+    places: Vec<(usize, u32)>,
+}
+
+impl Selector {
+    /// The module is compacted, with its usage noted and its exits reduced. An error that has a place has the
+    /// [`place`](dxshade_ir::Inst::place) of an instruction as its offset.
+    pub fn compile(&mut self, module: &Module, settings: Settings<'_>) -> Result<Vec<u8>> {
+        let interface = &module.interface;
+        if !(V4_0..=V5_1).contains(&interface.model) {
+            return Err(errors::unknown_model(interface.model));
+        }
+        let tables = Tables::lay_out(module)?;
+        let mut bindings = Bindings::new(interface);
+        let mut usage = Usage::new(module)?;
+        let mut phases = Encoder::new(interface.stage, interface.model);
+        let mut body = phases.detached();
+        self.places.clear();
+
+        let passes_through = declarations::passes_control_points_through(module);
+        for (function, phase) in [(Function::Main, Opcode::HsControlPointPhase), (Function::Patch, Opcode::HsForkPhase)]
+        {
+            let Some(marker) = module.function(function) else { continue };
+            if function == Function::Main && passes_through {
+                continue;
+            }
+            self.machine.compile(module, marker, &mut Selection::new(module, &tables, function), TEMP_REGISTERS)?;
+            let first_place = self.places.len();
+            usage.begin_phase();
+            Emitter::new(module, &self.machine, &mut usage, &mut bindings).emit(&mut body, &mut self.places)?;
+            declarations::phase(&mut phases, module, (function, phase), &mut usage, self.machine.register_count())?;
+            let declared = 4 * phases.tokens().len();
+            self.places[first_place..].iter_mut().for_each(|place| place.0 += declared);
+            phases.append(body.tokens());
+            body.clear();
+        }
+        if passes_through {
+            usage.pass_control_points_through(interface);
+        }
+
+        let mut code = body;
+        declarations::globals(&mut code, module, &usage, &tables, settings.flags)?;
+        bindings.declare(&mut code);
+        let declared = code.position();
+        code.append(phases.tokens());
+        let bytes = chunks::container(module, code.finish(), &usage, &bindings, settings)?;
+        let container = Container::parse(&bytes)?;
+        let start = container.code().map_or(0, |code| code.offset) + declared;
+        validate(&container).map_err(|fault| self.refusal(&fault, start))?;
+        Ok(bytes)
+    }
+
+    /// A fault in our own bytecode, as the reason why the profile cannot take the shader.
+    fn refusal(&self, fault: &Error, start: usize) -> Error {
+        let error = Error::new(ErrorKind::Unsupported, fault.code(), fault.message().to_owned());
+        let is_there = |place: &&(usize, u32)| fault.place() == Some(&Place::Offset(start + place.0));
+        self.places.iter().find(is_there).into_iter().fold(error, |error, place| error.at_offset(place.1 as usize))
+    }
+}
