@@ -22,7 +22,9 @@ const MEMBER_BYTES: u32 = 8;
 const EXPANDED_BYTES: usize = 16 << 20;
 
 named_enum! {
-    /// `D3DXREGISTER_SET`, named by the prefix of its registers.
+    /// A kind of register of Direct3D 9 (`D3DXREGISTER_SET`), named by the prefix of its registers.
+    #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+    #[non_exhaustive]
     pub enum RegisterSet {
         Bool = 0 => "b",
         Int = 1 => "i",

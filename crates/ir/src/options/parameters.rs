@@ -78,6 +78,9 @@ option_structs! {
         pub comparison: Parameter<Comparison>,
         /// What alpha is compared with.
         pub reference: Parameter<f32>,
+        /// Rounds both to this many bits first, at most 16, as Direct3D 9's devices did for a fixed-point target. With
+        /// 0 they are compared as they are.
+        pub precision: Parameter<u32>,
     }
 
     /// Up to eight planes in clip space.

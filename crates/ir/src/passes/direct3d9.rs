@@ -5,10 +5,10 @@
 use dxshade_base::d3d::{Interpolation, Stage, SystemValue};
 use dxshade_base::{Mask, Result};
 
+use super::change_outputs;
 use crate::options::{Direct3d9, Fog, FogDistance, FogMode, Parameter};
 use crate::{Builder, Builtin, Element, ElementId, Inst, Io, Op, Scalar, Value};
 
-/// Runs after clip planes, which must see the position as the shader computed it.
 pub(super) fn apply(b: &mut Builder, state: &Direct3d9) -> Result<()> {
     if b.interface.stage == Stage::Pixel {
         if state.point_sprites != Parameter::Value(false) {
@@ -17,33 +17,20 @@ pub(super) fn apply(b: &mut Builder, state: &Direct3d9) -> Result<()> {
         if let Some(state) = state.fog.as_ref().filter(|fog| fog.mode != Parameter::Value(FogMode::Off)) {
             fog(b, state)?;
         }
-    } else if let Some(offset) = &state.half_pixel_offset {
+    } else if let Some(offset) = state.half_pixel_offset.as_ref().filter(|_| b.interface.feeds_rasterizer()) {
         half_pixel_offset(b, offset);
     }
     Ok(())
 }
 
-fn find(b: &Builder, io: Io, wanted: impl Fn(&Element) -> bool) -> Option<ElementId> {
-    b.interface.signature(io).find(|(_, element)| wanted(element)).map(|(id, _)| id)
-}
-
-/// Changes what is written to an output of floats. `change` sees four lanes, however many the output has.
-fn change_output(b: &mut Builder, element: ElementId, mut change: impl FnMut(&mut Builder, Value) -> Value) {
-    let ty = b.interface.elements[element].ty();
-    let is_store = |inst: &Inst| inst.op == Op::Output && inst.element() == element && ty.scalar == Scalar::F32;
-    b.for_each(is_store, |b, store, inst| {
-        let changed = b.before(store, |b| {
-            let whole = b.resize(inst.operand(0), 4);
-            let changed = change(b, whole);
-            b.resize(changed, ty.lanes)
-        });
-        b.overwrite(store, Inst::new(Op::Output, inst.ty, [changed]).with_id(element.0));
-    });
+fn find_input(b: &Builder, wanted: impl Fn(&Element) -> bool) -> Option<ElementId> {
+    b.interface.signature(Io::Input).find(|(_, element)| wanted(element)).map(|(id, _)| id)
 }
 
 fn half_pixel_offset(b: &mut Builder, offset: &Parameter<[f32; 2]>) {
-    let Some(output) = find(b, Io::Output, |element| element.system_value == SystemValue::Position) else { return };
-    change_output(b, output, |b, position| {
+    let is_position =
+        |_, output: &Element| output.system_value == SystemValue::Position && output.ty() == Scalar::F32.times(4);
+    change_outputs(b, is_position, |b, _, position| {
         let [x, y, z, w] = position.lanes();
         let operands = [b.parameter(offset), b.compose(&[w, w]), b.compose(&[x, y])];
         let moved = b.op(Op::FMad, operands);
@@ -69,12 +56,13 @@ fn point_sprites(b: &mut Builder, enabled: &Parameter<bool>) {
 }
 
 fn fog(b: &mut Builder, fog: &Fog) -> Result<()> {
-    let is_first_colour = |element: &Element| element.system_value == SystemValue::Target && element.index == 0;
-    let Some(output) = find(b, Io::Output, is_first_colour) else { return Ok(()) };
-    let from_vertices = find(b, Io::Input, |element| b.interface.has_semantic(element, "FOG", 0));
+    let is_first_colour = |_, output: &Element| {
+        (output.system_value, output.index, output.ty()) == (SystemValue::Target, 0, Scalar::F32.times(4))
+    };
+    let from_vertices = find_input(b, |element| b.interface.has_semantic(element, "FOG", 0));
     let position = (fog.mode != Parameter::Value(FogMode::Vertex)).then(|| pixel_position(b)).transpose()?;
 
-    change_output(b, output, |b, colour| {
+    change_outputs(b, is_first_colour, |b, _, colour| {
         let mode = b.parameter(&fog.mode);
         let mut factor = match from_vertices {
             Some(input) => {
@@ -118,7 +106,7 @@ fn table_factors(b: &mut Builder, fog: &Fog, position: ElementId) -> [(FogMode, 
 /// The input that holds the pixel's position, which is added if the shader has none.
 fn pixel_position(b: &mut Builder) -> Result<ElementId> {
     let is_position = |element: &Element| element.system_value == SystemValue::Position && element.mask == Mask::ALL;
-    if let Some(position) = find(b, Io::Input, is_position) {
+    if let Some(position) = find_input(b, is_position) {
         return Ok(position);
     }
     let interface = b.interface_mut();

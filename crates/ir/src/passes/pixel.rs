@@ -4,7 +4,7 @@ use dxshade_base::d3d::{ComponentType, Interpolation, Stage, SystemValue};
 use dxshade_base::{Mask, Result};
 
 use super::{Pipeline, before_outputs, change_outputs};
-use crate::options::Comparison;
+use crate::options::{Comparison, Parameter};
 use crate::{Builder, Element, Io, Op, Scalar, Value, errors};
 
 fn is_colour(element: &Element) -> bool {
@@ -52,11 +52,24 @@ pub(super) fn test_alpha(builder: &mut Builder, pipeline: &Pipeline<'_>) -> Resu
         let alpha = if builder.ty(colour).lanes == 4 { builder.extract(colour, 3) } else { builder.f32(1.0) };
         let alpha = builder.convert(Op::FResize, alpha, Scalar::F32);
         let (comparison, reference) = (builder.parameter(&test.comparison), builder.parameter(&test.reference));
+        let [alpha, reference] = [alpha, reference].map(|value| round_to_bits(builder, value, &test.precision));
         let passes = compare(builder, comparison, alpha, reference);
         let fails = builder.op(Op::Not, [passes]);
         builder.discard(fails);
     });
     Ok(())
+}
+
+/// A fraction as the nearest of the whole numbers that so many bits hold; unchanged for no bits.
+fn round_to_bits(builder: &mut Builder, fraction: Value, bits: &Parameter<u32>) -> Value {
+    let (bits, one) = (builder.parameter(bits), builder.u32(1));
+    let bits = builder.op_int(Op::UMin, bits, 16);
+    let steps = builder.op(Op::Shl, [one, bits]);
+    let largest = builder.op_int(Op::ISub, steps, 1);
+    let factors = [builder.op(Op::Saturate, [fraction]), builder.convert(Op::UToF, largest, Scalar::F32)];
+    let scaled = builder.op(Op::FMul, factors);
+    let (is_exact, rounded) = (builder.op_int(Op::IEq, bits, 0), builder.op(Op::RoundEven, [scaled]));
+    builder.select(is_exact, fraction, rounded)
 }
 
 /// Folds to the one comparison, if that is known.

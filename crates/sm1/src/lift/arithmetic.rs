@@ -266,7 +266,11 @@ impl Lifting<'_> {
             Arithmetic::Fast => result,
             Arithmetic::Clamped => self.clamp(result, largest.into()),
             _ => {
-                let at_zero = self.b.f32(if op == Op::Log2 { -largest } else { largest });
+                let at_zero = match op {
+                    Op::Rcp => self.clamp(result, largest.into()),
+                    Op::Rsqrt => self.b.f32(largest),
+                    _ => self.b.f32(-largest),
+                };
                 let is_zero = self.b.op(Op::FEq, [value, self.zero]);
                 self.b.select(is_zero, at_zero, result)
             }

@@ -106,7 +106,7 @@ impl Lifting<'_> {
         let is_ps1_colour = self.version.is(ONLY_PS_1) && port.register.file == File::Target;
         let register = if is_ps1_colour { Register::new(File::Temp, 0) } else { port.register };
         let mut lanes = slot(register).map_or([Lane::UNDEFINED; 4], |slot| self.b.lanes_of(self.reg(slot)));
-        if port.is_point_size() || port.register == Register::FOG {
+        if port.system_value() == SystemValue::PointSize || port.register == Register::FOG {
             lanes = [lanes[usize::from(port.mask.lowest())]; 4];
         } else if self.is_varying(port) {
             let defaults = self.unwritten(port.semantic);
@@ -131,16 +131,14 @@ impl Lifting<'_> {
     }
 
     fn is_varying(&self, port: &Port) -> bool {
-        (port.io() == Io::Input) == self.version.is(PS)
-            && port.system_value() == SystemValue::None
-            && !port.is_point_size()
+        (port.io() == Io::Input) == self.version.is(PS) && port.system_value() == SystemValue::None
     }
 
     fn declare(&mut self, port: &Port) -> Result<ElementId> {
         let mut element = port.element(self.b.interface_mut(), self.version, Mask::ALL);
         if self.is_varying(port) {
             (element.register, element.mask) = (self.location(port.semantic)?, Mask::ALL);
-        } else if port.is_point_size() {
+        } else if element.system_value == SystemValue::PointSize {
             (element.register, element.mask) = (Element::NO_REGISTER, Mask::X);
         } else if element.system_value == SystemValue::Position {
             element.mask = Mask::ALL;

@@ -50,10 +50,6 @@ impl Port {
         if matches!(self.register.file, File::Input | File::Texture | File::Misc) { Io::Input } else { Io::Output }
     }
 
-    pub(super) fn is_point_size(&self) -> bool {
-        self.io() == Io::Output && self.semantic == (Usage::PointSize, 0)
-    }
-
     pub(super) fn system_value(&self) -> SystemValue {
         match (self.register, self.register.file) {
             (Register::FACE, _) => SystemValue::IsFrontFace,
@@ -61,6 +57,7 @@ impl Port {
             (_, File::Target) => SystemValue::Target,
             (_, File::Depth) => SystemValue::Depth,
             _ if self.io() == Io::Output && self.semantic == (Usage::Position, 0) => SystemValue::Position,
+            _ if self.io() == Io::Output && self.semantic == (Usage::PointSize, 0) => SystemValue::PointSize,
             _ => SystemValue::None,
         }
     }
