@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{assemble, compile, container, disassemble, root_signature, validate};
+use crate::commands::{assemble, compile, container, disassemble, reflect, root_signature, validate};
 
 /// A Direct3D shader compiler.
 ///
@@ -22,6 +22,8 @@ use crate::commands::{assemble, compile, container, disassemble, root_signature,
 enum Command {
     /// Translate shaders, by default to SPIR-V for Vulkan 1.1
     Compile(compile::Arguments),
+    /// Show what a shader declares and uses
+    Reflect(reflect::Arguments),
     /// Print the listing that FXC prints
     Disassemble(disassemble::Arguments),
     /// Turn a listing back into bytecode
@@ -39,6 +41,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Compile(arguments) => compile::run(arguments),
+        Command::Reflect(arguments) => reflect::run(arguments),
         Command::Disassemble(arguments) => disassemble::run(arguments),
         Command::Assemble(arguments) => assemble::run(arguments),
         Command::Validate(arguments) => validate::run(arguments),

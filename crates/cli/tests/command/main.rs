@@ -1,9 +1,11 @@
 //! The command from end to end, each test in a folder of its own.
 
+mod compile;
 mod container;
 mod listing;
 #[cfg(unix)]
 mod outputs;
+mod reflect;
 mod root_signature;
 
 use std::fs;

@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::fs;
+use std::hint::black_box;
 use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use dxshade::options::{Mapping, Register};
-use dxshade::{Compiler, ListingOptions, Options};
+use dxshade::{Compiler, ListingOptions, Options, ReflectOptions};
 
 use super::measure::Task;
 use super::peer::{Request, Source, Target};
@@ -32,9 +33,12 @@ pub(super) const WORKLOADS: &[Workload] = &[
     workload("dxbc translate", "dxbc", translate, Some((Source::Dxbc, Target::Spirv))),
     workload("dxbc one-shot", "dxbc", translate_once, Some((Source::Dxbc, Target::Spirv))),
     workload("dxbc binding map", "dxbc", translate_with_map, None).against_translation(),
+    workload("dxbc scan", "dxbc", scan, Some((Source::Dxbc, Target::Scan))).against_translation(),
+    workload("dxbc reflect", "dxbc", reflect, None).against_translation(),
     workload("dxbc listing", "dxbc", list, Some((Source::Dxbc, Target::Listing))),
     workload("d3dbc translate", "d3dbc", translate, Some((Source::D3dbc, Target::Spirv))),
     workload("d3dbc one-shot", "d3dbc", translate_once, Some((Source::D3dbc, Target::Spirv))),
+    workload("d3dbc scan", "d3dbc", scan, Some((Source::D3dbc, Target::Scan))).against_translation(),
     workload("d3dbc listing", "d3dbc", list, Some((Source::D3dbc, Target::Listing))),
 ];
 
@@ -98,6 +102,18 @@ fn translate_with_map(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
         options.bindings.map = Some(map.collect());
         Some(options)
     })
+}
+
+fn scan(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
+    each(inputs, |bytes| {
+        let mut options = ReflectOptions::default();
+        options.details = false;
+        black_box(dxshade::reflect(bytes, &options)).ok().map(|_| 0)
+    })
+}
+
+fn reflect(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
+    each(inputs, |bytes| black_box(dxshade::reflect(bytes, &ReflectOptions::default())).ok().map(|_| 0))
 }
 
 fn list(inputs: &[Input]) -> Vec<Option<Task<'_>>> {

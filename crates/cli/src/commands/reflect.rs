@@ -1,0 +1,241 @@
+//! `dxshade reflect`: JSON for programs, and for people the same facts as sections of aligned columns.
+
+use std::fmt::Debug;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use dxshade::ReflectOptions;
+use dxshade::options::UNBOUNDED;
+use dxshade::reflection::{
+    BaseType, ClassLinkage, Constant, ConstantBuffer, Element, Interpolation, MinPrecision, Reflection, RegisterSet,
+    Resource, SystemValue, Type, TypeClass,
+};
+
+use crate::input;
+use crate::output::{Content, Destination};
+
+/// A longer cell pushes only its own row out of line.
+const WIDEST_COLUMN: usize = 48;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    #[command(flatten)]
+    output: Destination,
+    /// Write JSON
+    #[arg(long)]
+    json: bool,
+    /// Accept a container whose checksum is wrong
+    #[arg(long)]
+    ignore_checksum: bool,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let mut options = ReflectOptions::default();
+    options.ignore_checksum = arguments.ignore_checksum;
+    let reflection = input::with(&arguments.input, |bytes| Ok(dxshade::reflect(bytes, &options)?))?;
+    let text = if arguments.json { serde_json::to_string_pretty(&reflection)? + "\n" } else { describe(&reflection) };
+    arguments.output.write_beside(&arguments.input, text.as_bytes(), Content::Text)
+}
+
+type Row = Vec<String>;
+
+macro_rules! row {
+    ($($cell:expr),*) => { vec![$($cell.to_string()),*] };
+}
+
+fn describe(shader: &Reflection) -> String {
+    let mut text = format!("{}_{}_{}\n", shader.stage, shader.model.major, shader.model.minor);
+    let mut add = |title: &str, rows: Vec<Row>| section(&mut text, title, &rows);
+    add("State", state(shader));
+    add("Required features", shader.features.descriptions().map(|feature| row![feature]).collect());
+    add("Inputs", signature(&shader.inputs));
+    add("Outputs", signature(&shader.outputs));
+    add("Patch constants", signature(&shader.patch_constants));
+    add("Resources", shader.resources.iter().map(resource).collect());
+    let pairs = shader.sampled_pairs.iter().filter_map(|pair| Some([pair.texture, pair.sampler?]));
+    add("Sampled together", pairs.map(|pair| pair.map(|index| registers(&shader.resources[index])).into()).collect());
+    for buffer in &shader.constant_buffers {
+        add(&format!("{} {}, size {}", buffer.kind, buffer.name, buffer.size), variables(buffer));
+    }
+    add("Constants", shader.constants.iter().flat_map(constant).collect());
+    add("Class linkage", shader.class_linkage.iter().flat_map(class_linkage).collect());
+    let root_signature = shader.root_signature.as_ref().map(ToString::to_string).unwrap_or_default();
+    add("Root signature", root_signature.lines().map(|line| row![line]).collect());
+    let counts = shader.statistics.iter().flat_map(|statistics| statistics.fields()).filter(|&(_, count)| count != 0);
+    add("Statistics", counts.map(|(name, count)| row![name.replace('_', " "), count]).collect());
+    text
+}
+
+fn section(text: &mut String, title: &str, rows: &[Row]) {
+    if rows.is_empty() {
+        return;
+    }
+    let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.len())).max();
+    let widths: Vec<usize> = (0..).map_while(width).map(|width| width.min(WIDEST_COLUMN)).collect();
+    let lines = rows.iter().map(|row| {
+        let cells = row.iter().zip(&widths).filter(|&(_, &width)| width > 0);
+        cells.map(|(cell, &width)| format!("  {cell:width$}")).collect()
+    });
+    for line in [String::new(), title.to_owned()].into_iter().chain(lines) {
+        // Names come from the file, and must not steer the terminal.
+        *text += &line.trim_end().replace(char::is_control, "\u{fffd}");
+        text.push('\n');
+    }
+}
+
+fn state(shader: &Reflection) -> Vec<Row> {
+    let mut rows = Vec::new();
+    let mut add =
+        |name: &str, value: Option<&dyn Debug>| rows.extend(value.map(|value| row![name, format!("{value:?}")]));
+    macro_rules! optional {
+        ($value:expr) => {
+            $value.as_ref().map(|value| value as &dyn Debug)
+        };
+    }
+    add("thread group", optional!(shader.thread_group));
+    if let Some(state) = &shader.tessellation {
+        add("input control points", Some(&state.input_control_points));
+        add("output control points", optional!(state.output_control_points));
+        add("domain", optional!(state.domain));
+        add("partitioning", optional!(state.partitioning));
+        add("primitive", optional!(state.primitive));
+        add("max factor", optional!(state.max_factor));
+    }
+    if let Some(state) = &shader.geometry {
+        add("input", optional!(state.input));
+        add("output", optional!(state.output));
+        add("max output vertices", Some(&state.max_output_vertices));
+        add("instances", Some(&state.instances));
+    }
+    if let Some(state) = &shader.pixel {
+        add("early depth and stencil", Some(&state.early_depth_stencil));
+        add("per sample", Some(&state.per_sample));
+    }
+    add("creator", optional!(shader.creator));
+    rows
+}
+
+fn only_if(condition: bool, text: impl ToString) -> String {
+    if condition { text.to_string() } else { String::new() }
+}
+
+fn signature(elements: &[Element]) -> Vec<Row> {
+    let lanes = |mask: u8| {
+        "xyzw".chars().zip(0..).filter(|(_, lane)| mask >> lane & 1 != 0).map(|(name, _)| name).collect::<String>()
+    };
+    let row = |element: &Element| {
+        row![
+            format!("{}{}", element.semantic, element.index),
+            element.register.map_or("-".into(), |register| format!("{register}.{}", lanes(element.mask))),
+            element.component,
+            only_if(element.precision != MinPrecision::Full, element.precision),
+            if element.used_mask == 0 { "unused".into() } else { format!("uses {}", lanes(element.used_mask)) },
+            only_if(element.system_value != SystemValue::None, format_args!("{:?}", element.system_value)),
+            only_if(element.interpolation != Interpolation::Undefined, element.interpolation),
+            only_if(element.stream != 0, format_args!("stream {}", element.stream))
+        ]
+    };
+    elements.iter().map(row).collect()
+}
+
+fn registers(resource: &Resource) -> String {
+    let count = match resource.count {
+        1 => String::new(),
+        UNBOUNDED => "[]".into(),
+        count => format!("[{count}]"),
+    };
+    let space = only_if(resource.space != 0, format_args!(", space{}", resource.space));
+    format!("{}{}{count}{space}", resource.class, resource.register)
+}
+
+fn resource(resource: &Resource) -> Row {
+    let shape = [
+        resource.dimension.map(|dimension| dimension.to_string()),
+        resource.return_type.map(|return_type| return_type.to_string()),
+        resource.samples.map(|samples| format!("{samples} samples")),
+        resource.size.map(|size| format!("{size} bytes")),
+    ];
+    let usage = [
+        (resource.usage.read, "read"),
+        (resource.usage.write, "write"),
+        (resource.usage.atomic, "atomic"),
+        (resource.usage.counter, "counter"),
+        (resource.usage.comparison, "comparison"),
+        (resource.usage.query, "query"),
+        (resource.usage.dynamic_row, "dynamic row"),
+        (resource.globally_coherent, "globally coherent"),
+        (resource.rasterizer_ordered, "rasterizer ordered"),
+    ];
+    row![
+        registers(resource),
+        resource.name.as_deref().unwrap_or_default(),
+        shape.into_iter().flatten().collect::<Vec<_>>().join(", "),
+        usage.iter().filter_map(|&(holds, word)| holds.then_some(word)).collect::<Vec<_>>().join(", ")
+    ]
+}
+
+fn variables(buffer: &ConstantBuffer) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for variable in &buffer.variables {
+        let offset = only_if(variable.offset != u32::MAX, variable.offset);
+        let notes = [only_if(!variable.used, "unused"), default(variable.default.as_deref(), variable.ty.base)];
+        rows.push(row![offset, declaration(&variable.name, &variable.ty), notes[0], notes[1]]);
+        members(&mut rows, &variable.ty, variable.offset, 1);
+    }
+    rows
+}
+
+fn constant(constant: &Constant) -> Vec<Row> {
+    let Constant { name, ty, register_set, register, count, .. } = constant;
+    // A float register holds floats, whatever the variable's type.
+    let held = if *register_set == RegisterSet::Float { BaseType::Float } else { BaseType::Int };
+    let place = format!("{register_set}{register}{}", only_if(*count != 1, format_args!("[{count}]")));
+    let mut rows = vec![row![place, declaration(name, ty), default(constant.default.as_deref(), held)]];
+    members(&mut rows, ty, 0, 1);
+    rows
+}
+
+fn members(rows: &mut Vec<Row>, ty: &Type, start: u32, depth: usize) {
+    for member in &ty.members {
+        let offset = start.wrapping_add(member.offset);
+        rows.push(row![offset, "  ".repeat(depth) + &declaration(&member.name, &member.ty)]);
+        members(rows, &member.ty, offset, depth + 1);
+    }
+}
+
+fn declaration(name: &str, ty: &Type) -> String {
+    let kind = match ty.class {
+        TypeClass::Scalar | TypeClass::Object => ty.base.to_string(),
+        TypeClass::Vector => format!("{}{}", ty.base, ty.columns),
+        class if ty.is_matrix() => format!("{class} {}{}x{}", ty.base, ty.rows, ty.columns),
+        class => ty.name.as_ref().map_or(class.to_string(), |name| format!("{class} {name}")),
+    };
+    format!("{kind} {name}{}", only_if(ty.elements != 0, format_args!("[{}]", ty.elements)))
+}
+
+/// The words as they lie in the buffer, padding included.
+fn default(words: Option<&[u32]>, base: BaseType) -> String {
+    let word = |&word: &u32| match base {
+        BaseType::Float => format!("{:?}", f32::from_bits(word)),
+        BaseType::Int => word.cast_signed().to_string(),
+        BaseType::Uint => word.to_string(),
+        _ => format!("{word:#x}"),
+    };
+    let words = words.map(|words| words.iter().map(word).collect::<Vec<_>>().join(", "));
+    words.map(|words| format!("= {words}")).unwrap_or_default()
+}
+
+fn class_linkage(linkage: &ClassLinkage) -> Vec<Row> {
+    let classes = linkage.classes.iter().enumerate().map(|(index, class)| row![format!("class {index}"), class.name]);
+    let instances = linkage
+        .instances
+        .iter()
+        .map(|instance| row!["instance", instance.name, format!("of class {}", instance.class)]);
+    let slots = linkage.slots.iter().map(|slots| {
+        let classes: Vec<_> = slots.tables.iter().map(|&(class, _)| class).collect();
+        row!["slots", slots.count, format!("for classes {classes:?}")]
+    });
+    classes.chain(instances).chain(slots).collect()
+}

@@ -1,0 +1,85 @@
+//! The details of a reflection, from the chunks that a container may hold beside its code.
+
+use std::collections::HashMap;
+
+use dxshade_container::classes::Linkage;
+use dxshade_container::rdef::{Binding, BindingKind, Rdef};
+use dxshade_container::{Container, Tag};
+
+use super::{BufferKind, Class, ClassInstance, ClassLinkage, InterfaceSlots, Reflection, Statistics};
+use crate::Result;
+use crate::root_signature::RootSignature;
+
+pub(super) fn add_details(reflection: &mut Reflection, container: &Container<'_>) -> Result<()> {
+    if let Some(chunk) = container.find(Tag::RDEF) {
+        let rdef = Rdef::parse(chunk)?;
+        reflection.creator = Some(rdef.header.creator.to_owned());
+        reflection.constant_buffers = rdef.constant_buffers()?;
+        name_resources(reflection, rdef.bindings()?);
+    }
+    reflection.statistics = container.find(Tag::STAT).map(|chunk| Statistics::parse(chunk.data));
+    reflection.class_linkage = container.find(Tag::IFCE).map(Linkage::parse).transpose()?.map(class_linkage);
+    reflection.root_signature = container.find(Tag::RTS0).map(RootSignature::from_chunk).transpose()?;
+    Ok(())
+}
+
+/// Finds each declared resource among RDEF's bindings by register, and its variables by name.
+fn name_resources(reflection: &mut Reflection, mut bindings: Vec<Binding<'_>>) {
+    let start = |binding: &Binding<'_>| (binding.kind.class(), binding.space, binding.register);
+    bindings.sort_by_key(start);
+    let buffers: HashMap<_, _> = reflection
+        .constant_buffers
+        .iter()
+        .zip(0..)
+        .map(|(buffer, index)| ((&*buffer.name, buffer.kind), index))
+        .collect();
+
+    for resource in &mut reflection.resources {
+        let after =
+            bindings.partition_point(|binding| start(binding) <= (resource.class, resource.space, resource.register));
+        let Some(binding) = bindings[..after].last().filter(|binding| {
+            start(binding) >= (resource.class, resource.space, 0)
+                && (resource.register - binding.register < binding.count || binding.count == 0)
+        }) else {
+            continue;
+        };
+        // Before Shader Model 5.1 the code declares each element of an array alone.
+        let is_element = resource.count == 1 && binding.count != 1;
+        let element = resource.register - binding.register;
+        resource.name = Some(if is_element { format!("{}[{element}]", binding.name) } else { binding.name.to_owned() });
+        resource.channels =
+            matches!(binding.kind, BindingKind::Texture | BindingKind::RwTyped).then_some(binding.components.into());
+
+        let kind = match binding.kind {
+            BindingKind::ConstantBuffer => BufferKind::Constant,
+            BindingKind::TextureBuffer => BufferKind::Texture,
+            _ => BufferKind::ResourceElement,
+        };
+        // The layout of an array of structured buffers is named after its first element.
+        let find = |name: &str| buffers.get(&(name, kind)).copied();
+        resource.variables = find(binding.name).or_else(|| find(&format!("{}[0]", binding.name)));
+    }
+}
+
+fn class_linkage(linkage: Linkage<'_>) -> ClassLinkage {
+    let classes = linkage.classes.iter().map(|class| Class {
+        name: class.name.to_owned(),
+        rows: class.constant_registers.into(),
+        textures: class.textures.into(),
+        samplers: class.samplers.into(),
+    });
+    let instances = linkage.instances.iter().map(|instance| ClassInstance {
+        name: instance.name.to_owned(),
+        class: instance.class.into(),
+        elements: instance.elements.into(),
+        constant_buffer: instance.constant_buffer.map(u32::from),
+        row: instance.constant_offset.map(u32::from),
+        texture: instance.texture.map(u32::from),
+        sampler: instance.sampler.map(u32::from),
+    });
+    let slots = linkage.slots.iter().map(|range| InterfaceSlots {
+        count: range.count,
+        tables: range.choices.iter().map(|choice| (choice.class.into(), choice.table)).collect(),
+    });
+    ClassLinkage { classes: classes.collect(), instances: instances.collect(), slots: slots.collect() }
+}

@@ -1,0 +1,66 @@
+//! What a shader declares and uses, found without translating it.
+//!
+//! The code itself gives the signatures, resources and stage state, so those are there in a stripped shader too. Names
+//! and layouts come from the reflection data that the compiler stored beside it.
+
+mod chunks;
+mod direct3d9;
+mod interface;
+mod types;
+
+pub use dxshade_base::d3d::{Interpolation, MinPrecision, RegisterClass, ReturnType, SystemValue, Topology};
+pub use dxshade_base::variables::{
+    BaseType, BufferKind, ConstantBuffer, Inheritance, Member, Slots, Type, TypeClass, Variable,
+};
+pub use dxshade_container::ctab::RegisterSet;
+use dxshade_container::{Container, Format};
+pub use dxshade_container::{Features, Statistics};
+use dxshade_ir::{Interface, option_structs};
+pub use types::*;
+
+use crate::Result;
+
+option_structs! {
+    /// How much [`reflect`] finds out.
+    pub struct ReflectOptions {
+        /// Also reads what the compiler stored beside the code: names of resources, variables, classes, statistics and
+        /// the root signature. A runtime that only builds pipelines saves time without them.
+        pub details: bool = true,
+        /// Accepts a container whose checksum is wrong, and saves the time of computing it.
+        pub ignore_checksum: bool,
+    }
+}
+
+/// Describes a compiled shader.
+///
+/// ```
+/// # let shader = include_bytes!("../../../../examples/tint.dxbc");
+/// let reflection = dxshade::reflect(shader, &Default::default())?;
+/// let cutoff = &reflection.constant_buffers[0].variables[1];
+/// assert_eq!((cutoff.name.as_str(), cutoff.offset), ("cutoff", 16));
+///
+/// let texture = &reflection.resources[reflection.sampled_pairs[0].texture];
+/// assert_eq!(texture.name.as_deref(), Some("albedo"));
+/// # Ok::<(), dxshade::Error>(())
+/// ```
+pub fn reflect(input: &[u8], options: &ReflectOptions) -> Result<Reflection> {
+    match Format::of(input) {
+        Format::Container => reflect_container(&Container::parse(input)?, options),
+        Format::Sm1 => direct3d9::reflect(input, options),
+        other => Err(other.instead_of("Direct3D bytecode")),
+    }
+}
+
+fn reflect_container(container: &Container<'_>, options: &ReflectOptions) -> Result<Reflection> {
+    if !options.ignore_checksum {
+        container.verify_checksum()?;
+    }
+    let mut interface = Interface::default();
+    dxshade_sm4::Lifter::default().scan(&mut interface, container)?;
+    let mut reflection = interface::describe(&interface);
+    reflection.features = container.features()?;
+    if options.details {
+        chunks::add_details(&mut reflection, container)?;
+    }
+    Ok(reflection)
+}
