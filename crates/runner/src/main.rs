@@ -7,8 +7,11 @@
 //! - [`session`] plays it there. [`state`] chooses the options, [`compiler`] calls dxshade, and [`program`] binds.
 //! - An [`executor`] draws: [`vulkan`].
 //! - [`report`] holds the outcomes against the [`known`] failures.
+//!
+//! [`diff`], [`validate`] and [`record`] are the other commands.
 
 mod compiler;
+mod diff;
 mod executor;
 mod known;
 mod plan;
@@ -48,6 +51,10 @@ struct Invocation {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run two compiled shaders on the same seeded data, and compare what they write
+    ///
+    /// Exits with 0 if they agree, 1 if they differ, and 3 if the outputs were too uniform to tell.
+    Diff(diff::Arguments),
     /// Translate all the bytecode of a suite or a corpus, and check it with spirv-val
     Validate(validate::Arguments),
     /// Store FXC's bytecode for a suite's HLSL, or check that it is up to date
@@ -58,6 +65,7 @@ enum Command {
 
 fn dispatch(arguments: &Invocation) -> Result<ExitCode> {
     match (&arguments.command, &arguments.run) {
+        (Some(Command::Diff(diff)), _) => diff::diff(diff),
         (Some(Command::Validate(validate)), _) => validate::validate(validate),
         (Some(Command::Record(record)), _) => record::record(record),
         (Some(Command::Routes), _) => {
@@ -70,14 +78,17 @@ fn dispatch(arguments: &Invocation) -> Result<ExitCode> {
 }
 
 fn main() -> ExitCode {
-    if let Some((name, value)) = tools::driver_variable() {
-        #[allow(unsafe_code, reason = "the loader can be told of a driver in no other way")]
+    let invocation = Invocation::parse();
+    // On one thread, lavapipe settles races and the order of appends the same way for both shaders.
+    let threads = matches!(invocation.command, Some(Command::Diff(_))).then(|| ("LP_NUM_THREADS", "1".into()));
+    for (name, value) in tools::driver_variable().into_iter().chain(threads) {
+        #[allow(unsafe_code, reason = "the loader and the driver can be told these in no other way")]
         // SAFETY: there is no other thread yet.
         unsafe {
             std::env::set_var(name, value);
         }
     }
-    dispatch(&Invocation::parse()).unwrap_or_else(|error| {
+    dispatch(&invocation).unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(2)
     })

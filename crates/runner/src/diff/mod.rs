@@ -1,0 +1,170 @@
+//! Whether two compiled shaders compute the same thing, found by running both on the same seeded data.
+//!
+//! Two right compilers still round differently, and a `floor` or a comparison can blow that up. So the first shader
+//! also runs on inputs that are moved by a few units in the last place, and outputs that change with them are left
+//! out: they prove nothing either way.
+
+mod data;
+mod neighbours;
+mod rig;
+mod scene;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use dxshade::reflection::{Element, Reflection};
+
+use crate::program::Bound;
+use crate::run::Target;
+use data::{Data, Word};
+use rig::Rig;
+use scene::{Observation, Scene};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The bytecode that is trusted
+    a: PathBuf,
+    /// The bytecode that is tested
+    b: PathBuf,
+    /// How far two floats may differ, relative to the larger of them and 0.1
+    #[arg(long, default_value_t = 1e-3)]
+    tolerance: f64,
+    /// How many sets of data to try
+    #[arg(long, default_value_t = 8)]
+    rounds: usize,
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+const DIFFERENT: u8 = 1;
+const INCONCLUSIVE: u8 = 3;
+
+pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
+    let ((a_code, a), (b_code, b)) = (load(&arguments.a)?, load(&arguments.b)?);
+    if let Some(part) = interface_difference(&a, &b) {
+        println!("different: the shaders disagree on their {part}");
+        return Ok(DIFFERENT.into());
+    }
+    let mut bound = Bound::new(Target::Spirv.open()?);
+    let mut run = |rig: &Rig, nudged| -> Result<Vec<Vec<Observation>>> {
+        let run_round = |round| {
+            let mut scene = Scene::new(&mut bound, Data::new(arguments.seed, round, nudged));
+            declare_resources(&mut scene, &a, &b)?;
+            rig.run(&mut scene)?;
+            scene.observe()
+        };
+        (0..arguments.rounds).map(run_round).collect()
+    };
+    let (a_rig, b_rig) = (Rig::new(&a_code, &a).context("A")?, Rig::new(&b_code, &b).context("B")?);
+    let (trusted, nudged, tested) = (run(&a_rig, false)?, run(&a_rig, true)?, run(&b_rig, false)?);
+
+    let mut tally = Tally::default();
+    for (round, ((trusted, nudged), tested)) in trusted.iter().zip(&nudged).zip(&tested).enumerate() {
+        for ((trusted, nudged), tested) in trusted.iter().zip(nudged).zip(tested) {
+            tally.add(round, [trusted, nudged, tested], arguments.tolerance);
+        }
+    }
+    let is_constant =
+        a.resources.is_empty() && a.inputs.iter().chain(&a.patch_constants).all(|input| input.used_mask == 0);
+    Ok(tally.conclude(is_constant, arguments.tolerance))
+}
+
+fn load(path: &Path) -> Result<(Vec<u8>, Reflection)> {
+    let code = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let reflection = dxshade::reflect(&code, &Default::default()).with_context(|| path.display().to_string())?;
+    Ok((code, reflection))
+}
+
+/// What the pipeline would see differently, whatever the code computes.
+fn interface_difference(a: &Reflection, b: &Reflection) -> Option<&'static str> {
+    let places = |elements: &[Element]| -> Vec<_> {
+        let place = |element: &Element| {
+            let Element { index, register, mask, component, system_value, stream, .. } = *element;
+            (element.semantic.to_ascii_lowercase(), index, register, mask, component, system_value, stream)
+        };
+        elements.iter().map(place).collect()
+    };
+    let is_early = |shader: &Reflection| shader.pixel.as_ref().map(|state| state.early_depth_stencil);
+    let parts = [
+        ("stage", a.stage == b.stage),
+        ("inputs", places(&a.inputs) == places(&b.inputs)),
+        ("outputs", places(&a.outputs) == places(&b.outputs)),
+        ("patch constants", places(&a.patch_constants) == places(&b.patch_constants)),
+        ("thread group", a.thread_group == b.thread_group),
+        ("tessellator state", a.tessellation == b.tessellation),
+        ("geometry state", a.geometry == b.geometry),
+        ("early depth test", is_early(a) == is_early(b)),
+    ];
+    parts.iter().find(|(_, same)| !same).map(|&(part, _)| part)
+}
+
+/// Those of `a`, and any that only `b` has kept.
+fn declare_resources(scene: &mut Scene, a: &Reflection, b: &Reflection) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    for shader in [a, b] {
+        for resource in
+            shader.resources.iter().filter(|resource| seen.insert((resource.class, resource.space, resource.register)))
+        {
+            scene.declare(shader, resource)?;
+        }
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Tally {
+    /// The words that the trusted shader wrote, less the unstable ones.
+    compared: usize,
+    unstable: usize,
+    different: usize,
+    first_difference: Option<String>,
+    /// The first value seen in each lane of each output.
+    first_values: BTreeMap<(crate::script::Slot, usize), u32>,
+    /// Whether any lane has taken a second value.
+    varied: bool,
+}
+
+impl Tally {
+    fn add(&mut self, round: usize, [trusted, nudged, tested]: [&Observation; 3], tolerance: f64) {
+        let width = trusted.pattern.len();
+        for (index, (&a, &b)) in trusted.after.iter().zip(&tested.after).enumerate() {
+            let (element, lane) = (index / width, index % width);
+            let word = trusted.pattern[lane];
+            let was_written = a != trusted.before[index] && word != Word::Ignored;
+            if !word.agree(a, nudged.after[index], tolerance / 2.0) {
+                self.unstable += 1;
+                continue;
+            }
+            if was_written {
+                self.compared += 1;
+                self.varied |= !word.agree(a, *self.first_values.entry((trusted.slot, lane)).or_insert(a), tolerance);
+            }
+            if !word.agree(a, b, tolerance) {
+                self.different += 1;
+                let (slot, a, b) = (trusted.slot, word.show(a), word.show(b));
+                self.first_difference.get_or_insert_with(|| {
+                    format!("in round {round}, word {lane} of element {element} of {slot} is {a} from A and {b} from B")
+                });
+            }
+        }
+    }
+
+    /// A shader that reads nothing is proved by one value; any other must have shown that the data reached its outputs.
+    fn conclude(self, is_constant: bool, tolerance: f64) -> ExitCode {
+        let Self { compared, unstable, different, .. } = self;
+        let counts = format!("{compared} written words compared within {tolerance}, {unstable} left out as unstable");
+        if let Some(difference) = self.first_difference {
+            println!("different: {different} words differ; {difference} ({counts})");
+            DIFFERENT.into()
+        } else if self.varied || is_constant {
+            println!("agree: {counts}");
+            ExitCode::SUCCESS
+        } else {
+            println!("inconclusive: the outputs are too uniform to prove anything ({counts})");
+            INCONCLUSIVE.into()
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! The stages around the shader under test, generated from its signatures.
+//!
+//! They are written in assembly, so that a fault in the HLSL compiler cannot hide itself by being in them too.
+
+use dxshade::reflection::{Element, Reflection, SystemValue};
+use dxshade::{ComponentType, TessDomain};
+
+/// Registers that a shader of Direct3D 11.0 cannot have.
+pub(super) const PATCH_CONSTANTS_CBV: u32 = 14;
+pub(super) const PATCH_RECORD_UAV: u32 = 63;
+
+/// The semantic of the feeder's inputs; the index is the register.
+pub(super) const FEED: &str = "FEED";
+
+const FACTOR_NAMES: &[(SystemValue, &[&str])] = &[
+    (SystemValue::QuadEdgeTessFactor, &["QuadUeq0Edge", "QuadVeq0Edge", "QuadUeq1Edge", "QuadVeq1Edge"]),
+    (SystemValue::QuadInsideTessFactor, &["QuadUInside", "QuadVInside"]),
+    (SystemValue::TriEdgeTessFactor, &["TriUeq0Edge", "TriVeq0Edge", "TriWeq0Edge"]),
+    (SystemValue::TriInsideTessFactor, &["TriInside"]),
+    (SystemValue::LineDensityTessFactor, &["LineDensity"]),
+    (SystemValue::LineDetailTessFactor, &["LineDetail", "LineDetail"]),
+];
+
+/// A signature element that has a register.
+#[derive(Clone)]
+pub(super) struct Port {
+    pub semantic: String,
+    pub index: u32,
+    pub register: u32,
+    pub mask: u8,
+    pub component: ComponentType,
+    pub system_value: SystemValue,
+}
+
+impl Port {
+    pub(super) fn all(elements: &[Element]) -> Vec<Self> {
+        let port = |element: &Element| {
+            let Element { index, mask, component, system_value, .. } = *element;
+            Some(Self {
+                semantic: element.semantic.clone(),
+                index,
+                register: element.register?,
+                mask,
+                component,
+                system_value,
+            })
+        };
+        elements.iter().filter_map(port).collect()
+    }
+
+    pub(super) fn position(register: u32) -> Self {
+        let (component, system_value) = (ComponentType::Float, SystemValue::Position);
+        Self { semantic: "SV_Position".into(), index: 0, register, mask: 0xf, component, system_value }
+    }
+
+    pub(super) fn lanes(&self) -> impl Iterator<Item = usize> {
+        (0..4).filter(|lane| self.mask >> lane & 1 != 0)
+    }
+
+    fn letters(&self) -> String {
+        self.lanes().map(|lane| b"xyzw"[lane] as char).collect()
+    }
+
+    /// Such as `dcl_output_siv o0.xyzw, position`.
+    fn declaration(&self, keyword: &str, file: &str) -> String {
+        let factor = FACTOR_NAMES.iter().find(|(value, _)| *value == self.system_value);
+        let factor = factor.and_then(|(_, names)| names.get(self.index as usize));
+        let name = match self.system_value {
+            SystemValue::Position => Some("position".into()),
+            SystemValue::ClipDistance => Some("clip_distance".into()),
+            SystemValue::CullDistance => Some("cull_distance".into()),
+            _ => factor.map(|name| format!("final{name}TessFactor")),
+        };
+        let operand = format!("{file}{}.{}", self.register, self.letters());
+        name.map_or_else(|| format!("{keyword} {operand}\n"), |name| format!("{keyword}_siv {operand}, {name}\n"))
+    }
+}
+
+/// The registers that hold `ports`, with any gaps.
+pub(super) fn register_count(ports: &[Port]) -> u32 {
+    ports.iter().map(|port| port.register + 1).max().unwrap_or(0)
+}
+
+/// A signature, as the comments of a listing give it.
+fn table(title: &str, ports: &[Port]) -> String {
+    let row = |port: &Port| {
+        let Port { semantic, index, register, component, system_value, .. } = port;
+        let letter = |(lane, letter)| if port.mask >> lane & 1 != 0 { letter } else { ' ' };
+        let mask: String = "xyzw".chars().enumerate().map(letter).collect();
+        format!("// {semantic:20} {index:5} {mask:>6} {register:8} {system_value:>8} {component:>7} {mask:>6}\n")
+    };
+    let rows: String = ports.iter().map(row).collect();
+    format!(
+        "// {title} signature:\n//\n// Name                 Index   Mask Register SysValue  Format   Used\n\
+         // -------------------- ----- ------ -------- -------- ------- ------\n{rows}//\n"
+    )
+}
+
+fn each(ports: &[Port], line: impl Fn(&Port) -> String) -> String {
+    ports.iter().map(line).collect()
+}
+
+/// A vertex shader that copies the bits of each attribute to the output register of the same number.
+pub(super) fn feeder(outputs: &[Port]) -> String {
+    let input = |register| {
+        let (component, system_value) = (ComponentType::Uint, SystemValue::None);
+        Port { semantic: FEED.into(), index: register, register, mask: 0xf, component, system_value }
+    };
+    let inputs: Vec<Port> = (0..register_count(outputs)).map(input).collect();
+    [
+        &table("Input", &inputs),
+        &table("Output", outputs),
+        "vs_5_0\n",
+        &each(&inputs, |port| port.declaration("dcl_input", "v")),
+        &each(outputs, |port| port.declaration("dcl_output", "o")),
+        &each(outputs, |port| format!("mov o{0}.{1}, v{0}.xyzw\n", port.register, port.letters())),
+        "ret\n",
+    ]
+    .concat()
+}
+
+fn domain(shader: &Reflection) -> TessDomain {
+    shader.tessellation.as_ref().and_then(|state| state.domain).unwrap_or(TessDomain::Triangle)
+}
+
+/// A hull shader for `shader` that passes control points through, copies the patch constants from a constant buffer,
+/// and asks for points, so that each vertex is captured once.
+pub(super) fn hull_for(shader: &Reflection, control_points: u32) -> String {
+    let (points, constants) = (Port::all(&shader.inputs), Port::all(&shader.patch_constants));
+    let copy =
+        |port: &Port| format!("mov o{0}.{1}, cb{PATCH_CONSTANTS_CBV}[{0}].xyzw\n", port.register, port.letters());
+    [
+        &table("Patch Constant", &constants),
+        &table("Input", &points),
+        &table("Output", &points),
+        "hs_5_0\nhs_decls\n",
+        &format!("dcl_input_control_point_count {control_points}\ndcl_output_control_point_count {control_points}\n"),
+        &format!("dcl_tessellator_domain {}\n", domain(shader)),
+        "dcl_tessellator_partitioning partitioning_integer\ndcl_tessellator_output_primitive output_point\n",
+        &format!("dcl_constantbuffer CB{PATCH_CONSTANTS_CBV}[32], immediateIndexed\nhs_fork_phase\n"),
+        &each(&constants, |port| port.declaration("dcl_output", "o")),
+        &each(&constants, copy),
+        "ret\n",
+    ]
+    .concat()
+}
+
+/// A domain shader for `shader` that stores each patch in a raw buffer, as whole registers: the patch constants, then
+/// each control point. A patch can be far more than stream output takes from one vertex.
+pub(super) fn domain_for(shader: &Reflection, control_points: u32) -> String {
+    let (points, constants) = (Port::all(&shader.outputs), Port::all(&shader.patch_constants));
+    let (constant_rows, point_rows) = (register_count(&constants), register_count(&points));
+    let store = |port: &Port, register: String, row: u32| -> String {
+        let store_lane = |lane: usize| {
+            let (offset, letter) = (16 * row as usize + 4 * lane, &"xyzw"[lane..=lane]);
+            format!("iadd r0.y, r0.x, l({offset})\nstore_raw u{PATCH_RECORD_UAV}.x, r0.y, {register}.{letter}\n")
+        };
+        port.lanes().map(store_lane).collect()
+    };
+    let store_point = |point| {
+        let first_row = constant_rows + point * point_rows;
+        each(&points, |port| store(port, format!("vicp[{point}][{}]", port.register), first_row + port.register))
+    };
+    [
+        &table("Patch Constant", &constants),
+        &table("Input", &points),
+        &table("Output", &[Port::position(0)]),
+        &format!("ds_5_0\ndcl_input_control_point_count {control_points}\ndcl_tessellator_domain {}\n", domain(shader)),
+        &format!("dcl_uav_raw u{PATCH_RECORD_UAV}\ndcl_input vPrim\n"),
+        &each(&constants, |port| port.declaration("dcl_input", "vpc")),
+        &each(&points, |port| format!("dcl_input vicp[{control_points}][{}].{}\n", port.register, port.letters())),
+        "dcl_output_siv o0.xyzw, position\ndcl_temps 1\n",
+        &format!("imul null, r0.x, vPrim, l({})\n", 16 * (constant_rows + control_points * point_rows)),
+        &each(&constants, |port| store(port, format!("vpc{}", port.register), port.register)),
+        &(0..control_points).map(store_point).collect::<String>(),
+        "mov o0.xyzw, l(0, 0, 0, 0)\nret\n",
+    ]
+    .concat()
+}

@@ -1,0 +1,256 @@
+//! Running one shader of any stage: the pipeline around it, the vertices that feed it, and the outputs to watch.
+
+use anyhow::{Context, Result, bail};
+use dxshade::options::{StreamOutput, StreamOutputEntry};
+use dxshade::reflection::{Element, Reflection, SystemValue};
+use dxshade::{Dimension, Options, Output, Primitive, Stage};
+
+use super::data::Word;
+use super::neighbours::{self, FEED, PATCH_CONSTANTS_CBV, PATCH_RECORD_UAV, Port, register_count};
+use super::scene::Scene;
+use crate::executor::{Program, Raster, Work};
+use crate::script::{Draw, Encoding, Format, InputElement, Resource, Slot, SlotKind, Topology};
+
+/// A pixel shader covers a square of this many cells, each two triangles that face opposite ways.
+const CELLS: u32 = 4;
+const TARGET: [u32; 3] = [24, 24, 1];
+const GROUPS: [u32; 3] = [2, 2, 1];
+const PRIMITIVES: u32 = 16;
+const INSTANCES: u32 = 2;
+/// More than a quad with factors of 4 has.
+const VERTICES_OF_A_PATCH: u32 = 32;
+
+/// A shader, translated, with its neighbours.
+pub(super) struct Rig<'a> {
+    pub shader: &'a Reflection,
+    stages: Vec<(Output, Options)>,
+    /// What the vertex buffer holds: the vertex shader's inputs, or what the feeder passes on.
+    fed: Vec<Port>,
+    topology: Topology,
+    vertices_of_a_primitive: u32,
+}
+
+impl<'a> Rig<'a> {
+    pub(super) fn new(bytecode: &[u8], shader: &'a Reflection) -> Result<Self> {
+        let (topology, vertices_of_a_primitive) = input_primitive(shader)?;
+        let mut fed = Port::all(&shader.inputs);
+        let is_fed = [SystemValue::None, SystemValue::Position, SystemValue::ClipDistance, SystemValue::CullDistance];
+        fed.retain(|port| is_fed.contains(&port.system_value));
+        if shader.stage == Stage::Pixel && !fed.iter().any(|port| port.system_value == SystemValue::Position) {
+            fed.push(Port::position(register_count(&fed)));
+        }
+
+        let mut options = Options::default();
+        options.parameters.sample_count = samples(shader).into();
+        options.linking.stream_output = is_captured(shader).then(|| stream_output(shader));
+        let tested = translate(bytecode, shader.stage, options)?;
+
+        let generate = |stage, text: String, options| {
+            translate(&dxshade::assemble(&text)?, stage, options)
+                .with_context(|| format!("in a generated shader:\n{text}"))
+        };
+        let mut stages = Vec::new();
+        if !matches!(shader.stage, Stage::Vertex | Stage::Compute) {
+            let mut options = Options::default();
+            // Before Shader Model 4, stages link by semantic.
+            options.linking.varyings = (shader.model.major < 4).then(|| tested.0.inputs.clone());
+            stages.push(generate(Stage::Vertex, neighbours::feeder(&fed), options)?);
+        }
+        match shader.stage {
+            Stage::Domain => stages.push(generate(
+                Stage::Hull,
+                neighbours::hull_for(shader, vertices_of_a_primitive),
+                Options::default(),
+            )?),
+            Stage::Hull => stages.push(generate(
+                Stage::Domain,
+                neighbours::domain_for(shader, output_points(shader)),
+                Options::default(),
+            )?),
+            _ => {}
+        }
+        stages.push(tested);
+        Ok(Self { shader, stages, fed, topology, vertices_of_a_primitive })
+    }
+
+    /// Runs on `scene`, which holds the declared resources already.
+    pub(super) fn run(&self, scene: &mut Scene) -> Result<()> {
+        let stage = self.shader.stage;
+        let primitives = if stage == Stage::Pixel { 2 * CELLS * CELLS } else { PRIMITIVES };
+        let vertices = primitives * self.vertices_of_a_primitive;
+        if stage != Stage::Compute {
+            self.feed(scene, vertices)?;
+            self.provide_outputs(scene)?;
+        }
+        scene.link_classes(self.shader)?;
+        let mut program = Program::default();
+        for (output, options) in &self.stages {
+            scene.bound.link(&mut program, output.clone(), options)?;
+        }
+        let raster = Raster { stream: (stage == Stage::Pixel).then_some(0), ..Raster::default() };
+        let instances = if stage == Stage::Vertex { INSTANCES } else { 1 };
+        let draw = Draw { instances, ..Draw::new(self.topology, vertices) };
+        let work = if stage == Stage::Compute {
+            Work::Dispatch(&program, GROUPS)
+        } else {
+            Work::Draw(&program, &raster, draw)
+        };
+        scene.bound.executor.execute(work)
+    }
+
+    /// Fills the vertex buffer, with four words for each register.
+    fn feed(&self, scene: &mut Scene, vertices: u32) -> Result<()> {
+        let pattern = registers_pattern(&self.fed);
+        let mut words = scene.data.words(&pattern, pattern.len() * vertices as usize);
+        let position = self.fed.iter().find(|port| port.system_value == SystemValue::Position);
+        if let Some(position) = position.filter(|_| self.shader.stage == Stage::Pixel) {
+            for (number, vertex) in (0..).zip(words.chunks_mut(pattern.len())) {
+                let corner = grid_corner(number, scene.data.rng.f32());
+                vertex[4 * position.register as usize..][..4].copy_from_slice(&corner.map(f32::to_bits));
+            }
+        }
+        let element = |register| {
+            let own = self.fed.iter().find(|port| self.shader.stage == Stage::Vertex && port.register == register);
+            let fed = (FEED.into(), register, Encoding::Uint);
+            let (semantic, index, encoding) =
+                own.map_or(fed, |port| (port.semantic.clone(), port.index, Encoding::of(port.component)));
+            InputElement { buffer: 0, format: Format::new(4, 32, encoding), semantic, index }
+        };
+        scene.bound.layout = (0..register_count(&self.fed)).map(element).collect();
+        scene.bound.create(Slot::new(SlotKind::VertexBuffer, 0), Resource::buffer(words))
+    }
+
+    fn provide_outputs(&self, scene: &mut Scene) -> Result<()> {
+        let shader = self.shader;
+        let target = |format| {
+            let dimension = if samples(shader) > 1 { Dimension::Texture2dMs } else { Dimension::Texture2d };
+            Resource { samples: samples(shader), ..Resource::new(dimension, format, TARGET) }
+        };
+        let words = |count: usize| Resource::buffer(vec![0; count]);
+        // Every draw needs an attachment, and any shader may write this one.
+        let depth = Slot::new(SlotKind::Dsv, 0);
+        scene.bound.create(depth, target(Format::new(1, 32, Encoding::DepthStencil)))?;
+
+        if shader.stage == Stage::Domain {
+            let pattern = registers_pattern(&Port::all(&shader.patch_constants));
+            scene.fill(Slot::new(SlotKind::Cbv, PATCH_CONSTANTS_CBV), words(4 * 32), &pattern)?;
+        }
+        if shader.stage == Stage::Hull {
+            let mut pattern = registers_pattern(&Port::all(&shader.patch_constants));
+            pattern.extend(registers_pattern(&Port::all(&shader.outputs)).repeat(output_points(shader) as usize));
+            return scene.output(
+                Slot::new(SlotKind::Uav, PATCH_RECORD_UAV),
+                words(pattern.len() * PRIMITIVES as usize),
+                &pattern,
+            );
+        }
+        if is_captured(shader) {
+            // A strip of N vertices is captured as up to 3 N.
+            let emitted = shader.geometry.as_ref().map(|state| 3 * state.max_output_vertices * state.instances);
+            let vertices = (PRIMITIVES * emitted.unwrap_or(VERTICES_OF_A_PATCH)) as usize;
+            for stream in 0..4 {
+                let captured = shader.outputs.iter().filter(|element| element.stream == stream);
+                let pattern: Vec<Word> = captured.flat_map(|element| written(element, element.mask)).collect();
+                if !pattern.is_empty() {
+                    scene.output(
+                        Slot::new(SlotKind::StreamOutput, stream),
+                        words(pattern.len() * vertices),
+                        &pattern,
+                    )?;
+                }
+            }
+            return Ok(());
+        }
+        for element in &shader.outputs {
+            match element.system_value {
+                SystemValue::Target => {
+                    let shape = target(Format::new(4, 32, Encoding::of(element.component)));
+                    scene.output(Slot::new(SlotKind::Rtv, element.index), shape, &written(element, 0xf))?;
+                }
+                SystemValue::StencilRef if samples(shader) == 1 => scene.watch(depth, &[Word::Integer], true)?,
+                _ if samples(shader) == 1 => scene.watch(depth, &[Word::Float], false)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn translate(bytecode: &[u8], stage: Stage, mut options: Options) -> Result<(Output, Options)> {
+    options.bindings.set = stage as u32;
+    Ok((dxshade::compile(bytecode, &options)?, options))
+}
+
+fn input_primitive(shader: &Reflection) -> Result<(Topology, u32)> {
+    if let Some(state) = &shader.tessellation {
+        let points = state.input_control_points.max(1);
+        return Ok((Topology::Patches(points), points));
+    }
+    let unstated = if shader.stage == Stage::Pixel { Primitive::Triangle } else { Primitive::Point };
+    let primitive = shader.geometry.as_ref().and_then(|state| state.input).unwrap_or(unstated);
+    let topology = match primitive {
+        Primitive::Point => Topology::PointList,
+        Primitive::Line => Topology::LineList,
+        Primitive::Triangle => Topology::TriangleList,
+        Primitive::LineAdjacency => Topology::LineListAdjacency,
+        Primitive::TriangleAdjacency => Topology::TriangleListAdjacency,
+        _ => bail!("Vulkan cannot give patches to a geometry shader"),
+    };
+    Ok((topology, primitive.vertices()))
+}
+
+fn output_points(shader: &Reflection) -> u32 {
+    shader.tessellation.as_ref().and_then(|state| state.output_control_points).unwrap_or(0)
+}
+
+/// Coverage shows only in a target with several samples.
+fn samples(shader: &Reflection) -> u32 {
+    let has_coverage = shader.outputs.iter().any(|element| element.system_value == SystemValue::Coverage);
+    if has_coverage || shader.pixel.as_ref().is_some_and(|state| state.per_sample) { 4 } else { 1 }
+}
+
+fn is_captured(shader: &Reflection) -> bool {
+    matches!(shader.stage, Stage::Vertex | Stage::Domain | Stage::Geometry)
+}
+
+/// Every output, each stream to the buffer of its number.
+fn stream_output(shader: &Reflection) -> StreamOutput {
+    let entry = |element: &Element| {
+        let mut entry = StreamOutputEntry::default();
+        (entry.semantic, entry.index) = (Some(element.semantic.clone()), element.index);
+        (entry.stream, entry.buffer, entry.lanes) = (element.stream, element.stream, element.mask.count_ones() as u8);
+        entry
+    };
+    let mut declaration = StreamOutput::default();
+    (declaration.entries, declaration.rasterized_stream) = (shader.outputs.iter().map(entry).collect(), None);
+    declaration
+}
+
+/// The kinds of an output's lanes within `mask`.
+fn written(element: &Element, mask: u8) -> Vec<Word> {
+    let kind = |lane: u8| if element.used_mask >> lane & 1 != 0 { Word::of(element.component) } else { Word::Ignored };
+    (0..4).filter(|lane| mask >> lane & 1 != 0).map(kind).collect()
+}
+
+/// The kinds of all four lanes of each register.
+fn registers_pattern(ports: &[Port]) -> Vec<Word> {
+    let mut pattern = vec![Word::Ignored; 4 * register_count(ports) as usize];
+    for port in ports {
+        let is_plain = matches!(port.system_value, SystemValue::None | SystemValue::Position);
+        let word = match Word::of(port.component) {
+            Word::Float if !is_plain => Word::Positive,
+            word => word,
+        };
+        port.lanes().for_each(|lane| pattern[4 * port.register as usize + lane] = word);
+    }
+    pattern
+}
+
+/// The position of a vertex of the grid, at a depth and a `w` that follow from `random`.
+fn grid_corner(vertex: u32, random: f32) -> [f32; 4] {
+    let cell = vertex / 6;
+    let [right, up] = [[0, 0], [0, 1], [1, 0], [1, 1], [0, 1], [1, 0]][vertex as usize % 6];
+    let [x, y] = [cell % CELLS + right, cell / CELLS + up].map(|step| 2.0 * step as f32 / CELLS as f32 - 1.0);
+    let w = 0.5 + random;
+    [x * w, y * w, random * w, w]
+}
