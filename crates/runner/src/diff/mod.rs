@@ -11,6 +11,7 @@ mod scene;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -19,6 +20,7 @@ use dxshade::reflection::{Element, Reflection};
 
 use crate::program::Bound;
 use crate::run::Target;
+use crate::script::Slot;
 use data::{Data, Word};
 use rig::Rig;
 use scene::{Observation, Scene};
@@ -32,12 +34,15 @@ pub(crate) struct Arguments {
     /// How far two floats may differ, relative to the larger of them and 0.1
     #[arg(long, default_value_t = 1e-3)]
     tolerance: f64,
-    /// How many sets of data to try
+    /// How many sets of data to try at least
     #[arg(long, default_value_t = 8)]
     rounds: usize,
     #[arg(long, default_value_t = 0)]
     seed: u64,
 }
+
+/// While the outputs prove nothing, the rounds are repeated with new data, up to this many times in all.
+const BATCHES: usize = 8;
 
 const DIFFERENT: u8 = 1;
 const INCONCLUSIVE: u8 = 3;
@@ -49,27 +54,35 @@ pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
         return Ok(DIFFERENT.into());
     }
     let mut bound = Bound::new(Target::Spirv.open()?);
-    let mut run = |rig: &Rig, nudged| -> Result<Vec<Vec<Observation>>> {
+    let mut run = |rig: &Rig, rounds: Range<usize>, nudged| -> Result<Vec<Vec<Observation>>> {
         let run_round = |round| {
             let mut scene = Scene::new(&mut bound, Data::new(arguments.seed, round, nudged));
             declare_resources(&mut scene, &a, &b)?;
             rig.run(&mut scene)?;
             scene.observe()
         };
-        (0..arguments.rounds).map(run_round).collect()
+        rounds.map(run_round).collect()
     };
     let (a_rig, b_rig) = (Rig::new(&a_code, &a).context("A")?, Rig::new(&b_code, &b).context("B")?);
-    let (trusted, nudged, tested) = (run(&a_rig, false)?, run(&a_rig, true)?, run(&b_rig, false)?);
 
-    let mut tally = Tally::default();
-    for (round, ((trusted, nudged), tested)) in trusted.iter().zip(&nudged).zip(&tested).enumerate() {
-        for ((trusted, nudged), tested) in trusted.iter().zip(nudged).zip(tested) {
-            tally.add(round, [trusted, nudged, tested], arguments.tolerance);
-        }
-    }
     let is_constant =
         a.resources.is_empty() && a.inputs.iter().chain(&a.patch_constants).all(|input| input.used_mask == 0);
-    Ok(tally.conclude(is_constant, arguments.tolerance))
+    let mut tally = Tally { is_telling: is_constant, ..Tally::default() };
+    for batch in 0..BATCHES {
+        let rounds = batch * arguments.rounds..(batch + 1) * arguments.rounds;
+        let runs =
+            [(&a_rig, false), (&a_rig, true), (&b_rig, false)].map(|(rig, nudged)| run(rig, rounds.clone(), nudged));
+        let [trusted, nudged, tested] = runs;
+        for (((round, trusted), nudged), tested) in rounds.zip(trusted?).zip(nudged?).zip(tested?) {
+            for ((trusted, nudged), tested) in trusted.iter().zip(&nudged).zip(&tested) {
+                tally.add(round, [trusted, nudged, tested], arguments.tolerance);
+            }
+        }
+        if tally.is_telling || tally.different > 0 {
+            break;
+        }
+    }
+    Ok(tally.conclude(arguments.tolerance))
 }
 
 fn load(path: &Path) -> Result<(Vec<u8>, Reflection)> {
@@ -122,9 +135,9 @@ struct Tally {
     different: usize,
     first_difference: Option<String>,
     /// The first value seen in each lane of each output.
-    first_values: BTreeMap<(crate::script::Slot, usize), u32>,
-    /// Whether any lane has taken a second value.
-    varied: bool,
+    first_values: BTreeMap<(Slot, usize), u32>,
+    /// Whether agreement means something: a lane has taken a second value, or the shader reads nothing.
+    is_telling: bool,
 }
 
 impl Tally {
@@ -140,7 +153,8 @@ impl Tally {
             }
             if was_written {
                 self.compared += 1;
-                self.varied |= !word.agree(a, *self.first_values.entry((trusted.slot, lane)).or_insert(a), tolerance);
+                self.is_telling |=
+                    !word.agree(a, *self.first_values.entry((trusted.slot, lane)).or_insert(a), tolerance);
             }
             if !word.agree(a, b, tolerance) {
                 self.different += 1;
@@ -152,14 +166,13 @@ impl Tally {
         }
     }
 
-    /// A shader that reads nothing is proved by one value; any other must have shown that the data reached its outputs.
-    fn conclude(self, is_constant: bool, tolerance: f64) -> ExitCode {
+    fn conclude(self, tolerance: f64) -> ExitCode {
         let Self { compared, unstable, different, .. } = self;
         let counts = format!("{compared} written words compared within {tolerance}, {unstable} left out as unstable");
         if let Some(difference) = self.first_difference {
             println!("different: {different} words differ; {difference} ({counts})");
             DIFFERENT.into()
-        } else if self.varied || is_constant {
+        } else if self.is_telling {
             println!("agree: {counts}");
             ExitCode::SUCCESS
         } else {

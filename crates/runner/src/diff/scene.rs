@@ -7,7 +7,7 @@ use dxshade::{Dimension, options::Comparison};
 use super::data::{Data, Word, layout};
 use crate::executor::Work;
 use crate::program::Bound;
-use crate::script::{Address, Encoding, Format, Region, Resource, Sampler, Slot, SlotKind};
+use crate::script::{Address, Backing, Encoding, Format, Region, Resource, Sampler, Slot, SlotKind};
 
 /// How much of an array of resources is filled. Seeded integers stay below this.
 const ARRAY_LENGTH: u32 = 8;
@@ -105,12 +105,9 @@ impl<'a> Scene<'a> {
                     self.fill(slot(SlotKind::Uav), shape, &pattern)?;
                     self.watch(slot(SlotKind::Uav), &written_lanes(declared, pattern), false)?;
                     if declared.dimension == Some(Dimension::StructuredBuffer) {
-                        // Halfway, so that there is room to append and something to consume.
-                        self.output(
-                            slot(SlotKind::Counter),
-                            Resource::buffer([BUFFER_ELEMENTS / 2]),
-                            &[Word::Integer],
-                        )?;
+                        // Halfway leaves something to consume, and 1 is below any limit in the constants.
+                        let count = if self.data.round.is_multiple_of(2) { BUFFER_ELEMENTS / 2 } else { 1 };
+                        self.output(slot(SlotKind::Counter), Resource::buffer([count]), &[Word::Integer])?;
                     }
                 }
             }
@@ -179,8 +176,11 @@ fn view(shader: &Reflection, declared: &reflection::Resource, variables: Option<
     let layers = if dimension.is_array() { 4 } else { 1 } * if dimension.is_cube() { 6 } else { 1 };
     let samples = if dimension.is_multisampled() { 4 } else { 1 };
     let levels = if is_uav || samples > 1 { 1 } else { 3 };
+    // Lavapipe crashes when it is asked for the status of an access to a texture that is not tiled.
+    let is_tiled = shader.features.contains(Features::TILED_RESOURCES) && dimension.axes() > 1 && samples == 1;
+    let backing = if is_tiled { Backing::Tiles } else { Backing::Whole };
     (
-        Resource { layers, samples, levels, ..Resource::new(dimension, format, extent) },
+        Resource { layers, samples, levels, backing, ..Resource::new(dimension, format, extent) },
         vec![word; format.channels as usize],
     )
 }

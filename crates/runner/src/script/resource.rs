@@ -141,6 +141,16 @@ impl Format {
     }
 }
 
+/// What memory is behind a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Backing {
+    Whole,
+    /// It is a tiled resource, and every tile is mapped.
+    Tiles,
+    /// It is a tiled resource, and no tile is.
+    NoTiles,
+}
+
 /// A buffer or a texture, with its first contents.
 #[derive(Clone, Debug)]
 pub(crate) struct Resource {
@@ -155,13 +165,24 @@ pub(crate) struct Resource {
     pub layers: u32,
     pub levels: u32,
     pub samples: u32,
+    pub backing: Backing,
     /// By level, layer, slice and row. What is missing is zero.
     pub data: Vec<u8>,
 }
 
 impl Resource {
     pub(crate) fn new(dimension: Dimension, format: Format, extent: [u32; 3]) -> Self {
-        Self { dimension, format, stride: None, extent, layers: 1, levels: 1, samples: 1, data: Vec::new() }
+        Self {
+            dimension,
+            format,
+            stride: None,
+            extent,
+            layers: 1,
+            levels: 1,
+            samples: 1,
+            backing: Backing::Whole,
+            data: Vec::new(),
+        }
     }
 
     pub(crate) fn buffer(words: impl IntoIterator<Item = u32>) -> Self {
@@ -203,6 +224,8 @@ impl Resource {
             (self.stride, self.format) = (Some(line.word()?), Format::WORD);
         } else if line.accept("levels") {
             self.levels = line.word()?;
+        } else if line.accept("tiles") {
+            self.backing = line.choose(&[("mapped", Backing::Tiles), ("unmapped", Backing::NoTiles)])?;
         } else if line.accept("size") {
             self.parse_size(line)?;
         } else {

@@ -108,7 +108,10 @@ impl Device {
             ("point-size", core.large_points),
             ("rov", interlock.fragment_shader_pixel_interlock),
             ("rt-vp-array-index", vulkan_1_2.shader_output_layer & vulkan_1_2.shader_output_viewport_index),
-            ("sparse-feedback", core.shader_resource_residency & core.shader_resource_min_lod),
+            (
+                "sparse-feedback",
+                core.shader_resource_residency & core.shader_resource_min_lod & core.sparse_residency_image2_d,
+            ),
             ("stream-output", feedback.transform_feedback & feedback.geometry_streams),
             ("stream-rasterization", streams.transform_feedback_rasterization_stream_select),
             ("tessellation-shader", core.tessellation_shader),
@@ -147,6 +150,15 @@ impl Device {
             &[vk::SubmitInfo::default().command_buffers(&[self.commands])],
             vk::Fence::null(),
         )?;
+        Ok(self.queue_wait_idle(self.queue)?)
+    }
+
+    /// Puts `memory` behind all the tiles of a sparse image.
+    pub(super) unsafe fn map_tiles(&self, image: vk::Image, memory: vk::DeviceMemory, size: u64) -> Result<()> {
+        let whole = [vk::SparseMemoryBind::default().memory(memory).size(size)];
+        let images = [vk::SparseImageOpaqueMemoryBindInfo::default().image(image).binds(&whole)];
+        let info = vk::BindSparseInfo::default().image_opaque_binds(&images);
+        self.queue_bind_sparse(self.queue, &[info], vk::Fence::null())?;
         Ok(self.queue_wait_idle(self.queue)?)
     }
 

@@ -10,7 +10,7 @@ use ash::vk;
 use dxshade::Dimension;
 
 use super::device::{Device, Owned};
-use crate::script::{Encoding, Format, Region, Resource, SlotKind};
+use crate::script::{Backing, Encoding, Format, Region, Resource, SlotKind};
 
 pub(super) const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
@@ -89,12 +89,15 @@ impl Image {
             Texture3d => vk::ImageType::TYPE_3D,
             _ => vk::ImageType::TYPE_2D,
         };
+        let mut flags = vk::ImageCreateFlags::empty();
+        if resource.dimension.is_cube() {
+            flags |= vk::ImageCreateFlags::CUBE_COMPATIBLE;
+        }
+        if resource.backing != Backing::Whole {
+            flags |= vk::ImageCreateFlags::SPARSE_BINDING | vk::ImageCreateFlags::SPARSE_RESIDENCY;
+        }
         let info = vk::ImageCreateInfo::default()
-            .flags(if resource.dimension.is_cube() {
-                vk::ImageCreateFlags::CUBE_COMPATIBLE
-            } else {
-                Default::default()
-            })
+            .flags(flags)
             .image_type(image_type)
             .format(format(resource.format))
             .extent(extent(resource.extent))
@@ -103,8 +106,13 @@ impl Image {
             .samples(vk::SampleCountFlags::from_raw(resource.samples))
             .usage(usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         let handle = device.own(device.create_image(&info, None)?, ash::Device::destroy_image);
-        let memory = device.allocate(device.get_image_memory_requirements(*handle), Default::default())?;
-        device.bind_image_memory(*handle, *memory, 0)?;
+        let needs = device.get_image_memory_requirements(*handle);
+        let memory = device.allocate(needs, Default::default())?;
+        match resource.backing {
+            Backing::Whole => device.bind_image_memory(*handle, *memory, 0)?,
+            Backing::Tiles => device.map_tiles(*handle, *memory, needs.size)?,
+            Backing::NoTiles => {}
+        }
 
         let image = Self { handle, shape: Resource { data: Vec::new(), ..*resource }, _memory: memory };
         let transition = vk::ImageMemoryBarrier::default().image(*image.handle).new_layout(LAYOUT);
