@@ -58,6 +58,10 @@ impl Files {
         self.out_dir.is_none() && self.output.as_deref().is_none_or(is_standard)
     }
 
+    pub(crate) fn output_has_extension(&self, extension: &str) -> bool {
+        self.output.as_deref().is_some_and(|output| has_extension(output, &[extension]))
+    }
+
     /// Calls `work` for each input, with an `S` that it may reuse.
     pub(crate) fn convert<S: Default>(
         &self,

@@ -3,6 +3,8 @@
 mod batch;
 mod commands;
 mod failure;
+mod hlsl;
+mod include;
 mod input;
 mod options;
 mod output;
@@ -11,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{assemble, compile, container, disassemble, reflect, root_signature, validate};
+use crate::commands::{assemble, compile, container, disassemble, preprocess, reflect, root_signature, validate};
 
 /// A Direct3D shader compiler.
 ///
@@ -20,8 +22,10 @@ use crate::commands::{assemble, compile, container, disassemble, reflect, root_s
 #[derive(Parser)]
 #[command(name = "dxshade", version)]
 enum Command {
-    /// Translate shaders, by default to SPIR-V for Vulkan 1.1
+    /// Translate bytecode, by default to SPIR-V for Vulkan 1.1, or with -T compile HLSL
     Compile(compile::Arguments),
+    /// Carry out the directives of HLSL source, and expand its macros
+    Preprocess(preprocess::Arguments),
     /// Show what a shader declares and uses
     Reflect(reflect::Arguments),
     /// Print the listing that FXC prints
@@ -41,6 +45,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Compile(arguments) => compile::run(arguments),
+        Command::Preprocess(arguments) => preprocess::run(arguments),
         Command::Reflect(arguments) => reflect::run(arguments),
         Command::Disassemble(arguments) => disassemble::run(arguments),
         Command::Assemble(arguments) => assemble::run(arguments),

@@ -24,7 +24,7 @@ const SHIFT_KINDS: [(&str, &str); 5] =
 
 #[derive(clap::Args)]
 pub(crate) struct OptionFlags {
-    /// What to produce [default: spirv]
+    /// What to produce [default: spirv; with -T bytecode, unless OUT ends in .spv]
     #[arg(long, value_parser = TARGETS)]
     target: Option<String>,
     /// The API that will consume the SPIR-V [default: vulkan1.1]
@@ -60,7 +60,16 @@ impl OptionFlags {
         Ok(options)
     }
 
+    /// Whether a flag or the options file chooses the target.
+    pub(crate) fn names_target(&self) -> bool {
+        self.tree().is_ok_and(|tree| tree.get("target").is_some())
+    }
+
     fn merge(&self) -> Result<Options> {
+        Ok(serde_path_to_error::deserialize(self.tree()?)?)
+    }
+
+    fn tree(&self) -> Result<Value> {
         let mut tree = self.options.as_deref().map_or(Ok(json!({})), read_file)?;
         let flags = [
             ("target", self.target.as_ref().map(|target| json!(target.replace('-', "_")))),
@@ -73,16 +82,21 @@ impl OptionFlags {
         for (key, value) in flags.chain(self.set.iter().cloned()) {
             *key.split('.').try_fold(&mut tree, child).with_context(|| key.clone())? = value;
         }
-        Ok(serde_path_to_error::deserialize(tree)?)
+        Ok(tree)
     }
 }
 
 fn read_file(path: &Path) -> Result<Value> {
     input::with(path, |bytes| {
         let text = input::text(bytes);
-        // First as options, while a wrong entry still has its line.
-        let _: Options = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text))?;
-        Ok(Value::Object(serde_json::from_str(&text)?))
+        let tree = Value::Object(serde_json::from_str(&text).context("it is not a JSON object")?);
+        // From the text a wrong entry has its line. But where a parameter or a name has the wrong shape, only the tree
+        // says what was expected.
+        match serde_path_to_error::deserialize::<_, Options>(&mut serde_json::Deserializer::from_str(&text)) {
+            Err(error) if error.inner().is_data() => return Err(error.into()),
+            _ => serde_path_to_error::deserialize::<_, Options>(&tree)?,
+        };
+        Ok(tree)
     })
 }
 

@@ -98,6 +98,10 @@ fn a_bad_option_is_named() {
     let folder = Folder::new();
     folder.write("options.json", "{\"bindings\": {\"map\": [{},\n{\"bindng\": 1}]}}");
     folder.fails("compile tint.dxbc --options options.json", 2, &["options.json", "bindings.map[1].bindng", "line 2"]);
+    folder.write("options.json", r#"{"parameters": {"sample_count": 4}}"#);
+    folder.fails("compile tint.dxbc --options options.json", 2, &["parameters.sample_count", "invalid type: integer"]);
+    folder.write("options.json", "// a comment\n{}");
+    folder.fails("compile tint.dxbc --options options.json", 2, &["not a JSON object", "line 1"]);
     folder.fails("compile tint.dxbc --set device.discard=maybe", 2, &["device.discard", "`demote` or `kill`"]);
     folder.fails("compile tint.dxbc --set bindings.map.5.set=1", 2, &["item 0 must be set before item 5"]);
     folder.fails("compile tint.dxbc --shift x=1", 2, &["b, s, t, u or c"]);

@@ -101,6 +101,18 @@ fn a_stripped_shader_loses_only_the_details() {
 }
 
 #[test]
+fn used_masks_are_those_of_the_listing() {
+    let shader = reflect(include_bytes!("../data/pass-through.hs_5_0.dxbc"));
+    let used = |list: &str| {
+        shader[list].as_array().unwrap().iter().map(|element| element["used_mask"].clone()).collect::<Value>()
+    };
+    assert_eq!(
+        [used("inputs"), used("outputs"), used("patch_constants")],
+        [json!([7, 3]), json!([7, 3]), json!([1, 6, 1])]
+    );
+}
+
+#[test]
 fn classes_select_their_tables() {
     let linkage = &reflect(CLASSES)["class_linkage"];
     let lamps = named(&linkage["instances"], "lamps");

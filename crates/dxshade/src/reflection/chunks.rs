@@ -1,14 +1,32 @@
-//! The details of a reflection, from the chunks that a container may hold beside its code.
+//! What a reflection takes from the chunks beside the code.
 
 use std::collections::HashMap;
 
 use dxshade_container::classes::Linkage;
 use dxshade_container::rdef::{Binding, BindingKind, Rdef};
+use dxshade_container::signature::Kind;
 use dxshade_container::{Container, Tag};
 
 use super::{BufferKind, Class, ClassInstance, ClassLinkage, InterfaceSlots, Reflection, Statistics};
-use crate::Result;
 use crate::root_signature::RootSignature;
+use crate::{Result, Stage};
+
+/// Declarations only approximate the lanes in use: a geometry shader declares inputs that it never reads, and a hull
+/// shader that passes its control points through declares none. The signatures have what the compiler knew.
+pub(super) fn take_used_masks(reflection: &mut Reflection, container: &Container<'_>) -> Result<()> {
+    let signatures = [
+        (Kind::Input, &mut reflection.inputs, false),
+        (Kind::Output, &mut reflection.outputs, true),
+        (Kind::PatchConstant, &mut reflection.patch_constants, reflection.stage == Stage::Hull),
+    ];
+    for (kind, elements, is_written) in signatures {
+        for (element, stored) in elements.iter_mut().zip(container.signature(kind)?.elements()) {
+            let lanes = stored?.read_write_mask;
+            element.used_mask = element.mask & if is_written { !lanes } else { lanes }.bits();
+        }
+    }
+    Ok(())
+}
 
 pub(super) fn add_details(reflection: &mut Reflection, container: &Container<'_>) -> Result<()> {
     if let Some(chunk) = container.find(Tag::RDEF) {
@@ -37,12 +55,14 @@ fn name_resources(reflection: &mut Reflection, mut bindings: Vec<Binding<'_>>) {
     for resource in &mut reflection.resources {
         let after =
             bindings.partition_point(|binding| start(binding) <= (resource.class, resource.space, resource.register));
-        let Some(binding) = bindings[..after].last().filter(|binding| {
+        // A range that class instances index covers its whole register file, and so belongs to no binding.
+        let covers = |binding: &&Binding<'_>| {
+            let end = |first: u32, count: u32| u64::from(first) + u64::from(count);
             start(binding) >= (resource.class, resource.space, 0)
-                && (resource.register - binding.register < binding.count || binding.count == 0)
-        }) else {
-            continue;
+                && (binding.count == 0
+                    || end(resource.register, resource.count) <= end(binding.register, binding.count))
         };
+        let Some(binding) = bindings[..after].last().filter(covers) else { continue };
         // Before Shader Model 5.1 the code declares each element of an array alone.
         let is_element = resource.count == 1 && binding.count != 1;
         let element = resource.register - binding.register;

@@ -59,6 +59,7 @@ fn reflect_container(container: &Container<'_>, options: &ReflectOptions) -> Res
     dxshade_sm4::Lifter::default().scan(&mut interface, container)?;
     let mut reflection = interface::describe(&interface);
     reflection.features = container.features()?;
+    chunks::take_used_masks(&mut reflection, container)?;
     if options.details {
         chunks::add_details(&mut reflection, container)?;
     }

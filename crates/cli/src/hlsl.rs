@@ -1,0 +1,95 @@
+//! The flags for HLSL source, and its messages with their excerpts.
+
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use dxshade::Place;
+use dxshade::hlsl::{Diagnostic, Hlsl, Includes, Severity};
+
+use crate::failure::note;
+use crate::include::Folders;
+use crate::input;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "HLSL")]
+pub(crate) struct SourceFlags {
+    /// Define a macro; its body is 1 unless one is given
+    #[arg(short = 'D', long, value_name = "NAME[=BODY]")]
+    define: Vec<String>,
+    /// Look for includes in this folder too
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Fail on any warning
+    #[arg(long)]
+    warnings_are_errors: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "HLSL")]
+pub(crate) struct HlslFlags {
+    /// Read the input as HLSL, for a profile such as ps_5_0
+    #[arg(short = 'T', long)]
+    profile: Option<String>,
+    /// The function to compile [default: main]
+    #[arg(short = 'E', long)]
+    entry: Option<String>,
+    /// Store matrices by rows unless the source says otherwise
+    #[arg(long)]
+    row_major: bool,
+    /// Accept Direct3D 9's texture functions and semantics
+    #[arg(long)]
+    backwards_compatible: bool,
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+impl SourceFlags {
+    pub(crate) fn apply(&self, options: &mut Hlsl) {
+        let defines = self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        options.defines.extend(defines.map(|(name, body)| (name.into(), body.into())));
+        options.includes = Some(Includes::new(Folders(self.include.clone())));
+        options.warnings_are_errors |= self.warnings_are_errors;
+    }
+}
+
+impl HlslFlags {
+    pub(crate) fn apply(&self, options: &mut Hlsl) {
+        self.profile.iter().for_each(|profile| options.profile.clone_from(profile));
+        self.entry.iter().for_each(|entry| options.entry.clone_from(entry));
+        options.row_major |= self.row_major;
+        options.backwards_compatible |= self.backwards_compatible;
+        self.source.apply(options);
+    }
+}
+
+pub(crate) fn is_source(path: &Path) -> bool {
+    crate::batch::has_extension(path, &["hlsl", "fx", "vsh", "psh"])
+}
+
+/// The options for one input.
+pub(crate) fn named(options: &Hlsl, path: &Path) -> Hlsl {
+    let mut options = options.clone();
+    options.name = input::name(path);
+    options
+}
+
+/// Prints all at once, so that those of other files do not come between.
+pub(crate) fn show(diagnostics: &[Diagnostic]) {
+    if !diagnostics.is_empty() {
+        note(diagnostics.iter().map(render).collect::<Vec<_>>().join("\n"));
+    }
+}
+
+fn render(diagnostic: &Diagnostic) -> String {
+    let title = match diagnostic.severity() {
+        Severity::Error => Level::ERROR.primary_title(diagnostic.message()).id(diagnostic.code().to_string()),
+        Severity::Warning => Level::WARNING.primary_title(diagnostic.message()).id(diagnostic.code().to_string()),
+        _ => Level::NOTE.primary_title(diagnostic.message()),
+    };
+    let mut group = Group::with_title(title);
+    if let Some((Place::Text { file, line, .. }, (text, columns))) = diagnostic.place().zip(diagnostic.excerpt()) {
+        let snippet = Snippet::source(text).path(file).line_start(*line as usize);
+        group = group.element(snippet.annotation(AnnotationKind::Primary.span(columns)));
+    }
+    Renderer::plain().render(&[group])
+}
