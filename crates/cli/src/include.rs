@@ -17,10 +17,13 @@ impl Include for Folders {
     fn open(&self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile> {
         let beside = request.includers.iter().filter_map(|includer| Path::new(includer).parent());
         let given = self.0.iter().map(PathBuf::as_path);
-        let folders: Vec<&Path> = if request.system { given.chain(beside).collect() } else { beside.chain(given).collect() };
+        let folders: Vec<&Path> =
+            if request.system { given.chain(beside).collect() } else { beside.chain(given).collect() };
         let name = PathBuf::from(request.name.replace('\\', "/"));
         let found = folders.into_iter().chain([Path::new("")]).find_map(|folder| find(folder, &name));
-        let path = found.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "it is neither beside the source nor in a folder of -I"))?;
+        let path = found.ok_or_else(|| {
+            io::Error::new(io::ErrorKind::NotFound, "it is neither beside the source nor in a folder of -I")
+        })?;
         let text = input::with(&path, |bytes| Ok(input::text(bytes).into_owned()));
         Ok(IncludedFile::new(path.display().to_string(), text.map_err(|error| io::Error::other(format!("{error:#}")))?))
     }
@@ -33,7 +36,9 @@ fn find(folder: &Path, name: &Path) -> Option<PathBuf> {
         match component {
             Component::CurDir => {}
             Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => drop(path.pop()),
-            Component::Normal(part) if !path.join(part).exists() => path.push(in_any_case(&path, part).as_deref().unwrap_or(part)),
+            Component::Normal(part) if !path.join(part).exists() => {
+                path.push(in_any_case(&path, part).as_deref().unwrap_or(part))
+            }
             other => path.push(other),
         }
     }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::failure::usage;
 use crate::input;
 
-const TARGETS: [&str; 3] = ["spirv", "spirv-text", "ir"];
+const TARGETS: [&str; 4] = ["spirv", "spirv-text", "bytecode", "ir"];
 const ENVIRONMENTS: [&str; 5] = ["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "opengl4.5"];
 
 /// No option lies deeper.

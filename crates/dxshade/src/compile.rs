@@ -47,11 +47,10 @@ pub struct Output {
 #[derive(Default)]
 pub struct Compiler {
     builder: Builder,
-    layout: Layout,
+    hlsl: crate::hlsl::Reader,
     sm1: dxshade_sm1::Lifter,
     sm4: dxshade_sm4::Lifter,
-    spirv: dxshade_spirv::Buffers,
-    bytecode: crate::bytecode::Writer,
+    writers: Writers,
 }
 
 impl Compiler {
@@ -68,34 +67,32 @@ impl Compiler {
         }
     }
 
+    /// What the last compile had to say about its HLSL source: its warnings and, if it failed, all its errors.
+    pub fn diagnostics(&self) -> &[crate::hlsl::Diagnostic] {
+        &self.hlsl.diagnostics
+    }
+
     fn route(&mut self, input: &[u8], options: &Options) -> Result<Output> {
+        self.hlsl.diagnostics.clear();
         if input.len() > MAX_INPUT_BYTES {
             return Err(input_too_large(MAX_INPUT_BYTES));
         }
+        if !options.hlsl.profile.is_empty() {
+            return self.hlsl.compile(input, options, &mut self.builder, &mut self.writers);
+        }
+        reset(&mut self.builder, options);
         if options.target == Target::Bytecode {
             return self.route_to_bytecode(input, options);
         }
-        self.builder.reset(Some(Portable::new(&options.bindings, &options.parameters, &options.device)));
         self.read(input, options)?;
-        let immediate_constants = passes::prepare(&mut self.builder, &mut self.layout, &pipeline(options))?;
-        let code = self.write(options)?;
-
-        let interface = &self.builder.interface;
-        let mut bindings: Vec<Binding> =
-            self.layout.descriptors.iter().map(|descriptor| descriptor.binding.clone()).collect();
-        // A Direct3D 9 texture whose dimension is not known yet has several variables at one binding.
-        bindings.dedup();
-        Ok(Output { code, stage: interface.stage, bindings, inputs: inputs(interface), immediate_constants })
+        self.writers.portable(&mut self.builder, options)
     }
 
     /// Direct3D binds by register and has the pipeline's state itself, so no option for those applies.
     fn route_to_bytecode(&mut self, input: &[u8], options: &Options) -> Result<Output> {
-        self.builder.reset(None);
         self.read(input, options)?;
-        let code = self.bytecode.rewrite(&mut self.builder, input, options.verify || cfg!(debug_assertions))?;
-        let interface = &self.builder.interface;
-        let (stage, inputs) = (interface.stage, inputs(interface));
-        Ok(Output { code, stage, bindings: Vec::new(), inputs, immediate_constants: Vec::new() })
+        let code = self.writers.bytecode.rewrite(&mut self.builder, input, options.verify || cfg!(debug_assertions))?;
+        Ok(bytecode_output(code, &self.builder.interface))
     }
 
     /// Runs the front end for the input's format.
@@ -112,12 +109,51 @@ impl Compiler {
             other => Err(other.instead_of("a shader")),
         }
     }
+}
+
+/// Empties the builder, for a module that is meant for the target.
+pub(crate) fn reset(builder: &mut Builder, options: &Options) {
+    let is_portable = options.target != Target::Bytecode;
+    builder.reset(is_portable.then(|| Portable::new(&options.bindings, &options.parameters, &options.device)));
+}
+
+pub(crate) fn bytecode_output(code: Vec<u8>, interface: &Interface) -> Output {
+    Output {
+        code,
+        stage: interface.stage,
+        bindings: Vec::new(),
+        inputs: inputs(interface),
+        immediate_constants: Vec::new(),
+    }
+}
+
+/// The buffers of the back ends.
+#[derive(Default)]
+pub(crate) struct Writers {
+    layout: Layout,
+    spirv: dxshade_spirv::Buffers,
+    pub(crate) bytecode: crate::bytecode::Writer,
+}
+
+impl Writers {
+    /// Takes a module to any target but bytecode.
+    pub(crate) fn portable(&mut self, builder: &mut Builder, options: &Options) -> Result<Output> {
+        let immediate_constants = passes::prepare(builder, &mut self.layout, &pipeline(options))?;
+        let code = self.write(builder, options)?;
+
+        let interface = &builder.interface;
+        let mut bindings: Vec<Binding> =
+            self.layout.descriptors.iter().map(|descriptor| descriptor.binding.clone()).collect();
+        // A Direct3D 9 texture whose dimension is not known yet has several variables at one binding.
+        bindings.dedup();
+        Ok(Output { code, stage: interface.stage, bindings, inputs: inputs(interface), immediate_constants })
+    }
 
     /// Runs the writer for the target.
-    fn write(&mut self, options: &Options) -> Result<Vec<u8>> {
+    fn write(&mut self, builder: &Builder, options: &Options) -> Result<Vec<u8>> {
         let Options { spirv, device, debug_names, .. } = options;
         let job = dxshade_spirv::Job {
-            module: &self.builder,
+            module: builder,
             layout: &self.layout,
             options: spirv,
             device,
@@ -129,7 +165,7 @@ impl Compiler {
             Target::SpirvText => {
                 dxshade_spirv::to_text(&dxshade_spirv::write(job, &mut self.spirv)?).map(String::into_bytes)
             }
-            Target::Ir | Target::Bytecode => Ok(self.builder.to_string().into_bytes()),
+            Target::Ir | Target::Bytecode => Ok(builder.to_string().into_bytes()),
         }
     }
 }

@@ -6,7 +6,9 @@ mod bytecode;
 mod capture;
 mod compile;
 pub mod container;
+pub mod effect;
 mod files;
+pub mod hlsl;
 mod listing;
 pub mod options;
 pub mod reflection;
@@ -19,6 +21,7 @@ pub use dxshade_base::d3d::{
 };
 pub use dxshade_base::{Code, Error, ErrorKind, Place, Result};
 pub use files::{MAX_INPUT_BYTES, is_bytecode};
+pub use hlsl::preprocess;
 pub use listing::{ListingOptions, assemble, assemble_validated, disassemble, validate};
 pub use options::{Options, Target};
 pub use reflection::{ReflectOptions, Reflection, reflect};

@@ -21,6 +21,8 @@ option_structs! {
         /// Is given a copy of each input and output.
         #[cfg_attr(feature = "serde", serde(skip))]
         pub capture: Option<crate::Capture>,
+        /// How to read HLSL source.
+        pub hlsl: crate::hlsl::Hlsl,
         /// The version of SPIR-V and its entry point.
         pub spirv: SpirvOptions,
         /// Where resources go.

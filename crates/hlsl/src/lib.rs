@@ -1,1 +1,181 @@
-//! The HLSL front end of dxshade.
+//! The HLSL front end of dxshade. It accepts what FXC accepts, with the same meaning and the same interface.
+//!
+//! | Step | Takes | Gives |
+//! |---|---|---|
+//! | `preprocess` | bytes, through `lexer` | tokens |
+//! | `parse` | tokens | a `syntax` tree |
+//! | `check` | that tree, with `intrinsics` and `methods` | a typed `program` |
+//! | `lower` | the program's entry point | IR, with signatures, registers and buffer layouts |
+//!
+//! Names, trees and types all live in one arena, which the next compile reuses. A place is a token's index until a
+//! message is printed.
+
+mod check;
+mod diagnostics;
+mod include;
+mod intrinsics;
+mod layout;
+mod lexer;
+mod limits;
+mod lower;
+mod methods;
+mod names;
+mod objects;
+mod parse;
+mod preprocess;
+mod profile;
+mod program;
+mod root_signature;
+mod source;
+mod syntax;
+mod token;
+mod types;
+
+use bumpalo::Bump;
+use dxshade_container::root_signature::{RootSignature, Version};
+use dxshade_ir::passes::{self, Optimization};
+use dxshade_ir::{Builder, Hint};
+
+pub use self::diagnostics::{Diagnostic, Severity};
+use self::diagnostics::{Fault, Log, Result};
+pub use self::include::{Include, IncludeRequest, IncludedFile};
+use self::names::Names;
+use self::preprocess::Preprocessed;
+pub use self::profile::Profile;
+
+/// A file to compile, and what the preprocessor needs for it.
+#[derive(Clone, Copy)]
+pub struct Source<'s> {
+    pub name: &'s str,
+    pub text: &'s [u8],
+    /// Each macro's name, with its parameters if it has any, and its body.
+    pub defines: &'s [(&'s str, &'s str)],
+    pub include: Option<&'s dyn Include>,
+    pub warnings_are_errors: bool,
+}
+
+/// What FXC's switches choose.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub profile: Profile,
+    /// `/Zpr`
+    pub row_major: bool,
+    /// `/Gec`
+    pub backwards_compatible: bool,
+    /// `/Gis`
+    pub ieee_strict: bool,
+    /// `/Gfa` flattens, and `/Gfp` keeps.
+    pub flow: Hint,
+    /// `/Gfp` or `/Od`: a loop is unrolled only if it must be.
+    pub keep_loops: bool,
+    /// `/enable_unbounded_descriptor_tables`
+    pub unbounded_tables: bool,
+    pub root_signature_version: Version,
+}
+
+/// The target's side of a compile.
+pub trait BackEnd {
+    type Output;
+
+    /// Empties the builder. It may be called again, if lowering starts over.
+    fn start(&self, builder: &mut Builder);
+
+    /// Writes a module that is optimised and compacted. A `Place::Offset` in an error is an instruction's place.
+    fn finish(
+        &mut self,
+        builder: &mut Builder,
+        root_signature: Option<&RootSignature>,
+    ) -> dxshade_base::Result<Self::Output>;
+}
+
+/// Holds the arena, to be reused.
+#[derive(Default)]
+pub struct FrontEnd {
+    arena: Bump,
+}
+
+/// A job's result or its first error, and all its messages.
+pub type Outcome<T> = (dxshade_base::Result<T>, Vec<Diagnostic>);
+
+impl FrontEnd {
+    /// The source as text with no macros. As with FXC, only `#error`, a missing include or a limit makes this fail.
+    pub fn preprocess(&mut self, source: &Source) -> Outcome<String> {
+        self.run(source, &[], |tokens, log| {
+            log.forgive();
+            Ok(Some(tokens.to_string()))
+        })
+    }
+
+    /// Compiles the function named `entry`, by way of `builder`.
+    pub fn compile<B: BackEnd>(
+        &mut self,
+        source: &Source,
+        entry: &str,
+        settings: &Settings,
+        builder: &mut Builder,
+        back_end: &mut B,
+    ) -> Outcome<B::Output> {
+        let later_keywords: &[_] =
+            if settings.profile.at_least(5, 1) { &[] } else { &["ConstantBuffer", "TextureBuffer"] };
+        self.run(source, later_keywords, |tokens, log| {
+            let Some(program) = analyse(tokens, settings, log) else { return Ok(None) };
+            let lowered = lower::lower(&program, entry, settings, builder, &|builder| back_end.start(builder), log)?;
+            optimize(builder, settings).map_err(Fault::from_code)?;
+            let text = lowered.root_signature;
+            lowered.bind(builder, settings)?;
+            let root_signature =
+                text.map(|text| root_signature::for_shader(text, settings, &builder.interface)).transpose()?;
+            back_end.finish(builder, root_signature.as_ref()).map(Some).map_err(Fault::from_code)
+        })
+    }
+
+    /// The root signature that the macro `name` spells out, as for the profiles `rootsig_1_0` and `rootsig_1_1`.
+    pub fn root_signature(&mut self, source: &Source, name: &str, version: Version) -> Outcome<RootSignature> {
+        let text =
+            [source.text.split(|&byte| byte == 0).next().unwrap_or_default(), b"\n\n;", name.as_bytes()].concat();
+        self.run(&Source { text: &text, ..*source }, &[], |tokens, _| {
+            root_signature::at_end(tokens, name, version).map(Some)
+        })
+    }
+
+    /// Preprocesses, and unless that is cut short goes on with `job`.
+    fn run<T>(
+        &mut self,
+        source: &Source,
+        plain_words: &[&'static str],
+        job: impl FnOnce(&mut Preprocessed, &mut Log) -> Result<Option<T>>,
+    ) -> Outcome<T> {
+        self.arena.reset();
+        let (mut log, mut names) = (Log::default(), Names::new(&self.arena));
+        plain_words.iter().for_each(|word| names.release(word));
+        let mut tokens = preprocess::preprocess(source, names, &mut log);
+        let result = match tokens.stopped.take() {
+            Some((fault, token)) => {
+                log.add(Severity::Error, fault, Some(token.span()));
+                None
+            }
+            None => job(&mut tokens, &mut log).map_err(|fault| log.error(fault)).ok().flatten(),
+        };
+        let diagnostics = log.finish(&tokens, source.warnings_are_errors);
+        let error = diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error);
+        (error.map_or_else(|| result.ok_or_else(diagnostics::unexplained), |error| Err(error.to_error())), diagnostics)
+    }
+}
+
+/// Parses and checks. What follows a syntax error is only parsed, since its names may have been declared in what was skipped.
+fn analyse<'a>(tokens: &mut Preprocessed<'a>, settings: &Settings, log: &mut Log) -> Option<program::Program<'a>> {
+    let items = parse::parse(tokens, log);
+    let mut checked = Log::default();
+    let program = check::check(items, &mut tokens.names, settings, &mut checked);
+    log.merge(checked, log.first_error());
+    (!log.has_errors()).then_some(program)
+}
+
+fn optimize(builder: &mut Builder, settings: &Settings) -> dxshade_base::Result<()> {
+    if cfg!(debug_assertions) {
+        let mut copy = builder.clone();
+        copy.compact();
+        copy.verify("lowering")?;
+    }
+    passes::optimize(builder, Optimization { ieee_strict: settings.ieee_strict, flow: settings.flow })
+}

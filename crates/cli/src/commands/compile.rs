@@ -41,9 +41,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let content = if options.target.is_binary() { Content::Binary } else { Content::Text };
     arguments.files.convert(filter, options.target.extension(), |compiler: &mut Compiler, job| {
         let compiled = input::with(&job.input, |bytes| match is_hlsl {
- true => compile_source(compiler, &job.input, bytes, &options),
- false => Ok(compiler.compile(bytes, &options)?),
- })?;
+            true => compile_source(compiler, &job.input, bytes, &options),
+            false => Ok(compiler.compile(bytes, &options)?),
+        })?;
         output::write(&job.output, &compiled.code, content)?;
         if arguments.emit_bindings {
             let path = job.output.with_added_extension("json");

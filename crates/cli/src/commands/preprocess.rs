@@ -21,7 +21,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     arguments.source.apply(&mut options);
     arguments.files.convert(hlsl::is_source, "i", |(), job| {
         let options = hlsl::named(&options, &job.input);
-        let result = input::with(&job.input, |bytes| Ok(dxshade::preprocess(input::text(bytes).as_bytes(), &options)?))?;
+        let result =
+            input::with(&job.input, |bytes| Ok(dxshade::preprocess(input::text(bytes).as_bytes(), &options)?))?;
         hlsl::show(&result.diagnostics);
         output::write(&job.output, result.text.as_bytes(), Content::Text)
     })

@@ -1,0 +1,241 @@
+//! HLSL source: its options and includes, and its route to each target.
+
+use std::fmt;
+use std::sync::Arc;
+
+use dxshade_container::root_signature::{RootSignature, Version};
+use dxshade_hlsl::{BackEnd, FrontEnd, Outcome, Profile, Settings, Source};
+pub use dxshade_hlsl::{Diagnostic, Include, IncludeRequest, IncludedFile, Severity};
+use dxshade_ir::{Builder, Hint, option_enums, option_structs};
+
+use crate::compile::Writers;
+use crate::{Options, Output, Result, Stage, Target};
+
+dxshade_base::errors! {
+    Invalid 6200 unknown_profile(name: &str) "there is no profile `{name}`";
+    Unsupported 6201 unsupported_profile(name: &str) "profile `{name}` is not supported";
+    Unsupported 6202 root_signature_target() "a root signature can only be compiled to bytecode";
+}
+
+option_structs! {
+    /// How to read HLSL. The switches of FXC are given in brackets.
+    pub struct Hlsl {
+        /// Such as `ps_5_0` (`/T`). The input is HLSL if this is not empty.
+        pub profile: String,
+        /// The function to compile, or the macro of a root signature (`/E`).
+        pub entry: String = "main".into(),
+        /// What messages and `__FILE__` call the input, and where its includes are looked for first.
+        pub name: String,
+        /// Macros, each with its body (`/D`).
+        pub defines: Vec<(String, String)>,
+        /// Finds included files. Without it, `#include` is an error.
+        #[cfg_attr(feature = "serde", serde(skip))]
+        pub includes: Option<Includes>,
+        /// Fails on any warning (`/WX`).
+        pub warnings_are_errors: bool,
+        /// Stores matrices by rows unless the source says otherwise (`/Zpr`).
+        pub row_major: bool,
+        /// Accepts Direct3D 9's texture functions and semantics, and writes to uniforms (`/Gec`).
+        pub backwards_compatible: bool,
+        /// Takes no liberty with floating-point arithmetic (`/Gis`).
+        pub ieee_strict: bool,
+        /// What to do with branches and loops that have no attribute.
+        pub flow_control: FlowControl,
+        /// Accepts arrays of resources that have no bound (`/enable_unbounded_descriptor_tables`).
+        pub unbounded_tables: bool,
+        /// Compiles `[RootSignature]` as version 1.0, not 1.1 (`/force_rootsig_ver rootsig_1_0`).
+        pub root_signature_1_0: bool,
+    }
+}
+
+option_enums! {
+    /// What to do with branches and loops that have no attribute.
+    #[derive(Default)]
+    pub enum FlowControl {
+        /// Whatever costs least.
+        #[default]
+        Automatic,
+        /// Flatten branches (`/Gfa`).
+        Avoid,
+        /// Keep branches and loops (`/Gfp`).
+        Prefer,
+    }
+}
+
+/// An [`Include`] that options can hold.
+///
+/// ```
+/// use dxshade::hlsl::{Hlsl, IncludeRequest, IncludedFile, Includes};
+///
+/// let mut options = Hlsl::default();
+/// options.includes = Some(Includes::new(|file: &IncludeRequest| Ok(IncludedFile::new(file.name, "#define N 4"))));
+/// let output = dxshade::preprocess(b"#include <sizes.h>\nfloat weights[N];", &options)?;
+/// assert!(output.text.ends_with("float weights[4];\n"));
+/// # Ok::<(), dxshade::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Includes(Arc<dyn Include + Send + Sync>);
+
+impl Includes {
+    /// It is called on the thread that compiles.
+    pub fn new(include: impl Include + Send + Sync + 'static) -> Self {
+        Self(Arc::new(include))
+    }
+}
+
+impl fmt::Debug for Includes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Includes")
+    }
+}
+
+impl PartialEq for Includes {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// Source with its directives carried out and its macros expanded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Preprocessed {
+    /// It keeps its places by `#line`, and the pragmas that later steps need.
+    pub text: String,
+    /// Its warnings and notes.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Preprocesses HLSL. As with FXC, a malformed directive is only a warning here.
+pub fn preprocess(source: &[u8], options: &Hlsl) -> Result<Preprocessed> {
+    let mut reader = Reader::default();
+    let text = reader.run(source, options, FrontEnd::preprocess)?;
+    Ok(Preprocessed { text, diagnostics: reader.diagnostics })
+}
+
+/// The front end, and what it said last.
+#[derive(Default)]
+pub(crate) struct Reader {
+    front_end: FrontEnd,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Reader {
+    pub(crate) fn compile(
+        &mut self,
+        input: &[u8],
+        options: &Options,
+        builder: &mut Builder,
+        writers: &mut Writers,
+    ) -> Result<Output> {
+        let hlsl = &options.hlsl;
+        let settings = match hlsl.profile.as_str() {
+            "rootsig_1_0" => return self.root_signature(input, options, Version::V1_0),
+            "rootsig_1_1" => return self.root_signature(input, options, Version::V1_1),
+            name => settings(hlsl, profile(name)?),
+        };
+        let target = &mut Route { options, writers };
+        self.run(input, hlsl, |front_end, source| front_end.compile(source, &hlsl.entry, &settings, builder, target))
+    }
+
+    fn root_signature(
+        &mut self,
+        input: &[u8],
+        Options { hlsl, target, .. }: &Options,
+        version: Version,
+    ) -> Result<Output> {
+        if *target != Target::Bytecode {
+            return Err(root_signature_target());
+        }
+        let signature =
+            self.run(input, hlsl, |front_end, source| front_end.root_signature(source, &hlsl.entry, version))?;
+        let (code, stage) = (signature.to_bytes()?, Stage::default());
+        Ok(Output { code, stage, bindings: Vec::new(), inputs: Vec::new(), immediate_constants: Vec::new() })
+    }
+
+    /// Keeps all messages of a job, and fails with its first error.
+    fn run<T>(
+        &mut self,
+        text: &[u8],
+        options: &Hlsl,
+        job: impl FnOnce(&mut FrontEnd, &Source) -> Outcome<T>,
+    ) -> Result<T> {
+        let defines: Vec<_> = options.defines.iter().map(|(name, body)| (name.as_str(), body.as_str())).collect();
+        let include = options.includes.as_ref().map(|includes| &*includes.0 as &dyn Include);
+        let source = Source {
+            name: &options.name,
+            text,
+            defines: &defines,
+            include,
+            warnings_are_errors: options.warnings_are_errors,
+        };
+        let result;
+        (result, self.diagnostics) = job(&mut self.front_end, &source);
+        result
+    }
+}
+
+fn profile(name: &str) -> Result<Profile> {
+    let is_of_another_kind = ["lib_4_", "lib_5_", "fx_", "tx_1_0", "ps_1_"].iter().any(|start| name.starts_with(start));
+    match Profile::from_name(name) {
+        Some(profile) if profile.model.major >= 4 && profile.variant.is_empty() => Ok(profile),
+        None if !is_of_another_kind => Err(unknown_profile(name)),
+        _ => Err(unsupported_profile(name)),
+    }
+}
+
+fn settings(options: &Hlsl, profile: Profile) -> Settings {
+    Settings {
+        profile,
+        row_major: options.row_major,
+        // FXC ignores it from Shader Model 5.1 on.
+        backwards_compatible: options.backwards_compatible && profile.model < crate::Model::new(5, 1),
+        ieee_strict: options.ieee_strict,
+        flow: match options.flow_control {
+            FlowControl::Automatic => Hint::None,
+            FlowControl::Avoid => Hint::Flatten,
+            FlowControl::Prefer => Hint::Keep,
+        },
+        keep_loops: options.flow_control == FlowControl::Prefer,
+        unbounded_tables: options.unbounded_tables,
+        root_signature_version: if options.root_signature_1_0 { Version::V1_0 } else { Version::V1_1 },
+    }
+}
+
+/// The `D3DCOMPILE_` bits that bytecode records.
+fn flags(options: &Hlsl) -> u32 {
+    let bits = [
+        (options.row_major, 0x8),
+        (options.flow_control == FlowControl::Avoid, 0x200),
+        (options.flow_control == FlowControl::Prefer, 0x400),
+        (options.backwards_compatible, 0x1000),
+        (options.ieee_strict, 0x2000),
+        (options.warnings_are_errors, 0x4_0000),
+        (options.unbounded_tables, 0x10_0000),
+    ];
+    bits.into_iter().filter_map(|(is_set, bit)| is_set.then_some(bit)).sum()
+}
+
+struct Route<'a> {
+    options: &'a Options,
+    writers: &'a mut Writers,
+}
+
+impl BackEnd for Route<'_> {
+    type Output = Output;
+
+    fn start(&self, builder: &mut Builder) {
+        crate::compile::reset(builder, self.options);
+    }
+
+    fn finish(&mut self, builder: &mut Builder, root_signature: Option<&RootSignature>) -> Result<Output> {
+        if self.options.target != Target::Bytecode {
+            builder.reopen();
+            return self.writers.portable(builder, self.options);
+        }
+        let root_signature = root_signature.map(RootSignature::to_chunk).transpose()?;
+        let (flags, root_signature) = (flags(&self.options.hlsl), root_signature.as_deref());
+        let settings = dxshade_sm4::select::Settings { flags, root_signature, reflection: None };
+        let code = self.writers.bytecode.write(builder, settings, self.options.verify || cfg!(debug_assertions))?;
+        Ok(crate::compile::bytecode_output(code, &builder.interface))
+    }
+}

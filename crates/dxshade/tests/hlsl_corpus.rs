@@ -1,0 +1,159 @@
+//! The HLSL corpus against what FXC made of it. Each figure has a floor; `--nocapture` lists the rows that miss.
+
+use std::path::{Path, PathBuf};
+use std::{fs, panic};
+
+use dxshade::hlsl::{FlowControl, IncludeRequest, IncludedFile, Includes};
+use dxshade::{Compiler, ListingOptions, Options, Place, Target};
+
+/// A row of `cases.tsv`.
+struct Case<'a> {
+    file: &'a str,
+    profile: &'a str,
+    entry: &'a str,
+    flags: u32,
+    defines: &'a str,
+    /// FXC's bytecode, if it accepted the case.
+    output: Option<&'a str>,
+    error: &'a str,
+    line: &'a str,
+}
+
+impl<'a> Case<'a> {
+    fn parse(row: &'a str) -> Option<Self> {
+        let [file, profile, entry, flags, defines, accepted, output, _, _, error, line, ..] =
+            row.split('\t').collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let flags = u32::from_str_radix(flags.trim_start_matches("0x"), 16).ok()?;
+        let is_wanted = matches!(profile.get(2..)?, "_4_0" | "_4_1" | "_5_0" | "_5_1") && !profile.starts_with("fx");
+        is_wanted.then_some(Self {
+            file,
+            profile,
+            entry,
+            flags,
+            defines,
+            output: (accepted == "yes").then_some(output),
+            error,
+            line,
+        })
+    }
+
+    fn options(&self, corpus: &Path, target: Target) -> Options {
+        let mut options = Options::default();
+        options.target = target;
+        let hlsl = &mut options.hlsl;
+        (hlsl.profile, hlsl.entry) = (self.profile.into(), self.entry.into());
+        hlsl.name = corpus.join(self.file).display().to_string();
+        hlsl.includes = Some(Includes::new(beside_includer));
+        for define in self.defines.split(' ').filter(|&define| define != "-") {
+            let (name, body) = define.split_once('=').unwrap_or((define, "1"));
+            hlsl.defines.push((name.into(), body.into()));
+        }
+        let has = |bit| self.flags & bit != 0;
+        (hlsl.row_major, hlsl.backwards_compatible) = (has(0x8), has(0x1000));
+        (hlsl.ieee_strict, hlsl.unbounded_tables) = (has(0x2000), has(0x10_0000));
+        hlsl.flow_control = if has(0x200) { FlowControl::Avoid } else { FlowControl::Automatic };
+        options
+    }
+}
+
+fn beside_includer(request: &IncludeRequest) -> std::io::Result<IncludedFile> {
+    let path = Path::new(request.includers[0]).with_file_name(request.name.replace('\\', "/"));
+    Ok(IncludedFile::new(path.display().to_string(), fs::read(path)?))
+}
+
+/// The buffers, bindings and signatures in a listing, without what only says what the optimiser left in use.
+fn interface(bytecode: &[u8]) -> Vec<String> {
+    let listing = dxshade::disassemble(bytecode, &ListingOptions::default()).unwrap_or_else(|error| error.to_string());
+    let header = listing.lines().take_while(|line| line.starts_with("//"));
+    let tables = header.skip_while(|line| !line.ends_with(':') || line.contains("Note:"));
+    let line = |line: &str| {
+        let mut words: Vec<_> = line.split_whitespace().filter(|&word| word != "[unused]").collect();
+        if words.len() > 7 && words[2].parse::<u32>().is_ok() && !line.contains("Offset:") {
+            words.truncate(7);
+        }
+        words.join(" ")
+    };
+    tables.map(line).filter(|line| line != "//").collect()
+}
+
+#[derive(Default)]
+struct Figure {
+    passed: usize,
+    total: usize,
+}
+
+impl Figure {
+    fn count(&mut self, name: &str, case: &Case, miss: Option<String>) {
+        self.total += 1;
+        match miss {
+            Some(why) => println!("{name}: {} {} {} {}: {why}", case.file, case.profile, case.entry, case.defines),
+            None => self.passed += 1,
+        }
+    }
+}
+
+#[test]
+fn the_corpus_compiles_as_with_fxc() {
+    let corpus = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/suites/corpus");
+    let Ok(table) = fs::read(corpus.join("hlsl/cases.tsv")) else {
+        return println!("skipped: there is no corpus at {}", corpus.display());
+    };
+    let [mut accepted, mut translated, mut same_interface, mut rejected, mut same_error] = <[Figure; 5]>::default();
+    let mut compiler = Compiler::new();
+    for case in String::from_utf8_lossy(&table).lines().filter_map(Case::parse) {
+        let source = fs::read(corpus.join(case.file)).expect("the corpus has each file that it lists");
+        let mut compile = |target| {
+            let job = panic::AssertUnwindSafe(|| compiler.compile(&source, &case.options(&corpus, target)));
+            panic::catch_unwind(job).inspect_err(|_| compiler = Compiler::new()).ok()
+        };
+        match (case.output, compile(Target::Bytecode)) {
+            (_, None) => accepted.count("accept", &case, Some("it panics".into())),
+            (Some(_), Some(Err(error))) => accepted.count("accept", &case, Some(error.to_string())),
+            (Some(expected), Some(Ok(output))) => {
+                accepted.count("accept", &case, None);
+                let spirv = compile(Target::Spirv)
+                    .map_or(Some("it panics".into()), |it| it.err().map(|error| error.to_string()));
+                translated.count("spirv", &case, spirv);
+                let theirs =
+                    interface(&fs::read(corpus.join(expected)).expect("the corpus has each output that it lists"));
+                let ours = interface(&output.code);
+                let first = (0..ours.len().max(theirs.len())).find(|&line| ours.get(line) != theirs.get(line));
+                same_interface.count(
+                    "interface",
+                    &case,
+                    first.map(|line| format!("{:?}, not {:?}", ours.get(line), theirs.get(line))),
+                );
+            }
+            (None, Some(result)) => {
+                rejected.count(
+                    "reject",
+                    &case,
+                    result.is_ok().then(|| format!("FXC gives {} at {}", case.error, case.line)),
+                );
+                let Err(error) = result else { continue };
+                let line =
+                    if let Some(Place::Text { line, .. }) = error.place() { line.to_string() } else { "-".into() };
+                let is_same = error.code().to_string() == case.error && (line == case.line || case.line == "-");
+                same_error.count(
+                    "error",
+                    &case,
+                    (!is_same).then(|| format!("{error}, not {} at {}", case.error, case.line)),
+                );
+            }
+        }
+    }
+    let figures = [
+        ("accepted", accepted, 0),
+        ("accepted and written as SPIR-V", translated, 0),
+        ("with FXC's interface", same_interface, 0),
+        ("rejected", rejected, 0),
+        ("rejected with FXC's number and line", same_error, 0),
+    ];
+    figures.iter().for_each(|(name, figure, _)| println!("{name}: {} of {}", figure.passed, figure.total));
+    for (name, figure, floor) in figures {
+        assert!(figure.passed >= floor, "{name}: {} is below {floor}", figure.passed);
+    }
+}

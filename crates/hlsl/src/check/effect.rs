@@ -1,0 +1,142 @@
+//! Effect syntax in a shader's source. It changes nothing in the shader, but FXC still checks it.
+
+use super::call::Candidate;
+use super::scope::Symbol;
+use super::{Checked, Checker, messages};
+use crate::diagnostics::{At, Result};
+use crate::objects::{Object, ObjectKind};
+use crate::profile::Profile;
+use crate::program::ExprKind;
+use crate::syntax::{self, Declaration, Group, Modifiers, State, Technique, Word};
+use crate::types::Type;
+
+/// The functions that stand for states, and how many arguments each takes.
+const STATE_CALLS: [(&str, std::ops::RangeInclusive<usize>); 10] = [
+    ("SetBlendState", 3..=3),
+    ("SetDepthStencilState", 2..=2),
+    ("SetRasterizerState", 1..=1),
+    ("SetVertexShader", 1..=1),
+    ("SetHullShader", 1..=1),
+    ("SetDomainShader", 1..=1),
+    ("SetGeometryShader", 1..=1),
+    ("SetPixelShader", 1..=1),
+    ("SetComputeShader", 1..=1),
+    ("OMSetRenderTargets", 2..=9),
+];
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn annotations(&mut self, annotations: &'a [Declaration<'a>]) -> Result<()> {
+        for annotation in annotations {
+            let element = self.type_name(annotation.ty)?.ty;
+            for declarator in annotation.declarators {
+                let (name, at) = (self.text(declarator.name.name), declarator.name.at);
+                let value = declarator.initializer.ok_or_else(|| messages::const_without_value(at, name))?;
+                match (self.arrays(at, element, declarator.dimensions)?, declarator.dimensions) {
+                    (_, [None, ..]) => self.flattened(value).map(drop)?,
+                    (ty, _) => self.initializer(name, ty, value).map(drop)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn group<T>(
+        &mut self,
+        group: &'a Group<'a, T>,
+        member: fn(&mut Self, &'a T) -> Result<()>,
+    ) -> Result<()> {
+        self.annotations(group.annotations)?;
+        group.members.iter().try_for_each(|each| member(self, each))
+    }
+
+    pub(super) fn technique(&mut self, technique: &'a Technique<'a>) -> Result<()> {
+        self.group(technique, |this, pass| this.group(pass, Self::state))
+    }
+
+    pub(super) fn state_blocks(&mut self, word: Word, ty: Type, blocks: &[&'a [State<'a>]]) -> Result<()> {
+        let is_list = blocks.len() > 1 || matches!(ty, Type::Array(_));
+        if !blocks.is_empty() && is_list && blocks.len() != ty.components() as usize {
+            return Err(messages::initializer_size(
+                word.at,
+                self.text(word.name),
+                ty.components(),
+                blocks.len() as u64,
+            ));
+        }
+        blocks.iter().copied().flatten().try_for_each(|state| self.state(state))
+    }
+
+    pub(super) fn state(&mut self, state: &'a State<'a>) -> Result<()> {
+        let values = match state {
+            State::Assign { value, .. } => std::slice::from_ref(value),
+            State::Call { name, arguments } => {
+                let text = self.text(name.name);
+                if !STATE_CALLS.iter().any(|(known, counts)| *known == text && counts.contains(&arguments.len())) {
+                    return Err(messages::unknown_state_call(name.at, text, arguments.len()));
+                }
+                arguments
+            }
+        };
+        let outer = std::mem::replace(&mut self.in_state, true);
+        let result = values.iter().try_for_each(|value| self.flattened(value).map(drop));
+        self.in_state = outer;
+        result
+    }
+
+    pub(super) fn effect_object(&self, at: At, kind: ObjectKind) -> Checked<'a> {
+        if self.body.is_some() {
+            return Err(messages::object_literal_in_function(at));
+        }
+        Ok(self.node(
+            at,
+            Type::Object(self.arena.alloc(Object { kind, element: Type::Void, samples: 0 })),
+            ExprKind::Opaque,
+        ))
+    }
+
+    pub(super) fn compile(&mut self, profile: Word, function: Word, arguments: &[&'a syntax::Expr<'a>]) -> Checked<'a> {
+        let (target, name) = (self.text(profile.name), self.text(function.name));
+        let is_known =
+            Profile::from_name(target).is_some() || matches!(target, "ps_1_1" | "ps_1_2" | "ps_1_3" | "ps_1_4");
+        let kind = match target.split('_').next().filter(|_| is_known) {
+            Some("vs") => ObjectKind::VertexShader,
+            Some("ps") => ObjectKind::PixelShader,
+            Some("gs") => ObjectKind::GeometryShader,
+            Some("hs") => ObjectKind::HullShader,
+            Some("ds") => ObjectKind::DomainShader,
+            Some(_) => ObjectKind::ComputeShader,
+            None => return Err(messages::unknown_profile(profile.at, target)),
+        };
+        let Some(Symbol::Functions(overloads, _)) = self.lookup(function.name) else {
+            return Err(messages::undeclared(function.at, name));
+        };
+        let arguments = self.expressions(arguments)?;
+        let uniforms = overloads.iter().map(|&function| {
+            let mut parameters = function.parameters.to_vec();
+            parameters.retain(|parameter| parameter.modifiers.contains(Modifiers::UNIFORM));
+            Candidate { function, parameters: self.arena.alloc_slice_copy(&parameters) }
+        });
+        let uniforms: Vec<_> = uniforms.collect();
+        self.choose(function.at, name, uniforms.into_iter(), arguments)?;
+        self.effect_object(profile.at, kind)
+    }
+
+    /// A call of a function that only effects know, if `name` is one.
+    pub(super) fn effect_call(
+        &mut self,
+        at: At,
+        name: &str,
+        arguments: &[&'a syntax::Expr<'a>],
+    ) -> Option<Checked<'a>> {
+        let is_right = match name {
+            "ConstructGSWithSO" => matches!(arguments.len(), 2 | 6),
+            "BindInterfaces" => !arguments.is_empty(),
+            _ if STATE_CALLS.iter().any(|(known, _)| *known == name) => false,
+            _ => return None,
+        };
+        if !is_right {
+            return Some(Err(messages::unknown_state_call(at, name, arguments.len())));
+        }
+        Some(self.expressions(arguments).and_then(|_| self.effect_object(at, ObjectKind::GeometryShader)))
+    }
+}

@@ -1,0 +1,125 @@
+//! Semantics, `register` and `packoffset`.
+
+use dxshade_base::d3d::Stage;
+
+use super::{Checker, messages};
+use crate::diagnostics::Result;
+use crate::layout::{Packing, ROW};
+use crate::profile::Profile;
+use crate::program::{Buffer, Labels, Reservation, Semantic, Storage};
+use crate::syntax::{self, Label, Word};
+use crate::types::Type;
+
+impl<'a> Checker<'a, '_> {
+    /// `member` is the type of what is labelled, if that is a variable of a buffer.
+    pub(super) fn labels(&mut self, syntax: &[Label<'a>], member: Option<Type<'a>>) -> Result<Labels<'a>> {
+        let mut labels = Labels::default();
+        let mut registers: Vec<(&str, Reservation)> = Vec::new();
+        for &label in syntax {
+            match label {
+                Label::Semantic(word) => labels.semantic = Some(split_semantic(self.text(word.name))),
+                Label::PackOffset { row, lane } => {
+                    let ty = member.ok_or_else(|| messages::packoffset_outside_buffer(row.at))?;
+                    labels.pack_offset = Some(self.pack_offset(row, lane, ty)?);
+                }
+                Label::Register { profile, slot, offset, space } => {
+                    let target = profile.map_or("", |profile| self.text(profile.name));
+                    if profile.is_some() && Stage::from_name(target).is_none() && Profile::from_name(target).is_none() {
+                        return Err(messages::unknown_register_profile(slot.at, target));
+                    }
+                    let new = self.reservation(slot, offset, space)?;
+                    let clashes =
+                        |&(other, old): &(&str, Reservation)| other == target && old.letter == new.letter && old != new;
+                    if registers.iter().any(clashes) {
+                        return Err(messages::conflicting_registers(slot.at));
+                    }
+                    registers.push((target, new));
+                }
+            }
+        }
+        if !registers.is_empty() {
+            labels.reservations = self.applicable(&registers);
+        }
+        Ok(labels)
+    }
+
+    /// The reservations for this profile or its stage. Those for no profile count only where there are none.
+    fn applicable(&self, registers: &[(&str, Reservation)]) -> &'a [Reservation] {
+        let profile = self.settings.profile;
+        let is_ours = |target: &str| target == profile.stage.name() || Profile::from_name(target) == Some(profile);
+        let has_own = |letter| registers.iter().any(|&(target, other)| is_ours(target) && other.letter == letter);
+        let chosen =
+            registers.iter().filter(|(target, it)| is_ours(target) || target.is_empty() && !has_own(it.letter));
+        let mut chosen: Vec<_> = chosen.map(|&(_, reservation)| reservation).collect();
+        chosen.dedup();
+        self.arena.alloc_slice_copy(&chosen)
+    }
+
+    fn reservation(
+        &mut self,
+        slot: Word,
+        offset: Option<&'a syntax::Expr<'a>>,
+        space: Option<Word>,
+    ) -> Result<Reservation> {
+        let text = self.text(slot.name);
+        let space_number =
+            |text: &str| text.get(..5)?.eq_ignore_ascii_case("space").then(|| text[5..].parse::<u32>().ok())?;
+        if space_number(text).is_some() {
+            return Err(messages::space_without_register(slot.at));
+        }
+        let mut index = if text.len() == 1 { 0 } else { text[1..].parse().unwrap_or(u32::MAX) };
+        if let Some(offset) = offset {
+            let value = self.constant_integer(offset)?.ok_or_else(|| messages::array_length_not_constant(offset.at))?;
+            index = index.wrapping_add(value as u32);
+        }
+        let space = match space {
+            Some(word) => {
+                space_number(self.text(word.name)).ok_or_else(|| messages::space_without_register(word.at))?
+            }
+            None => 0,
+        };
+        if space != 0 && !self.settings.profile.at_least(5, 1) {
+            return Err(messages::space_needs_5_1(slot.at));
+        }
+        Ok(Reservation { letter: text.as_bytes()[0].to_ascii_lowercase(), index, space })
+    }
+
+    fn pack_offset(&self, row: Word, lane: Option<Word>, ty: Type) -> Result<u32> {
+        let text = self.text(row.name);
+        let number = text
+            .strip_prefix(['c', 'C'])
+            .and_then(|digits| if digits.is_empty() { Some(0) } else { digits.parse::<u16>().ok() });
+        let number = number.ok_or_else(|| messages::packoffset_register(row.at, text))?;
+        let lane = match lane.map(|lane| self.text(lane.name)) {
+            None | Some("x" | "r") => 0,
+            Some("y" | "g") => 1,
+            Some("z" | "b") => 2,
+            Some("w" | "a") => 3,
+            Some(_) => return Err(messages::packoffset_lane(row.at)),
+        };
+        let offset = u32::from(number) * ROW + lane * 4;
+        let is_vector = ty.numeric().is_some_and(|numeric| !numeric.is_matrix());
+        if lane != 0 && (!is_vector || Packing::Rows.place(offset, ty) != offset) {
+            return Err(messages::packoffset_lane(row.at));
+        }
+        Ok(offset)
+    }
+
+    /// Either all variables of a buffer, which are among the globals from `first` on, are placed by hand, or none is.
+    pub(super) fn check_placement(&self, buffer: &Buffer, first: usize) -> Result<()> {
+        let members = self.program.globals[first..]
+            .iter()
+            .filter(|variable| matches!(variable.storage, Storage::Uniform(Some(owner)) if owner.at == buffer.at));
+        let mut placed = members.map(|variable| {
+            let is_bound = variable.labels.reservations.iter().any(|reservation| reservation.letter != b'c');
+            (variable.at, variable.labels.pack_offset.is_some() || is_bound)
+        });
+        let Some((_, expected)) = placed.next() else { return Ok(()) };
+        placed.find(|&(_, is_placed)| is_placed != expected).map_or(Ok(()), |(at, _)| Err(messages::mixed_packing(at)))
+    }
+}
+
+fn split_semantic(text: &str) -> Semantic<'_> {
+    let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    Semantic { name, index: text[name.len()..].parse().unwrap_or(0) }
+}

@@ -1,0 +1,156 @@
+//! The syntax tree to a [`Program`]: names are resolved, types worked out and conversions written down, once for each
+//! function. A statement or declaration that fails is reported and left out; what it declared stays known, so that
+//! one fault gives one message.
+
+mod call;
+mod constant;
+mod convert;
+mod effect;
+mod expression;
+mod function;
+mod intrinsic;
+mod labels;
+mod messages;
+mod operator;
+mod scope;
+mod statement;
+mod structure;
+mod type_name;
+mod variable;
+
+use bumpalo::Bump;
+
+use self::scope::Scopes;
+use crate::Settings;
+use crate::diagnostics::{At, Log, Result};
+use crate::names::{Name, Names};
+use crate::program::{Buffer, Expr, ExprKind, Function, Program, Statement, Usage, Variable};
+use crate::syntax::{self, Item};
+use crate::types::{Struct, Type};
+
+struct Checker<'a, 'c> {
+    arena: &'a Bump,
+    names: &'c mut Names<'a>,
+    settings: &'c Settings,
+    log: &'c mut Log,
+    program: Program<'a>,
+    scopes: Scopes<'a>,
+    /// The namespaces and structures around this point, each with those around it.
+    namespaces: Vec<&'a str>,
+    buffer: Option<&'a Buffer<'a>>,
+    body: Option<Body<'a>>,
+    /// Inside the value of an effect's state, where an unknown name is an enumerant.
+    in_state: bool,
+    /// The statements of the open blocks.
+    statements: Vec<Statement<'a>>,
+    /// The operators and right operands of the chains that are being checked.
+    spine: Vec<(At, syntax::BinaryOp, &'a syntax::Expr<'a>)>,
+    /// Logs from which each [`Usage`] is cut.
+    statics_used: Vec<&'a Variable<'a>>,
+    written: Vec<&'a Variable<'a>>,
+    calls: Vec<&'a Function<'a>>,
+}
+
+/// The function whose statements are being checked.
+#[derive(Clone, Copy)]
+struct Body<'a> {
+    function: &'a Function<'a>,
+    owner: Option<&'a Struct<'a>>,
+    this: Option<&'a Variable<'a>>,
+    /// What a `break` would leave.
+    innermost: Option<statement::Breakable>,
+    in_loop: bool,
+}
+
+type Checked<'a> = Result<&'a Expr<'a>>;
+
+pub(crate) fn check<'a>(
+    items: &'a [Item<'a>],
+    names: &mut Names<'a>,
+    settings: &Settings,
+    log: &mut Log,
+) -> Program<'a> {
+    let mut checker = Checker {
+        arena: names.arena,
+        names,
+        settings,
+        log,
+        program: Program::default(),
+        scopes: Scopes::default(),
+        namespaces: Vec::new(),
+        buffer: None,
+        body: None,
+        in_state: false,
+        statements: Vec::new(),
+        spine: Vec::new(),
+        statics_used: Vec::new(),
+        written: Vec::new(),
+        calls: Vec::new(),
+    };
+    checker.items(items);
+    checker.program
+}
+
+impl<'a> Checker<'a, '_> {
+    fn items(&mut self, items: &'a [Item<'a>]) {
+        for item in items {
+            let result = match *item {
+                Item::Declaration(declaration) => self.declaration(declaration),
+                Item::Function(function) => self.function(function),
+                Item::Buffer(buffer) => self.buffer(buffer),
+                Item::Namespace(name, items) => {
+                    let name = self.qualify(name.name);
+                    self.within(self.text(name), |this| this.items(items));
+                    Ok(())
+                }
+                Item::Technique(technique) => self.technique(technique),
+                Item::Group(group) => self.group(group, Self::technique),
+            };
+            self.report(result);
+        }
+    }
+
+    fn buffer(&mut self, syntax: &'a syntax::Buffer<'a>) -> Result<()> {
+        let reservations = self.labels(syntax.labels, None)?.reservations;
+        self.annotations(syntax.annotations)?;
+        let (name, at) = (self.text(syntax.name.name), syntax.name.at);
+        let buffer = &*self.arena.alloc(Buffer { name, at, is_texture: syntax.is_texture, reservations });
+        self.program.buffers.push(buffer);
+        let (outer, first) = (self.buffer.replace(buffer), self.program.globals.len());
+        self.items(syntax.items);
+        self.buffer = outer;
+        self.check_placement(buffer, first)
+    }
+
+    fn report<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|fault| self.log.error(fault)).ok()
+    }
+
+    fn text(&self, name: Name) -> &'a str {
+        self.names.text(name)
+    }
+
+    #[inline]
+    fn node(&self, at: At, ty: impl Into<Type<'a>>, kind: ExprKind<'a>) -> &'a Expr<'a> {
+        self.arena.alloc(Expr { ty: ty.into(), at, kind })
+    }
+
+    /// Maps a list into the arena.
+    #[inline]
+    fn map<T, U>(&mut self, items: &[T], mut each: impl FnMut(&mut Self, &T) -> Result<U>) -> Result<&'a [U]> {
+        let arena = self.arena;
+        Ok(arena.alloc_slice_try_fill_with(items.len(), |index| each(self, &items[index]))?)
+    }
+
+    /// Checks some code, and tells what it uses.
+    fn recording<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> (T, Usage<'a>) {
+        let (statics, written, calls) = (self.statics_used.len(), self.written.len(), self.calls.len());
+        let result = check(self);
+        let usage = Usage {
+            statics: self.arena.alloc_slice_copy(&self.statics_used[statics..]),
+            written: self.arena.alloc_slice_copy(&self.written[written..]),
+            calls: self.arena.alloc_slice_copy(&self.calls[calls..]),
+        };
+        (result, usage)
+    }
+}

@@ -1,0 +1,197 @@
+//! Statements. Blocks vanish here, since every name is resolved.
+
+use rustc_hash::FxHashSet;
+
+use super::{Checked, Checker, messages};
+use crate::diagnostics::{At, Result};
+use crate::program::{Attribute, Case, Hint, If, Loop, Statement, Switch};
+use crate::syntax::{self, StatementKind};
+use crate::types::{Scalar, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Breakable {
+    Loop,
+    Switch,
+}
+
+type Hints = &'static [(&'static str, Hint)];
+
+const IF_HINTS: Hints = &[("branch", Hint::Keep), ("flatten", Hint::Flatten)];
+const SWITCH_HINTS: Hints =
+    &[("branch", Hint::Keep), ("flatten", Hint::Flatten), ("forcecase", Hint::Keep), ("call", Hint::Keep)];
+const LOOP_HINTS: Hints = &[
+    ("loop", Hint::Keep),
+    ("fastopt", Hint::Keep),
+    ("unroll", Hint::Unroll(None)),
+    ("allow_uav_condition", Hint::None),
+];
+
+impl<'a> Checker<'a, '_> {
+    /// The statements that `check` adds.
+    pub(super) fn collect(&mut self, check: impl FnOnce(&mut Self)) -> &'a [Statement<'a>] {
+        let start = self.statements.len();
+        check(self);
+        let statements = self.arena.alloc_slice_copy(&self.statements[start..]);
+        self.statements.truncate(start);
+        statements
+    }
+
+    fn branch(&mut self, statements: &'a [syntax::Statement<'a>]) -> &'a [Statement<'a>] {
+        self.collect(|this| this.block(statements))
+    }
+
+    fn block(&mut self, statements: &'a [syntax::Statement<'a>]) {
+        self.scoped(|this| statements.iter().for_each(|statement| this.statement(statement)));
+    }
+
+    fn breakable(&mut self, kind: Breakable, statements: &'a [syntax::Statement<'a>]) -> &'a [Statement<'a>] {
+        let outer = self.body;
+        if let Some(body) = &mut self.body {
+            (body.innermost, body.in_loop) = (Some(kind), body.in_loop || kind == Breakable::Loop);
+        }
+        let statements = self.collect(|this| statements.iter().for_each(|statement| this.statement(statement)));
+        self.body = outer;
+        statements
+    }
+
+    pub(super) fn statement(&mut self, syntax: &'a syntax::Statement<'a>) {
+        let statement = self.try_statement(syntax);
+        let statement = self.report(statement).flatten();
+        self.statements.extend(statement);
+    }
+
+    fn try_statement(&mut self, syntax: &'a syntax::Statement<'a>) -> Result<Option<Statement<'a>>> {
+        let (at, hint) = (syntax.at, self.hint(syntax)?);
+        let (innermost, in_loop) = self.body.map_or((None, false), |body| (body.innermost, body.in_loop));
+        Ok(Some(match syntax.kind {
+            StatementKind::Declaration(declaration) => return self.declaration(declaration).map(|()| None),
+            StatementKind::Block(statements) => {
+                self.block(statements);
+                return Ok(None);
+            }
+            StatementKind::Expr(expression) => Statement::Expr(self.expression(expression)?),
+            StatementKind::If { condition, then, otherwise } => {
+                let condition = self.condition(condition);
+                let then = self.branch(std::slice::from_ref(then));
+                let otherwise = self.branch(otherwise.map_or(&[], std::slice::from_ref));
+                Statement::If(self.arena.alloc(If { hint, condition: condition?, then, otherwise }))
+            }
+            StatementKind::Loop(syntax) => self.loop_statement(at, hint, syntax)?,
+            StatementKind::Switch(selector, cases) => self.scoped(|this| this.switch(hint, selector, cases))?,
+            StatementKind::Break if innermost.is_none() => return Err(messages::stray_break(at)),
+            StatementKind::Break => Statement::Break,
+            StatementKind::Continue if !in_loop => return Err(messages::stray_continue(at)),
+            StatementKind::Continue if innermost == Some(Breakable::Switch) => {
+                return Err(messages::continue_in_switch(at));
+            }
+            StatementKind::Continue => Statement::Continue,
+            StatementKind::Discard => Statement::Discard(at),
+            StatementKind::Return(value) => self.return_statement(at, value)?,
+        }))
+    }
+
+    fn hint(&mut self, syntax: &syntax::Statement<'a>) -> Result<Hint> {
+        if syntax.attributes.is_empty() {
+            return Ok(Hint::None);
+        }
+        let known = match syntax.kind {
+            StatementKind::If { .. } => IF_HINTS,
+            StatementKind::Switch(..) => SWITCH_HINTS,
+            StatementKind::Loop(_) => LOOP_HINTS,
+            _ => &[],
+        };
+        let mut chosen: Option<(&str, Hint)> = None;
+        for attribute in self.attributes(syntax.attributes)? {
+            match (known.iter().find(|(name, _)| *name == attribute.name), chosen) {
+                (None, _) => self.log.warn(messages::unknown_attribute(attribute.at, attribute.name)),
+                (Some((_, Hint::None)), _) => {}
+                (Some(&(name, hint)), Some((other, old))) if hint != old || known != LOOP_HINTS => {
+                    return Err(messages::conflicting_attributes(attribute.at, other, name));
+                }
+                (Some(&(name, Hint::Unroll(_))), _) => {
+                    chosen = Some((name, Hint::Unroll(self.unroll_count(attribute)?)))
+                }
+                (Some(&row), _) => chosen = Some(row),
+            }
+        }
+        Ok(chosen.map_or(Hint::None, |(_, hint)| hint))
+    }
+
+    fn unroll_count(&mut self, attribute: &Attribute<'a>) -> Result<Option<u32>> {
+        let Some(&count) = attribute.arguments.first() else { return Ok(None) };
+        let is_integer = count.ty.numeric().is_some_and(|numeric| numeric.scalar.is_integer());
+        match self.evaluate_integer(count).filter(|_| is_integer).and_then(|count| u32::try_from(count).ok()) {
+            Some(count) => Ok((count > 0).then_some(count)),
+            None => Err(messages::unroll_count(attribute.at)),
+        }
+    }
+
+    fn condition(&mut self, syntax: &'a syntax::Expr<'a>) -> Checked<'a> {
+        let value = self.expression(syntax)?;
+        match value.ty.numeric() {
+            Some(numeric) if numeric.count() == 1 => Ok(self.converted(value, Scalar::Bool.into())),
+            Some(_) => Err(messages::condition_not_scalar(value.at, value.ty)),
+            None => Err(messages::condition_not_numeric(value.at, value.ty)),
+        }
+    }
+
+    fn loop_statement(&mut self, at: At, hint: Hint, syntax: &'a syntax::Loop<'a>) -> Result<Statement<'a>> {
+        match &syntax.start {
+            Some(syntax::Statement { kind: StatementKind::Declaration(start), .. }) => self.declare_all(start, true)?,
+            Some(start) => self.statement(start),
+            None => {}
+        }
+        let first_inner = self.program.variables;
+        let ((condition, step, body), usage) = self.recording(|this| {
+            let condition = syntax.condition.map(|condition| this.condition(condition)).transpose();
+            let step = syntax.step.map(|step| this.expression(step)).transpose();
+            (condition, step, this.scoped(|this| this.breakable(Breakable::Loop, std::slice::from_ref(&syntax.body))))
+        });
+        let (condition, step, tests_first) = (condition?, step?, syntax.tests_first);
+        Ok(Statement::Loop(self.arena.alloc(Loop { at, hint, first_inner, condition, step, body, tests_first, usage })))
+    }
+
+    fn switch(
+        &mut self,
+        hint: Hint,
+        selector: &'a syntax::Expr<'a>,
+        labels: &'a [syntax::Case<'a>],
+    ) -> Result<Statement<'a>> {
+        let selector = self.expression(selector)?;
+        let scalar = selector.ty.numeric().filter(|numeric| numeric.count() == 1).map(|numeric| numeric.scalar);
+        let scalar = scalar.ok_or_else(|| messages::condition_not_scalar(selector.at, selector.ty))?;
+        let selector = self.converted(selector, if scalar.is_unsigned() { Scalar::Uint } else { Scalar::Int }.into());
+
+        let (mut cases, mut seen) = (Vec::new(), FxHashSet::default());
+        let (mut values, mut is_default) = (Vec::new(), false);
+        for label in labels {
+            let value = label
+                .value
+                .map(|value| self.constant_integer(value)?.ok_or_else(|| messages::case_not_constant(value.at)));
+            let value = value.transpose()?.map(|value| value as u32);
+            if !seen.insert(value) {
+                return Err(messages::repeated_case(label.at));
+            }
+            values.extend(value);
+            is_default |= value.is_none();
+            if !label.body.is_empty() {
+                let body = self.breakable(Breakable::Switch, label.body);
+                let is_default = std::mem::take(&mut is_default);
+                cases.push(Case { at: label.at, values: self.arena.alloc_slice_copy(&values), is_default, body });
+                values.clear();
+            }
+        }
+        Ok(Statement::Switch(self.arena.alloc(Switch { hint, selector, cases: self.arena.alloc_slice_copy(&cases) })))
+    }
+
+    fn return_statement(&mut self, at: At, value: Option<&'a syntax::Expr<'a>>) -> Result<Statement<'a>> {
+        let (name, result) = self.body.map_or(("", Type::Void), |body| (body.function.text, body.function.result));
+        let value = match (value.map(|value| self.expression(value)).transpose()?, result) {
+            (None, Type::Void) => None,
+            (None, _) => return Err(messages::return_needs_value(at, name)),
+            (Some(_), Type::Void) => return Err(messages::void_returns_value(at, name)),
+            (Some(value), _) => Some(self.convert(value, result)?),
+        };
+        Ok(Statement::Return(at, value))
+    }
+}

@@ -1,0 +1,133 @@
+//! Structures, classes and interfaces. Fields come first, then the methods' signatures, then their bodies, so that a
+//! method sees every member.
+
+use std::cell::Cell;
+
+use rustc_hash::FxHashSet;
+
+use super::scope::Symbol;
+use super::type_name::Declared;
+use super::{Checker, messages};
+use crate::diagnostics::Result;
+use crate::layout::lay_out;
+use crate::limits;
+use crate::names::Name;
+use crate::syntax::{Declaration, Item, Modifiers, StructKind, Word};
+use crate::types::{Field, Struct, Type};
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn structure(
+        &mut self,
+        kind: StructKind,
+        word: Word,
+        bases: &[Word],
+        members: &'a [Item<'a>],
+    ) -> Result<&'a Struct<'a>> {
+        let is_named = word.name != Name::EMPTY;
+        let word = Word { name: if is_named { self.qualify(word.name) } else { word.name }, ..word };
+        let name = self.text(word.name);
+        let (base, interfaces) = self.bases(bases)?;
+
+        let mut fields = base.map_or(Vec::new(), |base| base.fields.to_vec());
+        let mut taken = FxHashSet::default();
+        self.within(name, |this| {
+            for member in members {
+                if let Item::Declaration(declaration) = member {
+                    let result = this.member_declaration(kind, declaration, &mut fields, &mut taken);
+                    this.report(result);
+                }
+            }
+        });
+        let components: u64 = fields.iter().map(|field| u64::from(field.ty.components().max(1))).sum();
+        if components > limits::COMPONENTS || fields.iter().any(|field| field.ty.depth() >= limits::TYPE_NESTING) {
+            return Err(messages::type_too_large(word.at));
+        }
+        let summary = lay_out(kind, &mut fields);
+        let fields = self.arena.alloc_slice_copy(&fields);
+        let structure =
+            &*self.arena.alloc(Struct { name, kind, base, interfaces, fields, methods: Cell::new(&[]), summary });
+        self.program.structures.push(structure);
+        if is_named {
+            self.declare(word, Symbol::Type(self.arena.alloc(Declared::plain(Type::Struct(structure)))))?;
+        }
+        self.within(name, |this| this.methods(structure, members));
+        check_implemented(structure, word)?;
+        Ok(structure)
+    }
+
+    fn bases(&mut self, bases: &[Word]) -> Result<(Option<&'a Struct<'a>>, &'a [&'a Struct<'a>])> {
+        let (mut base, mut interfaces) = (None, Vec::new());
+        for word in bases {
+            match self.lookup(word.name) {
+                Some(Symbol::Type(&Declared { ty: Type::Struct(parent), .. })) => {
+                    if parent.kind == StructKind::Interface {
+                        interfaces.push(parent);
+                        interfaces.extend(parent.interfaces);
+                    } else if base.replace(parent).is_some() {
+                        return Err(messages::two_bases(word.at));
+                    } else if parent.lineage().count() >= limits::TYPE_NESTING.into() {
+                        return Err(messages::type_too_large(word.at));
+                    }
+                }
+                Some(Symbol::Type(_)) => return Err(messages::base_not_struct(word.at)),
+                _ => return Err(messages::unknown_type(word.at, self.text(word.name))),
+            }
+        }
+        Ok((base, self.arena.alloc_slice_copy(&interfaces)))
+    }
+
+    fn member_declaration(
+        &mut self,
+        kind: StructKind,
+        syntax: &'a Declaration<'a>,
+        fields: &mut Vec<Field<'a>>,
+        taken: &mut FxHashSet<Name>,
+    ) -> Result<()> {
+        if syntax.is_typedef || syntax.ty.modifiers.contains(Modifiers::STATIC) {
+            return self.declaration(syntax);
+        }
+        let Declared { ty, modifiers, .. } = self.type_name(syntax.ty)?;
+        for declarator in syntax.declarators {
+            let Word { name, at } = declarator.name;
+            let text = self.text(name);
+            let storage =
+                Modifiers::CONST | Modifiers::UNIFORM | Modifiers::EXTERN | Modifiers::GROUPSHARED | Modifiers::INOUT;
+            super::variable::forbid(at, text, "a field", syntax.ty.modifiers & storage)?;
+            if kind == StructKind::Interface {
+                return Err(messages::data_in_interface(at, text));
+            } else if declarator.initializer.is_some() {
+                return Err(messages::default_not_allowed(at, text));
+            } else if ty == Type::Void {
+                return Err(messages::void_variable(at, text));
+            } else if !taken.insert(name) {
+                return Err(messages::redefined(at, text));
+            }
+            let ty = self.sized_type(self.stored_type(ty), declarator)?;
+            let semantic = self.labels(declarator.labels, None)?.semantic;
+            fields.push(Field { name, text, ty, modifiers, semantic, component: 0, offsets: Default::default() });
+        }
+        Ok(())
+    }
+
+    fn methods(&mut self, owner: &'a Struct<'a>, members: &'a [Item<'a>]) {
+        let mut declared = Vec::new();
+        for member in members {
+            if let Item::Function(syntax) = *member {
+                let method = self.declare_method(owner, syntax.name.name, syntax);
+                declared.extend(self.report(method).map(|method| (method, syntax)));
+            }
+        }
+        for (method, syntax) in declared {
+            let result = self.define(method, Some(owner), syntax);
+            self.report(result);
+        }
+    }
+}
+
+fn check_implemented<'a>(class: &'a Struct<'a>, word: Word) -> Result<()> {
+    let wanted = class.interfaces.iter().flat_map(|interface| interface.methods.get());
+    match wanted.filter(|_| class.kind != StructKind::Interface).find(|method| class.implementation(method).is_none()) {
+        Some(missing) => Err(messages::not_implemented(word.at, class.name, missing.text)),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,284 @@
+//! Declarations of variables and type names, and initialisers.
+
+use super::scope::Symbol;
+use super::type_name::Declared;
+use super::{Checked, Checker, messages};
+use crate::diagnostics::{At, Result};
+use crate::objects::{Family, ObjectKind};
+use crate::program::{Expr, ExprKind, Labels, Statement, Storage, Variable};
+use crate::syntax::{self, Declaration, Declarator, Modifiers, Word};
+use crate::types::{Contents, Type};
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn declaration(&mut self, syntax: &'a Declaration<'a>) -> Result<()> {
+        self.declare_all(syntax, false)
+    }
+
+    /// A `for` loop's variables belong to the scope around it, where they may take the place of others.
+    pub(super) fn declare_all(&mut self, syntax: &'a Declaration<'a>, starts_loop: bool) -> Result<()> {
+        let declared = self.type_name(syntax.ty);
+        for declarator in syntax.declarators {
+            let word = Word { name: self.qualify(declarator.name.name), ..declarator.name };
+            let result = declared.clone().and_then(|declared| match syntax.is_typedef {
+                true => self.typedef(declared, word, declarator),
+                false => self.variable(declared, word, declarator, starts_loop),
+            });
+            if self.report(result).is_none() && self.declared_here(word.name).is_none() {
+                self.bind(word.name, Symbol::Broken);
+            }
+        }
+        declared.map(drop)
+    }
+
+    fn typedef(&mut self, declared: Declared<'a>, word: Word, declarator: &Declarator<'a>) -> Result<()> {
+        let ty = self.sized_type(declared.ty, declarator)?;
+        self.declare(word, Symbol::Type(self.arena.alloc(Declared { ty, ..declared })))
+    }
+
+    pub(super) fn new_variable(
+        &mut self,
+        name: &'a str,
+        at: At,
+        ty: Type<'a>,
+        modifiers: Modifiers,
+        storage: Storage<'a>,
+        labels: Labels<'a>,
+    ) -> &'a Variable<'a> {
+        let number = self.program.variables;
+        self.program.variables += 1;
+        let (initializer, usage, is_written) = Default::default();
+        self.arena.alloc(Variable { number, name, at, ty, modifiers, storage, labels, initializer, usage, is_written })
+    }
+
+    fn variable(
+        &mut self,
+        declared: Declared<'a>,
+        word: Word,
+        syntax: &'a Declarator<'a>,
+        starts_loop: bool,
+    ) -> Result<()> {
+        let (name, at) = (self.text(word.name), word.at);
+        let storage = self.storage(word, declared)?;
+        let mut ty = self.arrays(at, self.stored_type(declared.ty), syntax.dimensions)?;
+        let mut values = None;
+        if let ([None, ..], Type::Array(array)) = (syntax.dimensions, ty) {
+            let length;
+            (length, values) = self.implicit_length(word, array.element, storage, syntax.initializer)?;
+            ty = self.array_of(at, array.element, length)?;
+        }
+        self.check_modifiers(at, ty, declared.modifiers)?;
+        self.check_variable_type(word, ty, storage)?;
+        let is_in_buffer = matches!(storage, Storage::Uniform(Some(_)));
+        let labels = self.labels(syntax.labels, is_in_buffer.then_some(ty))?;
+        self.annotations(syntax.annotations)?;
+        self.state_blocks(word, ty, syntax.state_blocks)?;
+
+        let variable = match self.declared_here(word.name) {
+            // The definition of a structure's static member.
+            Some(Symbol::Variable(member))
+                if member.ty == ty
+                    && member.initializer.get().is_none()
+                    && self.split_member(syntax.name.name).is_some() =>
+            {
+                self.program.globals.retain(|global| global.number != member.number);
+                member
+            }
+            known => {
+                let variable = self.new_variable(name, at, ty, declared.modifiers, storage, labels);
+                self.declare_variable(word, variable, known, starts_loop)?;
+                variable
+            }
+        };
+        let (value, usage) = self.recording(|this| match (values, syntax.initializer) {
+            (Some(values), _) => this.compose_initializer(name, at, ty, values).map(Some),
+            (None, initializer) => initializer.map(|syntax| this.initializer(name, ty, syntax)).transpose(),
+        });
+        variable.initializer.set(value?);
+        self.check_initializer(variable)?;
+        if let Storage::Local = storage {
+            self.statements.push(Statement::Declare(variable));
+        } else {
+            self.statics_used.extend(usage.statics);
+            variable.usage.set(usage);
+            self.program.globals.push(variable);
+        }
+        Ok(())
+    }
+
+    fn declare_variable(
+        &mut self,
+        word: Word,
+        variable: &'a Variable<'a>,
+        known: Option<Symbol>,
+        starts_loop: bool,
+    ) -> Result<()> {
+        if let Some(Symbol::Variable(known)) = known {
+            if starts_loop {
+                self.log.warn(messages::loop_variable_hides(word.at, variable.name));
+                self.bind(word.name, Symbol::Variable(variable));
+                return Ok(());
+            } else if self.body.is_some_and(|body| body.function.parameters.iter().any(|it| it.number == known.number))
+            {
+                return Err(messages::parameter_redefined(word.at, variable.name));
+            }
+        }
+        self.declare(word, Symbol::Variable(variable))
+    }
+
+    fn storage(&self, word: Word, Declared { modifiers, wrapper, .. }: Declared) -> Result<Storage<'a>> {
+        let (name, at) = (self.text(word.name), word.at);
+        let is_static = modifiers.contains(Modifiers::STATIC);
+        forbid(at, name, "a variable", modifiers & Modifiers::INOUT)?;
+        if self.body.is_some() {
+            let global = Modifiers::UNIFORM | Modifiers::EXTERN | Modifiers::SHARED | Modifiers::GROUPSHARED;
+            forbid(at, name, "a local variable", modifiers & global)?;
+            return Ok(if is_static { Storage::Static } else { Storage::Local });
+        }
+        if modifiers.intersects(Modifiers::UNIFORM | Modifiers::EXTERN) {
+            forbid(at, name, "a uniform", modifiers & (Modifiers::STATIC | Modifiers::GROUPSHARED))?;
+        }
+        Ok(match wrapper {
+            _ if modifiers.contains(Modifiers::GROUPSHARED) => Storage::GroupShared,
+            _ if is_static => Storage::Static,
+            Some(kind) => Storage::Buffer { is_texture: kind == ObjectKind::TextureBuffer },
+            None => Storage::Uniform(self.buffer),
+        })
+    }
+
+    pub(super) fn check_modifiers(&self, at: At, ty: Type, modifiers: Modifiers) -> Result<()> {
+        let is_unordered = || ty.innermost().0.object().is_some_and(|object| object.kind.is_writable());
+        if modifiers.contains(Modifiers::GLOBALLYCOHERENT) && !is_unordered() {
+            return Err(messages::coherent_without_uav(at));
+        }
+        let interpolation = modifiers & Modifiers::INTERPOLATION;
+        if interpolation.contains(Modifiers::NOINTERPOLATION) && interpolation != Modifiers::NOINTERPOLATION {
+            return Err(messages::interpolation_conflict(at));
+        }
+        Ok(())
+    }
+
+    fn check_variable_type(&self, word: Word, ty: Type, storage: Storage) -> Result<()> {
+        let (name, at, contents) = (self.text(word.name), word.at, ty.contents());
+        let is_stream = ty.object().is_some_and(|object| matches!(object.kind.family(), Family::Stream(_)));
+        let bans_half = self.settings.profile.at_least(4, 0) && !self.settings.backwards_compatible;
+        Err(match storage {
+            Storage::Uniform(None)
+                if bans_half && contents.contains(Contents::HALVES) && ty.innermost().0.numeric().is_some() =>
+            {
+                messages::half_uniform(at, name)
+            }
+            Storage::Uniform(_) if is_stream => messages::global_stream(at, name),
+            Storage::Static if contents.contains(Contents::NUMBERS | Contents::OBJECTS) => {
+                messages::mixed_static(at, name)
+            }
+            _ => return Ok(()),
+        })
+    }
+
+    fn check_initializer(&mut self, variable: &'a Variable<'a>) -> Result<()> {
+        let is_const = variable.modifiers.contains(Modifiers::CONST);
+        match (variable.storage, variable.initializer.get()) {
+            (Storage::Local, None) if is_const => Err(messages::const_without_value(variable.at, variable.name)),
+            (Storage::Static, None) if is_const && variable.ty.has_objects() => {
+                Err(messages::const_without_value(variable.at, variable.name))
+            }
+            (Storage::Uniform(_) | Storage::Buffer { .. }, Some(default)) => {
+                self.require_literal(variable.name, default).map(drop)
+            }
+            (Storage::Static, Some(value)) if self.body.is_some() && super::constant::reads_local(value) => {
+                Err(messages::static_from_local(value.at, variable.name))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The length of an array that is declared with `[]`, and the values that give it.
+    fn implicit_length(
+        &mut self,
+        word: Word,
+        element: Type<'a>,
+        storage: Storage,
+        initializer: Option<&'a syntax::Expr<'a>>,
+    ) -> Result<(u32, Option<&'a [&'a Expr<'a>]>)> {
+        let (name, at, size) = (self.text(word.name), word.at, element.components());
+        if size == 0 {
+            return Err(messages::array_length(at));
+        }
+        let Some(initializer) = initializer else {
+            let is_resource = match storage {
+                Storage::Uniform(_) => element.innermost().0.object().is_some(),
+                other => matches!(other, Storage::Buffer { .. }),
+            };
+            let may_be_unbounded = is_resource && self.settings.profile.at_least(5, 1);
+            return if may_be_unbounded { Ok((0, None)) } else { Err(messages::length_without_values(at, name)) };
+        };
+        let values = self.flattened(initializer)?;
+        match values.iter().map(|value| u64::from(value.ty.components())).sum::<u64>() {
+            0 => Err(messages::array_length(at)),
+            count if count % u64::from(size) != 0 => Err(messages::ragged_values(at, name)),
+            count => Ok((u32::try_from(count / u64::from(size)).unwrap_or(u32::MAX), Some(values))),
+        }
+    }
+
+    pub(super) fn initializer(&mut self, name: &str, ty: Type<'a>, syntax: &'a syntax::Expr<'a>) -> Checked<'a> {
+        if let syntax::ExprKind::List(_) = syntax.kind {
+            let values = self.flattened(syntax)?;
+            return self.compose_initializer(name, syntax.at, ty, values);
+        }
+        let value = self.expression(syntax)?;
+        match value.kind {
+            ExprKind::Opaque if matches!(syntax.kind, syntax::ExprKind::States(_)) => {
+                Ok(self.node(value.at, ty, ExprKind::Opaque))
+            }
+            _ => self.convert(value, ty),
+        }
+    }
+
+    /// The values in nested braces, which mean nothing.
+    pub(super) fn flattened(&mut self, syntax: &'a syntax::Expr<'a>) -> Result<&'a [&'a Expr<'a>]> {
+        let (mut values, mut pending) = (Vec::new(), vec![syntax]);
+        while let Some(next) = pending.pop() {
+            match next.kind {
+                syntax::ExprKind::List(items) => pending.extend(items.iter().rev()),
+                _ => values.push(self.expression(next)?),
+            }
+        }
+        Ok(self.arena.alloc_slice_copy(&values))
+    }
+
+    fn compose_initializer(&mut self, name: &str, at: At, ty: Type<'a>, values: &'a [&'a Expr<'a>]) -> Checked<'a> {
+        let given: u64 = values.iter().map(|value| u64::from(value.ty.components())).sum();
+        if given != ty.components().into() {
+            return Err(messages::initializer_size(at, name, ty.components(), given));
+        }
+        if ty.has_objects() || values.iter().any(|value| value.ty.has_objects()) {
+            let (mut wanted, mut parts) = (Vec::new(), Vec::new());
+            ty.flatten(&mut wanted);
+            values.iter().for_each(|value| value.ty.flatten(&mut parts));
+            // FXC lets anything stand for an object of an effect, and the reverse.
+            let is_effect = |ty: Type| ty.object().is_some_and(|object| object.kind.family() == Family::Effect);
+            let fits = |from: Type<'a>, to: Type<'a>| {
+                super::convert::casts_component(from, to) || is_effect(from) || is_effect(to)
+            };
+            if let Some((&from, &to)) = parts.iter().zip(&wanted).find(|&(&from, &to)| !fits(from, to)) {
+                return Err(messages::cannot_convert(at, from, to));
+            }
+        }
+        Ok(self.node(at, ty, ExprKind::Compose(values)))
+    }
+}
+
+/// Refuses the first of these modifiers, if there is one.
+pub(super) fn forbid(at: At, name: &str, what: &str, modifiers: Modifiers) -> Result<()> {
+    let Some(modifier) = modifiers.iter().next() else { return Ok(()) };
+    let message = match modifier {
+        Modifiers::CONST => messages::cannot_be_const,
+        Modifiers::STATIC => messages::cannot_be_static,
+        Modifiers::UNIFORM => messages::cannot_be_uniform,
+        Modifiers::EXTERN => messages::cannot_be_extern,
+        Modifiers::SHARED => messages::cannot_be_shared,
+        Modifiers::GROUPSHARED if what == "a local variable" => messages::cannot_be_groupshared,
+        _ => return Err(messages::misplaced_modifier(at, &modifier.spelling(), what)),
+    };
+    Err(message(at, name, what))
+}

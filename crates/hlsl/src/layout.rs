@@ -1,0 +1,111 @@
+//! Where a type's components lie in memory.
+
+use crate::syntax::StructKind;
+use crate::types::{Contents, Field, Majority, Numeric, Summary, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Packing {
+    /// Constant buffers: rows of 16 bytes, which no vector straddles.
+    Rows,
+    /// Structured buffers and groupshared memory: no gaps, but for doubles on eight bytes.
+    Tight,
+    /// Registers: every vector starts a row of its own, and so does every object.
+    Registers,
+}
+
+pub(crate) const ROW: u32 = 16;
+
+impl Numeric {
+    pub(crate) fn is_column_major(self) -> bool {
+        self.is_matrix() && self.majority != Majority::Row
+    }
+
+    /// The vectors that it is stored as: how many, and the lanes of each.
+    pub(crate) fn stored(self) -> (u8, u8) {
+        if self.is_column_major() { (self.columns, self.rows) } else { (self.rows, self.columns) }
+    }
+
+    /// The component in lane `lane` of stored vector `vector`.
+    pub(crate) fn stored_component(self, vector: u8, lane: u8) -> u8 {
+        if self.is_column_major() { lane * self.columns + vector } else { vector * self.columns + lane }
+    }
+}
+
+impl Packing {
+    pub(crate) const COUNT: usize = 3;
+    const ALL: [Self; Self::COUNT] = [Self::Rows, Self::Tight, Self::Registers];
+
+    /// In bytes, without padding at the end.
+    pub(crate) fn size(self, ty: Type) -> u32 {
+        match ty {
+            Type::Numeric(numeric) => {
+                let (vectors, lanes) = numeric.stored();
+                self.vector_stride(numeric) * u32::from(vectors - 1) + u32::from(lanes) * numeric.scalar.bytes()
+            }
+            Type::Array(array) => {
+                let last = self.size(array.element);
+                self.padded(last) * array.length.saturating_sub(1) + last
+            }
+            Type::Struct(structure) => structure.summary.sizes[self as usize],
+            Type::Object(_) | Type::Null if self == Self::Registers => 4,
+            _ => 0,
+        }
+    }
+
+    fn padded(self, size: u32) -> u32 {
+        if self == Self::Tight { size } else { size.next_multiple_of(ROW) }
+    }
+
+    /// From one element of an array to the next.
+    pub(crate) fn stride(self, element: Type) -> u32 {
+        self.padded(self.size(element))
+    }
+
+    /// From one stored vector of a matrix to the next.
+    pub(crate) fn vector_stride(self, matrix: Numeric) -> u32 {
+        self.padded(u32::from(matrix.stored().1) * matrix.scalar.bytes())
+    }
+
+    /// From one row of a matrix to the next, and from one column to the next.
+    pub(crate) fn steps(self, numeric: Numeric) -> (u32, u32) {
+        let (vector, lane) = (self.vector_stride(numeric), numeric.scalar.bytes());
+        if numeric.is_column_major() { (lane, vector) } else { (vector, lane) }
+    }
+
+    /// Where `ty` goes if the space before `end` is taken.
+    pub(crate) fn place(self, end: u32, ty: Type) -> u32 {
+        let aligned = end.next_multiple_of(if ty.contents().contains(Contents::DOUBLES) { 8 } else { 4 });
+        let shares_row =
+            ty.numeric().is_some_and(|numeric| numeric.stored().0 == 1) && aligned % ROW + self.size(ty) <= ROW;
+        match self {
+            Self::Tight => aligned,
+            Self::Rows if shares_row => aligned,
+            Self::Rows if !ty.contents().contains(Contents::NUMBERS) => end,
+            _ => end.next_multiple_of(ROW),
+        }
+    }
+}
+
+/// Gives each field its offsets and its first component.
+pub(crate) fn lay_out(kind: StructKind, fields: &mut [Field]) -> Summary {
+    if kind == StructKind::Interface {
+        return Summary { components: 1, contents: Contents::INTERFACES, depth: 0, sizes: [0, 0, 4] };
+    }
+    let mut summary = Summary::default();
+    for field in fields {
+        field.component = summary.components;
+        summary.components += field.ty.components();
+        summary.contents |= field.ty.contents();
+        summary.depth = summary.depth.max(field.ty.depth() + 1);
+        for packing in Packing::ALL {
+            let (offset, end) = (&mut field.offsets[packing as usize], &mut summary.sizes[packing as usize]);
+            *offset = packing.place(*end, field.ty);
+            *end = *offset + packing.size(field.ty);
+        }
+    }
+    if summary.contents.contains(Contents::DOUBLES) {
+        let size = &mut summary.sizes[Packing::Tight as usize];
+        *size = size.next_multiple_of(8);
+    }
+    summary
+}

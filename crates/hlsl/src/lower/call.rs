@@ -1,0 +1,151 @@
+//! Calls. Arguments are copied in and out, and the body is lowered in place.
+
+use dxshade_ir::Lane;
+
+use super::place::Place;
+use super::{Exits, Lowerer, messages};
+use crate::diagnostics::{At, Result};
+use crate::program::{Argument, Definition, Direction, ExprKind, Function, Variable};
+use crate::types::{Array, Type};
+
+impl<'a> Lowerer<'a, '_> {
+    #[inline(never)]
+    pub(super) fn call(&mut self, at: At, function: &'a Function<'a>, arguments: &'a [Argument<'a>]) -> Result<()> {
+        let (start, targets) = (self.stack.len(), self.targets.len());
+        let (definition, arguments) = self.enter(at, function, arguments)?;
+        self.inline(definition)?;
+        self.copy_out(definition, arguments, targets)?;
+        debug_assert_eq!(self.stack.len(), start);
+        self.b.place = at.0;
+        self.read_variable(definition.result)
+    }
+
+    #[inline(never)]
+    pub(super) fn read_variable(&mut self, variable: &'a Variable<'a>) -> Result<()> {
+        let home = self.home(variable)?;
+        self.read(&home)
+    }
+
+    /// Evaluates the arguments and gives the parameters their homes. Leaves the places of outputs on `targets`.
+    #[inline(never)]
+    fn enter(
+        &mut self,
+        at: At,
+        mut function: &'a Function<'a>,
+        mut arguments: &'a [Argument<'a>],
+    ) -> Result<(&'a Definition<'a>, &'a [Argument<'a>])> {
+        let mut object = None;
+        if function.is_method {
+            let place;
+            (place, function) = self.dispatch(arguments[0].value, function)?;
+            (object, arguments) = (Some(place), &arguments[1..]);
+        }
+        let definition = function.definition.get().ok_or_else(|| messages::no_body(at, function.text))?;
+
+        // An argument may call this very function, so no parameter is bound until all are known.
+        let mut aliases = Vec::new();
+        for (index, (argument, parameter)) in arguments.iter().zip(definition.parameters).enumerate() {
+            match argument.parameter.direction {
+                Direction::In => aliases.extend(self.pass_in(argument, parameter)?.map(|place| (index, place))),
+                _ => self.pass_target(argument)?,
+            }
+        }
+        for (index, (argument, parameter)) in arguments.iter().zip(definition.parameters).enumerate().rev() {
+            if let Some((_, place)) = aliases.pop_if(|(aliased, _)| *aliased == index) {
+                self.homes.insert(parameter.number, place);
+            } else if argument.parameter.direction == Direction::Out {
+                self.allocate(parameter)?;
+            } else {
+                self.define(parameter, self.stack.len() - parameter.ty.components() as usize)?;
+            }
+        }
+        if let Some((this, object)) = definition.this.zip(object) {
+            self.homes.insert(this.number, Place { ty: this.ty, ..object });
+        }
+        Ok((definition, arguments))
+    }
+
+    /// Pushes an input, unless the parameter can be another name for where that already is.
+    fn pass_in(&mut self, argument: &Argument<'a>, parameter: &Variable<'a>) -> Result<Option<Place<'a>>> {
+        let mut value = argument.value;
+        if let (ExprKind::Convert(array), Type::Array(Array { length: 0, .. })) = (value.kind, value.ty) {
+            value = array;
+        }
+        if !matches!(value.ty, Type::Array(_) | Type::Struct(_)) || !value.is_place() {
+            return self.expression(value).map(|()| None);
+        }
+        let place = self.place(value)?;
+        if place.is_immutable() && !parameter.is_written.get() {
+            return Ok(Some(place));
+        }
+        self.spend(value.ty.components() as usize)?;
+        self.read(&place)?;
+        self.convert(value.ty, parameter.ty);
+        Ok(None)
+    }
+
+    /// Notes where an output goes, and pushes its value if it goes in too.
+    pub(super) fn pass_target(&mut self, argument: &Argument<'a>) -> Result<()> {
+        let place = self.target(argument.value)?;
+        self.targets.push(place);
+        if argument.parameter.direction == Direction::InOut {
+            self.spend(place.ty.components() as usize)?;
+            self.read(&place)?;
+            self.convert(place.ty, argument.parameter.ty);
+        }
+        Ok(())
+    }
+
+    /// Lowers a function's body. Its parameters have their homes.
+    pub(super) fn inline(&mut self, definition: &'a Definition<'a>) -> Result<()> {
+        self.allocate(definition.result).map(drop)?;
+        let (region, outer) = (self.b.begin_block(), self.exits);
+        self.exits = Exits { on_return: Some((region, definition.result)), on_break: None, on_continue: None, ..outer };
+        self.statements(definition.body)?;
+        if self.b.is_reachable() && definition.result.ty != Type::Void {
+            return Err(messages::missing_return(definition.result.at, definition.result.name));
+        }
+        self.exits = outer;
+        self.b.end();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn copy_out(
+        &mut self,
+        definition: &'a Definition<'a>,
+        arguments: &[Argument<'a>],
+        first_target: usize,
+    ) -> Result<()> {
+        let outputs =
+            arguments.iter().zip(definition.parameters).filter(|(it, _)| it.parameter.direction != Direction::In);
+        for (index, (argument, parameter)) in outputs.enumerate() {
+            let start = self.stack.len();
+            self.b.place = definition.end.0;
+            self.read_variable(parameter)?;
+            let is_unwritten = |&lane: &Lane| self.undefined_source(lane).is_some();
+            if argument.parameter.direction == Direction::Out
+                && self.b.is_reachable()
+                && self.stack[start..].iter().any(is_unwritten)
+            {
+                return Err(messages::output_not_written(parameter.at, definition.result.name, parameter.name));
+            }
+            self.b.place = argument.value.at.0;
+            self.deliver(parameter.ty, &self.targets[first_target + index].clone())?;
+        }
+        self.targets.truncate(first_target);
+        Ok(())
+    }
+
+    /// Takes a value of type `ty` off the stack, and writes it to an output's place.
+    pub(super) fn deliver(&mut self, ty: Type<'a>, target: &Place<'a>) -> Result<()> {
+        let start = self.stack.len() - ty.components() as usize;
+        // A base structure is written to the start of the one derived from it.
+        let is_base = matches!((target.ty, ty), (Type::Struct(derived), Type::Struct(base)) if derived.is_a(base));
+        let target = Place { ty: if is_base { ty } else { target.ty }, ..*target };
+        self.convert(ty, target.ty);
+        self.write(&target, start)?;
+        self.stack.truncate(start);
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+//! Expressions. Each pushes its components.
+
+use dxshade_ir::{Lane, Value};
+
+use super::Lowerer;
+use crate::diagnostics::Result;
+use crate::program::{Constant, Expr, ExprKind};
+use crate::syntax::BinaryOp;
+use crate::types::{Numeric, Scalar, Type};
+
+impl<'a> Lowerer<'a, '_> {
+    pub(super) fn expression(&mut self, expression: &'a Expr<'a>) -> Result<()> {
+        self.b.place = expression.at.0;
+        self.spend(1 + expression.ty.components() as usize)?;
+        self.nested(|this| this.expression_of_kind(expression))
+    }
+
+    fn expression_of_kind(&mut self, expression: &'a Expr<'a>) -> Result<()> {
+        let (ty, start) = (expression.ty, self.stack.len());
+        match expression.kind {
+            ExprKind::Constant(constant) => {
+                let value = self.constant(constant, numeric(ty).scalar);
+                self.stack.push(value.lane(0));
+            }
+            ExprKind::String(_) | ExprKind::Opaque => {
+                self.stack.resize(start + ty.components() as usize, Lane::UNDEFINED)
+            }
+            ExprKind::Swizzle(base, components) if !base.is_place() => {
+                self.expression(base)?;
+                let lanes = components.map(|component| self.stack[start + usize::from(component)]);
+                self.stack.truncate(start);
+                self.stack.extend(&lanes[..ty.components() as usize]);
+            }
+            ExprKind::Variable(_)
+            | ExprKind::Swizzle(..)
+            | ExprKind::Field(..)
+            | ExprKind::Index(..)
+            | ExprKind::Element { .. } => {
+                return self.read_expression(expression);
+            }
+            ExprKind::Convert(instance) if ty.interface().is_some() && instance.ty.interface().is_none() => {
+                return self.push_instance(instance);
+            }
+            ExprKind::Convert(_) | ExprKind::Binary(..) => return self.chain(expression),
+            ExprKind::Compose(parts) => {
+                parts.iter().try_for_each(|part| self.expression(part))?;
+                self.recast(start, parts.iter().map(|part| part.ty), ty);
+            }
+            ExprKind::Unary(op, operand) => {
+                self.expression(operand)?;
+                self.unary(op, numeric(ty));
+            }
+            ExprKind::Assign(target, value) => return self.assign(target, value),
+            ExprKind::Update { op, target, value, ty, gives_old } => {
+                return self.update(op, target, value, ty, gives_old);
+            }
+            ExprKind::Conditional(operands) => return self.conditional(operands),
+            ExprKind::Comma(parts) => {
+                for part in parts {
+                    self.stack.truncate(start);
+                    self.expression(part)?;
+                }
+            }
+            ExprKind::Call(function, arguments) => return self.call(expression.at, function, arguments),
+            ExprKind::Intrinsic(intrinsic, arguments) => return self.intrinsic(expression, intrinsic, arguments),
+            ExprKind::Method(method, arguments) => return self.method(expression, method, arguments),
+        }
+        Ok(())
+    }
+
+    /// The value of an expression of at most four components.
+    pub(super) fn value(&mut self, expression: &'a Expr<'a>) -> Result<Value> {
+        self.expression(expression)?;
+        Ok(self.pop(numeric(expression.ty)))
+    }
+
+    /// Evaluates an expression for its effects.
+    pub(super) fn discard_value(&mut self, expression: &'a Expr<'a>) -> Result<()> {
+        let start = self.stack.len();
+        self.expression(expression).map(|()| self.stack.truncate(start))
+    }
+
+    fn constant(&mut self, constant: Constant, scalar: Scalar) -> Value {
+        let ty = scalar.lowered().times(1);
+        if scalar.is_float() { self.b.float(ty, constant.float()) } else { self.b.int(ty, constant.integer() as u64) }
+    }
+
+    #[inline(never)]
+    fn read_expression(&mut self, expression: &'a Expr<'a>) -> Result<()> {
+        let place = self.place(expression)?;
+        self.b.place = expression.at.0;
+        self.read(&place)
+    }
+
+    /// Operators and conversions lean to the left without limit, so their spine is walked in a loop.
+    #[inline(never)]
+    fn chain(&mut self, expression: &'a Expr<'a>) -> Result<()> {
+        let (start, mut first) = (self.spine.len(), expression);
+        while let ExprKind::Convert(left) | ExprKind::Binary(_, left, _) = first.kind
+            && (first.ty.interface().is_none() || left.ty.interface().is_some())
+        {
+            self.spine.push(first);
+            first = left;
+        }
+        let end = self.spine.len();
+        self.expression(first)?;
+        for link in (start..end).rev() {
+            let link = self.spine[link];
+            match link.kind {
+                ExprKind::Binary(op, left, right) => {
+                    self.expression(right)?;
+                    self.b.place = link.at.0;
+                    self.binary(op, numeric(left.ty))?;
+                }
+                ExprKind::Convert(operand) => self.convert(operand.ty, link.ty),
+                _ => {}
+            }
+        }
+        self.spine.truncate(start);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn assign(&mut self, target: &'a Expr<'a>, value: &'a Expr<'a>) -> Result<()> {
+        let start = self.stack.len();
+        self.expression(value)?;
+        let place = self.target(target)?;
+        self.write(&place, start)
+    }
+
+    #[inline(never)]
+    fn update(
+        &mut self,
+        op: BinaryOp,
+        target: &'a Expr<'a>,
+        value: &'a Expr<'a>,
+        ty: Numeric,
+        gives_old: bool,
+    ) -> Result<()> {
+        let (start, count) = (self.stack.len(), target.ty.components() as usize);
+        self.expression(value)?;
+        let (place, old) = (self.target(target)?, self.stack.len());
+        self.read(&place)?;
+        self.stack.extend_from_within(old..);
+        self.convert(target.ty, ty.into());
+        self.stack.extend_from_within(start..old);
+        self.binary(op, ty)?;
+        self.convert(ty.into(), target.ty);
+        self.write(&place, old + count)?;
+        self.stack.truncate(old + if gives_old { count } else { 2 * count });
+        self.settle(start, count);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn conditional(&mut self, operands: &'a [&'a Expr<'a>; 3]) -> Result<()> {
+        operands.iter().try_for_each(|operand| self.expression(operand))?;
+        // An object is a number on the stack.
+        let ty = operands[1].ty.numeric().unwrap_or(Numeric::scalar(Scalar::Uint));
+        self.lanewise(ty, [Scalar::Bool, ty.scalar, ty.scalar], |this, [test, yes, no]| this.b.select(test, yes, no));
+        Ok(())
+    }
+}
+
+/// A type that the checker has found to be numeric.
+pub(super) fn numeric(ty: Type) -> Numeric {
+    ty.numeric().unwrap_or(Numeric::scalar(Scalar::Uint))
+}
+
+impl Expr<'_> {
+    pub(super) fn is_place(&self) -> bool {
+        matches!(
+            self.kind,
+            ExprKind::Variable(_) | ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Element { .. }
+        ) || matches!(self.kind, ExprKind::Swizzle(base, _) if base.is_place())
+    }
+}

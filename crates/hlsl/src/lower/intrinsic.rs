@@ -1,0 +1,410 @@
+//! Calls of intrinsic functions: their arguments, and those that are more than arithmetic.
+
+use dxshade_base::Swizzle;
+use dxshade_base::d3d::{Dimension, Stage, SystemValue};
+use dxshade_ir::{self as ir, AtomicOp, Barrier, Builder, Builtin, Flags, Op, Sampling, Value};
+
+use super::expression::numeric;
+use super::operator::{MULTIPLY, for_scalar};
+use super::place::Root;
+use super::stack::Operand;
+use super::{Lowerer, math, matrix, messages};
+use crate::diagnostics::Result;
+use crate::intrinsics::{Atomic, Evaluation, Intrinsic, Lanewise, Lookup};
+use crate::program::{Argument, Direction, Expr};
+use crate::syntax::BinaryOp;
+use crate::types::{Numeric, Scalar};
+
+impl<'a> Lowerer<'a, '_> {
+    #[inline(never)]
+    pub(super) fn intrinsic(
+        &mut self,
+        call: &'a Expr<'a>,
+        intrinsic: Intrinsic,
+        arguments: &'a [Argument<'a>],
+    ) -> Result<()> {
+        match intrinsic {
+            Intrinsic::Atomic(op) => return self.interlocked(op, arguments),
+            Intrinsic::Tex(dimension, lookup) => return self.legacy_sample(call, dimension, lookup, arguments),
+            // Only a debug layer shows these.
+            Intrinsic::Message | Intrinsic::Abort => {
+                return arguments.iter().try_for_each(|it| self.discard_value(it.value));
+            }
+            _ => {}
+        }
+        let (start, targets) = (self.stack.len(), self.targets.len());
+        for argument in arguments {
+            match argument.parameter.direction {
+                Direction::In => self.expression(argument.value)?,
+                _ => self.pass_target(argument)?,
+            }
+        }
+        self.b.place = call.at.0;
+        self.push_results(call, intrinsic, arguments, start)?;
+        self.finish_call(call, arguments, start, targets)
+    }
+
+    /// Ends a call of something built in, which has pushed its result and then its outputs.
+    #[inline(never)]
+    pub(super) fn finish_call(
+        &mut self,
+        call: &Expr<'a>,
+        arguments: &[Argument<'a>],
+        start: usize,
+        targets: usize,
+    ) -> Result<()> {
+        let outputs =
+            || arguments.iter().map(|argument| argument.parameter).filter(|it| it.direction == Direction::Out);
+        let end = self.stack.len();
+        let first = end - outputs().map(|output| output.ty.components() as usize).sum::<usize>();
+        let mut next = first;
+        for (index, output) in outputs().enumerate() {
+            self.stack.extend_from_within(next..next + output.ty.components() as usize);
+            next += output.ty.components() as usize;
+            self.deliver(output.ty, &self.targets[targets + index].clone())?;
+        }
+        self.targets.truncate(targets);
+        self.stack.truncate(first);
+        self.settle(start, call.ty.components() as usize);
+        Ok(())
+    }
+
+    /// The inputs are on the stack, from `start` on.
+    #[inline(never)]
+    fn push_results(
+        &mut self,
+        call: &Expr<'a>,
+        intrinsic: Intrinsic,
+        arguments: &[Argument<'a>],
+        start: usize,
+    ) -> Result<()> {
+        let mut operands = [Operand { start, ty: Numeric::scalar(Scalar::Uint) }; 3];
+        let (mut next, mut count) = (start, 0);
+        for argument in arguments.iter().filter(|argument| argument.parameter.direction == Direction::In) {
+            operands[count] = Operand { start: next, ty: numeric(argument.parameter.ty) };
+            (next, count) = (next + argument.parameter.ty.components() as usize, count + 1);
+        }
+        let [first, second, _] = operands;
+        self.b.flags.set(Flags::RELAXED, first.ty.scalar.is_minimum_precision());
+        match intrinsic {
+            Intrinsic::Each(function) => self.each(function, first.ty, count, numeric(call.ty).scalar)?,
+            Intrinsic::Scale => self.binary(BinaryOp::Multiply, first.ty)?,
+            Intrinsic::Mul => self.push_product(first, second, numeric(call.ty)),
+            Intrinsic::Transpose => self.push_transposed(first),
+            Intrinsic::Determinant => {
+                let value = self.determinant(first);
+                self.push(value);
+            }
+            Intrinsic::All | Intrinsic::Any => {
+                let value = self.fold_components(if intrinsic == Intrinsic::All { Op::And } else { Op::Or }, first);
+                self.push(value);
+            }
+            Intrinsic::Clip => {
+                self.lanewise(first.ty, [first.ty.scalar], |this, [value]| this.b.op_float(Op::FLt, value, 0.0));
+                let condition = self.fold_components(Op::Or, Operand { ty: first.ty.of(Scalar::Bool), ..first });
+                self.discard(condition)?;
+            }
+            Intrinsic::SinCos => self.push_pair(first, |b, angle| [b.op(Op::Sin, [angle]), b.op(Op::Cos, [angle])]),
+            Intrinsic::Frexp => self.push_pair(first, math::split_exponent),
+            Intrinsic::Modf => self.push_pair(first, |b, value| {
+                let whole = b.op(Op::Trunc, [value]);
+                [b.op(Op::FSub, [value, whole]), whole]
+            }),
+            Intrinsic::SplitDouble => self.push_pair(first, |b, doubles| {
+                [0, 1].map(|half| {
+                    b.per_lane(b.ty(doubles).lanes, |b, lane| {
+                        let double = b.extract(doubles, lane);
+                        let words = b.bitcast(double, ir::Scalar::I32.times(2));
+                        b.extract(words, half)
+                    })
+                })
+            }),
+            Intrinsic::NonUniform => {
+                for position in start..self.stack.len() {
+                    let value = self.b.compose(&[self.stack[position]]);
+                    self.objects.non_uniform.extend([value, self.b.origin(self.stack[position]).value()]);
+                }
+            }
+            Intrinsic::Evaluate(evaluation) => self.evaluate_attribute(evaluation, first, second)?,
+            Intrinsic::Barrier { group, device, waits } => self.barrier(group, device, waits)?,
+            _ => {
+                let values =
+                    std::array::from_fn(|index| if index < count { self.whole(operands[index]) } else { Value::NONE });
+                match intrinsic {
+                    Intrinsic::IsolineFactors | Intrinsic::Factors { .. } => {
+                        self.push_tess_factors(intrinsic, values)?
+                    }
+                    _ => self.vector_intrinsic(intrinsic, first.ty.scalar, values).map(|value| self.push(value))?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn whole(&mut self, operand: Operand) -> Value {
+        self.vector_at(operand.start, operand.ty.count(), operand.ty.scalar)
+    }
+
+    fn each(&mut self, function: Lanewise, ty: Numeric, count: usize, result: Scalar) -> Result<()> {
+        use Lanewise::*;
+        if matches!(function, Ddx | DdxCoarse | DdxFine | Ddy | DdyCoarse | DdyFine | Fwidth) {
+            self.require_stage(Stage::Pixel, "a derivative")?;
+        }
+        if matches!(function, DdxCoarse | DdxFine | DdyCoarse | DdyFine | Fma | MakeDouble) {
+            self.require_model(5, 0, "this intrinsic")?;
+        }
+        let (scalar, none) = (ty.scalar, Value::NONE);
+        let apply = |this: &mut Self, operands| match function {
+            // FXC takes it that there are no NaNs, unless it is told to be strict.
+            IsNan if !this.settings.ieee_strict && this.is_from_uniform_or_input(operands) => {
+                this.b.zero(ir::Scalar::Bool.times(this.b.ty(operands[0]).lanes))
+            }
+            _ => math::lanewise(this.b, function, scalar, result, operands),
+        };
+        match count {
+            1 => self.lanewise(ty, [scalar], |this, [x]| apply(this, [x, none, none])),
+            2 => self.lanewise(ty, [scalar; 2], |this, [x, y]| apply(this, [x, y, none])),
+            _ => self.lanewise(ty, [scalar; 3], apply),
+        }
+        Ok(())
+    }
+
+    fn is_from_uniform_or_input(&self, [value, ..]: [Value; 3]) -> bool {
+        (0..self.b.ty(value).lanes)
+            .all(|lane| matches!(self.b[self.b.origin(value.lane(lane)).value()].op, Op::LoadConstant | Op::Input))
+    }
+
+    /// Combines all components of a value.
+    fn fold_components(&mut self, op: Op, operand: Operand) -> Value {
+        let first = self.row(operand, 0);
+        let rows = (1..operand.ty.rows).fold(first, |sum, row| {
+            let row = self.row(operand, row);
+            self.b.op(op, [sum, row])
+        });
+        matrix::reduce(self.b, op, rows)
+    }
+
+    /// Pushes both values that `split` makes of an operand.
+    fn push_pair(&mut self, operand: Operand, split: fn(&mut Builder, Value) -> [Value; 2]) {
+        for half in 0..2 {
+            for row in 0..operand.ty.rows {
+                let row = self.row(operand, row);
+                let value = split(self.b, row)[half];
+                self.push(value);
+            }
+        }
+    }
+
+    fn vector_intrinsic(&mut self, intrinsic: Intrinsic, scalar: Scalar, [x, y, z]: [Value; 3]) -> Result<Value> {
+        if let Intrinsic::SampleCount | Intrinsic::SamplePosition = intrinsic {
+            self.require_stage(Stage::Pixel, "asking about the render target")?;
+            self.require_model(4, 1, "asking about the render target")?;
+        }
+        let b = &mut *self.b;
+        Ok(match intrinsic {
+            Intrinsic::Dot => matrix::dot(b, scalar, x, y),
+            Intrinsic::Cross => matrix::cross(b, x, y),
+            Intrinsic::Length => matrix::length(b, x),
+            Intrinsic::Distance => {
+                let difference = b.op(Op::FSub, [x, y]);
+                matrix::length(b, difference)
+            }
+            Intrinsic::Normalize => matrix::normalize(b, x),
+            Intrinsic::FaceForward => matrix::face_forward(b, x, y, z),
+            Intrinsic::Reflect => matrix::reflect(b, x, y),
+            Intrinsic::Refract => matrix::refract(b, x, y, z),
+            Intrinsic::Lit => matrix::lit(b, x, y, z),
+            Intrinsic::Dst => {
+                let one = if scalar.is_float() { b.float(b.ty(x), 1.0) } else { b.int(b.ty(x), 1) };
+                let factors = [b.extract(x, 1), b.extract(y, 1)];
+                let product = b.op(for_scalar(scalar, MULTIPLY), factors);
+                b.compose(&[one.lane(0), product.lane(0), x.lane(2), y.lane(3)])
+            }
+            Intrinsic::ColorToBytes => {
+                let color = b.swizzle(x, Swizzle::new([2, 1, 0, 3]), 4);
+                let scaled = b.op_float(Op::FMul, color, 255.0 + 1.0 / 512.0);
+                b.convert(Op::FToS, scaled, ir::Scalar::I32)
+            }
+            Intrinsic::Msad4 => masked_differences(b, x, y, z),
+            Intrinsic::AddUint64 if b.ty(x).lanes.is_multiple_of(2) => add_wide(b, x, y),
+            Intrinsic::AddUint64 => return Err(messages::odd_words(self.at())),
+            Intrinsic::CheckAccess => b.reinterpret(x, ir::Scalar::Bool),
+            Intrinsic::SampleCount => b.builtin(Builtin::RasterizerSampleCount),
+            Intrinsic::SamplePosition => {
+                let count = b.builtin(Builtin::RasterizerSampleCount);
+                b.sample_position(count, x)
+            }
+            _ => return Err(messages::not_in_profile(self.at(), "`noise`", self.settings.profile)),
+        })
+    }
+
+    fn barrier(&mut self, group: bool, device: bool, waits: bool) -> Result<()> {
+        let is_allowed = self.stage() == Stage::Compute || !group && !waits && self.settings.profile.at_least(5, 0);
+        if !is_allowed {
+            return Err(messages::no_barriers(self.at(), self.settings.profile));
+        }
+        let mut barrier = Barrier::empty();
+        barrier.set(Barrier::GROUPSHARED, group);
+        barrier.set(Barrier::UAV_IN_DEVICE, device);
+        barrier.set(Barrier::WAIT, waits);
+        self.b.barrier(barrier);
+        Ok(())
+    }
+
+    fn evaluate_attribute(&mut self, evaluation: Evaluation, attribute: Operand, place: Operand) -> Result<()> {
+        self.require_stage(Stage::Pixel, "evaluating an attribute")?;
+        self.require_model(5, 0, "evaluating an attribute")?;
+        let (op, place) = match evaluation {
+            Evaluation::Centroid => (Op::InputAtCentroid, Value::NONE),
+            Evaluation::Sample => (Op::InputAtSample, self.whole(place)),
+            Evaluation::Snapped => (Op::InputAtOffset, self.whole(place)),
+        };
+        for position in attribute.start..attribute.start + usize::from(attribute.ty.count()) {
+            let lane = self.b.origin(self.stack[position]);
+            let input = self.b[lane.value()];
+            if input.op == Op::Input && self.b.interface.elements[input.element()].system_value == SystemValue::Position
+            {
+                return Err(messages::evaluated_position(self.at()));
+            } else if input.op != Op::Input {
+                return Err(messages::evaluated_non_input(self.at()));
+            }
+            let value = self.b.input_at(op, input.element(), place);
+            self.stack.push(value.lane(lane.position()));
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn interlocked(&mut self, op: Atomic, arguments: &'a [Argument<'a>]) -> Result<()> {
+        let (start, targets) = (self.stack.len(), self.targets.len());
+        let (place, ty) = (self.target(arguments[0].value)?, numeric(arguments[0].parameter.ty));
+        let mut operands = [Value::NONE; 2];
+        for (index, argument) in arguments[1..].iter().enumerate() {
+            match argument.parameter.direction {
+                Direction::In if ty.count() == 1 => operands[index] = self.value(argument.value)?,
+                Direction::In => {}
+                _ => self.pass_target(argument)?,
+            }
+        }
+        self.b.place = arguments[0].value.at.0;
+        let (handle, address) = match place.root {
+            Root::Words { handle, stride } => {
+                (handle, self.word_address(&place, stride, place.offset + u32::from(place.offsets(ty)[0])))
+            }
+            Root::Texel { handle, address, lanes: 1, .. } => (handle, address),
+            Root::Texel { .. } => return Err(messages::atomic_type(self.at())),
+            _ => return Err(messages::atomic_target(self.at())),
+        };
+        let is_exchange =
+            op == Atomic::Exchange && ty.scalar == Scalar::Float && !matches!(place.root, Root::Texel { .. });
+        if ty.count() != 1 || !matches!(ty.scalar, Scalar::Int | Scalar::Uint) && !is_exchange {
+            return Err(messages::atomic_type(self.at()));
+        }
+        let old = self.atomic(op, ty.scalar, handle, address, operands)?;
+        if self.targets.len() > targets {
+            self.push(old);
+            self.deliver(ty.into(), &self.targets[targets].clone())?;
+        }
+        self.targets.truncate(targets);
+        self.stack.truncate(start);
+        Ok(())
+    }
+
+    /// A comparand comes before the value.
+    pub(super) fn atomic(
+        &mut self,
+        op: Atomic,
+        scalar: Scalar,
+        handle: Value,
+        address: Value,
+        operands: [Value; 2],
+    ) -> Result<Value> {
+        if !self.settings.profile.at_least(5, 0) {
+            return Err(messages::no_atomics(self.at(), self.settings.profile));
+        }
+        let op = match (op, scalar.is_unsigned()) {
+            (Atomic::Add, _) => AtomicOp::Add,
+            (Atomic::And, _) => AtomicOp::And,
+            (Atomic::Or, _) => AtomicOp::Or,
+            (Atomic::Xor, _) => AtomicOp::Xor,
+            (Atomic::Min, false) => AtomicOp::SMin,
+            (Atomic::Min, true) => AtomicOp::UMin,
+            (Atomic::Max, false) => AtomicOp::SMax,
+            (Atomic::Max, true) => AtomicOp::UMax,
+            (Atomic::Exchange, _) => AtomicOp::Exchange,
+            (Atomic::CompareExchange, _) => {
+                return Ok(self.b.atomic(AtomicOp::CompareExchange, handle, address, operands[1], operands[0]));
+            }
+        };
+        let value = self.b.reinterpret(operands[0], ir::Scalar::I32);
+        let old = self.b.atomic(op, handle, address, value, Value::NONE);
+        Ok(self.b.reinterpret(old, scalar.lowered()))
+    }
+
+    /// `tex2D` and its kin.
+    #[inline(never)]
+    fn legacy_sample(
+        &mut self,
+        call: &Expr<'a>,
+        dimension: Dimension,
+        lookup: Lookup,
+        arguments: &'a [Argument<'a>],
+    ) -> Result<()> {
+        if !self.settings.backwards_compatible {
+            return Err(messages::legacy_intrinsic(call.at));
+        }
+        // A one-dimensional texture is one row of a two-dimensional one.
+        let is_row = dimension == Dimension::Texture1d;
+        let [texture, sampler] =
+            self.combined_handles(arguments[0].value, if is_row { Dimension::Texture2d } else { dimension })?;
+        let mut values = [Value::NONE; 3];
+        for (value, argument) in values.iter_mut().zip(&arguments[1..]) {
+            *value = self.value(argument.value)?;
+        }
+        self.b.place = call.at.0;
+        let mut coordinates = self.b.resize(values[0], dimension.axes());
+        let mut sampling = Sampling { gradient_x: values[1], gradient_y: values[2], ..Sampling::default() };
+        match lookup {
+            Lookup::Bias | Lookup::Level => sampling.level = self.b.extract(values[0], 3),
+            Lookup::Projected => {
+                let divisor = self.b.swizzle(values[0], Swizzle::splat(3), dimension.axes());
+                coordinates = self.b.op(Op::FDiv, [coordinates, divisor]);
+            }
+            Lookup::Gradient if is_row => {
+                [sampling.gradient_x, sampling.gradient_y] = [1, 2].map(|it| self.b.splat(values[it], 2))
+            }
+            _ => {}
+        }
+        let middle = self.b.f32(0.5);
+        sampling.coordinates = if is_row { self.b.concat(&[coordinates, middle]) } else { coordinates };
+        let op = match lookup {
+            Lookup::Level => Op::SampleLevel,
+            Lookup::Gradient => Op::SampleGradient,
+            _ => self.require_stage(Stage::Pixel, "sampling without a level").map(|()| Op::Sample)?,
+        };
+        let texel = self.b.sample(op, texture, sampler, sampling);
+        self.push(texel);
+        Ok(())
+    }
+}
+
+/// `msad4`: the reference against the four windows of four bytes in the source.
+fn masked_differences(b: &mut Builder, reference: Value, source: Value, sums: Value) -> Value {
+    let ty = ir::Scalar::I32.times(3);
+    let [low, high] = [0, 1].map(|lane| b.swizzle(source, Swizzle::splat(lane), 3));
+    let (right, left) = (b.constant(ty, [8, 16, 24, 0]), b.constant(ty, [24, 16, 8, 0]));
+    let parts = [b.op(Op::UShr, [low, right]), b.op(Op::Shl, [high, left])];
+    let later = b.op(Op::Or, parts);
+    let windows = b.compose(&[source.lane(0), later.lane(0), later.lane(1), later.lane(2)]);
+    let reference = b.splat(reference, 4);
+    b.op(Op::Msad, [reference, windows, sums])
+}
+
+/// Adds pairs of words as 64-bit numbers.
+fn add_wide(b: &mut Builder, left: Value, right: Value) -> Value {
+    let sum = b.op(Op::IAdd, [left, right]);
+    let wrapped = b.op(Op::ULt, [sum, left]);
+    let (borrow, zero) = (b.reinterpret(wrapped, ir::Scalar::I32), b.u32(0).lane(0));
+    let borrows = b.compose(&[zero, borrow.lane(0), zero, borrow.lane(2)][..b.ty(sum).lanes.into()]);
+    b.op(Op::ISub, [sum, borrows])
+}

@@ -1,0 +1,227 @@
+//! The checked program to IR. Only what the entry point reaches is lowered; calls are inlined and loops unrolled by
+//! running them on the builder, which folds what is constant.
+//!
+//! An expression pushes its components on a stack of lanes (`stack`), so matrices and structures end here. Whatever
+//! has an address is a `place`. A variable lives in the builder's registers until something indexes it at run time;
+//! then lowering starts over, with that variable in memory.
+
+mod attributes;
+mod bindings;
+mod call;
+mod entry;
+mod expression;
+mod intrinsic;
+mod loops;
+mod math;
+mod matrix;
+mod memory;
+mod messages;
+mod method;
+mod objects;
+mod operator;
+mod packing;
+mod place;
+mod ports;
+mod reach;
+mod reflect;
+mod semantics;
+mod stack;
+mod statement;
+mod tessellation;
+mod undefined;
+mod uniforms;
+mod variables;
+
+use dxshade_base::d3d::Stage;
+use dxshade_ir::{Builder, Function, Lane, Reg, Region, Value, VariableId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::place::Place;
+use crate::diagnostics::{At, Fault, Log, Result};
+use crate::program::{Expr, Program, Variable};
+use crate::{Settings, limits};
+
+struct Lowerer<'a, 'l> {
+    b: &'l mut Builder,
+    settings: &'l Settings,
+    log: &'l mut Log,
+    /// The components of the values that are being computed.
+    stack: Vec<Lane>,
+    /// Where each variable is now, by number.
+    homes: FxHashMap<u32, Place<'a>>,
+    /// The numbers of the variables that are indexed at run time. It outlives a fresh start.
+    in_memory: &'l mut Vec<u32>,
+    /// The tables that have been made of unchanging variables, by their first register.
+    tables: Vec<(Reg, VariableId)>,
+    /// The statics that the shader uses and writes.
+    mutable_statics: Vec<&'a Variable<'a>>,
+    exits: Exits<'a>,
+    /// The loops that were not worth unrolling.
+    kept_loops: FxHashSet<At>,
+    /// The right operands of the chains that are being lowered.
+    spine: Vec<&'a Expr<'a>>,
+    /// Where the outputs of the calls that are being lowered go.
+    targets: Vec<Place<'a>>,
+    uniforms: uniforms::Uniforms<'a>,
+    objects: objects::Objects<'a>,
+    ports: Vec<ports::Port<'a>>,
+    /// The first port of each of a geometry shader's streams.
+    streams: Vec<u32>,
+    /// Each read of something that was never written.
+    undefined_reads: Vec<(At, &'a str)>,
+    depth: usize,
+    work: &'l mut usize,
+}
+
+/// Where the statements that leave go.
+#[derive(Clone, Copy, Default)]
+struct Exits<'a> {
+    /// With the variable that takes the value.
+    on_return: Option<(Region, &'a Variable<'a>)>,
+    on_break: Option<Region>,
+    on_continue: Option<loops::Next>,
+    /// Inside a loop that is not unrolled: the first register that was made in it.
+    first_in_loop: Option<Reg>,
+}
+
+/// What lowering leaves for the steps that follow the optimiser.
+pub(crate) struct Lowered<'a> {
+    uniforms: uniforms::Uniforms<'a>,
+    origins: Vec<objects::Origin<'a>>,
+    /// The text of `[RootSignature]`.
+    pub root_signature: Option<(At, &'a str)>,
+}
+
+/// Builds the entry point's code. `start` empties the builder, each time that lowering starts.
+pub(crate) fn lower<'a>(
+    program: &Program<'a>,
+    entry: &str,
+    settings: &Settings,
+    b: &mut Builder,
+    start: &dyn Fn(&mut Builder),
+    log: &mut Log,
+) -> Result<Lowered<'a>> {
+    let (mut in_memory, mut work, messages) = (Vec::new(), 0, log.len());
+    loop {
+        start(b);
+        b.set_profile(settings.profile.stage, settings.profile.model);
+        let known = in_memory.len();
+        let mut lowerer = Lowerer::new(b, settings, log, &mut in_memory, &mut work);
+        let root_signature = lowerer.entry_point(program, entry);
+        if lowerer.in_memory.len() == known || root_signature.as_ref().is_err_and(Fault::is_limit) {
+            let root_signature = root_signature?;
+            lowerer.check_undefined_reads()?;
+            return Ok(Lowered { uniforms: lowerer.uniforms, origins: lowerer.objects.origins, root_signature });
+        }
+        log.truncate(messages);
+    }
+}
+
+/// The bits of each component of an expression, if they are constant.
+pub(crate) fn constant_bits<'a>(expression: &'a Expr<'a>, settings: &Settings) -> Option<Vec<u64>> {
+    let (mut b, mut log, mut in_memory, mut work) = (Builder::default(), Log::default(), Vec::new(), 0);
+    b.reset(None);
+    b.begin_function(Function::Main);
+    let mut lowerer = Lowerer::new(&mut b, settings, &mut log, &mut in_memory, &mut work);
+    lowerer.expression(expression).ok()?;
+    lowerer
+        .stack
+        .iter()
+        .map(|&lane| if lane == Lane::UNDEFINED { Some(0) } else { lowerer.b.lane_bits(lane) })
+        .collect()
+}
+
+/// The value of an `int`, if it is constant.
+pub(crate) fn evaluate<'a>(expression: &'a Expr<'a>, settings: &Settings) -> Option<i32> {
+    constant_bits(expression, settings).map(|bits| bits[0] as i32)
+}
+
+impl<'a, 'l> Lowerer<'a, 'l> {
+    fn new(
+        b: &'l mut Builder,
+        settings: &'l Settings,
+        log: &'l mut Log,
+        in_memory: &'l mut Vec<u32>,
+        work: &'l mut usize,
+    ) -> Self {
+        Self {
+            b,
+            settings,
+            log,
+            stack: Vec::with_capacity(128),
+            homes: FxHashMap::default(),
+            in_memory,
+            tables: Vec::new(),
+            mutable_statics: Vec::new(),
+            exits: Exits::default(),
+            kept_loops: FxHashSet::default(),
+            spine: Vec::new(),
+            targets: Vec::new(),
+            uniforms: uniforms::Uniforms::default(),
+            objects: objects::Objects::default(),
+            ports: Vec::new(),
+            streams: Vec::new(),
+            undefined_reads: Vec::new(),
+            depth: 0,
+            work,
+        }
+    }
+
+    fn stage(&self) -> Stage {
+        self.settings.profile.stage
+    }
+
+    /// The token that is being lowered.
+    fn at(&self) -> At {
+        At(self.b.place)
+    }
+
+    /// Gives an error of the IR the current place.
+    fn located<T>(&self, result: dxshade_base::Result<T>) -> Result<T> {
+        result.map_err(|error| Fault { error, at: self.at() })
+    }
+
+    /// Counts work against the one budget that covers inlining, unrolling and attempts that are given up.
+    #[inline]
+    fn spend(&mut self, work: usize) -> Result<()> {
+        *self.work += work;
+        if *self.work > limits::WORK { Err(messages::too_much_work(self.at())) } else { Ok(()) }
+    }
+
+    /// Lowers something that may lead back to itself.
+    #[inline]
+    fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == limits::INLINED_NESTING {
+            return Err(messages::too_deep(self.at()));
+        }
+        self.depth += 1;
+        let result = lower(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Refuses what needs a later shader model than the profile's.
+    fn require_model(&self, major: u8, minor: u8, what: &str) -> Result<()> {
+        let profile = self.settings.profile;
+        if profile.at_least(major, minor) { Ok(()) } else { Err(messages::not_in_profile(self.at(), what, profile)) }
+    }
+
+    fn require_stage(&self, stage: Stage, what: &str) -> Result<()> {
+        if self.stage() == stage {
+            Ok(())
+        } else {
+            Err(messages::not_in_profile(self.at(), what, self.settings.profile))
+        }
+    }
+
+    /// `sum + index * scale`, where a missing `sum` is 0.
+    fn add_scaled(&mut self, sum: Value, index: Value, scale: u32) -> Value {
+        let scaled = self.b.op_int(dxshade_ir::Op::IMul, index, scale.into());
+        if sum.is_some() { self.b.op(dxshade_ir::Op::IAdd, [sum, scaled]) } else { scaled }
+    }
+
+    /// `value + constant`, where a missing `value` is 0.
+    fn add_constant(&mut self, value: Value, constant: u32) -> Value {
+        if value.is_some() { self.b.op_int(dxshade_ir::Op::IAdd, value, constant.into()) } else { self.b.u32(constant) }
+    }
+}

@@ -1,0 +1,267 @@
+//! Places: whatever can be read or written in part. A field, an element or a swizzle only moves the address.
+
+use dxshade_base::d3d::Dimension;
+use dxshade_ir::{Reg, Value, VariableId};
+
+use super::expression::numeric;
+use super::{Lowerer, messages};
+use crate::diagnostics::Result;
+use crate::layout::{Packing, ROW};
+use crate::program::{Expr, ExprKind, Storage, Variable};
+use crate::syntax::Modifiers;
+use crate::types::{Array, Field, Numeric, Type};
+
+#[derive(Clone, Copy)]
+pub(super) enum Root<'a> {
+    /// One register of the builder for each row. A temporary has no owner.
+    Registers { first: Reg, whole: Type<'a>, owner: Option<&'a Variable<'a>> },
+    /// An indexable temporary or a table, one element for each row.
+    Array(VariableId),
+    /// `slot` counts through an array of resources or buffers.
+    Uniform { variable: &'a Variable<'a>, slot: Value },
+    /// A parameter of an entry point, one port for each row. An array of vertices has [`Value::NONE`] until it is indexed.
+    Ports { first: u32, vertex: Option<Value>, owner: &'a Variable<'a> },
+    /// A structured buffer or groupshared memory. A stride of 0 means that it is raw.
+    Words { handle: Value, stride: u32 },
+    /// An element of a texture or typed buffer, `lanes` words long.
+    Texel { handle: Value, address: Value, layer: Value, lanes: u8 },
+    /// A texel that has been read.
+    Fetched(Value),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub root: Root<'a>,
+    pub ty: Type<'a>,
+    /// In bytes from the root.
+    pub offset: u32,
+    /// Further rows, or structures of a buffer, that are known only at run time.
+    pub index: Value,
+    /// Likewise, further bytes.
+    pub bytes: Value,
+    /// The number of its first component in the variable.
+    pub component: u32,
+    /// Where each component lies from `offset`, if that is not as `ty` lays them out.
+    pub picked: Option<[u8; 16]>,
+    pub is_precise: bool,
+}
+
+impl Root<'_> {
+    pub(super) fn packing(self) -> Packing {
+        match self {
+            Self::Registers { .. } | Self::Array(_) | Self::Ports { .. } => Packing::Registers,
+            Self::Uniform { .. } => Packing::Rows,
+            Self::Words { .. } | Self::Texel { .. } | Self::Fetched(_) => Packing::Tight,
+        }
+    }
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn new(root: Root<'a>, ty: Type<'a>) -> Self {
+        let (index, bytes) = (Value::NONE, Value::NONE);
+        Self { root, ty, offset: 0, index, bytes, component: 0, picked: None, is_precise: false }
+    }
+
+    pub(super) fn field(&self, field: &Field<'a>) -> Self {
+        Self {
+            ty: field.ty,
+            offset: self.offset + field.offsets[self.root.packing() as usize],
+            component: self.component + field.component,
+            is_precise: self.is_precise || field.modifiers.contains(Modifiers::PRECISE),
+            ..*self
+        }
+    }
+
+    /// Where each component of a numeric place lies from `offset`.
+    #[inline]
+    pub(super) fn offsets(&self, ty: Numeric) -> [u8; 16] {
+        self.picked.unwrap_or_else(|| {
+            let (row_step, column_step) = self.root.packing().steps(ty);
+            let mut offsets = [0; 16];
+            for (row, column) in (0..ty.rows).flat_map(|row| (0..ty.columns).map(move |column| (row, column))) {
+                offsets[usize::from(row * ty.columns + column)] = row * row_step as u8 + column * column_step as u8;
+            }
+            offsets
+        })
+    }
+
+    /// The place of type `ty` whose component `n` is component `source(n)` of this one.
+    fn pick(&self, ty: Type<'a>, source: impl Fn(u8) -> u8) -> Self {
+        let (offsets, mut picked) = (self.offsets(numeric(self.ty)), [0; 16]);
+        (0..numeric(ty).count())
+            .for_each(|component| picked[usize::from(component)] = offsets[usize::from(source(component))]);
+        Self { ty, picked: Some(picked), ..*self }
+    }
+
+    /// Whether nothing can change what it holds.
+    pub(super) fn is_immutable(&self) -> bool {
+        match self.root {
+            Root::Registers { owner, .. } => owner.is_some_and(|owner| !owner.is_written.get()),
+            Root::Uniform { .. } | Root::Ports { .. } => true,
+            _ => false,
+        }
+    }
+}
+
+impl<'a> Lowerer<'a, '_> {
+    /// The place of an expression. One that has none is computed into a temporary.
+    pub(super) fn place(&mut self, expression: &'a Expr<'a>) -> Result<Place<'a>> {
+        self.find_place(expression, false)
+    }
+
+    /// The place of an expression that is to be written.
+    pub(super) fn target(&mut self, expression: &'a Expr<'a>) -> Result<Place<'a>> {
+        let place = self.find_place(expression, true)?;
+        self.b.place = expression.at.0;
+        Ok(place)
+    }
+
+    fn find_place(&mut self, expression: &'a Expr<'a>, is_written: bool) -> Result<Place<'a>> {
+        let mut base_of = |base: &'a Expr<'a>| self.nested(|this| this.find_place(base, is_written));
+        match expression.kind {
+            ExprKind::Variable(variable) => self.home(variable),
+            ExprKind::Field(base, field) => Ok(base_of(base)?.field(field)),
+            ExprKind::Swizzle(base, components) => {
+                Ok(base_of(base)?.pick(expression.ty, |n| components[usize::from(n)]))
+            }
+            ExprKind::Index(base, index) => {
+                let base = base_of(base)?;
+                self.indexed(&base, index, expression, is_written)
+            }
+            ExprKind::Convert(base) if is_written => {
+                let base = base_of(base)?;
+                narrowed(&base, expression.ty).ok_or_else(|| messages::cast_as_target(expression.at))
+            }
+            ExprKind::Element { view, address, layer } => self.view_element(view, address, layer, expression.ty),
+            _ => {
+                let start = self.stack.len();
+                self.expression(expression)?;
+                self.temporary(expression.ty, start)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn view_element(
+        &mut self,
+        view: &'a Expr<'a>,
+        address: &'a Expr<'a>,
+        layer: Option<&'a Expr<'a>>,
+        ty: Type<'a>,
+    ) -> Result<Place<'a>> {
+        let (handle, object) = self.handle(view)?;
+        let layer = match layer {
+            Some(layer) => self.value(layer)?,
+            None if object.kind.has_mips() || object.kind.dimension().is_multisampled() => self.b.u32(0),
+            None => Value::NONE,
+        };
+        let address = self.value(address)?;
+        Ok(element_place(handle, object.kind.dimension(), address, layer, ty))
+    }
+
+    #[inline(never)]
+    fn indexed(
+        &mut self,
+        base: &Place<'a>,
+        index: &'a Expr<'a>,
+        whole: &'a Expr<'a>,
+        is_written: bool,
+    ) -> Result<Place<'a>> {
+        let index = self.value(index)?;
+        self.b.place = whole.at.0;
+        let length = match base.ty {
+            Type::Array(array) => array.length,
+            other => other.components() / whole.ty.components(),
+        };
+        if let Some(constant) = self.b.as_u32(index).filter(|&constant| constant >= length && length > 0) {
+            return Err(messages::out_of_bounds(whole.at, constant as i32, length));
+        }
+        let index = if length == 1 { self.b.u32(0) } else { index };
+        if let Type::Array(array) = base.ty {
+            return self.element(base, array, index);
+        }
+        let lanes = numeric(whole.ty).count();
+        if let Some(constant) = self.b.as_u32(index) {
+            return Ok(base.pick(whole.ty, |lane| constant as u8 * lanes + lane));
+        }
+        let offsets = base.offsets(numeric(base.ty));
+        let step = u32::from(offsets[usize::from(lanes)].wrapping_sub(offsets[0]));
+        let is_regular = (0..length)
+            .all(|n| u32::from(offsets[n as usize * usize::from(lanes)]) == u32::from(offsets[0]) + n * step);
+        let is_addressable = match base.root {
+            Root::Words { .. } => true,
+            Root::Uniform { .. } | Root::Array(_) => step.is_multiple_of(ROW),
+            Root::Registers { .. } => is_written && step.is_multiple_of(ROW),
+            Root::Ports { .. } | Root::Texel { .. } | Root::Fetched(_) => false,
+        };
+        if is_regular && is_addressable {
+            return Ok(self.stepped(base.pick(whole.ty, |lane| lane), index, step));
+        } else if is_written {
+            return Err(messages::not_addressable(whole.at));
+        }
+        let start = self.stack.len();
+        self.read(base)?;
+        self.choose_part(start, numeric(base.ty), numeric(whole.ty), index);
+        self.temporary(whole.ty, start)
+    }
+
+    /// An element of an array.
+    pub(super) fn element(&mut self, base: &Place<'a>, array: &Array<'a>, index: Value) -> Result<Place<'a>> {
+        let mut place = Place { ty: array.element, ..*base };
+        match &mut place.root {
+            Root::Ports { vertex: Some(vertex @ Value::NONE), .. } => *vertex = index,
+            Root::Uniform { variable, slot }
+                if is_range(variable) && base.ty.innermost().0 == variable.ty.innermost().0 =>
+            {
+                *slot = self.add_scaled(*slot, index, array.element.innermost().1);
+            }
+            _ => match self.b.as_u32(index) {
+                Some(constant) => {
+                    place.offset += constant * base.root.packing().stride(array.element);
+                    place.component += constant * array.element.components();
+                }
+                None => place = self.stepped(place, index, base.root.packing().stride(array.element)),
+            },
+        }
+        Ok(place)
+    }
+
+    /// Moves a place on by `index` times `step` bytes.
+    fn stepped(&mut self, mut place: Place<'a>, index: Value, step: u32) -> Place<'a> {
+        let stride = if let Root::Words { stride, .. } = place.root { stride } else { ROW };
+        if stride != 0 && step.is_multiple_of(stride) {
+            place.index = self.add_scaled(place.index, index, (step / stride).max(1));
+        } else {
+            place.bytes = self.add_scaled(place.bytes, index, step);
+        }
+        place
+    }
+}
+
+pub(super) fn element_place(handle: Value, dimension: Dimension, address: Value, layer: Value, ty: Type) -> Place {
+    let size = Packing::Tight.size(ty);
+    match dimension {
+        Dimension::StructuredBuffer => Place { index: address, ..Place::new(Root::Words { handle, stride: size }, ty) },
+        _ => Place::new(Root::Texel { handle, address, layer, lanes: (size / 4) as u8 }, ty),
+    }
+}
+
+/// Whether a uniform's arrays, if it has any, are of things that each take a register.
+pub(super) fn is_range(variable: &Variable) -> bool {
+    matches!(variable.storage, Storage::Buffer { .. }) || variable.ty.innermost().0.object().is_some()
+}
+
+/// The part of a place that a cast leaves, if the cast changes no component.
+fn narrowed<'a>(place: &Place<'a>, to: Type<'a>) -> Option<Place<'a>> {
+    match (place.ty, to) {
+        (Type::Numeric(from), Type::Numeric(part)) if from.scalar == part.scalar && part.count() <= from.count() => {
+            let are_matrices = from.is_matrix() && part.is_matrix();
+            Some(place.pick(to, |n| if are_matrices { n / part.columns * from.columns + n % part.columns } else { n }))
+        }
+        (Type::Struct(derived), Type::Struct(base)) if derived.is_a(base) => Some(Place { ty: to, ..*place }),
+        (Type::Array(_), Type::Array(_)) if place.ty.innermost().0 == to.innermost().0 => {
+            Some(Place { ty: to, ..*place })
+        }
+        _ => None,
+    }
+}

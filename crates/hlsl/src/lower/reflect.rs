@@ -1,0 +1,160 @@
+//! Buffers and their types, described as FXC describes them for reflection.
+
+use std::sync::Arc;
+
+use dxshade_base::d3d::RegisterClass;
+use dxshade_base::variables::{self as described, BaseType, BufferKind, ConstantBuffer, Slots, TypeClass};
+use rustc_hash::FxHashMap;
+
+use super::uniforms::UniformBuffer;
+use super::{constant_bits, messages};
+use crate::Settings;
+use crate::diagnostics::Result;
+use crate::layout::{Packing, ROW};
+use crate::program::{Storage, Variable};
+use crate::types::{Contents, Numeric, Scalar, Shape, Struct, Type};
+
+/// The rows of the largest constant buffer.
+const MOST_ROWS: u32 = 4096;
+
+pub(super) fn buffer(
+    buffer: &UniformBuffer,
+    settings: &Settings,
+    slots: impl Fn(&Variable, RegisterClass) -> Option<Slots>,
+) -> Result<ConstantBuffer> {
+    if buffer.size() > MOST_ROWS * ROW && !buffer.is_texture {
+        return Err(messages::buffer_too_large(buffer.at, buffer.name, buffer.size() / ROW));
+    }
+    let mut placed: Vec<_> = buffer.members.iter().filter(|member| member.is_placed).collect();
+    placed.sort_by_key(|member| member.offset);
+    if let Some(pair) = placed.windows(2).find(|pair| pair[0].offset + pair[0].size > pair[1].offset) {
+        return Err(messages::variables_overlap(pair[1].variable.at, pair[0].variable.name, pair[1].variable.name));
+    }
+
+    let mut describer = Describer::new(Packing::Rows, settings);
+    let variables = buffer.members.iter().map(|member| {
+        let variable = member.variable;
+        let ty = if let Storage::Buffer { .. } = variable.storage { variable.ty.innermost().0 } else { variable.ty };
+        let has_objects = ty.has_objects();
+        described::Variable {
+            name: variable.name.into(),
+            ty: describer.describe(ty),
+            offset: member.offset,
+            size: member.size,
+            used: member.is_indexed,
+            user_packed: member.is_placed,
+            default: default_words(variable, member.size, settings),
+            textures: has_objects.then(|| slots(variable, RegisterClass::Srv)).flatten(),
+            samplers: has_objects.then(|| slots(variable, RegisterClass::Sampler)).flatten(),
+            ..Default::default()
+        }
+    });
+    Ok(ConstantBuffer {
+        name: buffer.name.into(),
+        kind: if buffer.is_texture { BufferKind::Texture } else { BufferKind::Constant },
+        size: buffer.size(),
+        user_packed: buffer.members.iter().any(|member| member.variable.labels.pack_offset.is_some()),
+        variables: variables.collect(),
+    })
+}
+
+pub(super) fn structured_element(name: &str, element: Type, settings: &Settings) -> ConstantBuffer {
+    let (size, ty) = (Packing::Tight.size(element), Describer::new(Packing::Tight, settings).describe(element));
+    let variables = vec![described::Variable { name: "$Element".into(), ty, size, used: true, ..Default::default() }];
+    ConstantBuffer { name: name.into(), kind: BufferKind::ResourceElement, size, user_packed: false, variables }
+}
+
+fn default_words(variable: &Variable, size: u32, settings: &Settings) -> Option<Vec<u32>> {
+    let bits = constant_bits(variable.initializer.get()?, settings)?;
+    let mut words = vec![0; size as usize / 4];
+    place_default(variable.ty, &bits, &mut words);
+    Some(words)
+}
+
+fn place_default(ty: Type, bits: &[u64], words: &mut [u32]) {
+    match ty {
+        _ if !ty.contents().contains(Contents::NUMBERS) => {}
+        Type::Array(array) => {
+            let stride = Packing::Rows.stride(array.element) as usize / 4;
+            let elements = bits.chunks(array.element.components() as usize).zip(words.chunks_mut(stride));
+            elements.take(array.length as usize).for_each(|(bits, words)| place_default(array.element, bits, words));
+        }
+        Type::Struct(structure) => {
+            for field in structure.fields {
+                let offset = field.offsets[Packing::Rows as usize] as usize / 4;
+                place_default(field.ty, &bits[field.component as usize..], &mut words[offset..]);
+            }
+        }
+        Type::Numeric(numeric) => {
+            let (row_step, column_step) = Packing::Rows.steps(numeric);
+            for (component, &value) in (0..numeric.count()).zip(bits) {
+                // FXC fills a default's matrices by columns, unlike all others.
+                let (row, column) = (u32::from(component % numeric.rows), u32::from(component / numeric.rows));
+                let word = (row * row_step + column * column_step) as usize / 4;
+                words[word] = if numeric.scalar == Scalar::Bool { (value as u32).wrapping_neg() } else { value as u32 };
+                if numeric.scalar == Scalar::Double {
+                    words[word + 1] = (value >> 32) as u32;
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+struct Describer<'a> {
+    packing: Packing,
+    has_names: bool,
+    structures: FxHashMap<*const Struct<'a>, Arc<described::Type>>,
+}
+
+impl<'a> Describer<'a> {
+    fn new(packing: Packing, settings: &Settings) -> Self {
+        Self { packing, has_names: settings.profile.at_least(5, 0), structures: FxHashMap::default() }
+    }
+
+    fn describe(&mut self, ty: Type<'a>) -> Arc<described::Type> {
+        match ty {
+            Type::Array(_) => {
+                let (element, elements) = ty.innermost();
+                Arc::new(described::Type { elements, ..Arc::unwrap_or_clone(self.describe(element)) })
+            }
+            Type::Struct(structure) => {
+                self.structures.get(&std::ptr::from_ref(structure)).cloned().unwrap_or_else(|| {
+                    let new = Arc::new(self.structure(structure));
+                    self.structures.insert(structure, new.clone());
+                    new
+                })
+            }
+            other => Arc::new(self.numeric(super::expression::numeric(other))),
+        }
+    }
+
+    fn numeric(&self, numeric: Numeric) -> described::Type {
+        let class = match numeric.shape {
+            Shape::Scalar => TypeClass::Scalar,
+            Shape::Vector => TypeClass::Vector,
+            Shape::Matrix if numeric.is_column_major() => TypeClass::ColumnMajorMatrix,
+            Shape::Matrix => TypeClass::RowMajorMatrix,
+        };
+        let base = BaseType::from_name(numeric.scalar.text()).unwrap_or(BaseType::Float);
+        let name = self
+            .has_names
+            .then(|| if numeric == Numeric::scalar(Scalar::Uint) { "dword".into() } else { numeric.to_string() });
+        described::Type { name, ..described::Type::numeric(class, base, numeric.rows.into(), numeric.columns.into()) }
+    }
+
+    fn structure(&mut self, structure: &'a Struct<'a>) -> described::Type {
+        let own = &structure.fields[structure.base.map_or(0, |base| base.fields.len())..];
+        let base = structure.base.map(|base| ("$base", Type::Struct(base), 0));
+        let fields = own.iter().map(|field| (field.text, field.ty, field.offsets[self.packing as usize]));
+        let members: Vec<_> =
+            base.into_iter().chain(fields).filter(|(_, ty, _)| ty.contents().contains(Contents::NUMBERS)).collect();
+        let members: Vec<_> = (members.into_iter())
+            .map(|(name, ty, offset)| described::Member { name: name.into(), ty: self.describe(ty), offset })
+            .collect();
+        let count = |ty: &described::Type| u32::from(ty.rows) * u32::from(ty.columns) * ty.elements.max(1);
+        let columns = members.iter().map(|member| count(&member.ty)).sum::<u32>() as u16;
+        let name = self.has_names.then(|| if structure.name.is_empty() { "<unnamed>" } else { structure.name }.into());
+        described::Type { name, class: TypeClass::Struct, rows: 1, columns, members, ..Default::default() }
+    }
+}

@@ -1,0 +1,126 @@
+//! Statements. A branch on a constant is taken here, so that what it skips is never lowered.
+
+use dxshade_ir::{self as ir, Value};
+
+use super::loops::Next;
+use super::{Lowerer, messages};
+use crate::diagnostics::{At, Result};
+use crate::program::{Case, Expr, Hint, If, Statement, Switch, Variable};
+
+impl<'a> Lowerer<'a, '_> {
+    pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) -> Result<()> {
+        self.nested(|this| {
+            for statement in statements {
+                if !this.b.is_reachable() {
+                    break;
+                }
+                this.statement(statement)?;
+                this.located(this.b.check_limits())?;
+            }
+            Ok(())
+        })
+    }
+
+    fn statement(&mut self, statement: &'a Statement<'a>) -> Result<()> {
+        match *statement {
+            Statement::Expr(expression) => self.discard_value(expression)?,
+            Statement::Declare(variable) => self.declaration(variable)?,
+            Statement::If(statement) => self.if_statement(statement)?,
+            Statement::Loop(statement) => self.loop_statement(statement)?,
+            Statement::Switch(statement) => self.switch(statement)?,
+            Statement::Break => self.exits.on_break.into_iter().for_each(|region| self.b.break_to(region)),
+            Statement::Continue => match self.exits.on_continue {
+                Some(Next::Iteration(region)) => self.b.continue_to(region),
+                Some(Next::Copy(region)) => self.b.break_to(region),
+                None => {}
+            },
+            Statement::Discard(at) => {
+                self.b.place = at.0;
+                let always = self.b.bool(true);
+                self.discard(always)?;
+            }
+            Statement::Return(at, value) => self.return_statement(at, value)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn declaration(&mut self, variable: &'a Variable<'a>) -> Result<()> {
+        self.declare(variable).map(drop)
+    }
+
+    pub(super) fn discard(&mut self, condition: Value) -> Result<()> {
+        self.require_stage(dxshade_base::d3d::Stage::Pixel, "discarding a pixel")?;
+        self.b.discard(condition);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn return_statement(&mut self, at: At, value: Option<&'a Expr<'a>>) -> Result<()> {
+        let Some((region, result)) = self.exits.on_return else { return Ok(()) };
+        if let Some(value) = value {
+            let (start, home) = (self.stack.len(), self.home(result)?);
+            self.expression(value)?;
+            self.b.place = at.0;
+            self.write(&home, start)?;
+            self.stack.truncate(start);
+        }
+        self.b.break_to(region);
+        Ok(())
+    }
+
+    fn branch_hint(&self, hint: Hint) -> ir::Hint {
+        match hint {
+            Hint::Keep => ir::Hint::Keep,
+            Hint::None => ir::Hint::None,
+            Hint::Flatten | Hint::Unroll(_) => ir::Hint::Flatten,
+        }
+    }
+
+    fn if_statement(&mut self, statement: &'a If<'a>) -> Result<()> {
+        let condition = self.value(statement.condition)?;
+        if let Some(holds) = self.b.as_u32(condition) {
+            return self.statements(if holds != 0 { statement.then } else { statement.otherwise });
+        }
+        self.b.begin_if(condition, self.branch_hint(statement.hint));
+        self.statements(statement.then)?;
+        self.b.begin_else();
+        self.statements(statement.otherwise)?;
+        self.b.end();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn switch(&mut self, statement: &'a Switch<'a>) -> Result<()> {
+        let selector = self.value(statement.selector)?;
+        let declared: Vec<_> = (statement.cases.iter().flat_map(|case| case.body))
+            .filter_map(|inner| if let Statement::Declare(variable) = *inner { Some(variable) } else { None })
+            .collect();
+        let outer = self.exits.on_break;
+        if let Some(constant) = self.b.as_u32(selector) {
+            self.exits.on_break = Some(self.b.begin_block());
+            let cases = || statement.cases.iter();
+            let chosen = cases().find(|case| case.values.contains(&constant)).or(cases().find(|case| case.is_default));
+            chosen.map_or(Ok(()), |case| self.case(case, &declared))?;
+        } else {
+            self.exits.on_break = Some(self.b.begin_switch(selector, self.branch_hint(statement.hint)));
+            for case in statement.cases {
+                let labels: Vec<u64> = case.values.iter().map(|&value| value.into()).collect();
+                self.b.begin_case(&labels, case.is_default);
+                self.case(case, &declared)?;
+            }
+        }
+        self.exits.on_break = outer;
+        self.b.end();
+        Ok(())
+    }
+
+    /// What one case `declared` is in scope in those after it.
+    fn case(&mut self, case: &'a Case<'a>, declared: &[&'a Variable<'a>]) -> Result<()> {
+        for variable in declared.iter().take_while(|variable| variable.at < case.at) {
+            self.allocate(variable)?;
+        }
+        self.statements(case.body)?;
+        if self.b.is_reachable() && !case.body.is_empty() { Err(messages::case_falls_through(case.at)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,164 @@
+//! Which buffer each uniform is in, and where.
+
+use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
+use dxshade_ir::options::Register;
+use dxshade_ir::{Resource, ResourceFlags, Value};
+use rustc_hash::FxHashMap;
+
+use super::objects::Origin;
+use super::{Lowerer, messages};
+use crate::diagnostics::{At, Result};
+use crate::layout::{Packing, ROW};
+use crate::program::{Program, Reservation, Storage, Variable};
+use crate::types::Contents;
+
+#[derive(Default)]
+pub(super) struct Uniforms<'a> {
+    /// `$Globals`, `$Params`, and then those of the source in its order.
+    pub buffers: Vec<UniformBuffer<'a>>,
+    /// Each variable's buffer, and its index among the members.
+    positions: FxHashMap<u32, (usize, usize)>,
+    /// The variables that hold objects, in the order in which those get registers.
+    pub holders: Vec<&'a Variable<'a>>,
+}
+
+#[derive(Default)]
+pub(super) struct UniformBuffer<'a> {
+    pub name: &'a str,
+    pub at: At,
+    pub is_texture: bool,
+    pub reservations: &'a [Reservation],
+    /// The `ConstantBuffer<T>` or array of them that this is.
+    pub variable: Option<&'a Variable<'a>>,
+    pub members: Vec<Member<'a>>,
+}
+
+pub(super) struct Member<'a> {
+    pub variable: &'a Variable<'a>,
+    pub offset: u32,
+    pub size: u32,
+    pub is_placed: bool,
+    /// It is read in a way that the rows of the code's reads do not show.
+    pub is_indexed: bool,
+}
+
+const GLOBALS: usize = 0;
+const PARAMETERS: usize = 1;
+
+impl<'a> Uniforms<'a> {
+    /// `parameters` are those of the entry point that are uniform or hold objects.
+    pub(super) fn new(
+        program: &Program<'a>,
+        parameters: &[&'a Variable<'a>],
+        is_uniform: impl Fn(&Variable) -> bool,
+    ) -> Self {
+        let named = |name| UniformBuffer { name, at: At::default(), ..UniformBuffer::default() };
+        let mut this = Self { buffers: vec![named("$Globals"), named("$Params")], ..Self::default() };
+        this.buffers.extend(program.buffers.iter().map(|buffer| UniformBuffer {
+            at: buffer.at,
+            is_texture: buffer.is_texture,
+            reservations: buffer.reservations,
+            ..named(buffer.name)
+        }));
+        for &variable in &program.globals {
+            match variable.storage {
+                Storage::Uniform(None) => this.add(GLOBALS, variable),
+                Storage::Uniform(Some(buffer)) => {
+                    this.add(2 + program.buffers.partition_point(|it| it.at < buffer.at), variable)
+                }
+                Storage::Buffer { is_texture } => {
+                    let (at, reservations) = (variable.at, variable.labels.reservations);
+                    this.buffers.push(UniformBuffer {
+                        at,
+                        is_texture,
+                        reservations,
+                        variable: Some(variable),
+                        ..named(variable.name)
+                    });
+                    this.add(this.buffers.len() - 1, variable);
+                }
+                _ => {}
+            }
+        }
+        for &parameter in parameters {
+            if is_uniform(parameter) {
+                this.add(PARAMETERS, parameter);
+            } else if parameter.ty.contents().contains(Contents::OBJECTS) {
+                this.holders.push(parameter);
+            }
+        }
+        this.buffers.iter_mut().for_each(UniformBuffer::lay_out);
+        this
+    }
+
+    fn add(&mut self, buffer: usize, variable: &'a Variable<'a>) {
+        let contents = variable.ty.contents();
+        if contents.contains(Contents::OBJECTS) {
+            self.holders.push(variable);
+        }
+        if contents.contains(Contents::NUMBERS) {
+            let register = variable.labels.reservations.iter().find(|it| it.letter == b'c' && it.index < 1 << 16);
+            let chosen =
+                variable.labels.pack_offset.or(register.filter(|_| buffer == GLOBALS).map(|it| it.index * ROW));
+            let ty =
+                if let Storage::Buffer { .. } = variable.storage { variable.ty.innermost().0 } else { variable.ty };
+            let members = &mut self.buffers[buffer].members;
+            self.positions.insert(variable.number, (buffer, members.len()));
+            let (offset, size) = (chosen.unwrap_or(0), Packing::Rows.size(ty));
+            members.push(Member { variable, offset, size, is_placed: chosen.is_some(), is_indexed: false });
+        }
+    }
+}
+
+impl UniformBuffer<'_> {
+    /// What the source does not place follows all that it does.
+    fn lay_out(&mut self) {
+        let placed = self.members.iter().filter(|member| member.is_placed);
+        let mut end = placed.map(|member| member.offset + member.size).max().unwrap_or(0);
+        for member in self.members.iter_mut().filter(|member| !member.is_placed) {
+            member.offset = Packing::Rows.place(end, member.variable.ty);
+            // A buffer this large is refused if it is used.
+            end = (member.offset + member.size).min(1 << 30);
+        }
+    }
+
+    pub(super) fn size(&self) -> u32 {
+        self.members.iter().map(|member| member.offset + member.size).max().unwrap_or(0).next_multiple_of(ROW)
+    }
+
+    pub(super) fn class(&self) -> RegisterClass {
+        if self.is_texture { RegisterClass::Srv } else { RegisterClass::Cbv }
+    }
+}
+
+impl<'a> Lowerer<'a, '_> {
+    /// Row `index + row` of a uniform, with the uniform's first lane where it would be if it began a row.
+    pub(super) fn load_uniform_row(
+        &mut self,
+        variable: &'a Variable<'a>,
+        slot: Value,
+        index: Value,
+        row: u32,
+    ) -> Result<Value> {
+        let &(number, member) =
+            self.uniforms.positions.get(&variable.number).ok_or_else(|| messages::read_only(self.at()))?;
+        let buffer = &mut self.uniforms.buffers[number];
+        let (class, member) = (buffer.class(), &mut buffer.members[member]);
+        member.is_indexed |= index.is_some() || class == RegisterClass::Srv;
+        let offset = member.offset;
+        let id = self.resource((u32::MAX, number as u32, class), Origin::Buffer(number), |this| {
+            let buffer = &this.uniforms.buffers[number];
+            let count = buffer.variable.map_or(Ok(1), |variable| this.range_length(variable))?;
+            let resource = Resource { count, size: buffer.size(), ..Resource::new(class, Register::default()) };
+            let (dimension, return_type, flags) = (Dimension::Buffer, ReturnType::Mixed, ResourceFlags::TEXTURE_BUFFER);
+            Ok(if buffer.is_texture { Resource { dimension, return_type, flags, ..resource } } else { resource })
+        })?;
+        let (handle, row) = (self.handle_in_range(id, slot), self.add_constant(index, offset / ROW + row));
+        let whole = match class {
+            RegisterClass::Srv => self.b.load_texel(handle, row, Value::NONE, Value::NONE),
+            _ => self.b.load_constant(handle, row),
+        };
+        let first = (offset % ROW / 4) as u8;
+        Ok(if first == 0 { whole } else { self.b.compose(&whole.lanes()[first.into()..]) })
+    }
+}

@@ -1,0 +1,130 @@
+//! Types, with the modifiers before them.
+
+use super::{Parser, messages};
+use crate::diagnostics::Result;
+use crate::names::Name;
+use crate::objects::ObjectKind;
+use crate::syntax::{Modifiers, StructKind, TypeKind, TypeName, Word};
+use crate::token::{Keyword, Kind, Sign};
+use crate::types::Majority;
+
+impl<'a> Parser<'a, '_> {
+    /// The modifier that comes next, if one does.
+    pub(super) fn modifier(&self) -> Option<Modifiers> {
+        Some(match self.peek() {
+            Kind::Keyword(keyword) => match keyword {
+                Keyword::Const => Modifiers::CONST,
+                Keyword::Static => Modifiers::STATIC,
+                Keyword::Uniform => Modifiers::UNIFORM,
+                Keyword::Extern => Modifiers::EXTERN,
+                Keyword::Volatile => Modifiers::VOLATILE,
+                Keyword::Shared => Modifiers::SHARED,
+                Keyword::Groupshared => Modifiers::GROUPSHARED,
+                Keyword::Inline => Modifiers::INLINE,
+                Keyword::Export => Modifiers::EXPORT,
+                Keyword::In => Modifiers::IN,
+                Keyword::Out => Modifiers::OUT,
+                Keyword::Inout => Modifiers::INOUT,
+                Keyword::RowMajor => Modifiers::ROW_MAJOR,
+                Keyword::ColumnMajor => Modifiers::COLUMN_MAJOR,
+                Keyword::Snorm => Modifiers::SNORM,
+                Keyword::Unorm => Modifiers::UNORM,
+                Keyword::Unsigned => Modifiers::UNSIGNED,
+                Keyword::GloballyCoherent => Modifiers::GLOBALLYCOHERENT,
+                Keyword::Linear => Modifiers::LINEAR,
+                Keyword::NoInterpolation => Modifiers::NOINTERPOLATION,
+                Keyword::Centroid => Modifiers::CENTROID,
+                Keyword::NoPerspective => Modifiers::NOPERSPECTIVE,
+                Keyword::Point => Modifiers::POINT,
+                Keyword::Line => Modifiers::LINE,
+                Keyword::Triangle => Modifiers::TRIANGLE,
+                Keyword::LineAdj => Modifiers::LINEADJ,
+                Keyword::TriangleAdj => Modifiers::TRIANGLEADJ,
+                _ => return None,
+            },
+            Kind::Identifier if self.peek_second().is_word() => match self.names.text(self.token().name) {
+                "precise" => Modifiers::PRECISE,
+                "sample" => Modifiers::SAMPLE,
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// Whether the next token starts a type, whatever has been declared.
+    pub(super) fn sees_type_keyword(&self) -> bool {
+        use Keyword::*;
+        matches!(self.peek(), Kind::Object(_) | Kind::Keyword(Void | Vector | Matrix | Struct | Class | Interface))
+            || self.modifier().is_some()
+    }
+
+    pub(super) fn type_name(&mut self) -> Result<&'a TypeName<'a>> {
+        let mut modifiers = Modifiers::empty();
+        while let Some(modifier) = self.modifier() {
+            if modifiers.intersects(modifier) {
+                self.log.error(messages::repeated_modifier(self.at(), &(modifiers & modifier).spelling()));
+            }
+            modifiers |= modifier;
+            self.advance();
+        }
+        let at = self.at();
+        let changes = self.majorities.partition_point(|&(start, _)| start <= at);
+        let default_majority = self.majorities[..changes].last().map_or(Majority::Unstated, |&(_, majority)| majority);
+        let kind = match self.peek() {
+            Kind::Identifier => TypeKind::Named(self.advance().name),
+            _ => self.nested(Self::keyword_type)?,
+        };
+        Ok(self.arena.alloc(TypeName { at, modifiers, default_majority, kind }))
+    }
+
+    fn keyword_type(&mut self) -> Result<TypeKind<'a>> {
+        if !self.sees_type_keyword() {
+            return Err(self.unexpected("a type"));
+        }
+        let keyword = self.peek();
+        self.advance();
+        let size = |this: &mut Self| this.require(Sign::Comma).and_then(|()| this.template_argument());
+        Ok(match keyword {
+            Kind::Keyword(Keyword::Vector) => TypeKind::Vector(self.template(|this| size(this))?),
+            Kind::Keyword(Keyword::Matrix) => TypeKind::Matrix(self.template(|this| Ok([size(this)?, size(this)?]))?),
+            Kind::Keyword(Keyword::Struct) => self.structure(StructKind::Struct)?,
+            Kind::Keyword(Keyword::Class) => self.structure(StructKind::Class)?,
+            Kind::Keyword(Keyword::Interface) => self.structure(StructKind::Interface)?,
+            Kind::Object(kind) => {
+                let (may, must) = kind.takes_element();
+                let is_patch = matches!(kind, ObjectKind::InputPatch | ObjectKind::OutputPatch);
+                let has_count = |this: &Self| is_patch || kind.dimension().is_multisampled() && this.sees(Sign::Comma);
+                let count = |this: &mut Self| has_count(this).then(|| size(this)).transpose();
+                let (element, count) = if may { self.template(count)? } else { None }.unzip();
+                if must && element.is_none() {
+                    return Err(self.missing(Sign::Less));
+                }
+                TypeKind::Object { kind, element, count: count.flatten() }
+            }
+            _ => TypeKind::Void,
+        })
+    }
+
+    /// `<type …>`, if it comes next.
+    fn template<T>(&mut self, rest: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<(&'a TypeName<'a>, T)>> {
+        self.after(Sign::Less, |this| {
+            let allowed = Modifiers::SNORM | Modifiers::UNORM | Modifiers::UNSIGNED | Modifiers::CONST;
+            if this.modifier().is_some_and(|modifier| !allowed.contains(modifier)) {
+                return Err(this.unexpected("a type"));
+            }
+            let arguments = (this.type_name()?, rest(this)?);
+            this.require(Sign::Greater).map(|()| arguments)
+        })
+    }
+
+    fn structure(&mut self, kind: StructKind) -> Result<TypeKind<'a>> {
+        let name =
+            if self.sees(Sign::OpenBrace) { Word { name: Name::EMPTY, at: self.at() } } else { self.identifier()? };
+        if !self.sees(Sign::OpenBrace) && !self.sees(Sign::Colon) {
+            return Ok(TypeKind::StructNamed(name.name));
+        }
+        self.declare(name.name, true);
+        let bases = self.after(Sign::Colon, |this| this.separated(Self::identifier))?.unwrap_or_default();
+        Ok(TypeKind::Struct { kind, name, bases, members: self.scoped(Self::braced_items)? })
+    }
+}

@@ -1,0 +1,57 @@
+//! Target profiles, such as `ps_5_0`.
+
+use std::fmt;
+
+use dxshade_base::d3d::{Model, Stage};
+
+/// The stage and shader model that a source is compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Profile {
+    /// The `ps` of `ps_5_0`.
+    pub stage: Stage,
+    /// The `5_0`.
+    pub model: Model,
+    /// The `_level_9_1` of `ps_4_0_level_9_1`, the `_a` of `ps_2_a` or the `_sw` of `vs_3_sw`; else empty.
+    pub variant: &'static str,
+}
+
+const ALL_STAGES: &str = "vs ps gs hs ds cs";
+
+/// What follows the stage in a name, the stages that have it, and what it means.
+const VERSIONS: [(&str, &str, Model, &str); 14] = [
+    ("1_1", "vs", Model::new(1, 1), ""),
+    ("2_0", "vs ps", Model::new(2, 0), ""),
+    ("2_a", "vs ps", Model::new(2, 1), "_a"),
+    ("2_b", "ps", Model::new(2, 1), "_b"),
+    ("2_sw", "vs ps", Model::new(2, 1), "_sw"),
+    ("3_0", "vs ps", Model::new(3, 0), ""),
+    ("3_sw", "vs ps", Model::new(3, 0), "_sw"),
+    ("4_0_level_9_0", "vs ps", Model::new(4, 0), "_level_9_0"),
+    ("4_0_level_9_1", "vs ps", Model::new(4, 0), "_level_9_1"),
+    ("4_0_level_9_3", "vs ps", Model::new(4, 0), "_level_9_3"),
+    ("4_0", "vs ps gs cs", Model::new(4, 0), ""),
+    ("4_1", "vs ps gs cs", Model::new(4, 1), ""),
+    ("5_0", ALL_STAGES, Model::new(5, 0), ""),
+    ("5_1", ALL_STAGES, Model::new(5, 1), ""),
+];
+
+impl Profile {
+    /// The shader profile that FXC knows by this name.
+    pub fn from_name(name: &str) -> Option<Self> {
+        let (prefix, version) = name.split_once('_')?;
+        let stage = Stage::from_name(prefix)?;
+        let row = VERSIONS.iter().find(|row| row.0 == version && row.1.contains(prefix))?;
+        Some(Self { stage, model: row.2, variant: row.3 })
+    }
+
+    pub(crate) fn at_least(self, major: u8, minor: u8) -> bool {
+        self.model >= Model::new(major, minor)
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let row = VERSIONS.iter().find(|row| (row.2, row.3) == (self.model, self.variant));
+        write!(f, "{}_{}", self.stage, row.map_or("?", |row| row.0))
+    }
+}
