@@ -64,6 +64,18 @@ impl Mask {
         8 - self.0.leading_zeros() as u8
     }
 
+    /// The lanes, lowest first, and then the lowest again to make four.
+    #[inline]
+    pub fn packed(self) -> [u8; 4] {
+        LANE_TABLES[usize::from(self.0 & 15)].0
+    }
+
+    /// For each lane of the mask, how many come before it. Other entries are 0.
+    #[inline]
+    pub fn ranks(self) -> [u8; 4] {
+        LANE_TABLES[usize::from(self.0 & 15)].1
+    }
+
     /// The lanes, lowest first.
     #[inline]
     pub fn lanes(self) -> impl Iterator<Item = u8> + Clone {
@@ -75,6 +87,23 @@ impl Mask {
         })
     }
 }
+
+/// [`Mask::packed`] and [`Mask::ranks`] of each mask.
+static LANE_TABLES: [([u8; 4], [u8; 4]); 16] = {
+    let (mut tables, mut entry) = ([([0; 4], [0; 4]); 16], 0);
+    while entry < 64 {
+        let (mask, lane) = (Mask(entry / 4), entry % 4);
+        let (rank, (packed, ranks)) = (Mask(mask.0 & Mask::first(lane).0).count(), &mut tables[mask.0 as usize]);
+        if mask.has(lane) {
+            if rank == 0 {
+                *packed = [lane; 4];
+            }
+            (packed[rank as usize], ranks[lane as usize]) = (lane, rank);
+        }
+        entry += 1;
+    }
+    tables
+};
 
 impl BitOr for Mask {
     type Output = Self;
@@ -167,6 +196,9 @@ mod tests {
             let lanes: Vec<u8> = (0..4).filter(|&lane| mask.has(lane)).collect();
             assert_eq!(mask.lanes().collect::<Vec<_>>(), lanes);
             assert_eq!(usize::from(mask.count()), lanes.len());
+            assert_eq!(mask.packed()[..lanes.len()], lanes);
+            assert!(mask.packed()[lanes.len()..].iter().all(|&lane| lane == mask.lowest()));
+            assert!((0..).zip(&lanes).all(|(rank, &lane)| mask.ranks()[usize::from(lane)] == rank));
             assert_eq!(mask.end(), lanes.last().map_or(0, |last| last + 1));
         }
     }

@@ -32,7 +32,7 @@ impl Value {
     /// Its lanes, in order, at the positions in `mask`. Other positions mean nothing.
     #[inline]
     pub fn spread(self, mask: Mask) -> [Lane; 4] {
-        [0, 1, 2, 3].map(|position| self.lane((mask & Mask::first(position)).count()))
+        mask.ranks().map(|rank| Lane(self.0 << 2 | u32::from(rank)))
     }
 }
 
@@ -53,6 +53,12 @@ impl Lane {
     #[inline]
     pub const fn value(self) -> Value {
         Value(self.0 >> 2)
+    }
+
+    /// Whether all of `others` are lanes of the same value.
+    #[inline]
+    pub(crate) const fn shares_value_with(self, [a, b, c]: [Self; 3]) -> bool {
+        (self.0 ^ a.0) | (self.0 ^ b.0) | (self.0 ^ c.0) < 4
     }
 
     #[inline]
@@ -147,6 +153,12 @@ impl Inst {
     #[inline]
     pub fn operands(&self) -> impl ExactSizeIterator<Item = Value> + Clone + use<> {
         self.slots.into_iter().take(self.operand_count.into()).map(Value)
+    }
+
+    /// The operands of an operation that has no list, and [`Value::NONE`] after the last.
+    #[inline]
+    pub fn padded_operands(&self) -> [Value; 4] {
+        self.slots.map(Value)
     }
 
     #[inline]

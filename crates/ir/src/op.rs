@@ -1,6 +1,6 @@
 //! The operations, one row each. The builder, the verifier and the printer all read that row.
 //!
-//! An operation means what it means in Direct3D, at the edges too. Those marked `spelled out` mean something else, or
+//! An operation means what it means in Direct3D, at the edges too. Those marked `SpelledOut` mean something else, or
 //! nothing, on other targets: for these the builder writes their edge cases as more instructions (`build/portable`).
 
 use dxshade_base::named_enum;
@@ -99,25 +99,29 @@ pub struct OpInfo {
     pub immediate: Immediate,
     /// Whether a list of further operands follows, in the module's pool.
     pub has_list: bool,
+    /// Whether other targets mean something else by it, or nothing.
+    pub is_spelled_out: bool,
 }
 
 macro_rules! operations {
     ($(
         $(#[$doc:meta])*
-        $op:ident $name:literal $(<$immediate:ident>)? ($($operand:ident),* $(; $list:tt)?) -> $yields:ident, $effect:ident;
+        $op:ident $name:literal $(<$immediate:ident>)? ($($operand:ident),* $(; $list:tt)?) -> $yields:ident, $effect:ident
+            $(, $spelled_out:ident)?;
     )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op {
             $($(#[$doc])* $op,)*
         }
 
-        static TABLE: &[OpInfo] = &[$(OpInfo {
+        static TABLE: [OpInfo; [$(Op::$op),*].len()] = [$(OpInfo {
             name: $name,
             operands: &[$(Operand::$operand),*],
             yields: Yields::$yields,
             effect: Effect::$effect,
             immediate: [$(Immediate::$immediate,)? Immediate::None][0],
             has_list: !concat!($(stringify!($list))?).is_empty(),
+            is_spelled_out: !concat!($(stringify!($spelled_out))?).is_empty(),
         },)*];
     };
 }
@@ -189,20 +193,20 @@ operations! {
     Compose "compose" () -> Given, Pure;
     Select "select" (Condition, Own, Own) -> Second, Pure;
     Bitcast "bitcast" (Number) -> Given, Pure;
-    /// Truncates and clamps; NaN gives 0. Spelled out.
-    FToS "ftos" (Float) -> Given, Pure;
-    /// Likewise. Spelled out.
-    FToU "ftou" (Float) -> Given, Pure;
+    /// Truncates and clamps; NaN gives 0.
+    FToS "ftos" (Float) -> Given, Pure, SpelledOut;
+    /// Likewise.
+    FToU "ftou" (Float) -> Given, Pure, SpelledOut;
     SToF "stof" (Int) -> Given, Pure;
     UToF "utof" (Int) -> Given, Pure;
     /// To another width, rounding to nearest even.
     FResize "fresize" (Float) -> Given, Pure;
     SResize "sresize" (Int) -> Given, Pure;
     UResize "uresize" (Int) -> Given, Pure;
-    /// An `f32` as a half, rounded toward zero, in the low bits of an `i32`. Spelled out.
-    FloatToHalf "float_to_half" (Float) -> Given, Pure;
-    /// The inverse; the high bits are ignored. Spelled out.
-    HalfToFloat "half_to_float" (Int) -> Given, Pure;
+    /// An `f32` as a half, rounded toward zero, in the low bits of an `i32`.
+    FloatToHalf "float_to_half" (Float) -> Given, Pure, SpelledOut;
+    /// The inverse; the high bits are ignored.
+    HalfToFloat "half_to_float" (Int) -> Given, Pure, SpelledOut;
     /// Two `f32` as halves in one `i32`, rounded either way.
     PackHalves "pack_halves" (Float) -> Given, Pure;
     UnpackHalves "unpack_halves" (Index) -> Given, Pure;
@@ -221,26 +225,25 @@ operations! {
     FAbs "fabs" (Float) -> First, Pure;
     /// NaN gives 0.
     Saturate "saturate" (Float) -> First, Pure;
-    /// Spelled out.
-    Rcp "rcp" (Float) -> First, Pure;
+    Rcp "rcp" (Float) -> First, Pure, SpelledOut;
     Sqrt "sqrt" (Float) -> First, Pure;
     Rsqrt "rsqrt" (Float) -> First, Pure;
     Exp2 "exp2" (Float) -> First, Pure;
     Log2 "log2" (Float) -> First, Pure;
     Sin "sin" (Float) -> First, Pure;
     Cos "cos" (Float) -> First, Pure;
-    /// Stays below 1. Spelled out.
-    Fract "fract" (Float) -> First, Pure;
+    /// Stays below 1.
+    Fract "fract" (Float) -> First, Pure, SpelledOut;
     Floor "floor" (Float) -> First, Pure;
     Ceil "ceil" (Float) -> First, Pure;
     Trunc "trunc" (Float) -> First, Pure;
     RoundEven "round_even" (Float) -> First, Pure;
     /// Of two lanes or more.
     Dot "dot" (Float, Same) -> OneLane, Pure;
-    /// Direct3D 9's: zero times anything is zero. Spelled out, as are the next two.
-    LegacyMul "legacy_mul" (Float, Same) -> First, Pure;
-    LegacyMad "legacy_mad" (Float, Same, Same) -> First, Pure;
-    LegacyDot "legacy_dot" (Float, Same) -> OneLane, Pure;
+    /// Direct3D 9's: zero times anything is zero.
+    LegacyMul "legacy_mul" (Float, Same) -> First, Pure, SpelledOut;
+    LegacyMad "legacy_mad" (Float, Same, Same) -> First, Pure, SpelledOut;
+    LegacyDot "legacy_dot" (Float, Same) -> OneLane, Pure, SpelledOut;
     FEq "feq" (Float, Same) -> Bools, Pure;
     /// True with a NaN, as no other comparison is.
     FNe "fne" (Float, Same) -> Bools, Pure;
@@ -255,13 +258,13 @@ operations! {
     /// The upper half of the product.
     SMulHigh "smul_high" (Int, Same) -> First, Pure;
     UMulHigh "umul_high" (Int, Same) -> First, Pure;
-    /// Dividing by 0 gives all ones. Spelled out, as are the next three.
-    UDiv "udiv" (Int, Same) -> First, Pure;
-    URem "urem" (Int, Same) -> First, Pure;
+    /// Dividing by 0 gives all ones.
+    UDiv "udiv" (Int, Same) -> First, Pure, SpelledOut;
+    URem "urem" (Int, Same) -> First, Pure, SpelledOut;
     /// `udiv` of the magnitudes, negated if the signs differ.
-    SDiv "sdiv" (Int, Same) -> First, Pure;
+    SDiv "sdiv" (Int, Same) -> First, Pure, SpelledOut;
     /// `urem` of the magnitudes, with the sign of the dividend.
-    SRem "srem" (Int, Same) -> First, Pure;
+    SRem "srem" (Int, Same) -> First, Pure, SpelledOut;
     SMin "smin" (Int, Same) -> First, Pure;
     SMax "smax" (Int, Same) -> First, Pure;
     UMin "umin" (Int, Same) -> First, Pure;
@@ -270,15 +273,15 @@ operations! {
     Or "or" (Bits, Same) -> First, Pure;
     Xor "xor" (Bits, Same) -> First, Pure;
     Not "not" (Bits) -> First, Pure;
-    /// The count is taken modulo the width. Spelled out, as are the next two.
-    Shl "shl" (Int, Same) -> First, Pure;
-    SShr "sshr" (Int, Same) -> First, Pure;
-    UShr "ushr" (Int, Same) -> First, Pure;
-    /// Value, offset, width; the last two modulo 32. The field stops at bit 31. Spelled out, as are the next two.
-    SBitField "sbit_field" (Int, Same, Same) -> First, Pure;
-    UBitField "ubit_field" (Int, Same, Same) -> First, Pure;
+    /// The count is taken modulo the width.
+    Shl "shl" (Int, Same) -> First, Pure, SpelledOut;
+    SShr "sshr" (Int, Same) -> First, Pure, SpelledOut;
+    UShr "ushr" (Int, Same) -> First, Pure, SpelledOut;
+    /// Value, offset, width; the last two modulo 32. The field stops at bit 31.
+    SBitField "sbit_field" (Int, Same, Same) -> First, Pure, SpelledOut;
+    UBitField "ubit_field" (Int, Same, Same) -> First, Pure, SpelledOut;
     /// Base, inserted bits, offset, width.
-    InsertBits "insert_bits" (Int, Same, Same, Same) -> First, Pure;
+    InsertBits "insert_bits" (Int, Same, Same, Same) -> First, Pure, SpelledOut;
     ReverseBits "reverse_bits" (Int) -> First, Pure;
     CountBits "count_bits" (Int) -> Counts, Pure;
     /// The position of the lowest set bit, counted from bit 0 as in the next two; all ones if there is none.
@@ -286,8 +289,8 @@ operations! {
     HighestBit "highest_bit" (Int) -> Counts, Pure;
     /// Of the highest bit that differs from the sign.
     HighestSignedBit "highest_signed_bit" (Int) -> Counts, Pure;
-    /// Reference, source, sum: adds the differences of the bytes where the reference's is not 0. Spelled out.
-    Msad "msad" (Int, Same, Same) -> First, Pure;
+    /// Reference, source, sum: adds the differences of the bytes where the reference's is not 0.
+    Msad "msad" (Int, Same, Same) -> First, Pure, SpelledOut;
     IEq "ieq" (Bits, Same) -> Bools, Pure;
     INe "ine" (Bits, Same) -> Bools, Pure;
     SLt "slt" (Int, Same) -> Bools, Pure;
@@ -303,8 +306,8 @@ operations! {
     Input "input" <Element> (MaybeInt) -> Given, Pure;
     InputAtCentroid "input_at_centroid" <Element> () -> Given, Pure;
     InputAtSample "input_at_sample" <Element> (Index) -> Given, Pure;
-    /// At an offset from the pixel's centre, in sixteenths: the low four bits of each lane, signed. Spelled out.
-    InputAtOffset "input_at_offset" <Element> (Number) -> Given, Pure;
+    /// At an offset from the pixel's centre, in sixteenths: the low four bits of each lane, signed.
+    InputAtOffset "input_at_offset" <Element> (Number) -> Given, Pure, SpelledOut;
     /// Writes a whole element. Front ends write each once, right before a `return` or an `emit`.
     Output "output" <Element> (Number) -> Nothing, Writes;
     Builtin "builtin" <Builtin> () -> Given, Pure;
@@ -322,10 +325,10 @@ operations! {
     DerivativeY "derivative_y" <Number> (Float) -> First, Convergent;
 
     // Memory.
-    /// One element. Out of range, a table gives 0, and other memory harms nothing. Spelled out, as is the next.
-    Load "load" <Variable> (Index) -> Given, Reads;
+    /// One element. Out of range, a table gives 0, and other memory harms nothing.
+    Load "load" <Variable> (Index) -> Given, Reads, SpelledOut;
     /// The value has one lane for each that is written.
-    Store "store" <Variable> (Index, Number) -> Nothing, Writes;
+    Store "store" <Variable> (Index, Number) -> Nothing, Writes, SpelledOut;
     /// A groupshared variable as a raw or structured buffer.
     SharedHandle "shared_handle" <Variable> () -> Given, Pure;
 
@@ -334,12 +337,12 @@ operations! {
     Handle "handle" <Resource> (MaybeInt) -> Given, Pure;
     /// A row of a constant buffer, as `f32x4` whatever it holds.
     LoadConstant "load_constant" (Handle, Index) -> Given, Pure;
-    /// Words from an address: a byte offset, or for a structured buffer an index and a byte offset. Spelled out as
-    /// single words, as are the next and an `atomic` on such a buffer.
-    LoadWords "load_words" (Handle, Int) -> Given, Reads;
-    StoreWords "store_words" (Handle, Int, Int) -> Nothing, Writes;
+    /// Words from an address: a byte offset, or for a structured buffer an index and a byte offset. They are spelled
+    /// out as single words, as in the next two.
+    LoadWords "load_words" (Handle, Int) -> Given, Reads, SpelledOut;
+    StoreWords "store_words" (Handle, Int, Int) -> Nothing, Writes, SpelledOut;
     /// Address or coordinates, value, and the comparand of an exchange. Gives the old value.
-    Atomic "atomic" <Atomic> (Handle, Int, Int, MaybeInt) -> Given, Writes;
+    Atomic "atomic" <Atomic> (Handle, Int, Int, MaybeInt) -> Given, Writes, SpelledOut;
     /// The n-th word of a raw or structured buffer, as in the next two.
     LoadWord "load_word" (Handle, Index) -> Given, Reads;
     StoreWord "store_word" (Handle, Index, Index) -> Nothing, Writes;
@@ -364,12 +367,12 @@ operations! {
     /// Whether all that a read with [`Flags::FEEDBACK`](crate::Flags::FEEDBACK) touched was mapped.
     Resident "resident" (Number) -> Given, Pure;
     /// The extents at a mip level, where there are levels; 0 if that level is missing. Buffers count elements, or
-    /// bytes if they are raw. Spelled out: a raw or structured buffer then counts words.
-    Size "size" (Handle, MaybeInt) -> Given, Pure;
+    /// bytes if they are raw. Once spelled out, a raw or structured buffer counts words.
+    Size "size" (Handle, MaybeInt) -> Given, Pure, SpelledOut;
     LevelCount "level_count" (Handle) -> Given, Pure;
     SampleCount "sample_count" (Handle) -> Given, Pure;
-    /// Count and index: the position in the standard pattern, from the pixel's centre; else 0. Spelled out.
-    SamplePosition "sample_position" (Index, Index) -> Given, Pure;
+    /// Count and index: the position in the standard pattern, from the pixel's centre; else 0.
+    SamplePosition "sample_position" (Index, Index) -> Given, Pure, SpelledOut;
 }
 
 named_enum! {

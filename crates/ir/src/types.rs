@@ -41,7 +41,7 @@ impl Scalar {
     /// Every bit of the type set.
     #[inline]
     pub const fn ones(self) -> u64 {
-        ((1u128 << self.bits()) - 1) as u64
+        u64::MAX.unbounded_shr(64 - self.bits())
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Instructions that compute a value from their operands alone.
 
-use dxshade_ir::{Fineness, Flags, Inst, Op, Scalar, Type};
+use dxshade_ir::{Fineness, Flags, Inst, Op, Scalar, Type, Value};
 use spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv};
 
 use crate::Writer;
@@ -14,7 +14,7 @@ enum Encoding {
 }
 
 /// The operations that are one instruction with the same operands.
-#[inline]
+#[inline(always)]
 fn encoding(op: Op) -> Option<Encoding> {
     use Encoding::{Bitwise, Core, Extended};
     Some(match op {
@@ -92,22 +92,19 @@ fn encoding(op: Op) -> Option<Encoding> {
 
 impl Writer<'_> {
     /// `None` if the instruction is of another kind.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn arithmetic(&mut self, inst: &Inst) -> Option<Id> {
         if inst.op == Op::Compose {
             return Some(self.compose(inst));
         }
+        let count = inst.operands().len();
         let id = match encoding(inst.op) {
-            Some(Encoding::Core(op)) => self.same_operands(op, inst),
-            Some(Encoding::Bitwise(_, op)) if self.module.ty(inst.operand(0)).scalar == Scalar::Bool => {
-                self.same_operands(op, inst)
-            }
-            Some(Encoding::Bitwise(op, _)) => self.same_operands(op, inst),
-            Some(Encoding::Extended(op)) => match inst.operands().len() {
-                1 => self.extended::<1>(op, inst),
-                2 => self.extended::<2>(op, inst),
-                _ => self.extended::<3>(op, inst),
-            },
+            Some(Encoding::Core(op)) => self.core(op, inst),
+            Some(Encoding::Bitwise(on_integers, on_booleans)) => self.core(
+                if self.module.ty(inst.operand(0)).scalar == Scalar::Bool { on_booleans } else { on_integers },
+                inst,
+            ),
+            Some(Encoding::Extended(op)) => self.out.extended(op, inst.ty, self.operands(inst), count),
             None => self.other_arithmetic(inst)?,
         };
         if !inst.flags.is_empty() {
@@ -116,35 +113,17 @@ impl Writer<'_> {
         Some(id)
     }
 
-    #[inline]
-    fn same_operands(&mut self, op: Spv, inst: &Inst) -> Id {
-        match inst.operands().len() {
-            1 => self.core::<1>(op, inst),
-            2 => self.core::<2>(op, inst),
-            3 => self.core::<3>(op, inst),
-            _ => self.core::<4>(op, inst),
-        }
+    #[inline(always)]
+    fn core(&mut self, op: Spv, inst: &Inst) -> Id {
+        self.out.core(op, inst.ty, self.operands(inst), inst.operands().len())
     }
 
-    #[inline]
-    fn core<const N: usize>(&mut self, op: Spv, inst: &Inst) -> Id {
-        let operands = self.operands::<N>(inst);
-        self.out.typed(op, inst.ty, &operands)
-    }
-
-    #[inline]
-    fn extended<const N: usize>(&mut self, op: Glsl, inst: &Inst) -> Id {
-        let operands = self.operands::<N>(inst);
-        self.out.extended(op, inst.ty, &operands)
-    }
-
+    #[inline(never)]
     fn other_arithmetic(&mut self, inst: &Inst) -> Option<Id> {
         Some(match inst.op {
             Op::Saturate => {
-                let [value] = self.operands(inst);
-                let (zero, one) =
-                    (self.out.constant(inst.ty, [0; 4]), self.out.constant(inst.ty, [one(inst.ty.scalar); 4]));
-                self.out.extended(Glsl::NClamp, inst.ty, &[value, zero, one])
+                let ([value], [zero, one]) = (self.operands(inst), self.out.unit_range(inst.ty));
+                self.out.extended(Glsl::NClamp, inst.ty, [value, zero, one, 0], 3)
             }
             Op::SMulHigh | Op::UMulHigh => {
                 let (operands, half) = (self.operands::<2>(inst), self.out.ty(inst.ty));
@@ -159,7 +138,7 @@ impl Writer<'_> {
                 if inst.aux != Fineness::Any as u8 {
                     self.out.require(Capability::DerivativeControl);
                 }
-                self.core::<1>(BY_FINENESS[usize::from(inst.aux)][usize::from(inst.op == Op::DerivativeY)], inst)
+                self.core(BY_FINENESS[usize::from(inst.aux)][usize::from(inst.op == Op::DerivativeY)], inst)
             }
             _ => return None,
         })
@@ -176,26 +155,31 @@ impl Writer<'_> {
     }
 
     /// The shortest of an extraction, a shuffle of two vectors, and a construction.
+    #[inline(always)]
     fn compose(&mut self, inst: &Inst) -> Id {
-        let (first, count) = (inst.operand(0), inst.ty.lanes);
-        if count == 1 {
-            return self.lane(inst, 0);
+        let [first, others @ ..] = inst.padded_operands();
+        let (id, ty) = (self.id(first), self.module.ty(first));
+        let positions = [0, 1, 2, 3].map(|lane| inst.source(lane).position());
+        if inst.ty.lanes == 1 {
+            return self.extract(id, ty, positions[0]);
         }
-        let second = inst.operands().find(|&source| source != first).unwrap_or(first);
+        match others.into_iter().find(|&source| source != first && source.is_some()) {
+            None if ty.lanes > 1 => self.out.shuffle(inst.ty, [id; 2], positions.map(u32::from)),
+            second => self.compose_several(inst, second.unwrap_or(first)),
+        }
+    }
+
+    #[inline(never)]
+    fn compose_several(&mut self, inst: &Inst, second: Value) -> Id {
+        let first = inst.operand(0);
         let (first_lanes, second_lanes) = (self.module.ty(first).lanes, self.module.ty(second).lanes);
         if first_lanes == 1 || second_lanes == 1 || inst.operands().any(|source| source != first && source != second) {
             return self.construct(inst);
         }
-        let [x, y, z, w] = [0, 1, 2, 3].map(|lane| {
-            let source = inst.source(lane);
-            u32::from(source.position() + if source.value() == first { 0 } else { first_lanes })
-        });
-        let (first, second) = (self.id(first), self.id(second));
-        match count {
-            2 => self.out.typed(Spv::VectorShuffle, inst.ty, &[first, second, x, y]),
-            3 => self.out.typed(Spv::VectorShuffle, inst.ty, &[first, second, x, y, z]),
-            _ => self.out.typed(Spv::VectorShuffle, inst.ty, &[first, second, x, y, z, w]),
-        }
+        let positions = [0, 1, 2, 3]
+            .map(|lane| inst.source(lane))
+            .map(|source| u32::from(source.position() + if source.value() == first { 0 } else { first_lanes }));
+        self.out.shuffle(inst.ty, [self.id(first), self.id(second)], positions)
     }
 
     fn construct(&mut self, inst: &Inst) -> Id {
@@ -214,7 +198,7 @@ impl Writer<'_> {
             lane += if is_whole { width } else { 1 };
             count += 1;
         }
-        if count == 1 { parts[0] } else { self.out.typed(Spv::CompositeConstruct, inst.ty, &parts[..count]) }
+        if count == 1 { parts[0] } else { self.out.core(Spv::CompositeConstruct, inst.ty, parts, count) }
     }
 
     fn lane(&mut self, compose: &Inst, lane: u8) -> Id {
@@ -223,17 +207,8 @@ impl Writer<'_> {
         self.extract(id, self.module.ty(source.value()), source.position())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn extract(&mut self, id: Id, ty: Type, lane: u8) -> Id {
         if ty.lanes == 1 { id } else { self.out.typed(Spv::CompositeExtract, ty.lane(), &[id, lane.into()]) }
-    }
-}
-
-/// The bits of 1.0.
-fn one(scalar: Scalar) -> u64 {
-    match scalar {
-        Scalar::F16 => 0x3c00,
-        Scalar::F32 => 1f32.to_bits().into(),
-        _ => 1f64.to_bits(),
     }
 }

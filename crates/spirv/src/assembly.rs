@@ -51,18 +51,24 @@ fn extension(capability: Capability) -> Option<(&'static str, u32)> {
 pub(crate) struct Section(pub(crate) Vec<u32>);
 
 impl Section {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put(&mut self, op: Op, operands: &[u32]) {
         self.put_two(op, &[], operands);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put_two(&mut self, op: Op, head: &[u32], tail: &[u32]) {
-        let length = 1 + head.len() + tail.len();
-        self.0.reserve(length);
-        self.0.push((length as u32) << 16 | op as u32);
-        self.0.extend_from_slice(head);
-        self.0.extend_from_slice(tail);
+        let length = (1 + head.len() + tail.len()) as u32;
+        self.0
+            .extend(std::iter::once(length << 16 | op as u32).chain(head.iter().copied()).chain(tail.iter().copied()));
+    }
+
+    /// An instruction whose last `unused` operands do not count. Copying a fixed number of words is the fastest.
+    #[inline(always)]
+    fn put_padded<const N: usize>(&mut self, op: Op, mut words: [u32; N], unused: usize) {
+        words[0] = ((N - unused) as u32) << 16 | op as u32;
+        self.0.extend_from_slice(&words);
+        self.0.truncate(self.0.len() - unused);
     }
 
     /// An instruction with a string between its other operands.
@@ -86,11 +92,13 @@ impl Section {
 struct Known {
     types: [Id; Type::COUNT],
     small_numbers: [Id; 128],
+    /// The constants 0 and 1 of each float type.
+    unit_ranges: [[Id; 2]; Type::COUNT],
 }
 
 impl Default for Known {
     fn default() -> Self {
-        Self { types: [0; _], small_numbers: [0; _] }
+        Self { types: [0; _], small_numbers: [0; _], unit_ranges: [[0; 2]; _] }
     }
 }
 
@@ -159,7 +167,7 @@ impl Assembly {
         Ok(words.into_flattened())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new_id(&mut self) -> Id {
         self.next_id += 1;
         self.next_id - 1
@@ -190,7 +198,7 @@ impl Assembly {
         self.names.put_string(Op::Name, &[id], &name[..name.floor_char_boundary(1024)], &[]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
         self.annotations.put_two(Op::Decorate, &[id, decoration as u32], operands);
     }
@@ -200,7 +208,7 @@ impl Assembly {
     }
 
     /// An instruction of the function that has a result.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn op(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.new_id();
         self.code.put_two(op, &[ty, id], operands);
@@ -208,22 +216,37 @@ impl Assembly {
     }
 
     /// Likewise, with a type of the IR.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn typed(&mut self, op: Op, ty: Type, operands: &[u32]) -> Id {
         let ty = self.ty(ty);
         self.op(op, ty, operands)
     }
 
-    #[inline]
-    pub(crate) fn extended(&mut self, op: GlslStd450Op, ty: Type, operands: &[u32]) -> Id {
+    /// Likewise, with only the first `count` of its operands.
+    #[inline(always)]
+    pub(crate) fn core(&mut self, op: Op, ty: Type, [a, b, c, d]: [Id; 4], count: usize) -> Id {
+        let (ty, id) = (self.ty(ty), self.new_id());
+        self.code.put_padded(op, [0, ty, id, a, b, c, d], 4 - count);
+        id
+    }
+
+    #[inline(always)]
+    pub(crate) fn shuffle(&mut self, ty: Type, [first, second]: [Id; 2], [x, y, z, w]: [u32; 4]) -> Id {
+        let (type_id, id) = (self.ty(ty), self.new_id());
+        self.code.put_padded(Op::VectorShuffle, [0, type_id, id, first, second, x, y, z, w], 4 - usize::from(ty.lanes));
+        id
+    }
+
+    #[inline(always)]
+    pub(crate) fn extended(&mut self, op: GlslStd450Op, ty: Type, [a, b, c, _]: [Id; 4], count: usize) -> Id {
         self.uses_extended_set = true;
         let (ty, id) = (self.ty(ty), self.new_id());
-        self.code.put_two(Op::ExtInst, &[ty, id, EXTENDED_SET, op as u32], operands);
+        self.code.put_padded(Op::ExtInst, [0, ty, id, EXTENDED_SET, op as u32, a, b, c], 3 - count);
         id
     }
 
     /// An instruction outside the function that has a result.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn global(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.new_id();
         self.globals.put_two(op, &[ty, id], operands);
@@ -267,7 +290,7 @@ impl Assembly {
     }
 
     /// Integers are unsigned.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ty(&mut self, ty: Type) -> Id {
         match self.known.types[ty.index()] {
             0 => self.declare_type(ty),
@@ -275,6 +298,7 @@ impl Assembly {
         }
     }
 
+    #[cold]
     fn declare_type(&mut self, ty: Type) -> Id {
         let capability = match ty.scalar {
             Scalar::I16 => Capability::Int16,
@@ -337,7 +361,7 @@ impl Assembly {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn u32(&mut self, number: u32) -> Id {
         match self.known.small_numbers.get(number as usize) {
             Some(&id) if id != 0 => id,
@@ -374,6 +398,20 @@ impl Assembly {
         }
         (0..lanes).for_each(|lane| words[1 + lane] = self.scalar(ty.scalar, bits[lane]));
         if lanes == 1 { words[1] } else { self.shared_constant(Op::ConstantComposite, &words[..=lanes]) }
+    }
+
+    /// The floats 0 and 1.
+    #[inline]
+    pub(crate) fn unit_range(&mut self, ty: Type) -> [Id; 2] {
+        if self.known.unit_ranges[ty.index()] == [0; 2] {
+            let one = match ty.scalar {
+                Scalar::F16 => 0x3c00,
+                Scalar::F32 => 1f32.to_bits().into(),
+                _ => 1f64.to_bits(),
+            };
+            self.known.unit_ranges[ty.index()] = [self.constant(ty, [0; 4]), self.constant(ty, [one; 4])];
+        }
+        self.known.unit_ranges[ty.index()]
     }
 
     pub(crate) fn null(&mut self, ty: Id) -> Id {

@@ -169,6 +169,7 @@ impl Writer<'_> {
         self.mark_non_uniform(loaded, selected.non_uniform)
     }
 
+    #[cold]
     fn declare_descriptor(&mut self, index: usize) -> Result<Declared> {
         let descriptor = &self.job.layout.descriptors[index];
         let (binding, resource) = (&descriptor.binding, &self.module.interface.resources[descriptor.resource]);

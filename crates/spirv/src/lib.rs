@@ -71,7 +71,7 @@ struct Writer<'a> {
     job: Job<'a>,
     module: &'a Module,
     out: &'a mut Assembly,
-    /// The id of each value; 0 until a constant or a handle is first needed. Markers keep a label or a depth here.
+    /// The id of each value; 0 until a handle is first needed. Markers keep a label or a depth here.
     ids: &'a mut IndexVec<Value, Id>,
     flow: &'a mut flow::State,
     varyings: &'a mut varyings::State,
@@ -81,7 +81,11 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write_code(&mut self) -> Result<()> {
-        for (value, inst) in self.module.code().enumerate().skip(1).skip_while(|(_, inst)| inst.is_constant()) {
+        let mut code = self.module.code().enumerate().skip(1).peekable();
+        while let Some((value, _)) = code.next_if(|(_, inst)| inst.is_constant()) {
+            self.ids[value] = self.declare_constant(value);
+        }
+        for (value, inst) in code {
             match self.arithmetic(inst) {
                 Some(id) => self.ids[value] = id,
                 None => self.other(value, inst).map_err(|error| error.at_offset(inst.place as usize))?,
@@ -90,6 +94,7 @@ impl Writer<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn other(&mut self, value: Value, inst: &Inst) -> Result<()> {
         self.ids[value] = match inst.op {
             Op::Handle | Op::SharedHandle | Op::Phi => return Ok(()),
@@ -118,34 +123,25 @@ impl Writer<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn id(&mut self, value: Value) -> Id {
-        match self.ids[value] {
-            0 => self.declare_constant(value),
-            id => id,
-        }
+    #[inline(always)]
+    fn id(&self, value: Value) -> Id {
+        self.ids[value]
     }
 
-    #[inline]
-    fn operands<const N: usize>(&mut self, inst: &Inst) -> [Id; N] {
+    #[inline(always)]
+    fn operands<const N: usize>(&self, inst: &Inst) -> [Id; N] {
         std::array::from_fn(|index| self.id(inst.operand(index)))
     }
 
     fn declare_constant(&mut self, value: Value) -> Id {
         let inst = &self.module[value];
-        self.ids[value] = match self.module.splat_bits(value) {
-            Some(bits) if inst.ty.lanes == 1 => self.out.new_scalar(inst.ty.scalar, bits),
-            Some(0) => {
-                let ty = self.out.ty(inst.ty);
-                self.out.null(ty)
-            }
-            _ => {
-                let mut lanes = [0; 4];
-                lanes.iter_mut().zip(inst.operands()).for_each(|(id, lane)| *id = self.id(lane));
-                let ty = self.out.ty(inst.ty);
-                self.out.global(spirv::Op::ConstantComposite, ty, &lanes[..inst.ty.lanes.into()])
-            }
-        };
-        self.ids[value]
+        if inst.op == Op::Const {
+            return self.out.new_scalar(inst.ty.scalar, inst.bits());
+        }
+        let (ty, lanes) = (self.out.ty(inst.ty), self.operands::<4>(inst));
+        match self.module.splat_bits(value) {
+            Some(0) => self.out.null(ty),
+            _ => self.out.global(spirv::Op::ConstantComposite, ty, &lanes[..inst.ty.lanes.into()]),
+        }
     }
 }

@@ -15,7 +15,7 @@ use crate::{Writer, errors};
 #[derive(Default)]
 pub(crate) struct State {
     /// 0 until declared, as in the next two.
-    variables: IndexVec<VariableId, Id>,
+    variables: IndexVec<VariableId, Array>,
     specializations: IndexVec<ParameterId, Id>,
     push_constants: Id,
     /// The offset of each member of the push constants.
@@ -26,9 +26,16 @@ pub(crate) struct State {
     pub(crate) has_interlock: bool,
 }
 
+/// A variable, and the type of a pointer to one of its elements.
+#[derive(Clone, Copy, Default)]
+struct Array {
+    variable: Id,
+    element_pointer: Id,
+}
+
 impl State {
     pub(crate) fn reset(&mut self, module: &Module) {
-        self.variables.reset(module.variables.len(), 0);
+        self.variables.reset(module.variables.len(), Array::default());
         self.specializations.reset(module.interface.parameters.len(), 0);
         self.push_offsets.clear();
         self.feedback.clear();
@@ -51,7 +58,7 @@ impl Writer<'_> {
         let access = is_volatile.then_some(MemoryAccess::VOLATILE.bits());
         let [index] = self.operands(inst);
         if inst.op == Op::Load {
-            let pointer = self.point_into_variable(inst.variable(), &[index])?;
+            let pointer = self.point_at_element(inst.variable(), index)?;
             return Ok(self.out.typed(
                 Spv::Load,
                 inst.ty,
@@ -60,29 +67,32 @@ impl Writer<'_> {
         }
         let (value, ty) = (self.id(inst.operand(1)), self.module.ty(inst.operand(1)));
         if ty == variable.element {
-            let pointer = self.point_into_variable(inst.variable(), &[index])?;
+            let pointer = self.point_at_element(inst.variable(), index)?;
             self.out.code.put_two(Spv::Store, &[pointer, value], access.as_slice());
             return Ok(0);
         }
         for (source, lane) in (0..).zip(inst.mask().lanes()) {
             let (value, lane) = (self.extract(value, ty, source), self.out.u32(lane.into()));
-            let pointer = self.point_into_variable(inst.variable(), &[index, lane])?;
+            let (array, lane_type) = (self.array(inst.variable())?, self.out.ty(ty.lane()));
+            let pointer = self.out.chain(storage_class(variable.storage), lane_type, array.variable, &[index, lane]);
             self.out.code.put_two(Spv::Store, &[pointer, value], access.as_slice());
         }
         Ok(0)
     }
 
-    /// At an element, or at one lane of it.
-    fn point_into_variable(&mut self, id: VariableId, indices: &[Id]) -> Result<Id> {
-        let variable = &self.module.variables[id];
-        if self.memory.variables[id] == 0 {
+    fn array(&mut self, id: VariableId) -> Result<Array> {
+        if self.memory.variables[id].variable == 0 {
             self.memory.variables[id] = self.declare_variable(id)?;
         }
-        let pointee = self.out.ty(if indices.len() == 1 { variable.element } else { variable.element.lane() });
-        Ok(self.out.chain(storage_class(variable.storage), pointee, self.memory.variables[id], indices))
+        Ok(self.memory.variables[id])
     }
 
-    fn declare_variable(&mut self, id: VariableId) -> Result<Id> {
+    fn point_at_element(&mut self, id: VariableId, index: Id) -> Result<Id> {
+        self.array(id).map(|array| self.out.op(Spv::AccessChain, array.element_pointer, &[array.variable, index]))
+    }
+
+    #[cold]
+    fn declare_variable(&mut self, id: VariableId) -> Result<Array> {
         let variable = &self.module.variables[id];
         let (element, length) = (self.out.ty(variable.element), variable.padded_length());
         let array = self.out.array(element, length);
@@ -103,7 +113,7 @@ impl Writer<'_> {
                 name => self.out.name(declared, name),
             }
         }
-        Ok(declared)
+        Ok(Array { variable: declared, element_pointer: self.out.pointer(storage_class(variable.storage), element) })
     }
 
     pub(crate) fn load_constant(&mut self, inst: &Inst) -> Result<Id> {
@@ -206,7 +216,7 @@ impl Writer<'_> {
         let (handle, address) = (inst.operand(0), self.id(inst.operand(1)));
         let natural = self.out.ty(inst.ty);
         let (pointer, ty, scope) = if self.module[handle].op == Op::SharedHandle {
-            (self.point_into_variable(self.module[handle].variable(), &[address])?, natural, Scope::Workgroup)
+            (self.point_at_element(self.module[handle].variable(), address)?, natural, Scope::Workgroup)
         } else {
             let view = self.select(handle, Value::NONE)?;
             let is_byte_address = inst.op == Op::Atomic && view.declared.kind == DescriptorType::StorageBuffer;

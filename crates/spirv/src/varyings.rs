@@ -62,12 +62,14 @@ impl Writer<'_> {
         if inst.op != Op::Input && !varying.is_builtin && varying.ty.scalar == Scalar::F32 {
             self.out.require(Capability::InterpolationFunction);
             return Ok(match inst.op {
-                Op::InputAtCentroid => self.out.extended(Glsl::InterpolateAtCentroid, inst.ty, &[varying.variable]),
+                Op::InputAtCentroid => {
+                    self.out.extended(Glsl::InterpolateAtCentroid, inst.ty, [varying.variable; 4], 1)
+                }
                 op => {
                     let function =
                         if op == Op::InputAtSample { Glsl::InterpolateAtSample } else { Glsl::InterpolateAtOffset };
                     let [place] = self.operands(inst);
-                    self.out.extended(function, inst.ty, &[varying.variable, place])
+                    self.out.extended(function, inst.ty, [varying.variable, place, 0, 0], 2)
                 }
             });
         }
@@ -76,10 +78,10 @@ impl Writer<'_> {
             .map(|vertex| self.id(vertex));
         let loaded = self.load_varying(varying, vertex);
         // A pixel shader may take part of the position.
-        Ok(match usize::from(inst.ty.lanes) {
+        Ok(match inst.ty.lanes {
             _ if inst.ty == varying.ty => loaded,
             1 => self.extract(loaded, varying.ty, 0),
-            lanes => self.out.typed(Spv::VectorShuffle, inst.ty, &[loaded, loaded, 0, 1, 2][..2 + lanes]),
+            _ => self.out.shuffle(inst.ty, [loaded; 2], [0, 1, 2, 3]),
         })
     }
 

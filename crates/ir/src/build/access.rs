@@ -118,12 +118,13 @@ impl Builder {
         self.intern(Inst::new(Op::Handle, Type::HANDLE, [index]).with_id(id.0).with_flags(flags), Value::NONE)
     }
 
+    #[inline]
     pub fn load_constant(&mut self, handle: Value, row: Value) -> Value {
         let ty = Scalar::F32.times(4);
         if self.as_u32(row).is_some_and(|row| row >= MAX_CONSTANT_ROWS) {
             return self.zero(ty);
         }
-        self.intern(Inst::new(Op::LoadConstant, ty, [handle, row]), Value::NONE)
+        self.intern_inline(Inst::new(Op::LoadConstant, ty, [handle, row]), Value::NONE)
     }
 
     /// `count` words. `address` is a byte offset, or for a structured buffer an index and a byte offset.

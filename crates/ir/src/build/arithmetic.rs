@@ -1,17 +1,36 @@
 //! The road of every computation: fold it, else simplify it, else spell it out, else find or append it.
 
 use super::Builder;
+use super::fold::fold_int;
 use crate::{Fineness, Flags, Inst, Op, Scalar, Type, Value, Yields};
 
 impl Builder {
     /// An operation whose type follows from its operands.
     #[inline]
     pub fn op<const N: usize>(&mut self, op: Op, operands: [Value; N]) -> Value {
-        self.compute(self.typed(Inst::new(op, Type::VOID, operands)))
+        let [a, b, c, d] = Inst::new(op, Type::VOID, operands).padded_operands();
+        self.op_in_registers(op, a, b, c, d)
+    }
+
+    /// The operands come one by one, since an array would come through memory.
+    #[inline(never)]
+    fn op_in_registers(&mut self, op: Op, a: Value, b: Value, c: Value, d: Value) -> Value {
+        let operand_count = op.info().operands.len() as u8;
+        self.compute_inline(self.typed(Inst { operand_count, ..Inst::new(op, Type::VOID, [a, b, c, d]) }))
     }
 
     /// An operation whose second operand is a constant: `bits` in every lane of the first's type.
     pub fn op_int(&mut self, op: Op, value: Value, bits: u64) -> Value {
+        // Addresses are worked out with these, mostly from constants and zeros. Neither needs the operand made.
+        if bits == 0 && op == Op::IAdd {
+            return value;
+        }
+        if let (Some(known), Type::I32, Yields::First) = (self.as_u32(value), self.ty(value), op.info().yields)
+            && let Some(result) =
+                fold_int(op, Scalar::I32, Scalar::I32, [known.into(), bits & Scalar::I32.ones(), 0, 0])
+        {
+            return self.u32(result as u32);
+        }
         let constant = self.int(self.ty(value), bits);
         self.op(op, [value, constant])
     }
@@ -46,7 +65,7 @@ impl Builder {
     }
 
     /// Gives an instruction its type, and the flags that apply to it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn typed(&self, mut inst: Inst) -> Inst {
         let first = self.ty(inst.operand(0));
         inst.ty = match inst.op.info().yields {
@@ -69,15 +88,25 @@ impl Builder {
     }
 
     /// [`op`](Self::op), for an instruction that has its type.
-    pub fn compute(&mut self, mut inst: Inst) -> Value {
+    pub fn compute(&mut self, inst: Inst) -> Value {
+        self.compute_inline(inst)
+    }
+
+    #[inline(always)]
+    fn compute_inline(&mut self, inst: Inst) -> Value {
+        let is_spelled_out = self.portable.is_some() && inst.op.info().is_spelled_out;
+        if is_spelled_out || self[inst.operand(0)].is_constant() || self.may_simplify(&inst) {
+            return self.compute_with_rewrites(inst);
+        }
+        self.intern_inline(inst, Value::NONE)
+    }
+
+    #[inline(never)]
+    fn compute_with_rewrites(&mut self, mut inst: Inst) -> Value {
         if let Some(value) = self.fold(&inst).or_else(|| self.simplify(&mut inst)) {
             return value;
         }
-        if self.portable.is_some()
-            && let Some(value) = self.spell_out(&inst)
-        {
-            return value;
-        }
-        self.intern(inst, Value::NONE)
+        let spelled_out = (self.portable.is_some() && inst.op.info().is_spelled_out).then(|| self.spell_out(&inst));
+        spelled_out.flatten().unwrap_or_else(|| self.intern(inst, Value::NONE))
     }
 }

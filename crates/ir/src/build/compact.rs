@@ -12,13 +12,14 @@ use crate::{Effect, Inst, Module, Op, Value};
 
 #[derive(Clone, Default)]
 pub(super) struct Scratch {
-    alive: IndexVec<Value, bool>,
+    alive: Vec<bool>,
     /// Which entries of the pool an exit or a loop still has to carry.
     carried: Vec<bool>,
     /// Chains each region's opening marker to its other markers and its exits.
     chain: IndexVec<Value, Value>,
     pending: Vec<Value>,
-    renamed: IndexVec<Value, Value>,
+    constants: Vec<Value>,
+    renamed: Vec<u32>,
     /// The latest marker of each region that is open in the copy.
     markers: Vec<Value>,
     by_anchor: Vec<Splice>,
@@ -27,15 +28,36 @@ pub(super) struct Scratch {
 }
 
 fn belongs_to_region(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Else | Op::Continuing | Op::Case | Op::End | Op::Break | Op::Continue | Op::Repeat | Op::Unreachable
-    )
+    op.is_marker() && !op.opens_region() || op.is_exit() && op != Op::Return
 }
 
 /// Whether its list feeds phis.
 fn carries(op: Op) -> bool {
     matches!(op, Op::Loop | Op::Break | Op::Continue | Op::Repeat)
+}
+
+/// Whether each of its slots is an operand or [`Value::NONE`], as with nearly all instructions.
+#[inline(always)]
+fn is_plain(inst: &Inst) -> bool {
+    let info = inst.op.info();
+    info.effect != Effect::Structure && !info.has_list && inst.op != Op::Const
+}
+
+/// The instructions known to be alive, and those of them whose needs are still to be followed.
+struct Marking<'a> {
+    alive: &'a mut [bool],
+    pending: &'a mut Vec<Value>,
+}
+
+impl Marking<'_> {
+    #[inline(always)]
+    fn keep(&mut self, value: Value) {
+        let alive = &mut self.alive[value.0 as usize];
+        if !*alive {
+            *alive = true;
+            self.pending.push(value);
+        }
+    }
 }
 
 impl Builder {
@@ -47,6 +69,7 @@ impl Builder {
         std::mem::swap(&mut self.module.code, &mut scratch.code);
         std::mem::swap(&mut self.module.pool, &mut scratch.pool);
         self.splices.clear();
+        self.table.forget_small_numbers();
     }
 
     /// Lets the code be edited again after [`compact`](Self::compact).
@@ -56,71 +79,69 @@ impl Builder {
 }
 
 impl Scratch {
-    #[inline]
-    fn keep(&mut self, value: Value) {
-        if !std::mem::replace(&mut self.alive[value], true) {
-            self.pending.push(value);
-        }
-    }
-
     fn mark(&mut self, module: &Module) {
-        self.alive.reset(module.code.len(), false);
-        self.alive[Value::NONE] = true;
-        self.chain.reset(module.code.len(), Value::NONE);
-        self.carried.clear();
-        self.carried.resize(module.pool.len(), false);
+        let Self { alive, carried, chain, pending, constants, .. } = self;
+        for (flags, length) in [(&mut *alive, module.code.len()), (carried, module.pool.len())] {
+            flags.clear();
+            flags.resize(length, false);
+        }
+        alive[0] = true;
+        chain.reset(module.code.len(), Value::NONE);
+        constants.clear();
+        let mut marking = Marking { alive, pending };
         for (value, inst) in module.code.enumerate() {
-            if belongs_to_region(inst.op) {
-                self.chain[value] = std::mem::replace(&mut self.chain[inst.operand(0)], value);
-            } else if inst.op.info().effect == Effect::Writes || inst.op == Op::Function {
-                self.keep(value);
+            match inst.op.info().effect {
+                Effect::Writes => marking.keep(value),
+                Effect::Structure if inst.op == Op::Function => marking.keep(value),
+                Effect::Structure if belongs_to_region(inst.op) => {
+                    chain[value] = std::mem::replace(&mut chain[inst.operand(0)], value)
+                }
+                _ if inst.is_constant() => constants.push(value),
+                _ => {}
             }
         }
-        while let Some(value) = self.pending.pop() {
-            let inst = &module[value];
-            if inst.op == Op::Const {
-                continue;
+        let code = module.code.as_slice();
+        while let Some(value) = marking.pending.pop() {
+            let inst = &code[value.0 as usize];
+            if !inst.is_constant() {
+                marking.keep(inst.scope);
             }
-            inst.operands().for_each(|operand| self.keep(operand));
-            if inst.is_constant() {
-                continue;
+            if is_plain(inst) {
+                let [a, b, c, d] = inst.padded_operands();
+                marking.keep(a);
+                marking.keep(b);
+                if inst.operand_count > 2 {
+                    marking.keep(c);
+                    marking.keep(d);
+                }
+            } else if inst.op != Op::Const {
+                inst.operands().for_each(|operand| marking.keep(operand));
+                marking.keep(chain[value]);
+                if inst.op == Op::Phi {
+                    for entry in inputs_of_phi(module, chain, value) {
+                        carried[entry] = true;
+                        marking.keep(module.pool[entry]);
+                    }
+                } else if inst.op.info().has_list && !carries(inst.op) {
+                    module.list(inst).iter().for_each(|&operand| marking.keep(operand));
+                }
             }
-            self.keep(inst.scope);
-            self.keep(self.chain[value]);
-            if inst.op == Op::Phi {
-                self.keep_inputs(module, value, inst.operand(0));
-            } else if inst.op.info().has_list && !carries(inst.op) {
-                module.list(inst).iter().for_each(|&operand| self.keep(operand));
-            }
-        }
-    }
-
-    fn keep_inputs(&mut self, module: &Module, phi: Value, landing: Value) {
-        let (region, exit) = match module[landing].op {
-            Op::Loop => (landing, Op::Repeat),
-            Op::Continuing => (module[landing].operand(0), Op::Continue),
-            _ => (module[landing].operand(0), Op::Break),
-        };
-        let mut member = region;
-        while member.is_some() {
-            if module[member].op == exit || member == landing && exit == Op::Repeat {
-                let entry = module[member].list_range().start + (phi.0 - landing.0 - 1) as usize;
-                self.carried[entry] = true;
-                self.keep(module.pool[entry]);
-            }
-            member = self.chain[member];
         }
     }
 
     fn copy(&mut self, module: &Module, splices: &[Splice]) {
-        self.renamed.reset(module.code.len(), Value::NONE);
+        // What is left of an earlier module is never read.
+        self.renamed.resize(self.renamed.len().max(module.code.len()), 0);
         self.code.reset(1, module[Value::NONE]);
+        self.code.reserve(module.code.len());
         self.pool.clear();
-        for (value, inst) in module.code.enumerate() {
-            if inst.is_constant() && std::mem::take(&mut self.alive[value]) {
-                let mut inst = Inst { scope: Value::NONE, ..*inst };
-                inst.map_operands(|lane| self.renamed[lane]);
-                self.renamed[value] = self.code.add(inst);
+        for &value in &self.constants {
+            if std::mem::take(&mut self.alive[value.0 as usize]) {
+                let mut inst = Inst { scope: Value::NONE, ..module[value] };
+                if inst.op == Op::Compose {
+                    inst.slots = inst.slots.map(|lane| self.renamed[lane as usize]);
+                }
+                self.renamed[value.0 as usize] = self.code.add(inst).0;
             }
         }
         self.by_anchor.clear();
@@ -145,24 +166,33 @@ impl Scratch {
         self.copy_run(module, start, end);
     }
 
-    fn copy_run(&mut self, module: &Module, start: Value, end: Value) {
-        for value in (start.0..end.0).map(Value) {
-            if !self.alive[value] {
-                continue;
+    fn copy_run(&mut self, module: &Module, mut next: Value, end: Value) {
+        while next < end {
+            next = copy_plain(
+                &module.code.as_slice()[..end.0 as usize],
+                next,
+                &self.alive,
+                &mut self.renamed,
+                &mut self.code,
+            );
+            if next < end {
+                self.renamed[next.0 as usize] = self.copy_other(module, module[next]).0;
+                next.0 += 1;
             }
-            let mut inst = module[value];
-            inst.map_operands(|operand| self.renamed[operand]);
-            inst.scope = self.renamed[inst.scope];
-            let info = inst.op.info();
-            if info.has_list {
-                let (start, all) = (self.pool.len(), !carries(inst.op));
-                let kept = inst.list_range().filter(|&entry| all || self.carried[entry]);
-                self.pool.extend(kept.map(|entry| self.renamed[module.pool[entry]]));
-                inst.set_list_range(start..self.pool.len());
-            }
-            self.renamed[value] =
-                if info.effect == Effect::Structure { self.add_structure(inst) } else { self.code.add(inst) };
         }
+    }
+
+    fn copy_other(&mut self, module: &Module, mut inst: Inst) -> Value {
+        let rename = |value: Value| Value(self.renamed[value.0 as usize]);
+        inst.map_operands(rename);
+        inst.scope = rename(inst.scope);
+        if inst.op.info().has_list {
+            let (start, all) = (self.pool.len(), !carries(inst.op));
+            let kept = inst.list_range().filter(|&entry| all || self.carried[entry]);
+            self.pool.extend(kept.map(|entry| rename(module.pool[entry])));
+            inst.set_list_range(start..self.pool.len());
+        }
+        self.add_structure(inst)
     }
 
     fn add_structure(&mut self, inst: Inst) -> Value {
@@ -184,4 +214,34 @@ impl Scratch {
         }
         value
     }
+}
+
+/// The entries of the pool from which a phi gets its value.
+fn inputs_of_phi(module: &Module, chain: &IndexVec<Value, Value>, phi: Value) -> impl Iterator<Item = usize> {
+    let landing = module[phi].operand(0);
+    let (region, exit) = match module[landing].op {
+        Op::Loop => (landing, Op::Repeat),
+        Op::Continuing => (module[landing].operand(0), Op::Continue),
+        _ => (module[landing].operand(0), Op::Break),
+    };
+    std::iter::successors(Some(region), |&member| Some(chain[member]).filter(|next| next.is_some()))
+        .filter(move |&member| module[member].op == exit || member == landing && exit == Op::Repeat)
+        .map(move |member| module[member].list_range().start + (phi.0 - landing.0 - 1) as usize)
+}
+
+/// Copies what is alive from `start` on, and returns the first that is not plain, or else the end.
+#[inline(never)]
+fn copy_plain(code: &[Inst], start: Value, alive: &[bool], renamed: &mut [u32], copy: &mut Vec<Inst>) -> Value {
+    let alive = &alive[..code.len()];
+    for index in (start.0 as usize..code.len()).filter(|&index| alive[index]) {
+        let inst = &code[index];
+        if !is_plain(inst) {
+            return Value(index as u32);
+        }
+        let (slots, scope) =
+            (inst.slots.map(|operand| renamed[operand as usize]), Value(renamed[inst.scope.0 as usize]));
+        renamed[index] = copy.len() as u32;
+        copy.push(Inst { slots, scope, ..*inst });
+    }
+    Value(code.len() as u32)
 }

@@ -5,23 +5,31 @@ use crate::{Flags, Inst, Op, Scalar, Type, Value};
 
 impl Builder {
     /// One lane. Bits above the scalar's width must be 0.
+    #[inline(never)]
     pub fn scalar(&mut self, scalar: Scalar, bits: u64) -> Value {
         let inst = Inst::new(Op::Const, scalar.times(1), []).with_flags(Flags::CONSTANT);
-        self.intern(Inst { slots: [bits as u32, (bits >> 32) as u32, 0, 0], ..inst }, Value::NONE)
+        self.intern_inline(Inst { slots: [bits as u32, (bits >> 32) as u32, 0, 0], ..inst }, Value::NONE)
     }
 
     /// The bits of each lane. Those past the type's last lane are ignored.
+    #[inline]
     pub fn constant(&mut self, ty: Type, bits: [u64; 4]) -> Value {
-        let mut slots = [self.scalar(ty.scalar, bits[0]).0, 0, 0, 0];
-        if ty.lanes == 1 {
-            return Value(slots[0]);
+        match ty {
+            Type::I32 => self.u32(bits[0] as u32),
+            Type { lanes: 1, scalar } => self.scalar(scalar, bits[0]),
+            _ => self.vector_constant(ty, bits),
         }
-        for lane in 1..usize::from(ty.lanes) {
+    }
+
+    #[inline(never)]
+    fn vector_constant(&mut self, ty: Type, bits: [u64; 4]) -> Value {
+        let mut slots = [self.scalar(ty.scalar, bits[0]).0, 0, 0, 0];
+        for lane in (1..4).take_while(|&lane| lane < ty.lanes.into()) {
             slots[lane] =
                 if bits[lane] == bits[lane - 1] { slots[lane - 1] } else { self.scalar(ty.scalar, bits[lane]).0 };
         }
         let inst = Inst::new(Op::Compose, ty, []).with_flags(Flags::CONSTANT);
-        self.intern(Inst { slots, operand_count: ty.lanes, ..inst }, Value::NONE)
+        self.intern_inline(Inst { slots, operand_count: ty.lanes, ..inst }, Value::NONE)
     }
 
     /// The low bits of `bits` in every lane.
@@ -40,7 +48,16 @@ impl Builder {
 
     #[inline]
     pub fn u32(&mut self, value: u32) -> Value {
-        self.scalar(Scalar::I32, value.into())
+        match self.table.small_numbers.get(value as usize) {
+            Some(&known) if known.is_some() => known,
+            _ => self.new_u32(value),
+        }
+    }
+
+    fn new_u32(&mut self, value: u32) -> Value {
+        let constant = self.scalar(Scalar::I32, value.into());
+        self.table.small_numbers.get_mut(value as usize).into_iter().for_each(|known| *known = constant);
+        constant
     }
 
     #[inline]

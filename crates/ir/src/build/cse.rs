@@ -6,7 +6,8 @@
 use super::Builder;
 use crate::{Flags, Inst, Op, Value};
 
-const INITIAL_SLOTS: usize = 1024;
+const INITIAL_SLOTS: usize = 2048;
+const SMALL_NUMBERS: usize = 64;
 
 /// A longer run of collisions evicts an entry, so that no input can make the search quadratic.
 const MAX_PROBES: usize = 16;
@@ -14,7 +15,10 @@ const MAX_PROBES: usize = 16;
 #[derive(Clone, Default)]
 pub(super) struct Table {
     slots: Vec<Value>,
+    /// No less than the slots that are in use.
     filled: usize,
+    /// The `i32` constants below this table's length, which indices and offsets nearly always are.
+    pub(super) small_numbers: Vec<Value>,
 }
 
 impl Table {
@@ -26,29 +30,36 @@ impl Table {
         self.slots.clear();
         self.slots.resize(slots, Value::NONE);
         self.filled = 0;
+        self.forget_small_numbers();
+    }
+
+    pub(super) fn forget_small_numbers(&mut self) {
+        self.small_numbers.clear();
+        self.small_numbers.resize(SMALL_NUMBERS, Value::NONE);
     }
 }
 
-#[inline]
+#[inline(always)]
 fn mix(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-#[inline]
-fn pair(low: u32, high: u32) -> u64 {
-    u64::from(low) | u64::from(high) << 32
-}
-
-#[inline]
+#[inline(always)]
 fn hash(inst: &Inst) -> u64 {
-    let [a, b, c, d] = inst.slots;
-    mix(mix(mix(0, inst.header()), pair(a, b)), pair(c, d))
+    let [a, b, c, d] = inst.slots.map(u64::from);
+    mix(mix(c << 24 | d << 44, inst.header()), a | b << 21)
 }
 
 impl Builder {
     /// An equal instruction after `since` that is visible here, or else a new one.
-    #[inline]
+    #[inline(never)]
     pub(super) fn intern(&mut self, inst: Inst, since: Value) -> Value {
+        self.intern_inline(inst, since)
+    }
+
+    /// For the few callers that make most instructions, so that these never pass through memory on their way.
+    #[inline(always)]
+    pub(super) fn intern_inline(&mut self, inst: Inst, since: Value) -> Value {
         self.find_or_push(inst, since, hash(&inst), |_, other| other.slots == inst.slots)
     }
 
@@ -62,14 +73,13 @@ impl Builder {
         self.uses(inst).fold(inst.header(), |hash, value| mix(hash, value.0.into()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_or_push(&mut self, inst: Inst, since: Value, hash: u64, same: impl Fn(&Self, &Inst) -> bool) -> Value {
-        let wrap = self.table.slots.len() - 1;
-        let mut slot = (hash >> 32) as usize & wrap;
-        for _ in 0..MAX_PROBES {
-            let candidate = self.table.slots[slot];
-            if !candidate.is_some() {
-                self.table.filled += 1;
+        let (slots, home) = (self.table.slots.as_slice(), (hash >> 32) as usize);
+        let (mut probe, wrap) = (0, slots.len() - 1);
+        loop {
+            let candidate = slots[(home + probe) & wrap];
+            if !candidate.is_some() || probe == MAX_PROBES {
                 break;
             }
             if let Some(other) = self.code.get(candidate.0 as usize)
@@ -81,10 +91,11 @@ impl Builder {
                 }
                 break;
             }
-            slot = (slot + 1) & wrap;
+            probe += 1;
         }
+        self.table.slots[(home + probe) & wrap] = self.code.next_index();
         let value = self.push(inst);
-        self.table.slots[slot] = value;
+        self.table.filled += 1;
         if self.table.filled * 2 > wrap {
             self.refill_table(self.table.slots.len() * 4);
         }

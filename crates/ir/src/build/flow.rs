@@ -241,6 +241,7 @@ impl Builder {
         self.module.pool.truncate(checkpoint.pool);
         self.module.variables.truncate(checkpoint.variables);
         self.splices.truncate(checkpoint.splices);
+        self.table.forget_small_numbers();
         self.registers.undo(checkpoint.registers);
         self.frames.depth = checkpoint.depth;
         for frame in &mut self.frames.all[..checkpoint.depth] {

@@ -11,8 +11,11 @@ use crate::{Inst, Op, Scalar, Type, Value};
 impl Builder {
     #[inline]
     pub(super) fn fold(&mut self, inst: &Inst) -> Option<Value> {
-        if inst.operands().all(|operand| self[operand].is_constant()) { self.fold_constants(inst) } else { None }
+        let is_known = |operand: Value| !operand.is_some() || self[operand].is_constant();
+        if inst.padded_operands().into_iter().all(is_known) { self.fold_constants(inst) } else { None }
     }
+
+    #[inline(never)]
 
     fn fold_constants(&mut self, inst: &Inst) -> Option<Value> {
         let mut operands = [[0; 4]; 4];
@@ -139,7 +142,8 @@ fn fold_float(op: Op, to: Scalar, [a, b, c]: [f64; 3]) -> Option<u64> {
 }
 
 /// Bits above the width of `to` may be anything.
-fn fold_int(op: Op, from: Scalar, to: Scalar, [a, b, c, d]: [u64; 4]) -> Option<u64> {
+
+pub(super) fn fold_int(op: Op, from: Scalar, to: Scalar, [a, b, c, d]: [u64; 4]) -> Option<u64> {
     let width = from.bits();
     let extend = |bits: u64, width: u32| ((bits << (64 - width)) as i64) >> (64 - width);
     let (signed_a, signed_b) = (extend(a, width), extend(b, width));

@@ -71,14 +71,12 @@ impl Builder {
         let edge_count = edges.exits.len();
         scratch.phis.clear();
         for (index, row) in scratch.rows.chunks_exact(edge_count).enumerate() {
-            let mut joined = row[0];
-            let mut scalars = [None; 4];
-            for lane in 0..4 {
+            let (mut joined, mut scalars) = (row[0], [None; 4]);
+            for (lane, scalar) in scalars.iter_mut().enumerate() {
                 let value = joined[lane].value();
-                if row.iter().any(|lanes| lanes[lane] != joined[lane])
-                    || value > last_visible && !self[value].is_constant()
-                {
-                    scalars[lane] = Some(self.common_scalar(row.iter().map(|lanes| lanes[lane])));
+                let is_hidden = value > last_visible && !self[value].is_constant();
+                if is_hidden || row[1..].iter().any(|lanes| lanes[lane] != joined[lane]) {
+                    *scalar = Some(self.common_scalar(row.iter().map(|lanes| lanes[lane])));
                 }
             }
             while let Some((mask, scalar)) = take_related_lanes(row, &mut scalars, |value| self.ty(value).lanes > 1) {

@@ -8,41 +8,57 @@ use dxshade_base::{Mask, Swizzle};
 use super::Builder;
 use crate::{Flags, Inst, Lane, Op, Scalar, Type, Value};
 
-impl Builder {
-    /// One to four lanes of one scalar type as a value.
-    pub fn compose(&mut self, lanes: &[Lane]) -> Value {
-        let mut origins = [Lane::UNDEFINED; 4];
-        for (origin, &lane) in origins.iter_mut().zip(lanes) {
-            *origin = self.origin(lane);
-        }
-        self.compose_origins(origins, lanes.len() as u8)
+/// One to four lanes, with the first repeated to fill the rest. Every source operand passes through here, and so
+/// nothing has to loop over a count.
+#[derive(Clone, Copy)]
+struct Picked {
+    lanes: [Lane; 4],
+    count: u8,
+}
+
+impl Picked {
+    #[inline(always)]
+    fn from_slice(lanes: &[Lane]) -> Self {
+        Self { lanes: std::array::from_fn(|index| *lanes.get(index).unwrap_or(&lanes[0])), count: lanes.len() as u8 }
     }
 
-    /// Lanes past `count` are undefined.
+    #[inline(always)]
+    fn has_one_source(self) -> bool {
+        let [x, y, z, w] = self.lanes;
+        x.shares_value_with([y, z, w])
+    }
+
+    /// The lanes' positions in their values, and 0 past the count.
+    #[inline(always)]
+    fn positions(self) -> u8 {
+        Swizzle::new(self.lanes.map(Lane::position)).0 & self.used_bits()
+    }
+
+    #[inline(always)]
+    fn used_bits(self) -> u8 {
+        ((1u32 << (2 * self.count)) - 1) as u8
+    }
+}
+
+impl Builder {
+    /// One to four lanes of one scalar type as a value.
     #[inline]
-    fn compose_origins(&mut self, origins: [Lane; 4], count: u8) -> Value {
-        let first = origins[0].value();
-        let ty = self.ty(first);
-        if ty.lanes == count && (0..count).all(|lane| origins[usize::from(lane)] == first.lane(lane)) {
-            return first;
-        }
-        let mut inst = Inst::new(Op::Compose, ty.scalar.times(count), origins.map(Lane::value));
-        inst.operand_count = count;
-        inst.aux = Swizzle::new(origins.map(Lane::position)).0;
-        if inst.operands().all(|source| self[source].is_constant()) {
-            inst.flags = Flags::CONSTANT;
-        }
-        self.intern(inst, Value::NONE)
+    pub fn compose(&mut self, lanes: &[Lane]) -> Value {
+        self.gather(lanes, self.ty(lanes[0].value()).scalar)
     }
 
     #[inline]
     pub fn extract(&mut self, value: Value, lane: u8) -> Value {
-        self.compose(&[value.lane(lane)])
+        let source = self.origin(value.lane(lane));
+        match self.ty(source.value()) {
+            Type { lanes: 1, .. } => source.value(),
+            ty => self.compose_origins(Picked { lanes: [source; 4], count: 1 }, ty.scalar),
+        }
     }
 
     /// The first `count` positions of a swizzle.
     pub fn swizzle(&mut self, value: Value, swizzle: Swizzle, count: u8) -> Value {
-        self.compose(&[0, 1, 2, 3].map(|position| value.lane(swizzle.lane(position)))[..count.into()])
+        self.gather_swizzled(value.lanes(), swizzle, Mask::first(count), self.ty(value).scalar)
     }
 
     /// The first lane, `count` times.
@@ -54,7 +70,11 @@ impl Builder {
     #[inline]
     pub fn padded_lanes(&self, value: Value) -> [Lane; 4] {
         let count = self.ty(value).lanes;
-        [0, 1, 2, 3].map(|lane| if lane < count { value.lane(lane) } else { Lane::UNDEFINED })
+        if count == 4 {
+            value.lanes()
+        } else {
+            [0, 1, 2, 3].map(|lane| if lane < count { value.lane(lane) } else { Lane::UNDEFINED })
+        }
     }
 
     /// The first `count` lanes, with zeros where the value has too few.
@@ -83,49 +103,88 @@ impl Builder {
         self.compose(&lanes[..count.into()])
     }
 
-    /// [`gather`](Self::gather) of the lanes of a register that `mask` selects.
-    #[inline]
-    pub fn gather_masked(&mut self, lanes: [Lane; 4], mask: Mask, scalar: Scalar) -> Value {
-        let mut packed = [Lane::UNDEFINED; 4];
-        for (packed, lane) in packed.iter_mut().zip(mask.lanes()) {
-            *packed = lanes[usize::from(lane)];
-        }
-        self.gather(&packed[..mask.count().into()], scalar)
-    }
-
     /// One to four lanes of any types, each read as `scalar`. Numbers must have its width.
     pub fn gather(&mut self, lanes: &[Lane], scalar: Scalar) -> Value {
-        let mut origins = [Lane::UNDEFINED; 4];
-        let mut agree = true;
-        for (origin, &lane) in origins.iter_mut().zip(lanes) {
-            *origin = self.origin(lane);
-            agree &= self.ty(origin.value()).scalar == scalar;
-        }
-        let count = lanes.len() as u8;
-        if agree { self.compose_origins(origins, count) } else { self.gather_mixed(origins, count, scalar) }
+        self.gather_picked(Picked::from_slice(lanes), scalar)
     }
 
-    fn gather_mixed(&mut self, mut origins: [Lane; 4], count: u8, scalar: Scalar) -> Value {
-        let lanes = &mut origins[..count.into()];
-        let first = lanes[0].value();
-        let from = self.ty(first).scalar;
-        let one_type = first.is_some() && lanes.iter().all(|lane| self.ty(lane.value()).scalar == from);
-        // One bitcast of a whole source serves all its readers. Of several sources, one bitcast of the whole is less.
-        let one_source = lanes.iter().all(|lane| lane.value() == first);
-        if one_type && (!one_source || scalar == Scalar::Bool || from == Scalar::Bool) {
-            let value = self.compose_origins(origins, count);
-            return self.reinterpret(value, scalar);
+    /// [`gather`](Self::gather) of the lanes of a register that `mask` selects.
+    pub fn gather_masked(&mut self, lanes: [Lane; 4], mask: Mask, scalar: Scalar) -> Value {
+        self.gather_swizzled(lanes, Swizzle::IDENTITY, mask, scalar)
+    }
+
+    /// Likewise, of the positions of a swizzle that `mask` selects.
+    #[inline(always)]
+    pub fn gather_swizzled(&mut self, lanes: [Lane; 4], swizzle: Swizzle, mask: Mask, scalar: Scalar) -> Value {
+        let lanes = mask.packed().map(|position| lanes[usize::from(swizzle.lane(position))]);
+        self.gather_picked(Picked { lanes, count: mask.count() }, scalar)
+    }
+
+    #[inline(always)]
+    fn gather_picked(&mut self, picked: Picked, scalar: Scalar) -> Value {
+        let first = picked.lanes[0].value();
+        let source = &self[first];
+        if !picked.has_one_source() || source.ty.scalar != scalar {
+            return self.gather_mixed(picked, scalar);
         }
-        for lane in lanes {
-            *lane = match lane.value() {
-                Value::NONE => self.scalar(scalar, 0).lane(0),
-                value => {
-                    let value = self.reinterpret(value, scalar);
-                    self.origin(value.lane(lane.position()))
-                }
+        if source.ty.lanes == picked.count && picked.positions() == Swizzle::IDENTITY.0 & picked.used_bits() {
+            return first;
+        }
+        if source.op == Op::Compose { self.gather_mixed(picked, scalar) } else { self.compose_origins(picked, scalar) }
+    }
+
+    /// Lanes that are where they were computed, have the right type, and are not simply one whole value.
+    #[inline(never)]
+    fn compose_origins(&mut self, picked: Picked, scalar: Scalar) -> Value {
+        let sources = picked.lanes.map(Lane::value);
+        let mut inst = Inst::new(Op::Compose, scalar.times(picked.count), sources).with_aux(picked.positions());
+        inst.operand_count = picked.count;
+        inst.slots = std::array::from_fn(|lane| if lane < picked.count.into() { sources[lane].0 } else { 0 });
+        if self[sources[0]].is_constant() && sources.iter().all(|&source| self[source].is_constant()) {
+            inst.flags = Flags::CONSTANT;
+        }
+        self.intern_inline(inst, Value::NONE)
+    }
+
+    #[inline(never)]
+    fn gather_mixed(&mut self, picked: Picked, scalar: Scalar) -> Value {
+        let mut picked = Picked { lanes: picked.lanes.map(|lane| self.origin(lane)), ..picked };
+        let [first, others @ ..] = picked.lanes.map(|lane| self.ty(lane.value()));
+        let (from, has_one_source) = (first.scalar, picked.has_one_source());
+        let has_one_type = from != Scalar::Void && others.iter().all(|other| other.scalar == from);
+        if has_one_type && from == scalar {
+            return if has_one_source {
+                self.gather_again(picked, scalar)
+            } else {
+                self.compose_origins(picked, scalar)
             };
         }
-        self.compose_origins(origins, count)
+        let is_raw_bits = |inst: &Inst| inst.op == Op::Nop || inst.op == Op::Const && inst.ty.bits() == scalar.bits();
+        if picked.lanes.iter().all(|lane| is_raw_bits(&self[lane.value()])) {
+            return self.constant(scalar.times(picked.count), picked.lanes.map(|lane| self[lane.value()].bits()));
+        }
+        // One bitcast of a whole source serves all its readers. Of several sources, one bitcast of the whole is less.
+        if has_one_type && (!has_one_source || scalar == Scalar::Bool || from == Scalar::Bool) {
+            let value = self.gather_again(picked, from);
+            return self.reinterpret(value, scalar);
+        }
+        let mut last = (Value::NONE, Value::NONE);
+        for lane in &mut picked.lanes {
+            if !lane.value().is_some() {
+                *lane = self.scalar(scalar, 0).lane(0);
+                continue;
+            }
+            if lane.value() != last.0 {
+                last = (lane.value(), self.reinterpret(lane.value(), scalar));
+            }
+            *lane = last.1.lane(lane.position());
+        }
+        self.gather_again(picked, scalar)
+    }
+
+    #[inline(never)]
+    fn gather_again(&mut self, picked: Picked, scalar: Scalar) -> Value {
+        self.gather_picked(picked, scalar)
     }
 
     /// Each lane read as `scalar`.
@@ -134,9 +193,8 @@ impl Builder {
         match (ty.scalar, scalar) {
             (from, to) if from == to => value,
             (Scalar::Bool, _) => {
-                let (ones, zero) = (self.int(ty.of(Scalar::I32), !0), self.zero(ty.of(Scalar::I32)));
-                let mask = self.op(Op::Select, [value, ones, zero]);
-                self.bitcast(mask, ty.of(scalar))
+                let (ones, zero) = (self.int(ty.of(scalar), !0), self.zero(ty.of(scalar)));
+                self.op(Op::Select, [value, ones, zero])
             }
             (_, Scalar::Bool) => {
                 let bits = if ty.scalar == Scalar::F32 { self.bitcast(value, ty.of(Scalar::I32)) } else { value };
@@ -152,7 +210,11 @@ impl Builder {
         if self[value].op == Op::Bitcast {
             value = self[value].operand(0);
         }
-        if self.ty(value) == ty { value } else { self.convert_to(Op::Bitcast, value, ty) }
+        match self.constant_bits(value) {
+            _ if self.ty(value) == ty => value,
+            Some(bits) if self.ty(value).lanes == ty.lanes => self.constant(ty, bits),
+            _ => self.convert_to(Op::Bitcast, value, ty),
+        }
     }
 
     /// The type in which lanes that meet, at a join or in a conditional move, keep their bits. It is theirs if they

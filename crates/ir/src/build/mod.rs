@@ -151,7 +151,7 @@ impl Builder {
         self.fence
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, inst: Inst) -> Value {
         self.module.code.add(Inst { scope: self.scope, place: self.place, ..inst })
     }

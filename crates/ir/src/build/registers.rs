@@ -118,9 +118,7 @@ impl Builder {
     pub fn write_lanes(&mut self, reg: Reg, mask: Mask, lanes: [Lane; 4]) {
         if self.reachable {
             let held = self.registers.lanes_mut(reg);
-            for lane in 0..4 {
-                held[lane] = if mask.has(lane as u8) { lanes[lane] } else { held[lane] };
-            }
+            *held = std::array::from_fn(|lane| if mask.has(lane as u8) { lanes[lane] } else { held[lane] });
         }
     }
 

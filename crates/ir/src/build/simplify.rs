@@ -7,6 +7,22 @@ use super::Builder;
 use crate::{Inst, Op, Scalar, Value};
 
 impl Builder {
+    /// A quick test that most instructions fail. It errs toward yes.
+    #[inline(always)]
+    pub(super) fn may_simplify(&self, inst: &Inst) -> bool {
+        let (first, second) = (self[inst.operand(0)].op, &self[inst.operand(1)]);
+        match inst.op {
+            Op::FMul | Op::FMad | Op::FDiv | Op::FMin | Op::FMax | Op::FLt | Op::FGe | Op::FEq | Op::FNe => false,
+            Op::FAdd | Op::FNeg => first == Op::FNeg || second.op == Op::FNeg,
+            Op::IAdd | Op::IMul | Op::And | Op::Or | Op::Xor => {
+                first == Op::INeg || second.op == Op::INeg || second.is_constant()
+            }
+            Op::Dot => self.ty(inst.operand(0)).lanes == 1,
+            Op::Bitcast => first == Op::Select,
+            _ => true,
+        }
+    }
+
     /// A value that can stand for `inst`. Failing that, `inst` may be left in a more usual form.
     #[inline]
     pub(super) fn simplify(&mut self, inst: &mut Inst) -> Option<Value> {

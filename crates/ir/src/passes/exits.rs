@@ -6,14 +6,15 @@
 use dxshade_base::{Mask, Result};
 
 use super::rewrite::{Rewriter, rewrite};
-use crate::{Builder, Lane, Module, Op, Scalar, Value};
+use crate::{Builder, Inst, Lane, Module, Op, Scalar, Value};
 
 /// The exits that pass through a region's `end` on their way: the depth of each one's region, and its operation.
 pub(super) type Escapes = Vec<(usize, Op)>;
 
 /// Takes and leaves compacted code.
 pub fn reduce_exits(builder: &mut Builder) -> Result<()> {
-    if !builder.code().indices().any(|value| is_far_exit(builder, value)) {
+    let mut exits = builder.code().iter().filter(|inst| matches!(inst.op, Op::Break | Op::Continue));
+    if !exits.any(|exit| is_far_exit(builder, exit)) {
         return Ok(());
     }
     rewrite(builder, |rewriter| {
@@ -27,14 +28,11 @@ fn catches(region: Op, exit: Op) -> bool {
     region == Op::Loop || exit == Op::Break && matches!(region, Op::Switch | Op::Block)
 }
 
-#[inline]
-fn is_far_exit(module: &Module, value: Value) -> bool {
-    let exit = &module[value];
+fn is_far_exit(module: &Module, exit: &Inst) -> bool {
     let region_of = |part: Value| if module[part].op.opens_region() { part } else { module[part].operand(0) };
-    matches!(exit.op, Op::Break | Op::Continue)
-        && std::iter::successors(Some(region_of(exit.scope)), |&region| Some(region_of(module[region].scope)))
-            .take_while(|&region| region != exit.operand(0))
-            .any(|region| catches(module[region].op, exit.op))
+    std::iter::successors(Some(region_of(exit.scope)), |&region| Some(region_of(module[region].scope)))
+        .take_while(|&region| region != exit.operand(0))
+        .any(|region| catches(module[region].op, exit.op))
 }
 
 fn code(depth: usize, exit: Op) -> u32 {

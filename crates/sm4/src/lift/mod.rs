@@ -18,9 +18,9 @@ mod signatures;
 mod textures;
 mod varyings;
 
-use dxshade_base::{Result, limits};
+use dxshade_base::{IndexVec, Result, limits};
 use dxshade_container::Container;
-use dxshade_ir::{Builder, Reg, Region, Value};
+use dxshade_ir::{Builder, Lane, Reg, Region, ResourceId, Value};
 
 use self::declarations::Declarations;
 use crate::{Cursor, Encoded, Flags, GlobalFlags, Instruction, Opcode, Program};
@@ -34,6 +34,7 @@ pub struct Lifter {
     declared: Declarations,
     open: flow::Stack,
     writes: loops::Writes,
+    handles: IndexVec<ResourceId, Value>,
 }
 
 impl Lifter {
@@ -49,6 +50,8 @@ impl Lifter {
             declared: &mut self.declared,
             open: &mut self.open,
             writes: &mut self.writes,
+            handles: &mut self.handles,
+            inputs: [[Lane::UNDEFINED; 4]; _],
             subroutines: calls::Subroutines::default(),
             temps: Reg(0),
             outputs: Reg(0),
@@ -68,6 +71,10 @@ struct Lift<'a> {
     declared: &'a mut Declarations,
     open: &'a mut flow::Stack,
     writes: &'a mut loops::Writes,
+    /// The handle of each declared range of one register, made at the start of the function.
+    handles: &'a mut IndexVec<ResourceId, Value>,
+    /// Likewise the inputs, in a stage that takes one vertex or pixel.
+    inputs: [[Lane; 4]; signatures::REGISTERS as usize],
     subroutines: calls::Subroutines<'a>,
     /// The builder's register for `r0`.
     temps: Reg,
@@ -126,16 +133,24 @@ impl<'a> Lift<'a> {
         if row.flags.contains(Flags::FLOW) {
             return self.flow(instruction, cursor);
         }
-        let is_precise =
-            !self.declared.flags.contains(GlobalFlags::REFACTORING_ALLOWED) || !instruction.precise().is_empty();
-        self.b.flags.set(dxshade_ir::Flags::PRECISE, is_precise);
-        self.b
-            .flags
-            .set(dxshade_ir::Flags::RELAXED, instruction.destinations().first().is_some_and(operands::is_relaxed));
-        self.b
-            .flags
-            .set(dxshade_ir::Flags::FEEDBACK, row.flags.contains(Flags::STATUS) && !instruction[1].mask().is_empty());
+        self.b.flags = self.flags_of(instruction);
         self.compute(instruction)
+    }
+
+    #[inline(always)]
+    fn flags_of(&self, instruction: &Instruction) -> dxshade_ir::Flags {
+        let (global, mut flags) = (self.declared.flags, dxshade_ir::Flags::empty());
+        flags.set(
+            dxshade_ir::Flags::PRECISE,
+            !global.contains(GlobalFlags::REFACTORING_ALLOWED) || !instruction.precise().is_empty(),
+        );
+        if global.contains(GlobalFlags::MINIMUM_PRECISION) {
+            flags.set(dxshade_ir::Flags::RELAXED, instruction.destinations().first().is_some_and(operands::is_relaxed));
+        }
+        if instruction.opcode.is(Flags::STATUS) {
+            flags.set(dxshade_ir::Flags::FEEDBACK, !instruction[1].mask().is_empty());
+        }
+        flags
     }
 }
 

@@ -3,8 +3,9 @@
 use dxshade_base::d3d::MinPrecision;
 use dxshade_base::{Mask, Result};
 use dxshade_ir::options::Register;
-use dxshade_ir::{Lane, Op, Reg, Role, Scalar, Value};
+use dxshade_ir::{Lane, Op, Reg, ResourceId, Role, Scalar, Value};
 
+use super::signatures::REGISTERS;
 use super::{Lift, errors};
 use crate::{Instruction, Kind, Operand};
 
@@ -32,10 +33,10 @@ impl Lift<'_> {
         dimension: usize,
         base: u32,
     ) -> Result<Value> {
-        let constant = self.b.u32(operand.values[dimension].wrapping_sub(base));
-        let Some(nested) = operand.relative(dimension) else { return Ok(constant) };
-        let relative = self.scalar(instruction, &instruction[nested], Scalar::I32)?;
-        Ok(self.b.op(Op::IAdd, [relative, constant]))
+        let constant = operand.values[dimension].wrapping_sub(base);
+        let Some(nested) = operand.relative(dimension) else { return Ok(self.b.u32(constant)) };
+        self.scalar(instruction, &instruction[nested], Scalar::I32)
+            .map(|relative| self.b.op_int(Op::IAdd, relative, constant.into()))
     }
 
     #[inline]
@@ -44,24 +45,34 @@ impl Lift<'_> {
     }
 
     /// What each position of the swizzle reads, before modifiers. Only those in `positions` are meaningful.
-    #[inline]
     pub(super) fn lanes(&mut self, instruction: &Instruction, operand: &Operand, positions: Mask) -> Result<[Lane; 4]> {
-        let swizzle = operand.swizzle();
-        let register = match operand.kind() {
-            Kind::Temp => self.b.lanes_of(self.temp(operand)?),
-            _ => self.register_lanes(instruction, operand, swizzle.reads(positions))?,
-        };
+        let (register, swizzle) = (self.register(instruction, operand, positions)?, operand.swizzle());
         Ok([0, 1, 2, 3].map(|position| register[usize::from(swizzle.lane(position))]))
     }
 
-    /// The lanes of any register but a temporary. Only those in `needed` are meaningful.
-    fn register_lanes(&mut self, instruction: &Instruction, operand: &Operand, needed: Mask) -> Result<[Lane; 4]> {
-        let value = match operand.kind() {
-            Kind::ConstantBuffer => {
-                let buffer = self.handle(instruction, operand)?;
-                let row = self.index(instruction, operand, 1 + usize::from(self.program.has_ranges()))?;
-                self.b.load_constant(buffer, row)
+    /// The lanes of an operand's register. Only those that `positions` read are meaningful.
+    #[inline(always)]
+    fn register(&mut self, instruction: &Instruction, operand: &Operand, positions: Mask) -> Result<[Lane; 4]> {
+        match operand.kind() {
+            Kind::Temp => Ok(self.b.lanes_of(self.temp(operand)?)),
+            Kind::ConstantBuffer => self.constant_row(instruction, operand).map(Value::lanes),
+            Kind::Input if !operand.is_relative() && self.has_single_inputs() && operand.values[0] < REGISTERS => {
+                Ok(self.inputs[operand.values[0] as usize])
             }
+            _ => self.other_register(instruction, operand, operand.swizzle().reads(positions)),
+        }
+    }
+
+    #[inline(never)]
+    fn constant_row(&mut self, instruction: &Instruction, operand: &Operand) -> Result<Value> {
+        let buffer = self.handle(instruction, operand)?;
+        let row = self.index(instruction, operand, 1 + usize::from(self.program.has_ranges()))?;
+        Ok(self.b.load_constant(buffer, row))
+    }
+
+    #[inline(never)]
+    fn other_register(&mut self, instruction: &Instruction, operand: &Operand, needed: Mask) -> Result<[Lane; 4]> {
+        let value = match operand.kind() {
             Kind::Immediate32 | Kind::Immediate64 => {
                 let mut lanes = [Lane::UNDEFINED; 4];
                 needed.lanes().map(usize::from).for_each(|lane| lanes[lane] = self.b.u32(operand.values[lane]).lane(0));
@@ -100,7 +111,6 @@ impl Lift<'_> {
     }
 
     /// The positions in `mask` as one value. For doubles, `mask` has two positions for each.
-    #[inline]
     pub(super) fn source(
         &mut self,
         instruction: &Instruction,
@@ -108,29 +118,22 @@ impl Lift<'_> {
         mask: Mask,
         scalar: Scalar,
     ) -> Result<Value> {
-        let value = match (operand.kind(), scalar) {
-            (Kind::Immediate32, Scalar::F32 | Scalar::I32) => self.immediate(operand, mask, scalar),
-            (_, Scalar::F64) => {
-                let words = self.lanes(instruction, operand, mask)?;
-                let words = self.b.gather_masked(words, mask, Scalar::I32);
-                self.b.bitcast(words, Scalar::F64.times(mask.count() / 2))
-            }
-            _ => {
-                let lanes = self.lanes(instruction, operand, mask)?;
-                self.b.gather_masked(lanes, mask, scalar)
-            }
+        let value = if scalar == Scalar::F64 {
+            let words = self.lanes(instruction, operand, mask)?;
+            let words = self.b.gather_masked(words, mask, Scalar::I32);
+            self.b.bitcast(words, Scalar::F64.times(mask.count() / 2))
+        } else if operand.kind() == Kind::Immediate32 && scalar != Scalar::Bool {
+            let swizzle = operand.swizzle();
+            let bits = mask.packed().map(|position| operand.values[usize::from(swizzle.lane(position))].into());
+            self.b.constant(scalar.times(mask.count()), bits)
+        } else {
+            let register = self.register(instruction, operand, mask)?;
+            self.b.gather_swizzled(register, operand.swizzle(), mask, scalar)
         };
         Ok(if operand.has_modifier() { self.modify(value, operand) } else { value })
     }
 
-    fn immediate(&mut self, operand: &Operand, mask: Mask, scalar: Scalar) -> Value {
-        let (swizzle, mut bits) = (operand.swizzle(), [0; 4]);
-        for (bits, position) in bits.iter_mut().zip(mask.lanes()) {
-            *bits = operand.values[usize::from(swizzle.lane(position))].into();
-        }
-        self.b.constant(scalar.times(mask.count()), bits)
-    }
-
+    #[inline(never)]
     fn modify(&mut self, mut value: Value, operand: &Operand) -> Value {
         let scalar = self.b.ty(value).scalar;
         if operand.absolute() && scalar.is_float() {
@@ -166,22 +169,25 @@ impl Lift<'_> {
     }
 
     /// The handle of a `t`, `u`, `s`, `cb` or `g` operand.
-    #[inline]
+    #[inline(always)]
     pub(super) fn handle(&mut self, instruction: &Instruction, operand: &Operand) -> Result<Value> {
         if operand.kind() == Kind::Shared {
             return Ok(self.b.shared_handle(*self.declared.shared.get(Kind::Shared, operand.values[0])?));
         }
         let id = self.declared.resource(&mut self.b.module.interface, instruction, operand)?;
-        let range = &self.b.interface.resources[id];
-        let index = match range.count {
-            1 => Value::NONE,
-            _ => self.index_from(instruction, operand, usize::from(self.program.has_ranges()), range.register)?,
-        };
+        match self.handles.get(id.0 as usize) {
+            Some(&handle) if handle.is_some() => Ok(handle),
+            _ => self.handle_in_range(instruction, operand, id),
+        }
+    }
+
+    fn handle_in_range(&mut self, instruction: &Instruction, operand: &Operand, id: ResourceId) -> Result<Value> {
+        let first = self.b.interface.resources[id].register;
+        let index = self.index_from(instruction, operand, usize::from(self.program.has_ranges()), first)?;
         Ok(self.b.handle(id, index, operand.non_uniform()))
     }
 
     /// Writes a value that has one lane for each of the destination's, or one double for each two.
-    #[inline]
     pub(super) fn write(&mut self, instruction: &Instruction, destination: &Operand, mut value: Value) -> Result<()> {
         let ty = self.b.ty(value);
         if instruction.saturate() && ty.scalar.is_float() {
@@ -189,6 +195,9 @@ impl Lift<'_> {
         }
         if ty.scalar == Scalar::F64 {
             value = self.b.bitcast(value, Scalar::I32.times(2 * ty.lanes));
+        }
+        if destination.kind() == Kind::Temp {
+            return self.temp(destination).map(|reg| self.b.write(reg, destination.mask(), value));
         }
         self.write_lanes(instruction, destination, value.spread(destination.mask()))
     }

@@ -5,7 +5,7 @@
 
 use dxshade_base::d3d::Stage;
 use dxshade_base::{Mask, Result, ResultExt};
-use dxshade_ir::{Carried, Function, Io, Op, Scalar};
+use dxshade_ir::{Carried, Function, Io, Op, Scalar, Value};
 
 use super::calls::Subroutines;
 use super::declarations::Declarations;
@@ -42,6 +42,13 @@ impl<'a> Lift<'a> {
     fn begin_function(&mut self, function: Function) {
         self.b.begin_function(function);
         self.outputs = self.b.new_registers(OUTPUT_SLOTS);
+        // Operands then only look these up. Those that nothing reads are dead code.
+        self.handles.clear();
+        for id in self.b.interface.resources.indices() {
+            let is_single = self.b.interface.resources[id].count == 1;
+            self.handles.push(if is_single { self.b.handle(id, Value::NONE, false) } else { Value::NONE });
+        }
+        self.read_inputs();
     }
 
     fn end_function(&mut self) -> Result<()> {

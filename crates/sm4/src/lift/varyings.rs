@@ -5,7 +5,7 @@
 
 use dxshade_base::d3d::{Interpolation, Stage};
 use dxshade_base::{Mask, Result};
-use dxshade_ir::{Builtin, Io, Lane, Op, Reg, Scalar, Value};
+use dxshade_ir::{Builtin, Element, Io, Lane, Op, Reg, Scalar, Value};
 
 use super::signatures::{REGISTERS, STREAMS, in_range, lone_output_slot, output_slot};
 use super::{Lift, errors};
@@ -23,6 +23,21 @@ struct Reading {
 }
 
 impl Lift<'_> {
+    pub(super) fn read_inputs(&mut self) {
+        for id in self.b.interface.elements.indices() {
+            let Element { io, register, mask, used, .. } = self.b.interface.elements[id];
+            if io == Io::Input && !used.is_empty() && self.has_single_inputs() {
+                let lanes = self.b.input(id, Value::NONE).spread(mask);
+                mask.lanes().map(usize::from).for_each(|lane| self.inputs[register as usize][lane] = lanes[lane]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_single_inputs(&self) -> bool {
+        matches!(self.program.stage, Stage::Vertex | Stage::Pixel)
+    }
+
     /// The lanes of an input register, read with `op`. Only those in `needed` are meaningful.
     pub(super) fn input_lanes(
         &mut self,

@@ -5,7 +5,6 @@ use crate::{Builder, Inst, Lane, Op, Scalar, Type, Value};
 
 impl Builder {
     /// What stands for `inst` on other targets, unless that is `inst` itself.
-    #[inline]
     pub(in crate::build) fn spell_out(&mut self, inst: &Inst) -> Option<Value> {
         let [a, b, c] = [0, 1, 2].map(|index| inst.operand(index));
         Some(match inst.op {
@@ -37,7 +36,7 @@ impl Builder {
     /// An operation whose operands are known to be where all targets agree.
     fn plain<const N: usize>(&mut self, op: Op, operands: [Value; N]) -> Value {
         let inst = self.typed(Inst::new(op, Type::VOID, operands));
-        self.fold(&inst).unwrap_or_else(|| self.append(inst))
+        self.fold(&inst).unwrap_or_else(|| self.intern(inst, Value::NONE))
     }
 
     fn every_lane(&self, value: Value, holds: impl Fn(u64) -> bool) -> bool {
@@ -152,22 +151,32 @@ impl Builder {
     /// recognise this form.
     fn legacy_product<const N: usize>(&mut self, op: Op, mut operands: [Value; N]) -> Value {
         let (a, b) = (operands[0], operands[1]);
-        let scalar = self.ty(a).scalar;
-        let is_ordinary = |factor| self.every_lane(factor, |bits| float_value(scalar, bits).is_normal());
-        if a != b && !is_ordinary(a) && !is_ordinary(b) {
-            operands[0] = self.zero_where_zero(a, b);
-            operands[1] = self.zero_where_zero(b, a);
+        let ty = self.ty(a);
+        let holds = |factor, test: fn(f64) -> bool| self.every_lane(factor, |bits| test(float_value(ty.scalar, bits)));
+        // A factor that is finite needs no guard, and one that is never zero leaves the other in no need of one.
+        let [is_finite_a, is_finite_b] =
+            [a, b].map(|factor| self[factor].is_constant() && holds(factor, f64::is_finite));
+        if a == b || is_finite_a && holds(a, f64::is_normal) || is_finite_b && holds(b, f64::is_normal) {
+            return self.op(op, operands);
+        }
+        let zero = self.zero(ty);
+        for (factor, other, is_finite) in [(0, b, is_finite_a), (1, a, is_finite_b)] {
+            if !is_finite {
+                operands[factor] = self.zero_where_zero(operands[factor], other, zero);
+            }
         }
         self.op(op, operands)
     }
 
-    fn zero_where_zero(&mut self, factor: Value, other: Value) -> Value {
-        let ty = self.ty(factor);
-        if self.every_lane(factor, |bits| float_value(ty.scalar, bits).is_finite()) {
-            return factor;
+    #[inline]
+    fn zero_where_zero(&mut self, factor: Value, other: Value, zero: Value) -> Value {
+        if self[other].is_constant() {
+            let other_is_zero = self.op(Op::FEq, [other, zero]);
+            return self.select(other_is_zero, zero, factor);
         }
-        let zero = self.zero(ty);
-        let other_is_zero = self.op(Op::FEq, [other, zero]);
-        self.select(other_is_zero, zero, factor)
+        // These are most of a Direct3D 9 shader, and have nothing to fold.
+        let ty = self.ty(factor);
+        let other_is_zero = self.intern(Inst::new(Op::FEq, ty.of(Scalar::Bool), [other, zero]), Value::NONE);
+        self.intern(Inst::new(Op::Select, ty, [other_is_zero, zero, factor]), Value::NONE)
     }
 }
