@@ -7,13 +7,9 @@ use dxshade_base::IndexVec;
 use smallvec::SmallVec;
 
 use crate::bundles::Bundles;
-use crate::code::Code;
+use crate::code::{Code, InstId};
 use crate::live::Lifetime;
-use crate::{FixedId, Inst, Op, Purpose, Temp, Traits};
-
-/// A copy that stays costs most inside a loop. Outputs come last: nothing may read a web that has become one.
-const ROUNDS: [&[Purpose]; 3] =
-    [&[Purpose::Operand, Purpose::Join, Purpose::Repeat], &[Purpose::Enter], &[Purpose::Output]];
+use crate::{FixedId, Inst, Op, Purpose, Source, Temp, Traits};
 
 /// Slots and webs are named by one of their temps.
 #[derive(Clone, Copy, Default)]
@@ -50,7 +46,8 @@ impl Web {
 pub(crate) struct Webs {
     slots: IndexVec<Temp, Slot>,
     webs: IndexVec<Temp, Web>,
-    copies: Vec<(usize, u32)>,
+    /// The copies to outputs, each with the webs that it joins.
+    outputs: Vec<([Temp; 2], InstId)>,
 }
 
 impl Webs {
@@ -74,21 +71,32 @@ impl Webs {
 
     pub(crate) fn coalesce(&mut self, code: &Code, bundles: &Bundles, lifetimes: &mut IndexVec<Temp, Lifetime>) {
         self.start(code, bundles, lifetimes);
-        self.copies.clear();
-        for (position, inst) in code.order.iter().map(|&id| &code.insts[id]).enumerate() {
-            if let Op::Copy(purpose) = inst.op()
-                && let source = code.operands(inst)[0].first()
-                && source.temp().is_some()
-                && source.modifiers.is_empty()
-            {
-                let round = ROUNDS.iter().position(|round| round.contains(&purpose)).unwrap_or(0);
-                self.copies.push((round, position as u32));
-            }
+        let copies = code.order.iter().filter(|&&id| is_removable(code, &code.insts[id]));
+        let made_for = |purposes: &'static [Purpose]| {
+            copies.clone().filter(move |&&id| purposes.iter().any(|&purpose| code.insts[id].op() == Op::Copy(purpose)))
+        };
+        // A copy that stays costs most inside a loop.
+        for &id in made_for(&[Purpose::Operand, Purpose::Join, Purpose::Repeat]).chain(made_for(&[Purpose::Enter])) {
+            self.remove_copies(code, std::iter::once(id), lifetimes);
         }
-        self.copies.sort_unstable();
-        for index in 0..self.copies.len() {
-            self.remove_copy(code, &code.insts[code.order[self.copies[index].1 as usize]], lifetimes);
+
+        // Nothing may read a web that has become an output, so these come last, and all from one web go together.
+        let mut outputs = std::mem::take(&mut self.outputs);
+        outputs.clear();
+        for &id in made_for(&[Purpose::Output]) {
+            let slots = self.slots_of(code, &code.insts[id], code.insts[id].lanes.lowest());
+            outputs.push((slots.map(|slot| self.slots[slot].web), id));
         }
+        outputs.sort_unstable();
+        for alike in outputs.chunk_by(|one, other| one.0 == other.0) {
+            self.remove_copies(code, alike.iter().map(|copy| copy.1), lifetimes);
+        }
+        self.outputs = outputs;
+    }
+
+    /// Where one lane of a copy goes, and where it comes from.
+    fn slots_of(&mut self, code: &Code, copy: &Inst, lane: u8) -> [Temp; 2] {
+        [copy.result(lane), Temp(code.operands(copy)[0][lane].id)].map(|temp| self.slot_of(temp))
     }
 
     fn start(&mut self, code: &Code, bundles: &Bundles, lifetimes: &IndexVec<Temp, Lifetime>) {
@@ -111,13 +119,17 @@ impl Webs {
         }
     }
 
-    fn remove_copy(&mut self, code: &Code, copy: &Inst, lifetimes: &mut IndexVec<Temp, Lifetime>) {
-        let sources = code.operands(copy)[0];
-        let pairs: SmallVec<[_; 4]> = copy
-            .lanes
-            .lanes()
-            .map(|lane| [copy.result(lane), Temp(sources[lane].id)].map(|it| self.slot_of(it)))
-            .collect();
+    /// Removes all of these copies between two webs, or none.
+    fn remove_copies(
+        &mut self,
+        code: &Code,
+        copies: impl Iterator<Item = InstId>,
+        lifetimes: &mut IndexVec<Temp, Lifetime>,
+    ) {
+        let mut pairs = SmallVec::<[_; 4]>::new();
+        for copy in copies.map(|id| &code.insts[id]) {
+            pairs.extend(copy.lanes.lanes().map(|lane| self.slots_of(code, copy, lane)));
+        }
         let [host_id, guest_id] = pairs[0].map(|slot| self.slots[slot].web);
         let host = self.webs[host_id];
         let guest = if host_id == guest_id { Web::default() } else { self.webs[guest_id] };
@@ -148,6 +160,12 @@ impl Webs {
         }
         self.webs[host_id] = merged;
     }
+}
+
+#[inline]
+fn is_removable(code: &Code, inst: &Inst) -> bool {
+    let is_plain_temp = |source: Source| source.temp().is_some() && source.modifiers.is_empty();
+    matches!(inst.op(), Op::Copy(_)) && is_plain_temp(code.operands(inst)[0].first())
 }
 
 /// A way to fit the slots of two webs in one.

@@ -77,6 +77,7 @@ bitflags::bitflags! {
         /// Each lane of the result depends on the same lane of the operands alone. So it can be split, and unless it
         /// is `UNPACKED`, packed with its like.
         const LANEWISE = 1;
+        /// Never gains lanes.
         const UNPACKED = 1 << 1;
         /// Its first two operands can change places.
         const COMMUTES = 1 << 2;
@@ -278,6 +279,13 @@ impl Code {
     pub(crate) fn define(&mut self, id: InstId, lane: u8, temp: Temp) {
         self.insts[id].results[usize::from(lane & 3)] = temp;
         (self.temps[temp].def, self.temps[temp].lane) = (id, lane);
+    }
+
+    /// Gives an instruction one more result.
+    pub(crate) fn add_lane(&mut self, id: InstId, lane: u8, temp: Temp, is_second: bool) {
+        self.define(id, lane, temp);
+        self.insts[id].lanes |= Mask::lane(lane);
+        self.insts[id].second |= if is_second { Mask::lane(lane) } else { Mask::NONE };
     }
 
     #[inline]

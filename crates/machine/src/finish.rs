@@ -36,13 +36,13 @@ impl Code {
         if inst.results().next().is_none() {
             return;
         }
-        let (mut order, mut lanes, mut second) = ([inst.lanes.lowest(); 4], Mask::NONE, Mask::NONE);
+        let (mut order, mut lanes, mut second) = ([inst.order.lane(inst.lanes.lowest()); 4], Mask::NONE, Mask::NONE);
         let is_copy = matches!(inst.op(), Op::Copy(_));
         for from in inst.lanes.lanes() {
             let to = locations[inst.result(from)];
             inst.destination = to;
             if !is_copy || operands[0][from] != to {
-                order[usize::from(to.lane)] = from;
+                order[usize::from(to.lane)] = inst.order.lane(from);
                 lanes |= Mask::lane(to.lane);
                 second |= if inst.second.has(from) { Mask::lane(to.lane) } else { Mask::NONE };
             }

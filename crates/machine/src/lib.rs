@@ -21,6 +21,7 @@ mod pack;
 mod prune;
 mod schedule;
 mod source;
+mod widen;
 
 pub use code::{Inst, Op, Operation, Purpose, Traits};
 use dxshade_base::Result;
@@ -62,6 +63,7 @@ impl Machine {
         self.pruner.prune(code);
         code.fuse();
         self.pruner.prune(code);
+        code.widen();
         // Packing only saves instructions, so operands have the first claim on the lanes of a bundle.
         self.gatherer.gather(code, bundles);
         self.packer.pack(code, bundles);

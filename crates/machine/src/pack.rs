@@ -109,11 +109,7 @@ impl Packer {
             for (index, target) in other.operand_range().enumerate() {
                 code.pool[target][to] = code.operands(&inst)[operand_index(index, swapped)][from];
             }
-            code.define(host, to, inst.result(from));
-            code.insts[host].lanes |= Mask::lane(to);
-            if inst.second.has(from) {
-                code.insts[host].second |= Mask::lane(to);
-            }
+            code.add_lane(host, to, inst.result(from), inst.second.has(from));
         }
 
         self.moved.clear();

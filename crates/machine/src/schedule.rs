@@ -1,8 +1,8 @@
-//! Moves instructions to where they cost the least: copies out of branches that hold nothing else, and copies to
-//! outputs up to their values, whose registers are then free.
+//! Moves instructions to where they cost the least: copies out of branches that hold nothing else, copies to outputs
+//! up to their values, whose registers are then free, and a loop's counting down past the readers of the old count.
 
 use crate::code::{Code, InstId};
-use crate::{Op, Purpose};
+use crate::{Lanes, Op, Purpose, Source, Temp, Traits};
 
 #[derive(Clone, Default)]
 pub(crate) struct Scheduler {
@@ -17,12 +17,18 @@ impl Scheduler {
         self.keys.clear();
         self.keys.resize(code.insts.len(), 0);
         self.branches.clear();
-        let mut part_start = 0;
+        let (mut part_start, mut first_copy) = (0, 0);
         for position in 0..code.order.len() {
             let id = code.order[position];
             self.keys[id.0 as usize] = 2 * position as u32 + 2;
             match code.insts[id].op() {
                 Op::Copy(Purpose::Output) => self.follow_operands(code, id),
+                Op::Copy(Purpose::Repeat) => {
+                    if code.insts[code.order[position - 1]].op() != Op::Copy(Purpose::Repeat) {
+                        first_copy = position;
+                    }
+                    self.delay_steps(code, id, first_copy);
+                }
                 Op::If => self.branches.push((position, 0..0)),
                 Op::Else => {
                     if let Some(branch) = self.branches.last_mut() {
@@ -48,6 +54,30 @@ impl Scheduler {
         });
         if let Some(key) = latest {
             self.keys[id.0 as usize] = key | 1;
+        }
+    }
+
+    /// A step needs nothing but the value that it replaces, so it can wait until the end of the iteration, and then
+    /// takes that value's lanes.
+    fn delay_steps(&mut self, code: &Code, id: InstId, first_copy: usize) {
+        let copied = code.operands(&code.insts[id])[0];
+        let Some((step, _)) = code.definition(copied.first()) else { return };
+        // What the loop's readers take for a phi is a copy of it.
+        let phi = code.temps[step.result(step.lanes.lowest())].destiny;
+        let is_old_value = |source: Source| {
+            code.definition(source).is_some_and(|(copy, lane)| {
+                copy.op() == Op::Copy(Purpose::Operand) && code.operands(copy)[0][lane].temp() == Some(phi)
+            })
+        };
+        let mut variables = code.operands(step).iter().map(Lanes::first).filter(|source| source.temp().is_some());
+        let is_step = variables.next().is_some_and(is_old_value) && variables.next().is_none();
+        let is_copied = |temp: Temp| code.temps[temp].uses == 1 && copied.sources().any(|it| it.temp() == Some(temp));
+        if step.is(Traits::LANEWISE)
+            && !step.is(Traits::READS | Traits::UNPACKED)
+            && is_step
+            && step.results().all(is_copied)
+        {
+            self.keys[code.temps[step.result(step.lanes.lowest())].def.0 as usize] = 2 * first_copy as u32 + 1;
         }
     }
 

@@ -2,7 +2,7 @@
 //! any others; only arithmetic needs them side by side, in `xy`.
 
 use dxshade_base::{Mask, Result};
-use dxshade_ir::{Op as Ir, Scalar, Value};
+use dxshade_ir::{Inst, Op as Ir, Scalar, Value};
 use dxshade_machine::{File, Lanes, Modifiers, Source, Traits};
 
 use super::selection::{Context, operation};
@@ -44,7 +44,7 @@ impl Context<'_> {
             Ir::UToF => (UtoD, none),
             _ => return Err(self.unsupported()),
         };
-        let mut operation = operation(opcode).with(self.precision());
+        let mut operation = operation(opcode).with(self.precision() | Traits::UNPACKED);
         operation.traits.set(Traits::SATURATED, inst.op == Ir::Saturate);
         if gives_doubles {
             // Saturating a word as a float is not saturating the double.
@@ -69,6 +69,13 @@ impl Context<'_> {
         let low = self.machine.lanes(value)[lane];
         if self.module.ty(value).scalar != Scalar::F64 {
             return low.into();
+        }
+        let origin = self.module.origin(value.lane(lane));
+        if let inner @ Inst { op: Ir::FNeg | Ir::FAbs, .. } = &self.module[origin.value()]
+            && modifiers.is_empty()
+        {
+            let applied = if inner.op == Ir::FNeg { Modifiers::NEGATE } else { Modifiers::ABSOLUTE };
+            return self.pair(inner.operand(0), origin.position(), applied);
         }
         let high = self.machine.high_words(value)[lane];
         let mut pair = Lanes([low, high, Source::NONE, Source::NONE]);

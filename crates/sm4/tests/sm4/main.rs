@@ -4,6 +4,7 @@ mod assembler;
 mod decoder;
 mod listing;
 mod mutation;
+mod selector;
 mod validator;
 
 use dxshade_base::Result;
