@@ -136,7 +136,8 @@ fn the_corpus_compiles_as_with_fxc() {
                 let Err(error) = result else { continue };
                 let line =
                     if let Some(Place::Text { line, .. }) = error.place() { line.to_string() } else { "-".into() };
-                let is_same = error.code().to_string() == case.error && (line == case.line || case.line == "-");
+                let is_same = error.code().to_string() == case.error
+                    && (case.line.rsplit(':').next() == Some(&line) || case.line == "-");
                 same_error.count(
                     "error",
                     &case,

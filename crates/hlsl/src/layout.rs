@@ -3,9 +3,10 @@
 use crate::syntax::StructKind;
 use crate::types::{Contents, Field, Majority, Numeric, Summary, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Packing {
     /// Constant buffers: rows of 16 bytes, which no vector straddles.
+    #[default]
     Rows,
     /// Structured buffers and groupshared memory: no gaps, but for doubles on eight bytes.
     Tight,

@@ -3,7 +3,7 @@
 use dxshade_base::d3d::Dimension;
 
 use crate::intrinsics::Atomic;
-use crate::objects::{Family, Object, ObjectKind};
+use crate::objects::{Object, ObjectKind};
 use crate::program::{Direction, Parameter};
 use crate::types::{Numeric, Scalar, Type};
 
@@ -95,10 +95,6 @@ fn has_counter(kind: ObjectKind) -> bool {
     matches!(kind, ObjectKind::RwStructuredBuffer | ObjectKind::OrderedStructuredBuffer)
 }
 
-fn is_stream(kind: ObjectKind) -> bool {
-    matches!(kind.family(), Family::Stream(_))
-}
-
 macro_rules! signatures {
     ($($method:expr, $applies:expr, $required:expr, $optional:expr);*) => {
         const { &[$(Signature { method: $method, applies: $applies, required: &$required, optional: &$optional }),*] }
@@ -171,9 +167,9 @@ pub(crate) fn signatures(name: &str) -> &'static [Signature] {
         "Consume" => signatures!(Consume, |kind| kind == ObjectKind::ConsumeStructuredBuffer, [], []),
         "Append" => signatures! {
             Append, |kind| kind == ObjectKind::AppendStructuredBuffer, [Element], [];
-            Emit, is_stream, [Element], []
+            Emit, ObjectKind::is_stream, [Element], []
         },
-        "RestartStrip" => signatures!(RestartStrip, is_stream, [], []),
+        "RestartStrip" => signatures!(RestartStrip, ObjectKind::is_stream, [], []),
         _ => &[],
     }
 }

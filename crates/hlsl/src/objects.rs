@@ -120,6 +120,10 @@ impl ObjectKind {
         self.class() == Some(RegisterClass::Uav)
     }
 
+    pub(crate) fn is_stream(self) -> bool {
+        matches!(self.family(), Family::Stream(_))
+    }
+
     pub(crate) fn is_view(self) -> bool {
         matches!(self.family(), Family::View | Family::Unordered | Family::Ordered) && self != Self::Texture
     }

@@ -44,6 +44,21 @@ impl Profile {
         Some(Self { stage, model: row.2, variant: row.3 })
     }
 
+    /// Whether it is of Shader Model 1 to 3.
+    pub fn is_direct3d9(self) -> bool {
+        self.model.major < 4
+    }
+
+    /// Whether its bytecode also has a copy for Direct3D 9's hardware.
+    pub fn is_level_9(self) -> bool {
+        self.variant.starts_with("_level_9")
+    }
+
+    /// Whether every loop must be unrolled, and every branch flattened.
+    pub(crate) fn lacks_flow(self) -> bool {
+        self.model.major < 3 || self.is_level_9()
+    }
+
     pub(crate) fn at_least(self, major: u8, minor: u8) -> bool {
         self.model >= Model::new(major, minor)
     }

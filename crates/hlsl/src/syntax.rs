@@ -134,6 +134,8 @@ bitflags::bitflags! {
         const TRIANGLE = 1 << 25;
         const LINEADJ = 1 << 26;
         const TRIANGLEADJ = 1 << 27;
+        /// It says what is so anyway.
+        const CENTER = 1 << 28;
     }
 }
 

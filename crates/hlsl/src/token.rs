@@ -138,7 +138,7 @@ spelled! {
 }
 
 spelled! {
-    /// `sample` and `precise` are modifiers too, but may also name things.
+    /// `sample`, `center`, `precise` and `globallycoherent` are modifiers too, but may also name things.
     enum Keyword {
         If = "if", Else = "else", For = "for", While = "while", Do = "do", Switch = "switch", Case = "case",
         Default = "default", Break = "break", Continue = "continue", Return = "return", Discard = "discard",
@@ -150,7 +150,7 @@ spelled! {
         Const = "const", Static = "static", Uniform = "uniform", Extern = "extern", Volatile = "volatile",
         Shared = "shared", Groupshared = "groupshared", Inline = "inline", Export = "export",
         In = "in", Out = "out", Inout = "inout", RowMajor = "row_major", ColumnMajor = "column_major",
-        Snorm = "snorm", Unorm = "unorm", GloballyCoherent = "globallycoherent",
+        Snorm = "snorm", Unorm = "unorm",
         Linear = "linear", NoInterpolation = "nointerpolation", NoPerspective = "noperspective", Centroid = "centroid",
         Point = "point", Line = "line", Triangle = "triangle", LineAdj = "lineadj", TriangleAdj = "triangleadj",
 

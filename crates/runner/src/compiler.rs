@@ -1,12 +1,13 @@
 //! Every call into dxshade that a test makes: from a section of source to a module, along one route.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fs;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
-use dxshade::{Options, Output};
+use dxshade::{ErrorKind, Options, Output, Target};
 
 use crate::route::Hlsl;
 use crate::script::{Shader, Source};
@@ -47,6 +48,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn follow_route(&mut self, shader: &Shader, dialect: &Dialect, options: &Options) -> Result<Output> {
+        let mut options = Cow::Borrowed(options);
         let input = match (&shader.source, self.hlsl) {
             (Source::Bytecode(bytes), _) => bytes.clone(),
             (Source::Preceding, _) => bail!("it has no source of its own"),
@@ -54,10 +56,14 @@ impl<'a> Compiler<'a> {
             (Source::Hlsl(_), Hlsl::Reference) => {
                 self.references.find(shader, dialect).context("no bytecode is recorded")?.bytes()?
             }
-            (Source::Hlsl(_), _) => bail!("no HLSL compiler"),
+            (Source::Hlsl(text), Hlsl::ThroughBytecode) => self.compile_hlsl(text, shader, dialect)?.code,
+            (Source::Hlsl(text), Hlsl::Straight) => {
+                options.to_mut().hlsl = hlsl_options(shader, dialect);
+                text.clone().into_bytes()
+            }
         };
         self.dump(shader, "bin", &input)?;
-        let output = guarded(|| self.dxshade.compile(&input, options))?;
+        let output = guarded(|| self.dxshade.compile(&input, &options))?;
         self.dump(shader, "spv", &output.code)?;
         if self.arguments.validate && !self.validated.contains(&output.code) {
             tools::validate(&output.code, options.spirv.environment)?;
@@ -72,11 +78,43 @@ impl<'a> Compiler<'a> {
         Ok(fs::write(folder.join(format!("{}.{ending}", shader.line)), bytes)?)
     }
 
-    pub(crate) fn check_verdict(&mut self, _shader: &Shader, _dialect: &Dialect, _accepted: bool) -> Result<()> {
-        bail!("no HLSL compiler")
+    /// To the route's first target, with no pipeline state.
+    fn compile_hlsl(&mut self, text: &str, shader: &Shader, dialect: &Dialect) -> Result<Output> {
+        let mut options = Options::default();
+        options.hlsl = hlsl_options(shader, dialect);
+        if self.hlsl == Hlsl::ThroughBytecode {
+            options.target = Target::Bytecode;
+        }
+        guarded(|| self.dxshade.compile(text.as_bytes(), &options))
     }
 
-    pub(crate) fn check_preprocessor(&mut self, _source: &str, _fails: bool) -> Result<()> {
-        bail!("no HLSL compiler")
+    pub(crate) fn check_verdict(&mut self, shader: &Shader, dialect: &Dialect, accepted: bool) -> Result<()> {
+        let Source::Hlsl(text) = &shader.source else { return Ok(()) };
+        let is_refusal = |error: &dxshade::Error| error.kind() != ErrorKind::Internal;
+        match self.compile_hlsl(text, shader, dialect) {
+            Ok(_) if !accepted => bail!("it compiles, but must not"),
+            Err(error) if accepted || !error.downcast_ref().is_some_and(is_refusal) => Err(error),
+            _ => Ok(()),
+        }
     }
+
+    pub(crate) fn check_preprocessor(&mut self, source: &str, fails: bool) -> Result<()> {
+        match guarded(|| Ok(dxshade::preprocess(source.as_bytes(), &Default::default())))? {
+            Ok(_) if fails => bail!("it preprocesses, but must not"),
+            Ok(output) if !output.text.contains("pass") || output.text.contains("fail") => {
+                bail!("it gives {:?}", output.text)
+            }
+            Err(error) if !fails => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn hlsl_options(shader: &Shader, dialect: &Dialect) -> dxshade::hlsl::Hlsl {
+    let mut options = dxshade::hlsl::Hlsl::default();
+    options.profile = dialect.profile(shader);
+    options.row_major = dialect.has("row-major");
+    options.backwards_compatible = dialect.has("backcompat");
+    options.unbounded_tables = dialect.has("unbounded-descriptor-arrays");
+    options
 }

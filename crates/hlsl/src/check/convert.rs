@@ -38,7 +38,9 @@ pub(super) fn implicit_cost<'a>(from: Type<'a>, to: Type<'a>) -> Option<Cost> {
         (Type::Struct(derived), Type::Struct(base)) if derived.is_a(base) => {
             Some(RENAMING * derived.lineage().take_while(|&ancestor| ancestor != base).count() as Cost)
         }
-        (Type::Array(from), Type::Array(to)) if to.length == 0 => (from.element == to.element).then_some(RENAMING),
+        (Type::Array(from), Type::Array(to)) if to.length == 0 || from.length == 0 => {
+            (from.element == to.element).then_some(RENAMING)
+        }
         (Type::Array(_) | Type::Struct(_), Type::Array(_) | Type::Struct(_)) if to.interface().is_none() => {
             let is_same = from.components() == to.components() && all_components(from, to, |from, to| from == to);
             is_same.then_some(SPREADING)

@@ -76,6 +76,9 @@ impl<'a> Checker<'a, '_> {
         if declared.ty == Type::Void && labels.semantic.is_some() {
             return Err(messages::void_with_semantic(at, text));
         }
+        if declared.wrapper.is_some() && syntax.body.is_some() {
+            return Err(messages::buffer_as_result(syntax.body.and_then(<[_]>::last).map_or(at, |last| last.at)));
+        }
         let ty = self.stored_type(declared.ty);
         let result = self.new_variable(text, at, ty, declared.modifiers, Storage::Local, labels);
         let parameters = self.map(syntax.parameters, Self::parameter)?;
@@ -110,6 +113,8 @@ impl<'a> Checker<'a, '_> {
             return Err(messages::uniform_output(at, name));
         } else if direction == Direction::Out && modifiers.contains(Modifiers::CONST) {
             return Err(messages::const_output(at, name));
+        } else if direction != Direction::InOut && declared.ty.object().is_some_and(|it| it.kind.is_stream()) {
+            return Err(messages::stream_not_inout(at, name));
         }
         let ty = match declarator.dimensions {
             [None, ..] if declared.ty.has_objects() && self.settings.profile.at_least(5, 1) => {
@@ -137,7 +142,10 @@ impl<'a> Checker<'a, '_> {
         self.map(attributes, |this, attribute| {
             let (name, at) = (this.text(attribute.name.name), attribute.name.at);
             if !seen.insert(attribute.name.name) {
-                return Err(messages::repeated_attribute(at, name));
+                return Err(messages::repeated_attribute(
+                    attributes.iter().find(|it| it.name.name == attribute.name.name).map_or(at, |it| it.name.at),
+                    name,
+                ));
             }
             let writes = this.written.len();
             let arguments = this.expressions(attribute.arguments)?;

@@ -158,7 +158,7 @@ impl<'a> Checker<'a, '_> {
         let kind = object.kind;
         let mut signatures = methods::signatures(name).iter().filter(|signature| (signature.applies)(kind)).peekable();
         if signatures.peek().is_none() {
-            let has_methods = kind.is_view() || matches!(kind.family(), Family::Stream(_));
+            let has_methods = kind.is_view() || kind.is_stream();
             return Err(if has_methods {
                 messages::no_method(at, value.ty, name)
             } else {
@@ -178,6 +178,7 @@ impl<'a> Checker<'a, '_> {
                 match parameter.role {
                     Role::Sampler => sampler == Some(ObjectKind::Sampler),
                     Role::ComparisonSampler => sampler == Some(ObjectKind::ComparisonSampler),
+                    Role::Words(_) if value.ty.numeric().is_some_and(Numeric::is_matrix) => false,
                     _ => argument_cost(parameter, value).is_some(),
                 }
             };

@@ -29,6 +29,7 @@ crate::diagnostics::messages! {
     Invalid X 3017 cannot_cast(from: Type, to: Type) "`{from}` cannot be cast to `{to}`";
     Invalid X 3017 cannot_pass(from: Type, name: &str, to: Type) "`{from}` cannot be passed for `{name}`, which is `{to}`";
     Invalid X 3017 initializer_size(name: &str, wanted: u32, given: u64) "`{name}` has {wanted} component(s), but is given {given}";
+    Invalid X 3017 buffer_as_result() "a function cannot return a `ConstantBuffer` or `TextureBuffer`";
     Invalid X 3018 no_member(ty: Type, name: &str) "`{ty}` has no member `{name}`";
     Invalid X 3019 condition_not_scalar(ty: Type) "a scalar is needed here, not `{ty}`";
     Invalid X 3020 condition_not_numeric(ty: Type) "`{ty}` cannot be a condition";
@@ -98,6 +99,7 @@ crate::diagnostics::messages! {
     Invalid X 3205 narrowing(from: Numeric, to: Numeric) "`{from}` is narrowed to `{to}`, which may lose data";
     Invalid X 3206 truncation(from: Numeric, to: Numeric) "`{from}` is implicitly truncated to `{to}`";
     Invalid X 3514 global_stream(name: &str) "`{name}` is a stream, and must be a parameter";
+    Invalid X 3514 stream_not_inout(name: &str) "`{name}` is a stream, and must be `inout`";
     Invalid X 3518 stray_break() "`break` is outside any loop or `switch`";
     Invalid X 3519 stray_continue() "`continue` is outside any loop";
     Invalid X 3524 repeated_attribute(name: &str) "attribute `{name}` is given twice";

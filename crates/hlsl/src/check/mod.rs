@@ -113,7 +113,8 @@ impl<'a> Checker<'a, '_> {
     fn buffer(&mut self, syntax: &'a syntax::Buffer<'a>) -> Result<()> {
         let reservations = self.labels(syntax.labels, None)?.reservations;
         self.annotations(syntax.annotations)?;
-        let (name, at) = (self.text(syntax.name.name), syntax.name.at);
+        let name = self.qualify(syntax.name.name);
+        let (name, at) = (self.text(name), syntax.name.at);
         let buffer = &*self.arena.alloc(Buffer { name, at, is_texture: syntax.is_texture, reservations });
         self.program.buffers.push(buffer);
         let (outer, first) = (self.buffer.replace(buffer), self.program.globals.len());

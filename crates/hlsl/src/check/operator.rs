@@ -4,7 +4,7 @@ use super::constant::{fold, wrap};
 use super::convert::implicit_cost;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::{At, Result};
-use crate::program::{Constant, Expr, ExprKind, Storage};
+use crate::program::{Constant, Expr, ExprKind, Storage, Variable};
 use crate::syntax::{self, BinaryOp, Modifiers, UnaryOp};
 use crate::types::{Numeric, Scalar, Type};
 
@@ -179,7 +179,8 @@ impl<'a> Checker<'a, '_> {
         match target.kind {
             ExprKind::Variable(variable) => {
                 let is_input = variable.ty.patch().is_some();
-                if variable.modifiers.contains(Modifiers::CONST) || is_input {
+                let is_lenient = self.settings.backwards_compatible && !matches!(variable.storage, Storage::Static);
+                if variable.modifiers.contains(Modifiers::CONST) && !is_lenient || is_input {
                     return Err(messages::constant_target(target.at, variable.name));
                 }
                 if matches!(variable.storage, Storage::Uniform(_))
@@ -204,7 +205,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    pub(super) fn note_written(&mut self, variable: &'a crate::program::Variable<'a>) {
+    pub(super) fn note_written(&mut self, variable: &'a Variable<'a>) {
         variable.is_written.set(true);
         self.written.push(variable);
     }

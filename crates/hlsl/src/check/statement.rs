@@ -106,7 +106,7 @@ impl<'a> Checker<'a, '_> {
                 (None, _) => self.log.warn(messages::unknown_attribute(attribute.at, attribute.name)),
                 (Some((_, Hint::None)), _) => {}
                 (Some(&(name, hint)), Some((other, old))) if hint != old || known != LOOP_HINTS => {
-                    return Err(messages::conflicting_attributes(attribute.at, other, name));
+                    return Err(messages::conflicting_attributes(syntax.attributes[0].name.at, other, name));
                 }
                 (Some(&(name, Hint::Unroll(_))), _) => {
                     chosen = Some((name, Hint::Unroll(self.unroll_count(attribute)?)))
@@ -120,7 +120,11 @@ impl<'a> Checker<'a, '_> {
     fn unroll_count(&mut self, attribute: &Attribute<'a>) -> Result<Option<u32>> {
         let Some(&count) = attribute.arguments.first() else { return Ok(None) };
         let is_integer = count.ty.numeric().is_some_and(|numeric| numeric.scalar.is_integer());
-        match self.evaluate_integer(count).filter(|_| is_integer).and_then(|count| u32::try_from(count).ok()) {
+        if !is_integer {
+            self.log.warn(messages::unknown_attribute(attribute.at, attribute.name));
+            return Ok(None);
+        }
+        match self.evaluate_integer(count).and_then(|count| u32::try_from(count).ok()) {
             Some(count) => Ok((count > 0).then_some(count)),
             None => Err(messages::unroll_count(attribute.at)),
         }

@@ -1,5 +1,7 @@
 //! From the name of a type to the type.
 
+use std::ops::RangeInclusive;
+
 use dxshade_base::d3d::Dimension;
 
 use super::scope::Symbol;
@@ -7,8 +9,8 @@ use super::{Checker, messages};
 use crate::diagnostics::{At, Fault, Result};
 use crate::limits;
 use crate::objects::{Family, Object, ObjectKind};
-use crate::syntax::{self, Modifiers, TypeKind, TypeName};
-use crate::types::{Array, Majority, Norm, Numeric, Patch, Scalar, Shape, Type};
+use crate::syntax::{self, Modifiers, StructKind, TypeKind, TypeName};
+use crate::types::{Array, Majority, Norm, Numeric, Patch, Scalar, Shape, Struct, Type};
 
 /// A type, with what its name says about the variables that have it.
 #[derive(Clone, Copy)]
@@ -114,7 +116,8 @@ impl<'a> Checker<'a, '_> {
         if kind.takes_element().0 {
             check_element(at, kind, element)?;
         }
-        let count = count.map(|count| self.array_length(count)).transpose()?.unwrap_or(0);
+        let least = (!kind.is_view()).into();
+        let count = count.map(|count| self.array_length(count, least..=MOST_ELEMENTS)).transpose()?.unwrap_or(0);
         let patch = |patch| Type::Array(self.arena.alloc(Array { element, length: count, patch: Some(patch) }));
         Ok(match kind {
             ObjectKind::InputPatch => Declared::plain(check_size(at, element, count).map(|()| patch(Patch::Input))?),
@@ -126,9 +129,9 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
-    fn array_length(&mut self, length: &'a syntax::Expr<'a>) -> Result<u32> {
+    fn array_length(&mut self, length: &'a syntax::Expr<'a>, allowed: RangeInclusive<i64>) -> Result<u32> {
         match self.constant_integer(length)? {
-            Some(value @ 1..=MOST_ELEMENTS) => Ok(value as u32),
+            Some(value) if allowed.contains(&value) => Ok(value as u32),
             Some(_) => Err(messages::array_length(length.at)),
             None => Err(messages::array_length_not_constant(length.at)),
         }
@@ -148,7 +151,8 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Type<'a>> {
         dimensions.iter().enumerate().try_rfold(element, |element, (index, dimension)| {
             let length = match dimension {
-                Some(length) => self.array_length(length)?,
+                Some(length) if element.object().is_some() => self.array_length(length, 1..=u32::MAX.into())?,
+                Some(length) => self.array_length(length, 1..=MOST_ELEMENTS)?,
                 None if index == 0 => 0,
                 None => return Err(messages::inner_dimension_missing(at)),
             };
@@ -224,7 +228,9 @@ fn check_element(at: At, kind: ObjectKind, element: Type) -> Result<()> {
         |scalars: &[Type]| scalars.iter().filter_map(|ty| ty.numeric()).map(|it| it.scalar.bytes()).sum::<u32>();
     Err(match element {
         Type::Object(_) => messages::object_as_element(at),
-        _ if is_buffer && !matches!(element, Type::Struct(_)) => messages::buffer_needs_struct(at),
+        _ if is_buffer && !matches!(element, Type::Struct(Struct { kind: StructKind::Struct, .. })) => {
+            messages::buffer_needs_struct(at)
+        }
         _ if element.has_objects() && !is_buffer => messages::element_holds_objects(at),
         _ if element.components() == 0 && (kind.is_view() || element == Type::Void) => messages::empty_element(at),
         Type::Array(_) if kind.is_typed() => messages::typed_element(at),

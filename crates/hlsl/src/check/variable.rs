@@ -159,16 +159,19 @@ impl<'a> Checker<'a, '_> {
 
     fn check_variable_type(&self, word: Word, ty: Type, storage: Storage) -> Result<()> {
         let (name, at, contents) = (self.text(word.name), word.at, ty.contents());
-        let is_stream = ty.object().is_some_and(|object| matches!(object.kind.family(), Family::Stream(_)));
+        let is_stream = ty.object().is_some_and(|object| object.kind.is_stream());
         let bans_half = self.settings.profile.at_least(4, 0) && !self.settings.backwards_compatible;
         Err(match storage {
-            Storage::Uniform(None)
+            Storage::Uniform(_)
                 if bans_half && contents.contains(Contents::HALVES) && ty.innermost().0.numeric().is_some() =>
             {
                 messages::half_uniform(at, name)
             }
             Storage::Uniform(_) if is_stream => messages::global_stream(at, name),
-            Storage::Static if contents.contains(Contents::NUMBERS | Contents::OBJECTS) => {
+            Storage::Static
+                if contents.contains(Contents::NUMBERS | Contents::OBJECTS)
+                    && !self.settings.profile.at_least(5, 1) =>
+            {
                 messages::mixed_static(at, name)
             }
             _ => return Ok(()),

@@ -12,6 +12,7 @@ use super::{Lowered, messages, reflect};
 use crate::Settings;
 use crate::diagnostics::{At, Result};
 use crate::program::{Reservation, Storage, Variable};
+use crate::syntax::Modifiers;
 use crate::types::Type;
 
 /// A variable's or buffer's run of registers in one class.
@@ -55,8 +56,12 @@ pub(super) fn objects_before(ty: Type, class: RegisterClass, end: u32) -> u32 {
 }
 
 /// The name of one component of a variable, such as `lights[1].shadow`.
-fn component_name(variable: &Variable, mut component: u32) -> String {
-    let prefix = if matches!(variable.storage, Storage::Local) { "$" } else { "" };
+pub(super) fn component_name(variable: &Variable, mut component: u32) -> String {
+    let prefix = if matches!(variable.storage, Storage::Local) && variable.modifiers.contains(Modifiers::UNIFORM) {
+        "$"
+    } else {
+        ""
+    };
     let (mut name, mut ty) = (format!("{prefix}{}", variable.name), variable.ty);
     loop {
         match ty {
@@ -79,6 +84,9 @@ fn component_name(variable: &Variable, mut component: u32) -> String {
 impl<'a> Lowered<'a> {
     /// Drops the resources that the compacted code does not use, and gives the others registers, names and layouts.
     pub(crate) fn bind(mut self, b: &mut Builder, settings: &Settings) -> Result<()> {
+        if settings.profile.is_direct3d9() {
+            return self.bind_direct3d9(b, settings);
+        }
         self.keep_used(b);
         let claims = self.claims();
         assign(&claims, b, settings)?;
@@ -89,6 +97,7 @@ impl<'a> Lowered<'a> {
                     let slots = |variable: &Variable, class| slots(&claims, b, variable, class);
                     (buffer.name.to_owned(), Some(reflect::buffer(buffer, settings, slots)?))
                 }
+                Origin::Unset(at, name) => return Err(messages::never_written(at, name)),
                 Origin::Implied { variable, component } => (component_name(variable, component), None),
                 Origin::Object { variable, component, object } => {
                     let name = component
@@ -112,7 +121,8 @@ impl<'a> Lowered<'a> {
         used.sort_unstable_by_key(|&id| match self.origins[id.0 as usize] {
             Origin::Buffer(number) => (self.uniforms.buffers[number].at, number as u32, id),
             Origin::Object { variable, component, .. } => (variable.at, component.unwrap_or(0), id),
-            Origin::Implied { variable, component } => (variable.at, component, id),
+            // These get their registers in the order of their first use.
+            Origin::Implied { .. } | Origin::Unset(..) => (At::NOWHERE, 0, id),
         });
         used.dedup();
         let mut renamed: IndexVec<ResourceId, u32> = self.origins.iter().map(|_| 0).collect();
@@ -127,7 +137,7 @@ impl<'a> Lowered<'a> {
 
     /// In the order in which free registers are handed out.
     fn claims(&self) -> Vec<Claim<'a>> {
-        let (mut buffers, mut implied) = (Vec::new(), Vec::<Claim>::new());
+        let (mut buffers, mut implied, mut variables) = (Vec::new(), Vec::<Claim>::new(), Vec::new());
         let mut members = rustc_hash::FxHashMap::<(u32, RegisterClass), Vec<_>>::default();
         let mut buffer_ids = vec![None; self.uniforms.buffers.len()];
         for (origin, id) in self.origins.iter().zip((0..).map(ResourceId)) {
@@ -139,24 +149,27 @@ impl<'a> Lowered<'a> {
                     members.entry((variable.number, class)).or_default().push((id, distance));
                 }
                 Origin::Implied { variable, component } => {
-                    if implied.last().is_none_or(|claim| claim.at != variable.at) {
+                    let index = implied.iter().position(|claim| claim.at == variable.at).unwrap_or_else(|| {
                         implied.push(Claim {
                             reservations: &[],
                             ..Claim::new(variable, RegisterClass::Srv, 0, Vec::new())
                         });
-                    }
-                    let (last, distance) =
-                        (implied.len() - 1, objects_before(variable.ty, RegisterClass::Sampler, component));
-                    implied[last].members.push((id, distance));
-                    implied[last].length = distance + 1;
+                        implied.len() - 1
+                    });
+                    let (claim, distance) =
+                        (&mut implied[index], objects_before(variable.ty, RegisterClass::Sampler, component));
+                    claim.members.push((id, distance));
+                    claim.length = claim.length.max(distance + 1);
                 }
+                Origin::Unset(..) => {}
             }
         }
         for (buffer, id) in
             self.uniforms.buffers.iter().zip(buffer_ids).filter(|(it, id)| id.is_some() || !it.reservations.is_empty())
         {
             let (length, members) = (buffer.variable.map_or(1, range_length), id.into_iter().collect());
-            buffers.push(Claim {
+            let list = if buffer.is_texture && buffer.variable.is_some() { &mut variables } else { &mut buffers };
+            list.push(Claim {
                 name: buffer.name,
                 at: buffer.at,
                 class: buffer.class(),
@@ -168,8 +181,6 @@ impl<'a> Lowered<'a> {
         buffers.sort_by_key(|claim| claim.at);
         implied.sort_by_key(|claim| std::cmp::Reverse(claim.length));
 
-        let mut claims = buffers;
-        claims.append(&mut implied);
         for &variable in &self.uniforms.holders {
             for class in [RegisterClass::Srv, RegisterClass::Uav, RegisterClass::Sampler] {
                 let members = members.remove(&(variable.number, class)).unwrap_or_default();
@@ -180,10 +191,11 @@ impl<'a> Lowered<'a> {
                     (Type::Object(object), _) if object.kind.class() == Some(class) => range_length(variable),
                     _ => objects_before(variable.ty, class, u32::MAX),
                 };
-                claims.push(Claim::new(variable, class, length, members));
+                variables.push(Claim::new(variable, class, length, members));
             }
         }
-        claims
+        variables.sort_by_key(|claim| claim.at);
+        buffers.into_iter().chain(implied).chain(variables).collect()
     }
 }
 
@@ -248,7 +260,7 @@ fn assign(claims: &[Claim], b: &mut Builder, settings: &Settings) -> Result<()> 
     // Each with its class and space, and whether it is in use.
     let mut taken: Vec<(RegisterClass, u32, Range<u64>, bool)> = Vec::new();
     let mut ordered = claims.iter().map(|claim| Ok((claim.reservation()?, claim))).collect::<Result<Vec<_>>>()?;
-    ordered.sort_by_key(|(reservation, claim)| (reservation.is_none(), claim.length == UNBOUNDED));
+    ordered.sort_by_key(|(reservation, _)| reservation.is_none());
     for (reservation, claim) in ordered {
         let (class, is_used, space) = (claim.class, !claim.members.is_empty(), reservation.map_or(0, |it| it.space));
         let lowest = if class == RegisterClass::Uav { first_uav } else { 0 };

@@ -6,7 +6,7 @@ use super::place::Place;
 use super::{Exits, Lowerer, messages};
 use crate::diagnostics::{At, Result};
 use crate::program::{Argument, Definition, Direction, ExprKind, Function, Variable};
-use crate::types::{Array, Type};
+use crate::types::Type;
 
 impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
@@ -68,7 +68,9 @@ impl<'a> Lowerer<'a, '_> {
     /// Pushes an input, unless the parameter can be another name for where that already is.
     fn pass_in(&mut self, argument: &Argument<'a>, parameter: &Variable<'a>) -> Result<Option<Place<'a>>> {
         let mut value = argument.value;
-        if let (ExprKind::Convert(array), Type::Array(Array { length: 0, .. })) = (value.kind, value.ty) {
+        if let ExprKind::Convert(array) = value.kind
+            && [array.ty, value.ty].iter().any(|ty| ty.innermost().1 == 0)
+        {
             value = array;
         }
         if !matches!(value.ty, Type::Array(_) | Type::Struct(_)) || !value.is_place() {
@@ -77,6 +79,9 @@ impl<'a> Lowerer<'a, '_> {
         let place = self.place(value)?;
         if place.is_immutable() && !parameter.is_written.get() {
             return Ok(Some(place));
+        }
+        if value.ty.innermost().1 == 0 {
+            return Err(messages::read_only(value.at));
         }
         self.spend(value.ty.components() as usize)?;
         self.read(&place)?;

@@ -9,8 +9,8 @@ use super::semantics::{Meaning, factor_counts};
 use super::uniforms::Uniforms;
 use super::variables::uniform_place;
 use super::{Lowerer, attributes, messages, reach};
-use crate::diagnostics::{At, Result};
-use crate::objects::Family;
+use crate::diagnostics::{At, Fault, Result};
+use crate::objects::{Family, Object};
 use crate::program::{Definition, Direction, Function, Program, Semantic, Storage, Variable};
 use crate::syntax::Modifiers;
 use crate::types::{Numeric, Patch, Scalar, Type};
@@ -46,7 +46,7 @@ struct Phase<'a> {
 }
 
 fn is_uniform(parameter: &Variable) -> bool {
-    let is_resource = |object: &crate::objects::Object| !matches!(object.kind.family(), Family::Stream(_));
+    let is_resource = |object: &Object| !object.kind.is_stream();
     let inner = parameter.ty.innermost().0;
     parameter.modifiers.contains(Modifiers::UNIFORM)
         || inner.object().is_some_and(is_resource)
@@ -70,7 +70,8 @@ impl<'a> Lowerer<'a, '_> {
             find_function(program, name).ok_or_else(|| messages::no_entry_point(At::NOWHERE, name))?;
         self.b.place = entry.at.0;
         self.b.interface_mut().state = self.stage_state(entry)?;
-        self.uniforms = Uniforms::new(program, definition.parameters, is_uniform);
+        self.uniforms =
+            Uniforms::new(program, definition.parameters, is_uniform, super::direct3d9::uniform_packing(self.settings));
         let mut phases = vec![self.plan(ir::Function::Main, entry, definition, None)?];
         match self.stage() {
             Stage::Hull => {
@@ -80,6 +81,10 @@ impl<'a> Lowerer<'a, '_> {
                 self.pass_through(&mut phases[0], definition)?;
                 phases.push(self.plan(ir::Function::Patch, function, definition, Some(&phases[0]))?);
                 self.check_factors(function.at)?;
+                let state = &mut self.b.interface_mut().state;
+                if state.input_control_points == 0 {
+                    state.input_control_points = state.output_control_points;
+                }
             }
             Stage::Domain => self.check_factors(entry.at)?,
             Stage::Geometry if self.b.interface.state.input_primitive.is_none() => {
@@ -173,8 +178,7 @@ impl<'a> Lowerer<'a, '_> {
             _ => {
                 let side = Side::of(parameter, if stage == Stage::Domain { Io::Patch } else { Io::Input });
                 let ports = self.add_ports(parameter.ty, side, parameter.labels.semantic).map(Source::Ports);
-                let is_misplaced =
-                    |fault: &crate::diagnostics::Fault| stage == Stage::Geometry && fault.error.code().number() == 4502;
+                let is_misplaced = |fault: &Fault| stage == Stage::Geometry && fault.error.code().number() == 4502;
                 ports.map_err(|fault| if is_misplaced(&fault) { messages::no_primitive(at, name) } else { fault })
             }
         }
@@ -233,8 +237,8 @@ impl<'a> Lowerer<'a, '_> {
         let (at, stream) = (parameter.at, self.streams.len() as u8);
         let most = if self.settings.profile.at_least(5, 0) { 4 } else { 1 };
         let earlier = self.b.interface_mut().state.output_topology.replace(topology);
-        if Direction::of(parameter.modifiers) != Direction::InOut || self.stage() != Stage::Geometry {
-            return Err(messages::stream_not_inout(at, parameter.name));
+        if self.stage() != Stage::Geometry {
+            return Err(messages::misplaced_stream(at, parameter.name));
         } else if stream == most {
             return Err(messages::too_many_streams(at, most));
         } else if earlier.is_some_and(|earlier| [earlier, topology] != [Topology::PointList; 2]) {
@@ -319,7 +323,7 @@ impl<'a> Lowerer<'a, '_> {
         self.b.place = phase.definition.end.0;
         for &(variable, first) in &phase.outputs {
             self.read_variable(variable)?;
-            self.write_ports(first, variable.ty, variable.name, variable.at);
+            self.write_ports(first, variable.ty, variable.name, variable.at)?;
         }
         if let Some(first) = phase.clip_ports {
             self.clip_by_planes(phase.function, first)?;
@@ -337,7 +341,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.push_stream(stream);
                 return self.define(parameter, start).map(drop);
             }
-            Source::Uniform => uniform_place(parameter),
+            Source::Uniform => uniform_place(parameter, self.uniforms.packing),
             Source::Ports(first) => ports(first, None),
             Source::Vertices(first) => ports(first, Some(Value::NONE)),
         };
@@ -366,7 +370,7 @@ impl<'a> Lowerer<'a, '_> {
                 let distance = self.b.op(Op::Dot, [position, plane]);
                 self.push(distance);
             }
-            self.write_ports(port, Numeric::lanes(Scalar::Float, planes.len() as u8).into(), entry.text, entry.at);
+            self.write_ports(port, Numeric::lanes(Scalar::Float, planes.len() as u8).into(), entry.text, entry.at)?;
         }
         Ok(())
     }

@@ -350,11 +350,11 @@ impl<'a> Lowerer<'a, '_> {
         lookup: Lookup,
         arguments: &'a [Argument<'a>],
     ) -> Result<()> {
-        if !self.settings.backwards_compatible {
+        if !self.settings.backwards_compatible && !self.settings.profile.is_direct3d9() {
             return Err(messages::legacy_intrinsic(call.at));
         }
         // A one-dimensional texture is one row of a two-dimensional one.
-        let is_row = dimension == Dimension::Texture1d;
+        let is_row = dimension == Dimension::Texture1d && !self.settings.profile.is_direct3d9();
         let [texture, sampler] =
             self.combined_handles(arguments[0].value, if is_row { Dimension::Texture2d } else { dimension })?;
         let mut values = [Value::NONE; 3];

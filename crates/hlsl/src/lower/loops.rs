@@ -50,6 +50,7 @@ impl<'a> Lowerer<'a, '_> {
             Hint::Unroll(count) => {
                 return self.unroll(statement, count.map_or(Unrolling::Forced, Unrolling::Counted)).map(drop);
             }
+            _ if self.settings.profile.lacks_flow() => return self.unroll(statement, Unrolling::Forced).map(drop),
             Hint::None if !self.settings.keep_loops && !self.kept_loops.contains(&statement.at) => {
                 let attempt = self.attempt();
                 match self.unroll(statement, Unrolling::Tried) {
@@ -60,8 +61,19 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => {}
         }
-        let attempt = self.attempt();
+        let (attempt, start) = (self.attempt(), self.b.code().len());
         match self.keep_loop(statement) {
+            Ok(()) if self.settings.profile.is_direct3d9() && self.needs_unrolling_in_direct3d9(start) => {
+                self.give_up(attempt);
+                let attempt = self.attempt();
+                match self.unroll(statement, Unrolling::Forced) {
+                    Err(fault) if is_endless(&fault) => {
+                        self.give_up(attempt);
+                        self.keep_loop(statement)
+                    }
+                    result => result.map(|_| self.b.keep(attempt.checkpoint)),
+                }
+            }
             Err(fault) if needs_constant(&fault) && statement.hint != Hint::Keep => {
                 self.give_up(attempt);
                 let unrolled = self.unroll(statement, Unrolling::Forced).map(drop);
@@ -69,6 +81,17 @@ impl<'a> Lowerer<'a, '_> {
             }
             result => result.map(|()| self.b.keep(attempt.checkpoint)),
         }
+    }
+
+    /// Whether the code from `start` on does what a loop of Shader Model 3 cannot, or only at great cost.
+    fn needs_unrolling_in_direct3d9(&self, start: usize) -> bool {
+        let is_pixel = self.stage() == dxshade_base::d3d::Stage::Pixel;
+        self.b.code().iter().skip(start).any(|inst| match inst.op {
+            Op::Store => true,
+            Op::Load => is_pixel,
+            Op::LoadConstant => is_pixel && !self.b[inst.operand(1)].is_constant(),
+            op => op.info().effect == Effect::Convergent,
+        })
     }
 
     fn attempt(&mut self) -> Attempt<'a> {
@@ -176,6 +199,12 @@ impl<'a> Lowerer<'a, '_> {
         let constant = |value| self.b.as_u32(value).map(|bits| i64::from(bits as i32));
         match inst.op {
             Op::And => self.cannot_hold(left) || self.cannot_hold(right),
+            // A thread's number, plus a stride for each iteration so far.
+            Op::SLt | Op::ULt if let Some(end) = constant(right) => {
+                let sum = &self.b[left];
+                let is_from_zero = || self.b[self.b.origin(sum.operand(0).lane(0)).value()].op == Op::Builtin;
+                sum.op == Op::IAdd && is_from_zero() && constant(sum.operand(1)).is_some_and(|least| least >= end)
+            }
             Op::SLt | Op::ULt => {
                 constant(left).zip(self.upper_bound(right, 8)).is_some_and(|(index, most)| index >= most)
             }
@@ -193,6 +222,7 @@ impl<'a> Lowerer<'a, '_> {
         let is_scalar = inst.ty == ir::Type::I32;
         match inst.op {
             Op::Const => Some((inst.bits() as i32).into()),
+            Op::Phi => self.exits.counter.filter(|&(counter, _)| counter == value).map(|(_, most)| most),
             Op::SMin | Op::UMin | Op::And if is_scalar => {
                 [bound(0), bound(1)].into_iter().flatten().filter(|&most| most >= 0).min()
             }
@@ -215,6 +245,9 @@ impl<'a> Lowerer<'a, '_> {
         if statement.tests_first {
             let condition = self.loop_condition(statement)?;
             self.leave_unless(condition, region);
+            let test = self.b[condition];
+            let end = matches!(test.op, Op::SLt | Op::ULt).then(|| self.b.as_u32(test.operand(1))).flatten();
+            self.exits.counter = end.map(|end| (test.operand(0), i64::from(end) - 1));
             self.statements(statement.body)?;
             self.b.begin_continuing();
             statement.step.filter(|_| self.b.is_reachable()).map_or(Ok(()), |step| self.discard_value(step))?;

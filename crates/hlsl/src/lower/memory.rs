@@ -177,7 +177,9 @@ impl<'a> Lowerer<'a, '_> {
             Root::Ports { first, vertex, .. } => {
                 self.read_port(first + run.offset / ROW, vertex.unwrap_or(Value::NONE))?
             }
-            Root::Uniform { variable, slot } => self.load_uniform_row(variable, slot, place.index, run.offset / ROW)?,
+            Root::Uniform { variable, slot, .. } => {
+                self.load_uniform_row(variable, slot, place.index, run.offset / ROW)?
+            }
             Root::Array(id) => {
                 let row = self.add_constant(place.index, run.offset / ROW);
                 self.b.load(id, row)

@@ -37,7 +37,7 @@ crate::diagnostics::messages! {
     Invalid X 3514 two_primitives(name: &str) "`{name}` has another primitive type than the parameters before it";
     Invalid X 3514 no_input_primitive(entry: &str) "`{entry}` needs a parameter with a primitive type";
     Invalid X 3514 no_vertex_count(entry: &str) "`{entry}` needs [maxvertexcount(N)], with N from 1 to 1024";
-    Invalid X 3514 stream_not_inout(name: &str) "stream `{name}` must be an `inout` parameter of a geometry shader";
+    Invalid X 3514 misplaced_stream(name: &str) "`{name}` is a stream, which only a geometry shader has";
     Invalid X 3523 legacy_intrinsic() "Direct3D 9's texture functions need compatibility mode (/Gec)";
     Invalid X 3530 wrong_register(name: &str, letter: char) "`{name}` needs a `{letter}` register";
     Invalid X 3533 case_falls_through() "a case that has statements must end in `break` or `return`";
@@ -65,6 +65,8 @@ crate::diagnostics::messages! {
     Invalid X 3682 attribute_side_effects() "an attribute's arguments cannot have side effects";
     Invalid X 3684 double_remainder() "`%` does not work on doubles";
     Invalid X 3687 double_in_signature(name: &str) "`{name}` is a double, and cannot be a shader's input or output";
+    Invalid X 3694 resource_race() "all threads of the group write this address at once; let only one do it";
+    Invalid X 3695 groupshared_race() "all threads of the group write this groupshared address at once; let only one do it";
     Invalid X 3706 minimum_precision_division() "signed minimum-precision integers cannot be divided: cast to `int`";
     Invalid X 3720 both_coverages() "`SV_Coverage` and `SV_InnerCoverage` exclude each other";
     Invalid X 4000 never_written(name: &str) "`{name}` is used before it is written";
@@ -86,9 +88,11 @@ crate::diagnostics::messages! {
     Invalid X 4568 buffer_too_large(name: &str, rows: u32) "`{name}` has {rows} rows, but a constant buffer holds 4096";
     Invalid X 4570 too_many_streams(most: u8) "this profile has {most} stream(s)";
     Invalid X 4574 repeated_system_value(name: &str, index: u32) "two outputs have the system value {name}{index}";
+    Invalid X 4575 groupshared_never_written(name: &str) "`{name}` is read, but nothing writes it";
     Invalid X 4576 system_value_type(name: &str) "`{name}` cannot have this type";
     Invalid X 4576 interpolated_integer(name: &str) "`{name}` is an integer, and cannot be interpolated";
     Invalid X 4576 input_after_generated(name: &str) "`{name}` must come before the inputs that the pipeline generates";
+    Invalid X 4580 system_value_unset(name: &str, semantic: &str) "`{name}` must write `{semantic}`";
     Invalid X 4582 sampled_integers() "only textures of floats can be sampled";
     Invalid X 4586 too_much_groupshared(bytes: u32) "{bytes} bytes of groupshared memory are declared, but a group has 32768";
     Invalid X 4589 too_many_control_points(count: u32) "a patch has at most 32 control points, not {count}";

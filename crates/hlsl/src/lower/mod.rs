@@ -8,8 +8,10 @@
 mod attributes;
 mod bindings;
 mod call;
+mod direct3d9;
 mod entry;
 mod expression;
+mod hazards;
 mod intrinsic;
 mod loops;
 mod math;
@@ -82,6 +84,8 @@ struct Exits<'a> {
     on_continue: Option<loops::Next>,
     /// Inside a loop that is not unrolled: the first register that was made in it.
     first_in_loop: Option<Reg>,
+    /// Its counter, and the most that its condition lets that be.
+    counter: Option<(Value, i64)>,
 }
 
 /// What lowering leaves for the steps that follow the optimiser.
@@ -111,6 +115,11 @@ pub(crate) fn lower<'a>(
         if lowerer.in_memory.len() == known || root_signature.as_ref().is_err_and(Fault::is_limit) {
             let root_signature = root_signature?;
             lowerer.check_undefined_reads()?;
+            if settings.profile.stage == Stage::Compute {
+                lowerer.b.compact();
+                hazards::check(lowerer.b)?;
+                lowerer.b.reopen();
+            }
             return Ok(Lowered { uniforms: lowerer.uniforms, origins: lowerer.objects.origins, root_signature });
         }
         log.truncate(messages);

@@ -8,10 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::place::{Place, Root, is_range};
 use super::{Lowerer, messages};
-use crate::diagnostics::Result;
+use crate::diagnostics::{At, Result};
 use crate::layout::{Packing, ROW};
 use crate::objects::{Family, Object, ObjectKind};
 use crate::program::{Expr, Function, Variable};
+use crate::syntax::Modifiers;
 use crate::types::{Norm, Scalar, Type};
 
 #[derive(Clone, Copy)]
@@ -24,6 +25,8 @@ enum Referent<'a> {
         object: &'a Object<'a>,
     },
     Stream(u8),
+    /// Read from the variable with this name before anything was written.
+    Unset(&'a str),
     /// A class behind an interface.
     Instance(Place<'a>),
 }
@@ -37,6 +40,8 @@ pub(super) enum Origin<'a> {
     Implied { variable: &'a Variable<'a>, component: u32 },
     /// One of [`Uniforms::buffers`](super::uniforms::Uniforms).
     Buffer(usize),
+    /// A view that was never set, which is an error if what is read from it is used.
+    Unset(At, &'a str),
 }
 
 #[derive(Default)]
@@ -75,7 +80,7 @@ impl<'a> Lowerer<'a, '_> {
     /// Pushes an object that is part of a uniform, or of an entry point's input.
     pub(super) fn push_bound_object(&mut self, place: &Place<'a>) -> Result<()> {
         let (variable, mut slot) = match place.root {
-            Root::Uniform { variable, slot } if !place.index.is_some() => (variable, slot),
+            Root::Uniform { variable, slot, .. } if !place.index.is_some() => (variable, slot),
             Root::Ports { owner, .. } => (owner, Value::NONE),
             _ => return Err(messages::object_index(self.at())),
         };
@@ -112,10 +117,7 @@ impl<'a> Lowerer<'a, '_> {
         self.expression(expression)?;
         let lane = self.stack.pop().unwrap_or_default();
         if let Some(name) = self.undefined_source(lane) {
-            return Err(match expression.ty.object().map(|object| object.kind.family()) {
-                Some(Family::Sampler) => messages::sampler_not_known(expression.at),
-                _ => messages::never_written(expression.at, name),
-            });
+            return Ok(Referent::Unset(name));
         }
         let number = self.b.lane_bits(lane).and_then(|number| (number as usize).checked_sub(1));
         match number.map(|number| self.objects.referents[number]) {
@@ -162,8 +164,10 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub(super) fn handle(&mut self, expression: &'a Expr<'a>) -> Result<(Value, &'a Object<'a>)> {
-        let Referent::Bound { variable, component, slot, object } = self.referent(expression)? else {
-            return Err(messages::object_not_known(expression.at));
+        let (variable, component, slot, object) = match (self.referent(expression)?, expression.ty) {
+            (Referent::Bound { variable, component, slot, object }, _) => (variable, component, slot, object),
+            (Referent::Unset(name), Type::Object(object)) => return self.unset_handle(expression.at, name, object),
+            _ => return Err(messages::object_not_known(expression.at)),
         };
         let is_range = is_range(variable) && self.settings.profile.at_least(5, 1);
         let origin = Origin::Object { variable, component: (!is_range).then_some(component), object };
@@ -171,9 +175,17 @@ impl<'a> Lowerer<'a, '_> {
         let id = self.resource((variable.number, component, class), origin, |this| {
             this.check_object(object)?;
             let count = if is_range { this.range_length(variable)? } else { 1 };
-            Ok(Resource { count, ..describe(object, class, variable) })
+            Ok(Resource { count, ..describe(object, class, variable.modifiers) })
         })?;
         Ok((self.handle_in_range(id, slot), object))
+    }
+
+    fn unset_handle(&mut self, at: At, name: &'a str, object: &'a Object<'a>) -> Result<(Value, &'a Object<'a>)> {
+        let class = object.kind.class().filter(|&class| class != RegisterClass::Sampler);
+        let class = class.ok_or_else(|| messages::sampler_not_known(at))?;
+        let key = (u32::MAX - 1, self.objects.origins.len() as u32, class);
+        let id = self.resource(key, Origin::Unset(at, name), |_| Ok(describe(object, class, Modifiers::empty())))?;
+        Ok((self.handle_in_range(id, Value::NONE), object))
     }
 
     /// A Direct3D 9 sampler, as a texture and a sampler.
@@ -250,7 +262,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 }
 
-fn describe(object: &Object, class: RegisterClass, variable: &Variable) -> Resource {
+fn describe(object: &Object, class: RegisterClass, modifiers: Modifiers) -> Resource {
     let (kind, channel) = (object.kind, object.channel());
     let mut flags = match kind {
         ObjectKind::ComparisonSampler => ResourceFlags::COMPARISON_SAMPLER,
@@ -259,8 +271,7 @@ fn describe(object: &Object, class: RegisterClass, variable: &Variable) -> Resou
         _ if kind.family() == Family::Ordered => ResourceFlags::RASTERIZER_ORDERED,
         _ => ResourceFlags::empty(),
     };
-    flags
-        .set(ResourceFlags::GLOBALLY_COHERENT, variable.modifiers.contains(crate::syntax::Modifiers::GLOBALLYCOHERENT));
+    flags.set(ResourceFlags::GLOBALLY_COHERENT, modifiers.contains(Modifiers::GLOBALLYCOHERENT));
     let resource = Resource { flags, samples: object.samples, ..Resource::new(class, Register::default()) };
     let (size, dimension) = (Packing::Tight.size(object.element), kind.dimension());
     if class == RegisterClass::Sampler {

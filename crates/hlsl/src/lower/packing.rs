@@ -1,5 +1,5 @@
-//! Signatures. Stages link by register and lane, so ports must land exactly where FXC puts them: each in the first
-//! register that has room and holds its kind.
+//! Signatures. Stages link by register and lane, so ports must land exactly where FXC puts them: each in the
+//! emptiest register that has room and holds its kind.
 
 use dxshade_base::Mask;
 use dxshade_base::d3d::{ComponentType, Interpolation, MinPrecision, Stage, SystemValue};
@@ -15,16 +15,14 @@ use crate::types::Scalar;
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Kind {
     interpolation: Interpolation,
-    distance: Option<SystemValue>,
-    is_narrow: bool,
+    is_distance: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Register {
     kind: Kind,
     lanes: u8,
-    /// A value that the pipeline generates comes last in its register.
-    is_closed: bool,
+    has_system_value: bool,
 }
 
 impl Port<'_> {
@@ -47,9 +45,8 @@ impl Port<'_> {
     }
 
     fn kind(&self) -> Kind {
-        let distance = Some(self.system_value())
-            .filter(|value| matches!(value, SystemValue::ClipDistance | SystemValue::CullDistance));
-        Kind { interpolation: self.interpolation, distance, is_narrow: self.scalar.is_minimum_precision() }
+        let is_distance = matches!(self.system_value(), SystemValue::ClipDistance | SystemValue::CullDistance);
+        Kind { interpolation: self.interpolation, is_distance }
     }
 
     fn is_same_as(&self, other: &Self) -> bool {
@@ -107,19 +104,25 @@ impl Lowerer<'_, '_> {
     fn pack(&mut self, numbers: &[usize]) -> Result<Vec<(usize, Element)>> {
         let (stage, mut registers) = (self.stage(), Vec::<Register>::new());
         let mut elements = Vec::with_capacity(numbers.len());
-        let mut has_generated = false;
+        let (mut has_generated, mut last) = (false, (0, 0));
         for &number in numbers {
             let port = self.ports[number];
             let (register, lane) = match port.meaning {
                 Meaning::Unpacked(SystemValue::Target) => (port.semantic.index, 0),
                 Meaning::Unpacked(_) => (Element::NO_REGISTER, 0),
                 _ => {
-                    if has_generated && !port.is_generated() && stage == Stage::Pixel {
+                    if has_generated && port.system_value() == SystemValue::None && stage == Stage::Pixel {
                         return Err(messages::input_after_generated(port.at, port.semantic.name));
                     }
                     has_generated |= port.is_generated();
-                    let is_alone = port.span.is_some() || (stage, port.io) == (Stage::Vertex, Io::Input);
-                    place(&mut registers, &port, is_alone)
+                    let is_attribute = (stage, port.io) == (Stage::Vertex, Io::Input);
+                    // The later vectors of an array or matrix lie right below the first.
+                    last = if port.span == Some(0) {
+                        (last.0 + 1, last.1)
+                    } else {
+                        place(&mut registers, &port, is_attribute)
+                    };
+                    last
                 }
             };
             let most = if stage == Stage::Vertex && !self.settings.profile.at_least(4, 1) { 16 } else { 32 };
@@ -165,18 +168,24 @@ impl Lowerer<'_, '_> {
     }
 }
 
-/// Finds a port its register and first lane. One that `is_alone` starts a register.
-fn place(registers: &mut Vec<Register>, port: &Port, is_alone: bool) -> (u32, u8) {
-    let kind = port.kind();
-    let has_room = |register: &Register| {
-        register.kind == kind && register.lanes + port.lanes <= 4 && (!register.is_closed || port.is_generated())
-    };
-    let index = registers.iter().position(has_room).filter(|_| !is_alone).unwrap_or_else(|| {
-        registers.push(Register { kind, lanes: 0, is_closed: false });
-        registers.len() - 1
+/// Finds a port, with the rest of its array or matrix, the first register and lane.
+fn place(registers: &mut Vec<Register>, port: &Port, is_attribute: bool) -> (u32, u8) {
+    let (kind, count, value) = (port.kind(), port.span.unwrap_or(1) as usize, port.system_value());
+    let is_factor = port.io == Io::Patch && value != SystemValue::None;
+    let starts_register =
+        is_attribute || port.starts_register || value == SystemValue::SampleIndex || is_factor && port.span.is_some();
+    // A system value cannot lie in a range of registers that is indexed.
+    let avoids_system_values = is_factor || port.span.is_some() && !kind.is_distance;
+    let suits = |register: &Register| register.kind == kind && !(avoids_system_values && register.has_system_value);
+    let fits = registers.windows(count).enumerate().filter(|(_, run)| !starts_register && run.iter().all(suits));
+    let lanes = fits.filter_map(|(first, run)| Some((run.iter().map(|register| register.lanes).max()?, first)));
+    let (lane, first) = lanes.filter(|(lane, _)| lane + port.lanes <= 4).min().unwrap_or_else(|| {
+        registers.extend(std::iter::repeat_n(Register { kind, lanes: 0, has_system_value: false }, count));
+        (0, registers.len() - count)
     });
-    let register = &mut registers[index];
-    register.lanes += port.lanes;
-    register.is_closed |= port.is_generated();
-    (index as u32, register.lanes - port.lanes)
+    for register in &mut registers[first..first + count] {
+        register.lanes = lane + port.lanes;
+        register.has_system_value |= value != SystemValue::None;
+    }
+    (first as u32, lane)
 }

@@ -9,7 +9,7 @@ use crate::diagnostics::Result;
 use crate::layout::{Packing, ROW};
 use crate::program::{Expr, ExprKind, Storage, Variable};
 use crate::syntax::Modifiers;
-use crate::types::{Array, Field, Numeric, Type};
+use crate::types::{Array, Field, Numeric, Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub(super) enum Root<'a> {
@@ -18,7 +18,7 @@ pub(super) enum Root<'a> {
     /// An indexable temporary or a table, one element for each row.
     Array(VariableId),
     /// `slot` counts through an array of resources or buffers.
-    Uniform { variable: &'a Variable<'a>, slot: Value },
+    Uniform { variable: &'a Variable<'a>, slot: Value, packing: Packing },
     /// A parameter of an entry point, one port for each row. An array of vertices has [`Value::NONE`] until it is indexed.
     Ports { first: u32, vertex: Option<Value>, owner: &'a Variable<'a> },
     /// A structured buffer or groupshared memory. A stride of 0 means that it is raw.
@@ -50,7 +50,7 @@ impl Root<'_> {
     pub(super) fn packing(self) -> Packing {
         match self {
             Self::Registers { .. } | Self::Array(_) | Self::Ports { .. } => Packing::Registers,
-            Self::Uniform { .. } => Packing::Rows,
+            Self::Uniform { packing, .. } => packing,
             Self::Words { .. } | Self::Texel { .. } | Self::Fetched(_) => Packing::Tight,
         }
     }
@@ -170,6 +170,14 @@ impl<'a> Lowerer<'a, '_> {
         let index = self.value(index)?;
         self.b.place = whole.at.0;
         let length = match base.ty {
+            // A descriptor table may go on past the range that is declared.
+            Type::Array(array)
+                if array.element.object().is_some()
+                    && self.settings.profile.at_least(5, 1)
+                    && matches!(base.root, Root::Uniform { .. }) =>
+            {
+                0
+            }
             Type::Array(array) => array.length,
             other => other.components() / whole.ty.components(),
         };
@@ -210,7 +218,7 @@ impl<'a> Lowerer<'a, '_> {
         let mut place = Place { ty: array.element, ..*base };
         match &mut place.root {
             Root::Ports { vertex: Some(vertex @ Value::NONE), .. } => *vertex = index,
-            Root::Uniform { variable, slot }
+            Root::Uniform { variable, slot, .. }
                 if is_range(variable) && base.ty.innermost().0 == variable.ty.innermost().0 =>
             {
                 *slot = self.add_scaled(*slot, index, array.element.innermost().1);
@@ -253,8 +261,11 @@ pub(super) fn is_range(variable: &Variable) -> bool {
 
 /// The part of a place that a cast leaves, if the cast changes no component.
 fn narrowed<'a>(place: &Place<'a>, to: Type<'a>) -> Option<Place<'a>> {
+    let same_bits = |from: Scalar, to: Scalar| from == to || from.is_integer() && to.is_integer();
     match (place.ty, to) {
-        (Type::Numeric(from), Type::Numeric(part)) if from.scalar == part.scalar && part.count() <= from.count() => {
+        (Type::Numeric(from), Type::Numeric(part))
+            if same_bits(from.scalar, part.scalar) && part.count() <= from.count() =>
+        {
             let are_matrices = from.is_matrix() && part.is_matrix();
             Some(place.pick(to, |n| if are_matrices { n / part.columns * from.columns + n % part.columns } else { n }))
         }

@@ -4,6 +4,7 @@ use dxshade_base::Mask;
 use dxshade_base::d3d::{Interpolation, Stage, SystemValue};
 use dxshade_ir::{self as ir, Builtin, ElementId, Io, Lane, Op, Value};
 
+use super::expression::numeric;
 use super::semantics::{self, Edges, Meaning};
 use super::{Lowerer, messages};
 use crate::diagnostics::{At, Result};
@@ -26,6 +27,8 @@ pub(super) struct Port<'a> {
     pub interpolation: Interpolation,
     /// For the first vector of an array or matrix, how many it has; for its others 0. `None` for a lone vector.
     pub span: Option<u32>,
+    /// It is the first of a structure, or in one whose semantic is given from outside.
+    pub starts_register: bool,
     pub element: ElementId,
     /// Direct3D 9's `VFACE`, which is 1 or -1.
     is_signed_face: bool,
@@ -84,6 +87,8 @@ impl<'a> Lowerer<'a, '_> {
                     let mut own = field.semantic;
                     self.cut(field.ty, inner, if semantic.is_some() { semantic } else { &mut own })?;
                 }
+                let count = if semantic.is_some() { usize::MAX } else { 1 };
+                self.ports[first..].iter_mut().take(count).for_each(|port| port.starts_register = true);
             }
             Type::Numeric(numeric) => {
                 (0..numeric.stored().0).try_for_each(|_| self.add_port(numeric, side, semantic))?
@@ -134,6 +139,7 @@ impl<'a> Lowerer<'a, '_> {
             lanes: ty.stored().1,
             interpolation: Interpolation::Undefined,
             span: None,
+            starts_register: false,
             element: ElementId(0),
             is_signed_face: false,
         }
@@ -149,8 +155,8 @@ impl<'a> Lowerer<'a, '_> {
                 false => messages::input_without_semantic(at, side.name),
             });
         };
-        let modern =
-            semantics::modern_name(counter.name, stage, side.io).filter(|_| self.settings.backwards_compatible);
+        let modern = semantics::modern_name(counter.name, stage, side.io)
+            .filter(|_| self.settings.backwards_compatible || self.settings.profile.is_direct3d9());
         let semantic = Semantic { name: modern.unwrap_or(counter.name), ..*counter };
         counter.index = counter.index.wrapping_add(1);
 
@@ -239,11 +245,12 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Takes a value off the stack and writes it to the ports from `first` on. Lanes that were never set are left out.
-    pub(super) fn write_ports(&mut self, first: u32, ty: Type<'a>, name: &str, at: At) {
+    pub(super) fn write_ports(&mut self, first: u32, ty: Type<'a>, name: &str, at: At) -> Result<()> {
         let start = self.stack.len() - ty.components() as usize;
         let (mut number, mut position, mut is_complete) = (first as usize, start, true);
+        let mut unset = None;
         ty.for_each_leaf(&mut |leaf| {
-            let leaf = super::expression::numeric(leaf);
+            let leaf = numeric(leaf);
             let (vectors, count) = leaf.stored();
             for vector in 0..vectors {
                 let lanes = [0, 1, 2, 3].map(|lane| {
@@ -251,15 +258,25 @@ impl<'a> Lowerer<'a, '_> {
                     if self.undefined_source(source).is_some() { Lane::UNDEFINED } else { source }
                 });
                 is_complete &= !lanes.contains(&Lane::UNDEFINED);
-                self.write_port(self.ports[number], &lanes[..count.into()]);
+                let port = self.ports[number];
+                let is_needed = matches!(
+                    port.meaning,
+                    Meaning::Packed(SystemValue::Position) | Meaning::Unpacked(SystemValue::Depth)
+                );
+                unset = unset.or((is_needed && lanes == [Lane::UNDEFINED; 4]).then_some(port.semantic.name));
+                self.write_port(port, &lanes[..count.into()]);
                 number += 1;
             }
             position += usize::from(leaf.count());
         });
         if !is_complete && self.b.is_reachable() {
+            if let Some(semantic) = unset.filter(|_| matches!(self.stage(), Stage::Vertex | Stage::Pixel)) {
+                return Err(messages::system_value_unset(at, name, semantic));
+            }
             self.log.warn(messages::incomplete_output(at, name));
         }
         self.stack.truncate(start);
+        Ok(())
     }
 
     fn write_port(&mut self, port: Port, lanes: &[Lane]) {
@@ -284,7 +301,7 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn emit(&mut self, stream: u8, vertex: &'a Expr<'a>) -> Result<()> {
         self.expression(vertex)?;
-        self.write_ports(self.streams[usize::from(stream)], vertex.ty, "the vertex", vertex.at);
+        self.write_ports(self.streams[usize::from(stream)], vertex.ty, "the vertex", vertex.at)?;
         self.b.stream(Op::Emit, stream);
         Ok(())
     }

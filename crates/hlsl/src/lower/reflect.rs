@@ -64,6 +64,35 @@ pub(super) fn structured_element(name: &str, element: Type, settings: &Settings)
     ConstantBuffer { name: name.into(), kind: BufferKind::ResourceElement, size, user_packed: false, variables }
 }
 
+/// A uniform as the constant table of Direct3D 9 has it, where integers and booleans lie in registers as floats.
+pub(super) fn direct3d9_constant(variable: &Variable, settings: &Settings) -> described::Variable {
+    let bits = variable.initializer.get().and_then(|initializer| constant_bits(initializer, settings));
+    let default = bits.map(|bits| {
+        let (mut words, mut bits) = (Vec::new(), &bits[..]);
+        variable.ty.for_each_leaf(&mut |leaf| {
+            let leaf = super::expression::numeric(leaf);
+            let (vectors, lanes) = leaf.stored();
+            let word = |vector, lane| match bits[usize::from(leaf.stored_component(vector, lane))] as u32 {
+                word if leaf.scalar.is_float() => word,
+                word if leaf.scalar == Scalar::Bool => f32::from(u8::from(word != 0)).to_bits(),
+                word => (word.cast_signed() as f32).to_bits(),
+            };
+            words.extend(
+                (0..vectors)
+                    .flat_map(|vector| [0, 1, 2, 3].map(|lane| if lane < lanes { word(vector, lane) } else { 0 })),
+            );
+            bits = &bits[leaf.count().into()..];
+        });
+        words
+    });
+    let ty = Describer::new(Packing::Registers, settings).describe(variable.ty);
+    described::Variable { name: direct3d9_name(variable), ty, default, ..Default::default() }
+}
+
+pub(super) fn direct3d9_name(variable: &Variable) -> String {
+    format!("{}{}", if matches!(variable.storage, Storage::Local) { "$" } else { "" }, variable.name)
+}
+
 fn default_words(variable: &Variable, size: u32, settings: &Settings) -> Option<Vec<u32>> {
     let bits = constant_bits(variable.initializer.get()?, settings)?;
     let mut words = vec![0; size as usize / 4];
@@ -136,7 +165,10 @@ impl<'a> Describer<'a> {
             Shape::Matrix if numeric.is_column_major() => TypeClass::ColumnMajorMatrix,
             Shape::Matrix => TypeClass::RowMajorMatrix,
         };
-        let base = BaseType::from_name(numeric.scalar.text()).unwrap_or(BaseType::Float);
+        let base = match BaseType::from_name(numeric.scalar.text()) {
+            Some(BaseType::Uint) if self.packing == Packing::Registers => BaseType::Int,
+            named => named.unwrap_or(BaseType::Float),
+        };
         let name = self
             .has_names
             .then(|| if numeric == Numeric::scalar(Scalar::Uint) { "dword".into() } else { numeric.to_string() });
@@ -145,7 +177,9 @@ impl<'a> Describer<'a> {
 
     fn structure(&mut self, structure: &'a Struct<'a>) -> described::Type {
         let own = &structure.fields[structure.base.map_or(0, |base| base.fields.len())..];
-        let base = structure.base.map(|base| ("$base", Type::Struct(base), 0));
+        let base = structure
+            .base
+            .map(|base| (if self.packing == Packing::Registers { "$super" } else { "$base" }, Type::Struct(base), 0));
         let fields = own.iter().map(|field| (field.text, field.ty, field.offsets[self.packing as usize]));
         let members: Vec<_> =
             base.into_iter().chain(fields).filter(|(_, ty, _)| ty.contents().contains(Contents::NUMBERS)).collect();

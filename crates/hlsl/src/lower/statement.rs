@@ -71,6 +71,7 @@ impl<'a> Lowerer<'a, '_> {
 
     fn branch_hint(&self, hint: Hint) -> ir::Hint {
         match hint {
+            _ if self.settings.profile.lacks_flow() => ir::Hint::Flatten,
             Hint::Keep => ir::Hint::Keep,
             Hint::None => ir::Hint::None,
             Hint::Flatten | Hint::Unroll(_) => ir::Hint::Flatten,

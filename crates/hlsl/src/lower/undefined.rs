@@ -74,12 +74,18 @@ impl<'a> Lowerer<'a, '_> {
             // What is written on some paths only passes, as do copies to memory that may never be read.
             Op::Select => taints[inst.operand(0)],
             Op::Store => CLEAN,
-            Op::Output | Op::StoreWords | Op::StoreTexel | Op::Atomic | Op::Discard | Op::If | Op::Switch => {
-                match of_operands() {
-                    (Mask::NONE, _) => CLEAN,
-                    (_, number) => return Err(number),
-                }
-            }
+            Op::StoreWords | Op::StoreWord if self.b[inst.operand(0)].op == Op::SharedHandle => CLEAN,
+            Op::Output
+            | Op::StoreWords
+            | Op::StoreWord
+            | Op::StoreTexel
+            | Op::Atomic
+            | Op::Discard
+            | Op::If
+            | Op::Switch => match of_operands() {
+                (Mask::NONE, _) => CLEAN,
+                (_, number) => return Err(number),
+            },
             _ if info.effect == Effect::Structure => CLEAN,
             _ => match of_operands() {
                 (mask, number) if !mask.is_empty() && matches!(info.yields, Yields::OneLane) | info.has_list => {

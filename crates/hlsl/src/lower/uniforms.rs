@@ -20,6 +20,8 @@ pub(super) struct Uniforms<'a> {
     positions: FxHashMap<u32, (usize, usize)>,
     /// The variables that hold objects, in the order in which those get registers.
     pub holders: Vec<&'a Variable<'a>>,
+    /// With [`Packing::Registers`], as in Direct3D 9, each variable is a buffer of its own.
+    pub packing: Packing,
 }
 
 #[derive(Default)]
@@ -51,9 +53,10 @@ impl<'a> Uniforms<'a> {
         program: &Program<'a>,
         parameters: &[&'a Variable<'a>],
         is_uniform: impl Fn(&Variable) -> bool,
+        packing: Packing,
     ) -> Self {
         let named = |name| UniformBuffer { name, at: At::default(), ..UniformBuffer::default() };
-        let mut this = Self { buffers: vec![named("$Globals"), named("$Params")], ..Self::default() };
+        let mut this = Self { buffers: vec![named("$Globals"), named("$Params")], packing, ..Self::default() };
         this.buffers.extend(program.buffers.iter().map(|buffer| UniformBuffer {
             at: buffer.at,
             is_texture: buffer.is_texture,
@@ -96,7 +99,22 @@ impl<'a> Uniforms<'a> {
         if contents.contains(Contents::OBJECTS) {
             self.holders.push(variable);
         }
-        if contents.contains(Contents::NUMBERS) {
+        if contents.contains(Contents::NUMBERS) && self.packing == Packing::Registers {
+            let member = Member {
+                variable,
+                offset: 0,
+                size: self.packing.size(variable.ty),
+                is_placed: true,
+                is_indexed: false,
+            };
+            self.positions.insert(variable.number, (self.buffers.len(), 0));
+            self.buffers.push(UniformBuffer {
+                name: variable.name,
+                at: variable.at,
+                members: vec![member],
+                ..Default::default()
+            });
+        } else if contents.contains(Contents::NUMBERS) {
             let register = variable.labels.reservations.iter().find(|it| it.letter == b'c' && it.index < 1 << 16);
             let chosen =
                 variable.labels.pack_offset.or(register.filter(|_| buffer == GLOBALS).map(|it| it.index * ROW));

@@ -34,7 +34,7 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn home(&mut self, variable: &'a Variable<'a>) -> Result<Place<'a>> {
         match (self.homes.get(&variable.number), variable.storage) {
             (Some(home), _) => Ok(*home),
-            (None, Storage::Uniform(_) | Storage::Buffer { .. }) => Ok(uniform_place(variable)),
+            (None, Storage::Uniform(_) | Storage::Buffer { .. }) => Ok(uniform_place(variable, self.uniforms.packing)),
             // A constant expression is evaluated outside any function.
             (None, _) => self.nested(|this| this.declare(variable)),
         }
@@ -75,7 +75,7 @@ impl<'a> Lowerer<'a, '_> {
         }
         let home = self.allocate(variable)?;
         match (variable.storage, variable.initializer.get()) {
-            (Storage::Uniform(_), _) => self.read(&uniform_place(variable))?,
+            (Storage::Uniform(_), _) => self.read(&uniform_place(variable, self.uniforms.packing))?,
             (_, Some(value)) => self.expression(value)?,
             (Storage::Local, None) => return Ok(home),
             (_, None) if variable.ty.has_objects() => return Ok(home),
@@ -211,6 +211,6 @@ impl<'a> Lowerer<'a, '_> {
     }
 }
 
-pub(super) fn uniform_place<'a>(variable: &'a Variable<'a>) -> Place<'a> {
-    Place::new(Root::Uniform { variable, slot: ir::Value::NONE }, variable.ty)
+pub(super) fn uniform_place<'a>(variable: &'a Variable<'a>, packing: Packing) -> Place<'a> {
+    Place::new(Root::Uniform { variable, slot: ir::Value::NONE, packing }, variable.ty)
 }

@@ -30,7 +30,6 @@ impl<'a> Parser<'a, '_> {
                 Keyword::Snorm => Modifiers::SNORM,
                 Keyword::Unorm => Modifiers::UNORM,
                 Keyword::Unsigned => Modifiers::UNSIGNED,
-                Keyword::GloballyCoherent => Modifiers::GLOBALLYCOHERENT,
                 Keyword::Linear => Modifiers::LINEAR,
                 Keyword::NoInterpolation => Modifiers::NOINTERPOLATION,
                 Keyword::Centroid => Modifiers::CENTROID,
@@ -44,6 +43,8 @@ impl<'a> Parser<'a, '_> {
             },
             Kind::Identifier if self.peek_second().is_word() => match self.names.text(self.token().name) {
                 "precise" => Modifiers::PRECISE,
+                "globallycoherent" => Modifiers::GLOBALLYCOHERENT,
+                "center" => Modifiers::CENTER,
                 "sample" => Modifiers::SAMPLE,
                 _ => return None,
             },

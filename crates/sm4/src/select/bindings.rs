@@ -157,7 +157,11 @@ impl<'a> Bindings<'a> {
                 name,
                 kind: kind(resource),
                 register: range.first,
-                count: if range.last == Range::UNBOUNDED { 0 } else { (range.last - range.first).wrapping_add(1) },
+                count: match range.last {
+                    Range::UNBOUNDED if resource.class == RegisterClass::Cbv => UNBOUNDED,
+                    Range::UNBOUNDED => 0,
+                    last => (last - range.first).wrapping_add(1),
+                },
                 space: range.space,
                 id: range.id,
                 components: 1,
