@@ -17,6 +17,12 @@ pub trait Target {
 
     /// What to test for a boolean, and whether that is true when the lanes are zero.
     fn condition(&mut self, machine: &mut Machine, value: Value) -> (Lanes, bool);
+
+    /// The bits of a `const` that fits a lane. A boolean is a mask, unless the format says otherwise.
+    #[inline]
+    fn constant(&self, inst: &Inst) -> u32 {
+        if inst.ty.scalar.bits() == 1 { (inst.bits() as u32).wrapping_neg() } else { inst.bits() as u32 }
+    }
 }
 
 pub(crate) struct Lowering<'a, T> {
@@ -89,9 +95,7 @@ impl<T: Target> Lowering<'_, T> {
         let (mask, width) = (Mask::first(inst.ty.lanes), words(inst));
         for word in 0..width {
             values[word][value] = match inst.op {
-                Ir::Const if inst.ty.scalar.bits() == 1 => {
-                    Source::immediate((inst.bits() as u32).wrapping_neg()).into()
-                }
+                Ir::Const if width == 1 => Source::immediate(self.target.constant(inst)).into(),
                 Ir::Const => Source::immediate((inst.bits() >> (32 * word)) as u32).into(),
                 Ir::Compose => {
                     Lanes::from_fn(mask, |lane| values[word][inst.operand(lane.into())][inst.source(lane).position()])

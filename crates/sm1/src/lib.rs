@@ -11,6 +11,7 @@ mod listing;
 mod opcode;
 pub mod preshader;
 mod register;
+pub mod select;
 mod version;
 
 pub use assemble::{assemble, is_assembly};

@@ -184,10 +184,12 @@ impl Opcode {
             Some(&row) => usize::from(row),
             None => Self::Phase as usize,
         };
-        let mut forms = OPCODES.get(first..)?.iter().take_while(|form| form.number == number);
-        let usual = forms.next()?;
-        let control = (token >> 16) as u8;
-        Some(forms.find(|form| version.is(form.profiles) && form.control == control).unwrap_or(usual).opcode)
+        let usual = OPCODES.get(first).filter(|form| form.number == number)?;
+        let is_meant = |form: &&Info| version.is(form.profiles) && form.control == (token >> 16) as u8;
+        if is_meant(&usual) {
+            return Some(usual.opcode);
+        }
+        Some(OPCODES[first..].iter().take_while(|form| form.number == number).find(is_meant).unwrap_or(usual).opcode)
     }
 
     /// The instruction slots that it takes, by FXC's count.

@@ -7,6 +7,7 @@ use dxshade_base::{Reader, Result, named_enum};
 
 use crate::decode::{Comment, Tokens};
 use crate::errors;
+pub use crate::listing::Float;
 
 /// The high half of a texture shader's version token.
 pub(crate) const TEXTURE_SHADER: &[u8; 2] = b"XT";
@@ -39,6 +40,43 @@ named_enum! {
         Noise = 0x502 => "noise",
         DotOfLanes = 0x70e => "d3ds_dotswiz",
         NoiseOfLanes = 0x711 => "d3ds_noiseswiz",
+        // Only from `fx_4_0` on. A comparison of integers gives all ones or zero.
+        Sqrt = 0x112 => "sqrt",
+        INeg = 0x120 => "ineg",
+        Not = 0x121 => "not",
+        IntToFloat = 0x130 => "itof",
+        UintToFloat = 0x131 => "utof",
+        FloatToInt = 0x132 => "ftoi",
+        FloatToUint = 0x133 => "ftou",
+        BoolToFloat = 0x134 => "btof",
+        BoolToInt = 0x135 => "btoi",
+        IntToBool = 0x136 => "itob",
+        FloatToBool = 0x137 => "ftob",
+        Round = 0x138 => "round",
+        Floor = 0x139 => "floor",
+        Ceil = 0x13a => "ceil",
+        ILt = 0x210 => "bilt",
+        IGe = 0x211 => "bige",
+        IEq = 0x212 => "bieq",
+        INe = 0x213 => "bine",
+        UGe = 0x214 => "buge",
+        ULt = 0x215 => "bult",
+        IAdd = 0x216 => "iadd",
+        IDiv = 0x217 => "idiv",
+        IMul = 0x219 => "imul",
+        UDiv = 0x21a => "udiv",
+        UMod = 0x21b => "umod",
+        UMul = 0x21c => "umul",
+        IMin = 0x21d => "imin",
+        IMax = 0x21e => "imax",
+        UMin = 0x21f => "umin",
+        UMax = 0x220 => "umax",
+        And = 0x230 => "and",
+        Or = 0x231 => "or",
+        Xor = 0x233 => "xor",
+        Shl = 0x234 => "ishl",
+        IShr = 0x235 => "ishr",
+        UShr = 0x236 => "ushr",
     }
 }
 
@@ -99,14 +137,18 @@ impl<'a> Program<'a> {
         };
         let mut pool = block(b"CLIT", "the CLIT block")?;
         let literals = (0..pool.u32()?).map(|_| pool.array().map(f64::from_le_bytes)).collect::<Result<_>>()?;
-        let mut code = block(b"FXLC", "the FXLC block")?;
-        let steps = (0..code.u32()?).map(|_| step(&mut code)).collect::<Result<_>>()?;
+        let steps = read_steps(block(b"FXLC", "the FXLC block")?)?;
         Ok(Self { version, constants: tokens.leading_comment(dxshade_container::ctab::TAG)?, literals, steps })
     }
 
     pub fn is_texture_shader(&self) -> bool {
         self.version.to_le_bytes().ends_with(TEXTURE_SHADER)
     }
+}
+
+/// The contents of an `FXLC` block.
+pub fn read_steps(mut code: Reader<'_>) -> Result<Vec<Step>> {
+    (0..code.u32()?).map(|_| step(&mut code)).collect()
 }
 
 fn step(code: &mut Reader<'_>) -> Result<Step> {

@@ -89,6 +89,7 @@ impl Lifter {
             inputs: [[Lane::UNDEFINED; 4]; INPUT_COUNT],
             definitions: &mut self.definitions,
             overrides: Overrides::None,
+            can_coissue: version.is(ONLY_PS_1),
             waiting: None,
             loops: &mut self.loops,
             carried: &mut self.carried,
@@ -125,6 +126,7 @@ struct Lifting<'a> {
     inputs: [[Lane; 4]; INPUT_COUNT],
     definitions: &'a mut Definitions,
     overrides: Overrides,
+    can_coissue: bool,
     waiting: Option<Write>,
     /// Outermost first.
     loops: &'a mut Vec<OpenLoop>,
@@ -135,13 +137,13 @@ struct Lifting<'a> {
 
 impl Lifting<'_> {
     fn lift_code(&mut self, range: Range<usize>) -> Result<()> {
-        let mut code = &self.program.code[range];
+        let mut code = &self.program.code()[range];
         while let [located, rest @ ..] = code {
             self.lift_instruction(located, rest)
                 .and_then(|()| self.b.check_limits())
                 .map_err(|error| located.blame(error))?;
             // Co-issued instructions run at once, so the second still reads what the first overwrites.
-            if !(self.version.is(ONLY_PS_1) && rest.first().is_some_and(|next| next.instruction.coissue)) {
+            if !(self.can_coissue && rest.first().is_some_and(|next| next.instruction.coissue)) {
                 self.finish_write();
             }
             code = rest;

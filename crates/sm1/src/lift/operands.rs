@@ -62,9 +62,9 @@ impl Lifting<'_> {
     /// The positions in `mask` of a float source, as one value.
     #[inline]
     pub(super) fn read(&mut self, source: &Source, mask: Mask) -> Result<Value> {
-        let lanes = self.swizzled(source)?;
-        let value = self.b.gather_masked(lanes, mask, Scalar::F32);
-        if source.modifier == Modifier::None { Ok(value) } else { self.modify(source, value, lanes) }
+        let lanes = self.unswizzled(source)?;
+        let value = self.b.gather_masked(swizzle(lanes, source), mask, Scalar::F32);
+        if source.modifier == Modifier::None { Ok(value) } else { self.modify(source, value, swizzle(lanes, source)) }
     }
 
     /// The operand of a scalar instruction. Its swizzle should repeat one lane; where it does not, the last counts.
@@ -75,7 +75,7 @@ impl Lifting<'_> {
     /// All four positions of a float source.
     pub(super) fn read_lanes(&mut self, source: &Source) -> Result<[Lane; 4]> {
         if source.modifier == Modifier::None {
-            self.swizzled(source)
+            self.unswizzled(source).map(|lanes| swizzle(lanes, source))
         } else {
             Ok(self.read(source, Mask::ALL)?.lanes())
         }
@@ -94,11 +94,17 @@ impl Lifting<'_> {
         Ok(if source.modifier == Modifier::Not { self.b.op(Op::Not, [value]) } else { value })
     }
 
-    #[inline]
-    fn swizzled(&mut self, source: &Source) -> Result<[Lane; 4]> {
+    #[inline(always)]
+    fn unswizzled(&mut self, source: &Source) -> Result<[Lane; 4]> {
+        match source.register.file {
+            File::Temp => Ok(self.b.lanes_of(self.reg(source.register.number.into()))),
+            _ => self.other_register(source),
+        }
+    }
+
+    fn other_register(&mut self, source: &Source) -> Result<[Lane; 4]> {
         let register = source.register;
-        let lanes = match (register.file, source.index) {
-            (File::Temp, _) => self.b.lanes_of(self.reg(register.number.into())),
+        Ok(match (register.file, source.index) {
             (File::Constant, None) => self.float_constant(register.number),
             (File::Constant, Some(index)) => {
                 let row = self.indexed_number(register, index)?;
@@ -108,8 +114,7 @@ impl Lifting<'_> {
             (File::Texture, _) if self.version.is(ONLY_PS_13) => self.b.lanes_of(self.reg(slot(register).unwrap_or(0))),
             (File::Input | File::Texture | File::Misc, _) => *self.input_mut(register),
             _ => return Err(errors::wrong_register(register, "be read as numbers")),
-        };
-        Ok(swizzle(lanes, source))
+        })
     }
 
     fn modify(&mut self, source: &Source, value: Value, lanes: [Lane; 4]) -> Result<Value> {
@@ -224,12 +229,26 @@ impl Lifting<'_> {
         self.write(instruction, value)
     }
 
+    #[inline(always)]
     pub(super) fn write_unmodified(
         &mut self,
         instruction: &Instruction,
-        mut lanes: [Lane; 4],
+        lanes: [Lane; 4],
         scalar: Scalar,
     ) -> Result<()> {
+        let to = &instruction.destination;
+        if to.register.file == File::Temp
+            && scalar == Scalar::F32
+            && instruction.predicate.is_none()
+            && !self.can_coissue
+        {
+            self.b.write_lanes(self.reg(to.register.number.into()), to.mask, lanes);
+            return Ok(());
+        }
+        self.write_other(instruction, lanes, scalar)
+    }
+
+    fn write_other(&mut self, instruction: &Instruction, mut lanes: [Lane; 4], scalar: Scalar) -> Result<()> {
         let to = &instruction.destination;
         let holds = match to.register.file {
             File::Address => Some(Scalar::I32),

@@ -5,6 +5,7 @@
 
 use dxshade_base::{Error, Mask, Result, limits};
 
+use super::MAX_INSTRUCTIONS;
 use crate::decode::Decoder;
 use crate::errors;
 use crate::instruction::{Index, Instruction, SamplerKind};
@@ -61,8 +62,9 @@ impl FileUse {
 
 #[derive(Debug, Default)]
 pub(super) struct Program {
-    /// Without the next two.
-    pub code: Vec<Located>,
+    /// What is past `length` is left from an earlier shader.
+    code: Vec<Located>,
+    length: usize,
     /// The `dcl`s of inputs and outputs.
     pub declarations: Vec<Located>,
     /// They hold for the whole shader, wherever they stand.
@@ -77,22 +79,45 @@ impl Program {
         if bytes.len() > limits::INPUT_BYTES {
             return Err(errors::too_many("bytes", limits::INPUT_BYTES));
         }
-        self.code.clear();
         self.declarations.clear();
         self.definitions.clear();
         (self.sampler_kinds, self.has_flow, self.uses) = Default::default();
 
         let mut decoder = Decoder::new(bytes, 0)?;
         let version = decoder.version();
-        let mut instruction = Instruction::new(Opcode::Nop);
-        while let Some(offset) = decoder.read_instruction(&mut instruction)? {
-            let located = Located { instruction, offset };
-            self.add(version, &located).map_err(|error| located.blame(error))?;
-        }
+        let mut code = std::mem::take(&mut self.code);
+        let result = self.read_code(&mut decoder, &mut code);
+        self.code = code;
+        result?;
         if version.is(ONLY_PS_1) {
             self.note_stages(version)?;
         }
         Ok(version)
+    }
+
+    /// Decodes over the last shader's instructions, since making or moving one costs as much as decoding it.
+    fn read_code(&mut self, decoder: &mut Decoder<'_>, code: &mut Vec<Located>) -> Result<()> {
+        let (version, mut length) = (decoder.version(), 0);
+        for _ in 0..=MAX_INSTRUCTIONS {
+            if length == code.len() {
+                code.push(Located { instruction: Instruction::new(Opcode::Nop), offset: 0 });
+            }
+            let located = &mut code[length];
+            let Some(offset) = decoder.read_instruction(&mut located.instruction)? else {
+                self.length = length;
+                return Ok(());
+            };
+            located.offset = offset;
+            let is_code = self.add(version, located).map_err(|error| located.blame(error))?;
+            length += usize::from(is_code);
+        }
+        Err(errors::too_many("instructions", MAX_INSTRUCTIONS).at_offset(decoder.offset()))
+    }
+
+    /// All but the declarations and definitions.
+    #[inline]
+    pub(super) fn code(&self) -> &[Located] {
+        &self.code[..self.length]
     }
 
     #[inline]
@@ -109,50 +134,57 @@ impl Program {
             .map(move |(number, &lanes)| (Register::new(file, number), lanes))
     }
 
-    fn add(&mut self, version: Version, located: &Located) -> Result<()> {
+    /// Gives whether the instruction belongs in the code.
+    #[inline]
+    fn add(&mut self, version: Version, located: &Located) -> Result<bool> {
         let instruction = &located.instruction;
         let (opcode, info, to) = (instruction.opcode, instruction.opcode.info(), &instruction.destination);
         if !version.is(info.profiles) {
             return Err(errors::not_in_profile(version, "such instruction"));
         }
-        if self.code.len() + self.declarations.len() + self.definitions.len() >= super::MAX_INSTRUCTIONS {
-            return Err(errors::too_many("instructions", super::MAX_INSTRUCTIONS));
-        }
         match info.head {
-            Head::Declaration | Head::Definition(_) => return self.add_declaration(version, located),
-            Head::Dst | Head::DstTest => self.note(version, to.register, to.index, to.mask)?,
+            Head::Declaration | Head::Definition(_) => return self.add_declaration(version, located).map(|()| false),
+            Head::Dst | Head::DstTest => self.note(version, to.register, to.index, || to.mask)?,
             Head::Bare | Head::Test => self.has_flow = true,
         }
-        let lanes = opcode.source_lanes(to.mask);
+        let lanes = || opcode.source_lanes(to.mask);
         for source in instruction.sources() {
-            self.note(version, source.register, source.index, source.swizzle.reads(lanes))?;
+            self.note(version, source.register, source.index, || source.swizzle.reads(lanes()))?;
         }
         if let Some(predicate) = &instruction.predicate {
             if !info.head.has_destination() || predicate.register.file != File::Predicate {
                 return Err(errors::wrong_register(predicate.register, "predicate it"));
             }
-            self.note(version, predicate.register, predicate.index, Mask::ALL)?;
+            self.note(version, predicate.register, predicate.index, || Mask::ALL)?;
         }
         if let Some((_, rows)) = opcode.matrix_shape() {
             let matrix = &instruction.sources[1];
             (1..rows).try_for_each(|row| self.note(version, matrix.register.plus(row), matrix.index, lanes))?;
         }
-        self.code.push(*located);
-        Ok(())
+        Ok(true)
     }
 
-    #[inline]
-    fn note(&mut self, version: Version, register: Register, index: Option<Index>, lanes: Mask) -> Result<()> {
-        let file = &mut self.uses[register.file as usize];
+    #[inline(always)]
+    fn note(
+        &mut self,
+        version: Version,
+        register: Register,
+        index: Option<Index>,
+        lanes: impl Fn() -> Mask,
+    ) -> Result<()> {
         if index.is_some() {
-            file.is_indexed = true;
-            return if register.file.is_indexable(version) {
-                Ok(())
-            } else {
-                Err(errors::not_indexable(version, &register))
-            };
+            self.uses[register.file as usize].is_indexed = true;
+            let can_be = register.file.is_indexable(version);
+            return if can_be { Ok(()) } else { Err(errors::not_indexable(version, &register)) };
         }
-        check_range(version, register).map(|()| file.add(register.number, lanes))
+        check_range(version, register)?;
+        // Most operands are of the first two files, whose lanes nothing asks for.
+        match register.file {
+            File::Temp => {}
+            File::Constant => self.uses[File::Constant as usize].add(register.number, Mask::ALL),
+            file => self.uses[file as usize].add(register.number, lanes()),
+        }
+        Ok(())
     }
 
     /// Notes what ps_1_x uses without naming it. A destination's number is also that of a stage.
@@ -160,7 +192,7 @@ impl Program {
         use Opcode::*;
         let stages = if version.is(ONLY_PS_13) { File::Texture } else { File::Temp };
         let mut coordinates = FileUse::default();
-        for located in &self.code {
+        for located in &self.code[..self.length] {
             let (opcode, stage) = (located.instruction.opcode, located.instruction.destination.register);
             let is_texture_instruction = opcode.slots(version).texture > 0;
             if is_texture_instruction && stage.file != stages {

@@ -45,7 +45,7 @@ pub(super) struct Subroutines {
 impl Subroutines {
     /// Gives the length of the main program.
     pub(super) fn find(&mut self, program: &Program) -> Result<usize> {
-        let code = &program.code[..];
+        let code = program.code();
         self.all.clear();
         if !program.has_flow {
             return Ok(code.len());

@@ -8,7 +8,7 @@ const DIGITS: i32 = 9;
 /// The words after `1.#` for what is no number, and the bits of each when positive.
 pub(crate) const SPECIAL_FLOATS: [(&str, u32); 3] = [("INF", 0x7f80_0000), ("QNAN", 0x7fc0_0000), ("IND", 0x7fc0_0000)];
 
-pub(super) struct Float(pub f64);
+pub struct Float(pub f64);
 
 impl fmt::Display for Float {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

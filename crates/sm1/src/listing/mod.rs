@@ -15,6 +15,7 @@ use dxshade_base::Result;
 use dxshade_container::ctab;
 
 use self::debug::DebugInfo;
+pub use self::float::Float;
 pub(crate) use self::float::SPECIAL_FLOATS;
 use self::header::{OneLine, write_header};
 use self::instruction::Line;

@@ -82,8 +82,10 @@ impl Flattener {
                 Op::End if let branch @ Inst { op: Op::If, .. } = &module[inst.operand(0)] => {
                     let mut contents = open.pop().unwrap_or_default();
                     let hint = if branch.hint() == Hint::None { flow } else { branch.hint() };
-                    let needs_neighbours = contents.has_derivative && !is_uniform[branch.operand(0)];
-                    contents.is_fixed |= branch.hint() == Hint::Keep;
+                    // Direct3D 9 allows a derivative under no condition that the shader computes, even a uniform one.
+                    let is_forbidden = contents.has_derivative && module.interface.model.major < 4;
+                    let needs_neighbours = is_forbidden || contents.has_derivative && !is_uniform[branch.operand(0)];
+                    contents.is_fixed |= branch.hint() == Hint::Keep && !is_forbidden;
                     let is_wanted = match hint {
                         Hint::None => contents.cost <= SHORT && saves_instructions(module, inst.operand(0), value),
                         _ => hint == Hint::Flatten,

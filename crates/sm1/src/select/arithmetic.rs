@@ -1,0 +1,202 @@
+//! Selects computations. Direct3D 9 has only floats, so an integer is the float of its value.
+
+use std::f32::consts::{PI, TAU};
+
+use dxshade_base::{Mask, Result};
+use dxshade_ir::{Flags, Op as Ir, Scalar};
+use dxshade_machine::{Lanes, Modifiers, Operation, Traits};
+
+use super::selection::{Context, other, splat};
+use crate::opcode::Opcode;
+
+/// The cosine between -π and π, as a polynomial in the square of the angle, the highest power first. It is the one of
+/// degree five that is exact at Chebyshev's nodes, and is off by at most 1e-6.
+const COSINE: [f32; 6] = [-2.196704e-07, 2.420148e-05, -1.385866e-03, 4.165973e-02, -4.999942e-01, 9.999992e-01];
+
+impl Context<'_, '_> {
+    pub(super) fn arithmetic(&mut self) -> Result<Lanes> {
+        let inst = self.inst;
+        let [a, b, c] = [0, 1, 2].map(|index| {
+            if index < inst.operands().len() { self.machine.float(inst.operand(index)) } else { Lanes::NONE }
+        });
+        Ok(match inst.op {
+            Ir::FAdd | Ir::IAdd => self.add(a, b),
+            Ir::FSub | Ir::ISub => self.add(a, negated(b)),
+            Ir::FMul | Ir::IMul | Ir::LegacyMul => self.mul(a, b),
+            Ir::FMad | Ir::LegacyMad => self.mad(a, b, c),
+            Ir::Dot | Ir::LegacyDot => self.machine.vector(self.exact(Operation::DOT), 1, &[a, b]),
+            Ir::FNeg | Ir::INeg => self.machine.modify(inst.operand(0), Modifiers::NEGATE),
+            Ir::FAbs if self.profile.is_model_3() => self.machine.modify(inst.operand(0), Modifiers::ABSOLUTE),
+            Ir::FAbs => self.magnitude(a),
+            Ir::FMin | Ir::SMin | Ir::UMin => self.compute(Opcode::Min, &[a, b]),
+            Ir::FMax | Ir::SMax | Ir::UMax => self.compute(Opcode::Max, &[a, b]),
+            Ir::Saturate if self.profile.is_pixel() || self.profile.is_model_3() => {
+                self.machine.lanewise(Operation::MOV.with(Traits::SATURATED), &[a])
+            }
+            Ir::Saturate => {
+                let raised = self.compute(Opcode::Max, &[a, splat(0.0, a)]);
+                self.compute(Opcode::Min, &[raised, splat(1.0, a)])
+            }
+            Ir::FDiv if a.is_all(1f32.to_bits()) => self.scalar(Opcode::Rcp, b),
+            Ir::FDiv => {
+                let inverse = self.scalar(Opcode::Rcp, b);
+                self.mul(a, inverse)
+            }
+            Ir::Rcp => self.scalar(Opcode::Rcp, a),
+            Ir::Exp2 => self.scalar(Opcode::Exp, a),
+            Ir::Rsqrt => self.scalar(Opcode::Rsq, self.without_sign(a)),
+            Ir::Log2 => self.scalar(Opcode::Log, self.without_sign(a)),
+            Ir::Sqrt => {
+                let inverse = self.scalar(Opcode::Rsq, self.without_sign(a));
+                self.scalar(Opcode::Rcp, inverse)
+            }
+            Ir::Sin | Ir::Cos => self.sine_or_cosine(a, inst.op == Ir::Sin),
+            Ir::Fract => self.fraction(a),
+            Ir::Floor | Ir::FToU => self.floor(a),
+            Ir::Ceil => {
+                let rest = self.fraction(negated(a));
+                self.add(a, rest)
+            }
+            Ir::RoundEven => {
+                let raised = self.add(a, splat(0.5, a));
+                self.floor(raised)
+            }
+            Ir::Trunc | Ir::FToS => {
+                let magnitude = self.magnitude(a);
+                let whole = self.floor(magnitude);
+                self.with_sign_of(a, whole)
+            }
+            Ir::SToF | Ir::UToF | Ir::FResize | Ir::SResize | Ir::UResize => self.machine.lanes(inst.operand(0)),
+            Ir::SDiv | Ir::UDiv => self.quotient(a, b, inst.op == Ir::SDiv),
+            Ir::SRem | Ir::URem => {
+                let quotient = self.quotient(a, b, inst.op == Ir::SRem);
+                self.mad(negated(quotient), b, a)
+            }
+            Ir::DerivativeX | Ir::DerivativeY if self.profile.has_derivatives => {
+                let opcode = if inst.op == Ir::DerivativeX { Opcode::Dsx } else { Opcode::Dsy };
+                self.machine.lanewise(other(opcode, Traits::LANEWISE | Traits::READS), &[a])
+            }
+            Ir::And | Ir::Or | Ir::Xor | Ir::Not | Ir::Shl | Ir::SShr | Ir::UShr if inst.ty.scalar != Scalar::Bool => {
+                return Err(self.lacks("bitwise operations"));
+            }
+            op => self.logic([a, b, c]).ok_or_else(|| self.lacks(&format!("instruction for `{}`", op.info().name)))?,
+        })
+    }
+
+    /// As precise as the instruction asks.
+    fn exact(&self, operation: Operation) -> Operation {
+        if self.inst.flags.contains(Flags::PRECISE) { operation.with(Traits::PRECISE) } else { operation }
+    }
+
+    pub(super) fn add(&mut self, a: Lanes, b: Lanes) -> Lanes {
+        self.machine.lanewise(self.exact(Operation::ADD), &[a, b])
+    }
+
+    pub(super) fn mul(&mut self, a: Lanes, b: Lanes) -> Lanes {
+        self.machine.lanewise(self.exact(Operation::MUL), &[a, b])
+    }
+
+    pub(super) fn mad(&mut self, a: Lanes, b: Lanes, c: Lanes) -> Lanes {
+        self.machine.lanewise(self.exact(Operation::MAD), &[a, b, c])
+    }
+
+    pub(super) fn compute(&mut self, opcode: Opcode, operands: &[Lanes]) -> Lanes {
+        let commutes = if matches!(opcode, Opcode::Min | Opcode::Max) { Traits::COMMUTES } else { Traits::empty() };
+        self.machine.lanewise(other(opcode, Traits::LANEWISE | Traits::CAN_SATURATE | commutes), operands)
+    }
+
+    /// An instruction that takes one lane at a time.
+    fn scalar(&mut self, opcode: Opcode, operand: Lanes) -> Lanes {
+        let operation = other(opcode, Traits::LANEWISE | Traits::UNPACKED | Traits::CAN_SATURATE);
+        Lanes::from_fn(operand.mask(), |lane| self.machine.lanewise(operation, &[operand[lane].into()])[0])
+    }
+
+    /// The absolute value, as an operand.
+    pub(super) fn magnitude(&mut self, value: Lanes) -> Lanes {
+        match self.profile.version.major() {
+            1 => self.compute(Opcode::Max, &[value, negated(value)]),
+            2 => self.compute(Opcode::Abs, &[value]),
+            _ => value.modified(Modifiers::ABSOLUTE),
+        }
+    }
+
+    /// For the instructions that ignore the sign by themselves.
+    fn without_sign(&self, value: Lanes) -> Lanes {
+        self.machine.operands_of(other(Opcode::Abs, Traits::empty()).op, value).map_or(value, |[inner]| inner)
+    }
+
+    fn fraction(&mut self, value: Lanes) -> Lanes {
+        // The `frc` of vs_1_1 is a macro that can write only `x` and `y`.
+        if self.profile.version.major() == 1 {
+            self.scalar(Opcode::ExpP, value)
+        } else {
+            self.compute(Opcode::Frc, &[value])
+        }
+    }
+
+    fn floor(&mut self, value: Lanes) -> Lanes {
+        let fraction = self.fraction(value);
+        self.add(value, negated(fraction))
+    }
+
+    fn with_sign_of(&mut self, signed: Lanes, magnitude: Lanes) -> Lanes {
+        if self.profile.is_pixel() {
+            return self.compute(Opcode::Cmp, &[signed, magnitude, negated(magnitude)]);
+        }
+        let is_negative = self.is_not_negative(signed, true);
+        let sign = self.mad(is_negative, splat(-2.0, signed), splat(1.0, signed));
+        self.mul(magnitude, sign)
+    }
+
+    /// Rounded toward zero. Half more in the dividend keeps an exact quotient from falling just short.
+    fn quotient(&mut self, dividend: Lanes, divisor: Lanes, is_signed: bool) -> Lanes {
+        let mut magnitude = |value: Lanes| match is_signed {
+            true if value.is_immediate() => value.modified(Modifiers::ABSOLUTE),
+            true => self.magnitude(value),
+            false => value,
+        };
+        let (top, bottom) = (magnitude(dividend), magnitude(divisor));
+        let inverse = match bottom.is_immediate() {
+            true => bottom.map(|lane| dxshade_machine::Source::immediate(f32::from_bits(lane.id).recip().to_bits())),
+            false => self.scalar(Opcode::Rcp, bottom),
+        };
+        let raised = self.add(top, splat(0.5, top));
+        let quotient = self.mul(raised, inverse);
+        let whole = self.floor(quotient);
+        if !is_signed {
+            return whole;
+        }
+        let signed = if divisor == bottom { dividend } else { self.mul(dividend, divisor) };
+        self.with_sign_of(signed, whole)
+    }
+
+    fn sine_or_cosine(&mut self, angle: Lanes, is_sine: bool) -> Lanes {
+        // `sincos` takes eight slots for each lane, which the smaller profiles cannot spare.
+        let is_polynomial =
+            self.profile.version.major() == 1 || (!self.profile.is_model_3() && angle.mask().count() > 1);
+        let turns =
+            self.mad(angle, splat(TAU.recip(), angle), splat(if is_polynomial && is_sine { 0.25 } else { 0.5 }, angle));
+        let fraction = self.fraction(turns);
+        let reduced = self.mad(fraction, splat(TAU, angle), splat(-PI, angle));
+        if is_polynomial {
+            let square = self.mul(reduced, reduced);
+            return COSINE[1..]
+                .iter()
+                .fold(splat(COSINE[0], angle), |sum, &next| self.mad(square, sum, splat(next, angle)));
+        }
+        Lanes::from_fn(angle.mask(), |lane| {
+            let epoch = self.machine.epoch();
+            let known =
+                self.selection.sincos.filter(|known| (known.0, known.1) == (reduced[lane], epoch)).map(|known| known.2);
+            let operands = [Lanes::splat(reduced[lane], Mask::ALL)];
+            let both =
+                known.unwrap_or_else(|| self.machine.vector(other(Opcode::SinCos, Traits::PINNED), 2, &operands));
+            self.selection.sincos = Some((reduced[lane], epoch, both));
+            both[u8::from(is_sine)]
+        })
+    }
+}
+
+pub(super) fn negated(lanes: Lanes) -> Lanes {
+    lanes.modified(Modifiers::NEGATE)
+}
