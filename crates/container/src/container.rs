@@ -3,9 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use dxshade_base::{Error, Reader, Result, limits};
+use dxshade_base::{Error, Reader, Result, ResultExt, limits};
 
 use crate::checksum::HashedBody;
+use crate::fields::at_most;
 use crate::{Checksum, ChecksumForm, Format, Writer, errors};
 
 const CHECKSUM_OFFSET: usize = 4;
@@ -14,6 +15,8 @@ const VERSION_OFFSET: usize = 20;
 const SIZE_OFFSET: usize = 24;
 const HEADER_SIZE: usize = 32;
 const CHUNK_HEADER_SIZE: usize = 8;
+/// A shader has about ten, and a library one for each function.
+const MAX_CHUNKS: u32 = 1 << 16;
 
 /// The four characters that name a chunk.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -144,6 +147,7 @@ impl<'a> Container<'a> {
         }
         let body = bytes.get(HEADER_SIZE..).ok_or_else(|| errors::container_too_small(size).at_offset(SIZE_OFFSET))?;
         let count = Reader::new(body, HEADER_SIZE, "the container's table of chunks").require(count, 4)?;
+        at_most(MAX_CHUNKS, count as u32, "chunks").at_offset(SIZE_OFFSET + 4)?;
         let container = Self { bytes, offsets: &body.as_chunks().0[..count] };
 
         // Chunks that share their bytes would let a small file stand for a vast one.

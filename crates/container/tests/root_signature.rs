@@ -3,6 +3,7 @@
 mod common;
 
 use common::{CORPUS, corpus};
+use dxshade_base::ErrorKind;
 use dxshade_base::d3d::{RegisterClass, Stage};
 use dxshade_container::root_signature::{DescriptorRange, RootSignature, Version};
 use dxshade_container::{ChecksumForm, Container, Tag, sign};
@@ -82,6 +83,13 @@ fn what_fxc_refuses_is_refused_with_its_cause() {
         assert!(error.contains(cause), "{text}: {error}");
     }
     parse("CBV(b0, visibility = SHADER_VISIBILITY_PIXEL), CBV(b0, visibility = SHADER_VISIBILITY_VERTEX)");
+}
+
+#[test]
+fn text_is_read_up_to_its_limit() {
+    let text = |count: u32| (0..count).map(|register| format!("CBV(b{register}),")).collect::<String>();
+    assert_eq!(parse(&text(10_000)).parameters.len(), 10_000);
+    assert_eq!(RootSignature::from_text(&text(400_000), Version::V1_1).unwrap_err().kind(), ErrorKind::Limit);
 }
 
 #[test]

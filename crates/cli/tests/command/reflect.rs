@@ -113,6 +113,22 @@ fn used_masks_are_those_of_the_listing() {
 }
 
 #[test]
+fn a_corrupt_shader_is_described_or_refused_with_a_place() {
+    let mut options = dxshade::ReflectOptions::default();
+    options.ignore_checksum = true;
+    let mut random = fastrand::Rng::with_seed(3);
+    for sample in [BUFFERS[0], BUFFERS[1], CLASSES].repeat(500) {
+        let mut bytes = sample.to_vec();
+        let at = random.usize(..bytes.len() / 4) * 4;
+        bytes[at..at + 4].copy_from_slice(&(random.u32(..) >> random.u32(..32)).to_le_bytes());
+        match dxshade::reflect(&bytes, &options) {
+            Ok(shader) => assert!(shader.sampled_pairs.iter().all(|pair| pair.texture < shader.resources.len())),
+            Err(error) => assert!(error.place().is_some() || error.message().contains("code"), "{error}"),
+        }
+    }
+}
+
+#[test]
 fn classes_select_their_tables() {
     let linkage = &reflect(CLASSES)["class_linkage"];
     let lamps = named(&linkage["instances"], "lamps");

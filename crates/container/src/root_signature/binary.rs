@@ -12,6 +12,8 @@ use crate::{Chunk, Container, Tag, Writer, errors, write_container};
 
 /// Over all tables, which could otherwise each point at the same long list.
 const MAX_RANGES: u32 = 1 << 20;
+/// Direct3D allows 64 parameters, and 2,032 static samplers.
+const MAX_ENTRIES: u32 = 1 << 16;
 
 const HEADER_SIZE: u32 = 24;
 const PARAMETER_SIZE: u32 = 12;
@@ -49,6 +51,7 @@ impl RootSignature {
         let mut header = chunk.reader();
         let [version, parameter_count, parameters, sampler_count, samplers, flags] = words(&mut header)?;
         let version = known("root signature version", version, Version::from_number).at_offset(chunk.offset)?;
+        at_most(MAX_ENTRIES, parameter_count.max(sampler_count), "parameters or samplers").at_offset(chunk.offset)?;
         let sampler_size = 4 * (13 + version.flag_words().1);
         let mut ranges = 0;
         Ok(Self {

@@ -13,10 +13,14 @@ use super::{
     Reduction, RootSignature, StaticSampler, Version, Visibility, letter,
 };
 use crate::errors;
+use crate::fields::at_most;
+
+const MAX_TEXT_BYTES: u32 = 4 << 20;
 
 impl RootSignature {
     /// Reads and validates the text of HLSL's `[RootSignature]` attribute, without its quotes.
     pub fn from_text(text: &str, version: Version) -> Result<Self> {
+        at_most(MAX_TEXT_BYTES, text.len().try_into().unwrap_or(u32::MAX), "bytes of root signature text")?;
         let mut lexer = Lexer { text, position: 0 };
         let mut signature = Self { version, ..Self::default() };
         let mut has_flags = false;
