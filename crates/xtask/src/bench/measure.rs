@@ -5,6 +5,8 @@ use std::hint::black_box;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
+
 /// Does the work on one input, and gives the size of the output unless the input is refused.
 pub(super) type Task<'a> = Box<dyn FnMut() -> Option<usize> + 'a>;
 
@@ -37,9 +39,11 @@ impl<'a> Contender<'a> {
     fn take_turn(&mut self, input: usize) {
         let Some(task) = &mut self.tasks[input] else { return };
         for _ in 0..REPEATS {
-            let start = Instant::now();
+            let (thread_start, start) = (ThreadTime::now(), Instant::now());
             let Some(size) = black_box(task()) else { return };
-            let time = start.elapsed();
+            // On a busy machine every long run is interrupted, which the thread's own clock leaves out. But that clock
+            // is slow to read, so a short run goes by the wall's.
+            let time = start.elapsed().min(thread_start.elapsed());
             let best = self.best[input].get_or_insert(Best { time, size });
             best.time = best.time.min(time);
             if time > SLOW {

@@ -3,6 +3,7 @@
 //! Microseconds vary with the machine and its load, but ratios hold. So the two sides take turns on each input, each
 //! keeps its best time, and a row is the geometric mean over the inputs that both accept.
 
+mod hlsl;
 mod measure;
 mod peer;
 mod scaling;

@@ -2,13 +2,14 @@
 //! knows on.
 #![allow(unsafe_code, reason = "the peer is a C library")]
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::{from_mut, from_ref, null, null_mut};
 
 use anyhow::{Context, Result};
 use libloading::Library;
 
+use super::hlsl::{BACKWARDS_COMPATIBLE, Files, Job, ROW_MAJOR};
 use super::workloads::Input;
 
 /// `enum vkd3d_shader_source_type`.
@@ -16,6 +17,7 @@ use super::workloads::Input;
 #[repr(u32)]
 pub(super) enum Source {
     Dxbc = 1,
+    Hlsl = 2,
     D3dbc = 3,
 }
 
@@ -26,6 +28,8 @@ pub(super) enum Target {
     Scan = 0,
     Spirv = 1,
     Listing = 3,
+    D3dbc = 4,
+    Dxbc = 5,
 }
 
 pub(super) type Request = (Source, Target);
@@ -34,12 +38,16 @@ pub(super) type Request = (Source, Target);
 const COMPILE_INFO: u32 = 0;
 const SCAN_DESCRIPTOR_INFO: u32 = 2;
 const SPIRV_TARGET_INFO: u32 = 4;
+const HLSL_SOURCE_INFO: u32 = 6;
+const PREPROCESS_INFO: u32 = 7;
 
 /// `enum vkd3d_shader_compile_option_name`.
 const STRIP_DEBUG: u32 = 1;
 const API_VERSION: u32 = 4;
 const FEATURE: u32 = 10;
 const INT64_FLOAT64_AND_WAVES: u32 = 7;
+/// The option and value for each flag of FXC that has one: the matrix order, and old semantics and doubles.
+const HLSL_OPTIONS: [(u32, [u32; 2]); 2] = [(ROW_MAJOR, [7, 1]), (BACKWARDS_COMPATIBLE, [8, 3])];
 
 /// `enum vkd3d_shader_spirv_environment`.
 const VULKAN_1_0: u32 = 2;
@@ -91,6 +99,42 @@ struct ScanDescriptorInfo {
     descriptors: *mut c_void,
     descriptor_count: u32,
 }
+
+#[repr(C)]
+struct HlslSourceInfo {
+    structure: u32,
+    next: *const c_void,
+    entry_point: *const c_char,
+    secondary_code: Code,
+    profile: *const c_char,
+}
+
+#[repr(C)]
+struct PreprocessInfo<'a> {
+    structure: u32,
+    next: *const c_void,
+    macros: *const [*const c_char; 2],
+    macro_count: u32,
+    open: unsafe extern "C" fn(*const c_char, bool, *const c_char, &Files, *mut Code) -> c_int,
+    close: extern "C" fn(*const Code, &Files),
+    files: &'a Files,
+}
+
+unsafe extern "C" fn open_include(
+    name: *const c_char,
+    _: bool,
+    _: *const c_char,
+    files: &Files,
+    out: *mut Code,
+) -> c_int {
+    // SAFETY: the header promises a C string.
+    let Some(text) = files.open(&unsafe { CStr::from_ptr(name) }.to_string_lossy()) else { return -1 };
+    // SAFETY: and a place for the result.
+    unsafe { out.write(Code { bytes: text.as_ptr(), size: text.len() }) };
+    0
+}
+
+extern "C" fn close_include(_: *const Code, _: &Files) {}
 
 pub(super) struct Peer {
     pub(super) path: PathBuf,
@@ -145,12 +189,42 @@ impl Peer {
             log_level: 0,
             source_name: null(),
         };
-        if target_type == Target::Scan { self.scan(&mut info) } else { self.compile(&mut info) }
+        match &input.job {
+            Some(job) => self.compile_hlsl(&mut info, job),
+            None if target_type == Target::Scan => self.scan(&mut info),
+            None => self.compile(&mut info),
+        }
+    }
+
+    fn compile_hlsl(&self, info: &mut CompileInfo, job: &Job) -> Option<usize> {
+        let flags = HLSL_OPTIONS.iter().filter(|(flag, _)| job.has(*flag)).map(|(_, option)| option);
+        let options: Vec<_> = self.options.iter().chain(flags).copied().collect();
+        let macros: Vec<_> = job.defines.iter().map(|[name, body]| [name.as_ptr(), body.as_ptr()]).collect();
+        let preprocess = PreprocessInfo {
+            structure: PREPROCESS_INFO,
+            next: null(),
+            macros: macros.as_ptr(),
+            macro_count: macros.len() as u32,
+            open: open_include,
+            close: close_include,
+            files: &job.files,
+        };
+        let source = HlslSourceInfo {
+            structure: HLSL_SOURCE_INFO,
+            next: from_ref(&preprocess).cast(),
+            entry_point: job.entry.as_ptr(),
+            secondary_code: Code { bytes: null(), size: 0 },
+            profile: job.profile.as_ptr(),
+        };
+        (info.next, info.options, info.option_count) =
+            (from_ref(&source).cast(), options.as_ptr(), options.len() as u32);
+        self.compile(info)
     }
 
     fn compile(&self, info: &mut CompileInfo) -> Option<usize> {
         let target = SpirvTargetInfo {
             structure: SPIRV_TARGET_INFO,
+            next: info.next,
             environment: self.environment,
             extensions: EXTENSIONS.as_ptr(),
             extension_count: EXTENSIONS.len() as u32,

@@ -52,7 +52,9 @@ const SHAPES: [Shape; 4] = [
         name: "exits from one loop",
         around: ["loop\n", "endloop\n"],
         repeated: "mad r1.xyzw, r1.yzwx, v0.xyzw, l($n.0, 1.0, 2.0, 3.0)
-            lt r0.x, r1.x, cb0[1].x
+            mul r1.xy, r1.xyxx, r1.zwzz
+            dp4 r0.x, r1.xyzw, cb0[2].xyzw
+            lt r0.x, r0.x, cb0[1].x
             breakc_nz r0.x\n",
     },
     Shape {
@@ -89,7 +91,7 @@ impl Shape {
             text += &lines.replace("$n", &round.to_string());
         }
         text += &format!("{}add o0.xyzw, r1.xyzw, {}.xyzw\nret\n", self.around[1], register(rounds));
-        Ok(Input { name: self.name.into(), bytes: dxshade::assemble(&text).context(self.name)? })
+        Ok(Input { name: self.name.into(), bytes: dxshade::assemble(&text).context(self.name)?, job: None })
     }
 }
 

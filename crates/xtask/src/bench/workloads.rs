@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use dxshade::options::{Mapping, Register};
 use dxshade::{Compiler, ListingOptions, Options, ReflectOptions};
 
+use super::hlsl::Job;
 use super::measure::Task;
 use super::peer::{Request, Source, Target};
 
@@ -40,6 +41,8 @@ pub(super) const WORKLOADS: &[Workload] = &[
     workload("d3dbc one-shot", "d3dbc", translate_once, Some((Source::D3dbc, Target::Spirv))),
     workload("d3dbc scan", "d3dbc", scan, Some((Source::D3dbc, Target::Scan))).against_translation(),
     workload("d3dbc listing", "d3dbc", list, Some((Source::D3dbc, Target::Listing))),
+    workload("hlsl-sm5 compile", "hlsl-sm5", compile_hlsl, Some((Source::Hlsl, Target::Dxbc))),
+    workload("hlsl-sm3 compile", "hlsl-sm3", compile_hlsl, Some((Source::Hlsl, Target::D3dbc))),
 ];
 
 impl Workload {
@@ -57,12 +60,17 @@ impl Workload {
 pub(super) struct Input {
     pub(super) name: String,
     pub(super) bytes: Vec<u8>,
+    /// For HLSL source.
+    pub(super) job: Option<Job>,
 }
 
 impl Input {
     /// The input that a line of a list names.
     pub(super) fn read(corpus: &Path, line: &str) -> Result<Self> {
-        Ok(Self { name: line.to_owned(), bytes: fs::read(corpus.join(line)).with_context(|| line.to_owned())? })
+        let (name, columns) = line.split_once('\t').map_or((line, None), |(name, columns)| (name, Some(columns)));
+        let path = corpus.join(name);
+        let job = columns.map(|columns| Job::new(&path, columns)).transpose().with_context(|| line.to_owned())?;
+        Ok(Self { name: name.to_owned(), bytes: fs::read(path).with_context(|| name.to_owned())?, job })
     }
 }
 
@@ -82,6 +90,10 @@ fn with_compiler<'a>(inputs: &'a [Input], options_for: fn(&Input) -> Option<Opti
 
 pub(super) fn translate(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
     with_compiler(inputs, |_| Some(Options::default()))
+}
+
+fn compile_hlsl(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
+    with_compiler(inputs, |input| input.job.as_ref().map(Job::options))
 }
 
 fn translate_once(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
