@@ -68,6 +68,14 @@ fn another_rounding_is_no_fault() {
     assert_verdict(COMPUTE, &COMPUTE.replace("mad r0.xy, r0.xyxx, r0.zwzz,", split), 0, "agree");
 }
 
+#[test]
+fn a_loop_that_never_ends_is_a_difference() {
+    let counted =
+        "mov r0.w, l(0)\nloop\niadd r0.w, r0.w, l(1)\nuge r0.z, r0.w, l(3)\nbreakc_nz r0.z\nendloop\nutof r0.w, r0.w\n";
+    let listing = COMPUTE.replace("store_uav", &format!("{counted}store_uav"));
+    assert_caught(&listing, "uge r0.z, r0.w, l(3)", "mov r0.z, l(0)");
+}
+
 const PIXEL: &str =
     "ps_5_0\ndcl_input_ps linear v0.xyzw\ndcl_output o0.xyzw\nmax o0.xyzw, v0.xyzw, l(99.0, 99.0, 99.0, 99.0)\nret\n";
 

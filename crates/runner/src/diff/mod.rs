@@ -5,6 +5,7 @@
 //! out: they prove nothing either way.
 
 mod data;
+mod guards;
 mod neighbours;
 mod rig;
 mod scene;
@@ -44,6 +45,9 @@ pub(crate) struct Arguments {
 /// While the outputs prove nothing, the rounds are repeated with new data, up to this many times in all.
 const BATCHES: usize = 8;
 
+/// How often the loops of one invocation may run. The nudged run has fewer, so what a cut loop leaves is unstable.
+const ITERATIONS: u32 = 30_000;
+
 const DIFFERENT: u8 = 1;
 const INCONCLUSIVE: u8 = 3;
 
@@ -63,15 +67,17 @@ pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
         };
         rounds.map(run_round).collect()
     };
-    let (a_rig, b_rig) = (Rig::new(&a_code, &a).context("A")?, Rig::new(&b_code, &b).context("B")?);
+    let a_rig = Rig::new(&a_code, &a, ITERATIONS).context("A")?;
+    let nudged_rig = Rig::new(&a_code, &a, ITERATIONS / 3).context("A")?;
+    let b_rig = Rig::new(&b_code, &b, ITERATIONS).context("B")?;
 
     let is_constant =
         a.resources.is_empty() && a.inputs.iter().chain(&a.patch_constants).all(|input| input.used_mask == 0);
     let mut tally = Tally { is_telling: is_constant, ..Tally::default() };
     for batch in 0..BATCHES {
         let rounds = batch * arguments.rounds..(batch + 1) * arguments.rounds;
-        let runs =
-            [(&a_rig, false), (&a_rig, true), (&b_rig, false)].map(|(rig, nudged)| run(rig, rounds.clone(), nudged));
+        let runs = [(&a_rig, false), (&nudged_rig, true), (&b_rig, false)]
+            .map(|(rig, nudged)| run(rig, rounds.clone(), nudged));
         let [trusted, nudged, tested] = runs;
         for (((round, trusted), nudged), tested) in rounds.zip(trusted?).zip(nudged?).zip(tested?) {
             for ((trusted, nudged), tested) in trusted.iter().zip(&nudged).zip(&tested) {
@@ -87,7 +93,11 @@ pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
 
 fn load(path: &Path) -> Result<(Vec<u8>, Reflection)> {
     let code = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let reflection = dxshade::reflect(&code, &Default::default()).with_context(|| path.display().to_string())?;
+    let mut reflection = dxshade::reflect(&code, &Default::default()).with_context(|| path.display().to_string())?;
+    // FXC sometimes declares lanes that no signature has, which are no part of the interface.
+    for signature in [&mut reflection.inputs, &mut reflection.outputs, &mut reflection.patch_constants] {
+        signature.retain(|element| !element.semantic.is_empty());
+    }
     Ok((code, reflection))
 }
 

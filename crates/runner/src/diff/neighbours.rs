@@ -145,6 +145,19 @@ pub(super) fn hull_for(shader: &Reflection, control_points: u32) -> String {
     .concat()
 }
 
+/// A phase to append to the hull shader `shader`, which raises its tessellation factors to at least 1/64.
+pub(super) fn raise_factors(shader: &Reflection) -> String {
+    let mut factors = Port::all(&shader.patch_constants);
+    factors.retain(|port| port.system_value != SystemValue::None);
+    [
+        "hs_join_phase\n",
+        &each(&factors, |port| port.declaration("dcl_input", "vpc") + &port.declaration("dcl_output", "o")),
+        &each(&factors, |port| format!("max o{0}.{1}, vpc{0}.{1}, l(0.015625)\n", port.register, port.letters())),
+        "ret\n",
+    ]
+    .concat()
+}
+
 /// A domain shader for `shader` that stores each patch in a raw buffer, as whole registers: the patch constants, then
 /// each control point. A patch can be far more than stream output takes from one vertex.
 pub(super) fn domain_for(shader: &Reflection, control_points: u32) -> String {

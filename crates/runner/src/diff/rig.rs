@@ -6,6 +6,7 @@ use dxshade::reflection::{Element, Reflection, SystemValue};
 use dxshade::{Dimension, Options, Output, Primitive, Stage};
 
 use super::data::Word;
+use super::guards::guard;
 use super::neighbours::{self, FEED, PATCH_CONSTANTS_CBV, PATCH_RECORD_UAV, Port, register_count};
 use super::scene::Scene;
 use crate::executor::{Program, Raster, Work};
@@ -31,7 +32,7 @@ pub(super) struct Rig<'a> {
 }
 
 impl<'a> Rig<'a> {
-    pub(super) fn new(bytecode: &[u8], shader: &'a Reflection) -> Result<Self> {
+    pub(super) fn new(bytecode: &[u8], shader: &'a Reflection, iterations: u32) -> Result<Self> {
         let (topology, vertices_of_a_primitive) = input_primitive(shader)?;
         let mut fed = Port::all(&shader.inputs);
         let is_fed = [SystemValue::None, SystemValue::Position, SystemValue::ClipDistance, SystemValue::CullDistance];
@@ -43,7 +44,7 @@ impl<'a> Rig<'a> {
         let mut options = Options::default();
         options.parameters.sample_count = samples(shader).into();
         options.linking.stream_output = is_captured(shader).then(|| stream_output(shader));
-        let tested = translate(bytecode, shader.stage, options)?;
+        let tested = translate(&guard(bytecode, shader, iterations)?, shader.stage, options)?;
 
         let generate = |stage, text: String, options| {
             translate(&dxshade::assemble(&text)?, stage, options)
