@@ -53,10 +53,14 @@ impl Builder {
 
     fn system_input(&mut self, inst: &Inst) -> Option<Value> {
         let element = self.interface.elements[inst.element()];
-        if let Some(vertices) = self.interface.vertices(element.io)
-            && self.as_u32(inst.operand(0)).is_some_and(|vertex| vertex >= vertices)
-        {
-            return Some(self.zero(inst.ty));
+        if let Some(vertices) = self.interface.vertices(element.io) {
+            let known = self.as_u32(inst.operand(0));
+            if known.unwrap_or(0) >= vertices {
+                return Some(self.zero(inst.ty));
+            }
+            // A vertex past the last is undefined, but a driver may crash on it.
+            let vertex = known.is_none().then(|| self.op_int(Op::UMin, inst.operand(0), (vertices - 1).into()))?;
+            return Some(self.append(Inst::new(inst.op, inst.ty, [vertex]).with_id(inst.id.into())));
         }
         let base = match (self.interface.stage, element.system_value) {
             (Stage::Vertex, SystemValue::VertexId) => Builtin::BaseVertex,
@@ -134,8 +138,8 @@ impl Builder {
             }
             None => (self.variables[self[handle].variable()].stride, Some(self[handle].variable())),
         };
-        let first = self.word_index(address, stride);
-        let word = |builder: &mut Self, lane: u8| builder.op_int(Op::IAdd, first, lane.into());
+        let (base, offset) = self.unit_index(address, stride, 4);
+        let word = |builder: &mut Self, lane: u8| builder.op_int(Op::IAdd, base, offset + u64::from(lane));
         Some(match inst.op {
             Op::LoadWords => self.per_lane(inst.ty.lanes, |builder, lane| match (shared, word(builder, lane)) {
                 (Some(variable), index) => builder.load(variable, index),
@@ -153,21 +157,11 @@ impl Builder {
                 }
                 Value::NONE
             }
-            _ => self
-                .append(Inst::new(Op::AtomicWord, inst.ty, [handle, first, value, inst.operand(3)]).with_aux(inst.aux)),
+            _ => {
+                let index = word(self, 0);
+                self.append(Inst::new(Op::AtomicWord, inst.ty, [handle, index, value, inst.operand(3)]).with_aux(inst.aux))
+            }
         })
-    }
-
-    fn word_index(&mut self, address: Value, stride: u32) -> Value {
-        let is_structured = self.ty(address).lanes == 2;
-        let offset = self.extract(address, is_structured.into());
-        let words = self.op_int(Op::UShr, offset, 2);
-        if !is_structured {
-            return words;
-        }
-        let index = self.extract(address, 0);
-        let structure = self.op_int(Op::IMul, index, (stride / 4).into());
-        self.op(Op::IAdd, [structure, words])
     }
 
     /// Direct3D adds the offset before it checks the range, and has one for views that take none elsewhere.
@@ -182,9 +176,10 @@ impl Builder {
     fn guarded_size(&mut self, inst: &Inst) -> Option<Value> {
         let (handle, level) = (inst.operand(0), inst.operand(1));
         let resource = self.resource(handle)?;
+        let in_halves = !resource.size.is_multiple_of(4);
         let (op, operand) = match resource.dimension {
             Dimension::RawBuffer => (Op::IMul, 4),
-            Dimension::StructuredBuffer => (Op::UDiv, resource.size / 4),
+            Dimension::StructuredBuffer => (Op::UDiv, resource.size / if in_halves { 2 } else { 4 }),
             _ if level.is_some() && self.as_u32(level) != Some(0) => {
                 let operands = [level, self.count(Op::LevelCount, handle)];
                 let (exists, size, zero) = (self.op(Op::ULt, operands), self.append(*inst), self.zero(inst.ty));
@@ -192,8 +187,8 @@ impl Builder {
             }
             _ => return None,
         };
-        let words = self.append(*inst);
-        Some(self.op_int(op, words, operand.into()))
+        let units = self.append(inst.with_aux(in_halves.into()));
+        Some(self.op_int(op, units, operand.into()))
     }
 
     fn standard_sample_position(&mut self, count: Value, index: Value) -> Value {
