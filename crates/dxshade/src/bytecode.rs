@@ -12,6 +12,7 @@ dxshade_base::errors! {
 /// The buffers that writing needs, to be reused.
 #[derive(Default)]
 pub(crate) struct Writer {
+    pub(crate) sm1: dxshade_sm1::select::Selector,
     sm4: Selector,
 }
 

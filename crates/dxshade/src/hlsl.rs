@@ -177,7 +177,7 @@ impl Reader {
 fn profile(name: &str) -> Result<Profile> {
     let is_of_another_kind = ["lib_4_", "lib_5_", "fx_", "tx_1_0", "ps_1_"].iter().any(|start| name.starts_with(start));
     match Profile::from_name(name) {
-        Some(profile) if profile.model.major >= 4 && profile.variant.is_empty() => Ok(profile),
+        Some(profile) if !profile.is_level_9() => Ok(profile),
         None if !is_of_another_kind => Err(unknown_profile(name)),
         _ => Err(unsupported_profile(name)),
     }
@@ -220,14 +220,36 @@ struct Route<'a> {
     writers: &'a mut Writers,
 }
 
+impl Route<'_> {
+    fn is_direct3d9(&self) -> bool {
+        Profile::from_name(&self.options.hlsl.profile).is_some_and(Profile::is_direct3d9)
+    }
+
+    /// What such a shader means is what its bytecode means, so other targets are reached by way of that.
+    fn finish_direct3d9(&mut self, builder: &mut Builder) -> Result<Output> {
+        let Options { hlsl, target, direct3d9, .. } = self.options;
+        let settings = dxshade_sm1::select::Settings { profile: &hlsl.profile, flags: Some(flags(hlsl)) };
+        let code = self.writers.bytecode.sm1.compile(builder, settings)?;
+        if *target == Target::Bytecode {
+            return Ok(crate::compile::bytecode_output(code, &builder.interface));
+        }
+        crate::compile::reset(builder, self.options);
+        dxshade_sm1::Lifter::default().lift(builder, &code, direct3d9)?;
+        self.writers.portable(builder, self.options)
+    }
+}
+
 impl BackEnd for Route<'_> {
     type Output = Output;
 
     fn start(&self, builder: &mut Builder) {
-        crate::compile::reset(builder, self.options);
+        if self.is_direct3d9() { builder.reset(None) } else { crate::compile::reset(builder, self.options) }
     }
 
     fn finish(&mut self, builder: &mut Builder, root_signature: Option<&RootSignature>) -> Result<Output> {
+        if self.is_direct3d9() {
+            return self.finish_direct3d9(builder);
+        }
         if self.options.target != Target::Bytecode {
             builder.reopen();
             return self.writers.portable(builder, self.options);

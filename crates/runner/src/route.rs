@@ -26,12 +26,15 @@ pub(crate) struct Route {
 
 const SM1: RangeInclusive<Model> = Model::new(2, 0)..=Model::new(3, 0);
 const SM4: RangeInclusive<Model> = Model::new(4, 0)..=Model::new(5, 1);
+const SM6: RangeInclusive<Model> = Model::new(6, 0)..=Model::new(6, 6);
 
 pub(crate) const ROUTES: &[Route] = &[
     Route { name: "sm1", models: SM1, hlsl: Hlsl::Reference },
     Route { name: "sm4", models: SM4, hlsl: Hlsl::Reference },
+    Route { name: "dxil", models: SM6, hlsl: Hlsl::Reference },
     Route { name: "hlsl", models: SM4, hlsl: Hlsl::Straight },
     Route { name: "hlsl-sm4", models: SM4, hlsl: Hlsl::ThroughBytecode },
+    Route { name: "hlsl-sm1", models: SM1, hlsl: Hlsl::ThroughBytecode },
 ];
 
 impl ValueEnum for Route {
