@@ -2,6 +2,7 @@
 
 mod batch;
 mod commands;
+mod effect;
 mod failure;
 mod hlsl;
 mod include;
@@ -23,7 +24,7 @@ use crate::commands::{assemble, compile, container, disassemble, preprocess, ref
 #[command(name = "dxshade", version)]
 enum Command {
     /// Translate bytecode, by default to SPIR-V for Vulkan 1.1, or with -T compile HLSL
-    Compile(compile::Arguments),
+    Compile(Box<compile::Arguments>),
     /// Carry out the directives of HLSL source, and expand its macros
     Preprocess(preprocess::Arguments),
     /// Show what a shader declares and uses
@@ -44,7 +45,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Compile(arguments) => compile::run(arguments),
+        Command::Compile(arguments) => compile::run(*arguments),
         Command::Preprocess(arguments) => preprocess::run(arguments),
         Command::Reflect(arguments) => reflect::run(arguments),
         Command::Disassemble(arguments) => disassemble::run(arguments),

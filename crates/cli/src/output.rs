@@ -31,6 +31,15 @@ pub(crate) struct Destination {
 }
 
 impl Destination {
+    /// The path as a folder, for a command that has many outputs after all.
+    pub(crate) fn folder(&self) -> Result<&Path> {
+        if is_standard(&self.path) {
+            Err(usage("there are several outputs: name a folder with -o"))
+        } else {
+            Ok(&self.path)
+        }
+    }
+
     /// Writes what was made from `input`, which must survive.
     pub(crate) fn write_beside(&self, input: &Path, bytes: &[u8], content: Content) -> Result<()> {
         keep_input(input, &self.path)?;

@@ -23,7 +23,7 @@ option_structs! {
     }
 }
 
-/// The listing of a shader of Shader Model 1 to 5.1.
+/// The listing of a shader of Shader Model 1 to 5.1, or of an effect.
 ///
 /// ```
 /// # let shader = include_bytes!("../../../examples/tint.dxbc");
@@ -32,8 +32,14 @@ option_structs! {
 /// # Ok::<(), dxshade::Error>(())
 /// ```
 pub fn disassemble(input: &[u8], options: &ListingOptions) -> Result<String> {
+    let list = if crate::effect::is_effect(input) { crate::effect::disassemble } else { disassemble_shader };
+    let text = list(input, options)?;
+    Ok(if options.colour { dxshade_base::colour::paint(&text) } else { text })
+}
+
+pub(crate) fn disassemble_shader(input: &[u8], options: &ListingOptions) -> Result<String> {
     let &ListingOptions { exact, instruction_numbers: numbers, offsets, hexadecimal, .. } = options;
-    let text = match Format::of(input) {
+    Ok(match Format::of(input) {
         Format::Container => {
             let container = Container::parse(input)?;
             let checksum = container.checksum();
@@ -49,8 +55,7 @@ pub fn disassemble(input: &[u8], options: &ListingOptions) -> Result<String> {
             text
         }
         other => return Err(other.instead_of("Direct3D bytecode")),
-    };
-    Ok(if options.colour { dxshade_base::colour::paint(&text) } else { text })
+    })
 }
 
 /// The bytecode for a listing, ours or FXC's, or for assembly written for `D3DXAssembleShader`. From Shader Model 4 on

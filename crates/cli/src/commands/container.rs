@@ -6,21 +6,21 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use dxshade::container::{self, Checksum, ChecksumForm, Container, Part, Tag};
 
-use crate::input;
 use crate::output::{self, Content, Destination};
+use crate::{effect, input};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Action {
-    /// Show the checksum and the chunks
+    /// Show the checksum and the chunks, or the shaders of an effect
     List {
         #[arg(value_name = "IN")]
         input: PathBuf,
     },
-    /// Write the contents of one chunk
+    /// Write the contents of one chunk, or the shaders of an effect
     Extract {
         #[command(flatten)]
         source: Source,
-        /// A tag such as RDEF, or a number from `list`
+        /// A tag such as RDEF, a number from `list`, or `shaders` for all of an effect's, into the folder OUT
         #[arg(value_parser = selector)]
         chunk: Selector,
         #[command(flatten)]
@@ -69,6 +69,7 @@ pub(crate) struct Source {
 pub(crate) enum Selector {
     Index(usize),
     Tag(Tag),
+    Shaders,
 }
 
 const PARTS: [(&str, Part); 4] = [
@@ -79,6 +80,9 @@ const PARTS: [(&str, Part); 4] = [
 ];
 
 fn selector(text: &str) -> dxshade::Result<Selector> {
+    if text == "shaders" {
+        return Ok(Selector::Shaders);
+    }
     text.parse().map(Selector::Index).or_else(|_| text.parse().map(Selector::Tag))
 }
 
@@ -91,22 +95,33 @@ fn tags_of(text: &str) -> dxshade::Result<Vec<Tag>> {
 
 impl Source {
     /// Signing a corrupt file afresh would hide the fault, so the checksum is checked first.
+    fn parse<'a>(&self, bytes: &'a [u8]) -> Result<Container<'a>> {
+        let container = Container::parse(bytes)?;
+        if !self.ignore_checksum {
+            container.verify_checksum()?;
+        }
+        Ok(container)
+    }
+
     fn with(&self, work: impl FnOnce(Container<'_>) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
-        input::with(&self.input, |bytes| {
-            let container = Container::parse(bytes)?;
-            if !self.ignore_checksum {
-                container.verify_checksum()?;
-            }
-            work(container)
-        })
+        input::with(&self.input, |bytes| work(self.parse(bytes)?))
     }
 }
 
 pub(crate) fn run(action: Action) -> Result<()> {
     match action {
         Action::List { input } => output::write("-".as_ref(), input::with(&input, list)?.as_bytes(), Content::Text),
+        Action::Extract { source, chunk: Selector::Shaders, output } => {
+            let read = |bytes: &[u8]| effect::read(bytes, source.ignore_checksum)?.context("it is no effect");
+            effect::write_shaders(&input::with(&source.input, read)?, output.folder()?)
+        }
         Action::Extract { source, chunk, output } => {
-            let data = source.with(|container| extract(&container, chunk))?;
+            let data = input::with(&source.input, |bytes| match chunk {
+                Selector::Index(index) if let Some(effect) = effect::read(bytes, source.ignore_checksum)? => {
+                    effect::shader(&effect, index)
+                }
+                _ => extract(&source.parse(bytes)?, chunk),
+            })?;
             output.write_beside(&source.input, &data, Content::Binary)
         }
         Action::Strip { source, chunks, output } => output.write_edit(&source.with(|mut container| {
@@ -136,6 +151,9 @@ pub(crate) fn run(action: Action) -> Result<()> {
 }
 
 fn list(bytes: &[u8]) -> Result<String> {
+    if let Some(effect) = effect::read(bytes, false)? {
+        return effect::list(&effect);
+    }
     let container = Container::parse(bytes)?;
     let checksum = match container.checksum() {
         Checksum::Signed(ChecksumForm::Usual) => "right",
@@ -158,6 +176,7 @@ fn extract(container: &Container<'_>, selector: Selector) -> Result<Vec<u8>> {
             container.chunks().get(index).copied().with_context(|| format!("it has no chunk {index}"))
         }
         Selector::Tag(tag) => container.find(tag).with_context(|| format!("it has no {tag} chunk")),
+        Selector::Shaders => None.context("it is no effect"),
     };
     Ok(chunk?.data.to_vec())
 }

@@ -11,8 +11,8 @@ use dxshade::reflection::{
     Resource, SystemValue, Type, TypeClass,
 };
 
-use crate::input;
 use crate::output::{Content, Destination};
+use crate::{effect, input};
 
 /// A longer cell pushes only its own row out of line.
 const WIDEST_COLUMN: usize = 48;
@@ -34,8 +34,14 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let mut options = ReflectOptions::default();
     options.ignore_checksum = arguments.ignore_checksum;
-    let reflection = input::with(&arguments.input, |bytes| Ok(dxshade::reflect(bytes, &options)?))?;
-    let text = if arguments.json { serde_json::to_string_pretty(&reflection)? + "\n" } else { describe(&reflection) };
+    let text = input::with(&arguments.input, |bytes| {
+        Ok(match (effect::read(bytes, arguments.ignore_checksum)?, arguments.json) {
+            (Some(effect), true) => serde_json::to_string_pretty(&effect)? + "\n",
+            (Some(effect), false) => dxshade::effect::outline(&effect)?,
+            (None, true) => serde_json::to_string_pretty(&dxshade::reflect(bytes, &options)?)? + "\n",
+            (None, false) => describe(&dxshade::reflect(bytes, &options)?),
+        })
+    })?;
     arguments.output.write_beside(&arguments.input, text.as_bytes(), Content::Text)
 }
 

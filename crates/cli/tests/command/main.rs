@@ -2,6 +2,8 @@
 
 mod compile;
 mod container;
+mod effect;
+mod hlsl;
 mod listing;
 #[cfg(unix)]
 mod outputs;

@@ -90,7 +90,7 @@ impl Reader {
         let (name, elements) = super::split_array(line.token("a name", |byte| byte != b';')?.trim());
         line.require(";")?;
         line.require("//")?;
-        let (name, offset): (_, u32) = (name.to_owned(), line.numbered("Offset:")?);
+        let (name, offset): (_, u32) = (name.to_owned(), line.measure("Offset:")?.unwrap_or(u32::MAX));
         ty.elements = elements.unwrap_or(0);
         for member in &mut ty.members {
             member.offset = member.offset.wrapping_sub(offset);
@@ -102,7 +102,7 @@ impl Reader {
             Some(parent) if parent.members.len() == MAX_ROWS => return Err(errors::too_many("members", MAX_ROWS)),
             Some(parent) => parent.members.push(Member { name, ty, offset }),
             None => {
-                let (size, used) = (line.numbered("Size:")?, !line.accept("[unused]"));
+                let (size, used) = (line.measure("Size:")?.unwrap_or(0), !line.accept("[unused]"));
                 self.variables.push(Variable {
                     name,
                     ty,
@@ -119,6 +119,12 @@ impl Reader {
 }
 
 impl Scanner<'_> {
+    /// `Offset: 4`, or `Offset: N/A` for an unused interface pointer.
+    fn measure(&mut self, prefix: &str) -> Result<Option<u32>> {
+        self.require(prefix)?;
+        if self.accept("N/A") { Ok(None) } else { self.number().map(Some) }
+    }
+
     /// Like `comment`, but passes empty ones.
     fn filled_comment(&mut self) -> Option<Self> {
         std::iter::from_fn(|| self.comment()).find(|line| !line.rest().trim().is_empty())

@@ -39,6 +39,9 @@ pub(super) fn write(out: &mut String, rdef: &Rdef<'_>) -> Result<()> {
     Ok(())
 }
 
+/// That of an interface pointer which the shader does not use.
+const NO_OFFSET: u32 = u32::MAX;
+
 fn write_buffer(out: &mut String, buffer: &ConstantBuffer) {
     out.put(("// ", buffer.kind.name(), ' ', Name(&buffer.name), "\n// {\n", BLANK));
     for (index, variable) in buffer.variables.iter().enumerate() {
@@ -50,7 +53,9 @@ fn write_buffer(out: &mut String, buffer: &ConstantBuffer) {
 
 fn write_variable(out: &mut String, variable: &Variable) {
     declarator(out, 0, &variable.name, &variable.ty, variable.offset);
-    out.put((" Size: ", Right(5, variable.size), (!variable.used).then_some(" [unused]"), '\n'));
+    let size =
+        With(|out| if variable.offset == NO_OFFSET { out.put("  N/A") } else { out.put(Right(5, variable.size)) });
+    out.put((" Size: ", size, (!variable.used).then_some(" [unused]"), '\n'));
     for (index, row) in variable.default.iter().flat_map(|words| words.chunks(4)).enumerate() {
         let words = Joined("", row.iter().map(|&word| (Hex(word), ' ')));
         out.comment((if index == 0 { "     = " } else { "       " }, words));
@@ -85,7 +90,7 @@ fn declarator(out: &mut String, depth: usize, name: &str, ty: &Type, offset: u32
     let type_name = With(|out| if is_struct(ty) { out.put('}') } else { type_name(out, ty) });
     let elements = (ty.elements > 1).then_some(('[', ty.elements, ']'));
     out.put(Left(COMMENT_COLUMN, (margin(), type_name, ' ', Name(name), elements, ';')));
-    out.put(("// Offset: ", Right(4, offset)));
+    if offset == NO_OFFSET { out.put("// Offset:  N/A") } else { out.put(("// Offset: ", Right(4, offset))) }
 }
 
 fn is_struct(ty: &Type) -> bool {

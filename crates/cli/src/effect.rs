@@ -1,0 +1,45 @@
+//! What `reflect` and `container` do with an effect, whose parts are its shaders.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use dxshade::effect::{Effect, ReadOptions};
+
+use crate::output::{self, Content};
+
+/// The effect, if that is what the bytes are.
+pub(crate) fn read(bytes: &[u8], ignore_checksum: bool) -> Result<Option<Effect>> {
+    let mut options = ReadOptions::default();
+    options.ignore_checksum = ignore_checksum;
+    Ok(dxshade::effect::is_effect(bytes).then(|| dxshade::effect::read(bytes, &options)).transpose()?)
+}
+
+pub(crate) fn list(effect: &Effect) -> Result<String> {
+    let mut text = format!("effect: {}\n  #      size  shader\n", effect.version);
+    for (index, (name, shader)) in effect.shaders().into_iter().enumerate() {
+        writeln!(text, "{index:3}{:10}  {}", shader.code.len(), name.escape_debug())?;
+    }
+    Ok(text)
+}
+
+pub(crate) fn shader(effect: &Effect, index: usize) -> Result<Vec<u8>> {
+    let shaders = effect.shaders();
+    let (_, shader) = shaders.get(index).with_context(|| format!("it has no shader {index}"))?;
+    Ok(shader.code.clone())
+}
+
+/// Writes each shader to a file of its own, named by its number and its place in the effect.
+pub(crate) fn write_shaders(effect: &Effect, folder: &Path) -> Result<()> {
+    const LONGEST_NAME: usize = 200;
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let extension = if effect.version == dxshade::effect::Version::Fx2_0 { "cso" } else { "dxbc" };
+    for (index, (name, shader)) in effect.shaders().into_iter().enumerate() {
+        // The name comes from the file, and must not lead out of the folder.
+        let words: Vec<_> = name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').collect();
+        let name = format!("{index}-{:.LONGEST_NAME$}.{extension}", words.join("-").trim_matches('-'));
+        output::write(&folder.join(name), &shader.code, Content::Binary)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! State expressions: FXLC programs, which read parameters through a constant table.
+//!
+//! `fx_2_0` stores one as it stores a preshader, and computes on doubles. Later versions put the same parts in a
+//! container, with literals of 32 bits, and have integer operations.
+
+pub(crate) mod listing;
+
+use dxshade_base::{Reader, Result};
+use dxshade_container::ctab::ConstantTable;
+use dxshade_container::{Container, Format, Tag};
+use dxshade_sm1::preshader::{self, Step};
+
+use crate::errors;
+use crate::model::Expression;
+
+const CONSTANTS: Tag = Tag(*b"CTAB");
+const LITERALS: Tag = Tag(*b"CLI4");
+const CODE: Tag = Tag(*b"FXLC");
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literals {
+    Doubles(Vec<f64>),
+    Words(Vec<u32>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    pub inputs: ConstantTable,
+    pub literals: Literals,
+    pub steps: Vec<Step>,
+}
+
+impl Program {
+    /// `origin` is where `code` starts in the whole input.
+    pub fn decode(code: &[u8], origin: usize) -> Result<Self> {
+        if Format::of(code) != Format::Container {
+            let preshader::Program { constants, literals, steps, .. } = preshader::Program::read(code, origin)?;
+            let inputs = constants.map(|block| ConstantTable::read(block.bytes, block.origin)).transpose()?;
+            return Ok(Self { inputs: inputs.unwrap_or_default(), literals: Literals::Doubles(literals), steps });
+        }
+        let container = Container::parse(code).map_err(|error| errors::bad_expression(&error).at_offset(origin))?;
+        let chunk = |tag| -> Result<Reader<'_>> {
+            let chunk = container.find(tag).ok_or_else(|| errors::missing_chunk(tag).at_offset(origin))?;
+            Ok(Reader::new(chunk.data, origin + chunk.offset, "an expression"))
+        };
+        let (constants, mut pool) = (chunk(CONSTANTS)?, chunk(LITERALS)?);
+        Ok(Self {
+            inputs: ConstantTable::read(constants.rest(), constants.offset())?,
+            literals: Literals::Words((0..pool.u32()?).map(|_| pool.u32()).collect::<Result<_>>()?),
+            steps: preshader::read_steps(chunk(CODE)?)?,
+        })
+    }
+
+    fn input_names(&self) -> Vec<String> {
+        self.inputs.constants.iter().map(|constant| constant.name.clone()).collect()
+    }
+}
+
+/// Checks the rest of a block, and keeps it.
+pub(crate) fn read(block: Reader<'_>) -> Result<Expression> {
+    let program = Program::decode(block.rest(), block.offset())?;
+    Ok(Expression { inputs: program.input_names(), code: block.rest().to_vec() })
+}
