@@ -86,7 +86,6 @@ pub(crate) struct Raster {
     /// Added to X and Y of every viewport.
     pub viewport_shift: f32,
     pub blend: [BlendFactor; 2],
-    pub alpha_to_coverage: bool,
     pub stream: Option<u32>,
 }
 
@@ -99,7 +98,6 @@ impl Default for Raster {
             viewports: [None; 4],
             viewport_shift: 0.0,
             blend: [BlendFactor::One, BlendFactor::Zero],
-            alpha_to_coverage: false,
             stream: Some(0),
         }
     }
@@ -113,7 +111,6 @@ impl Raster {
             RasterChange::SampleMask(mask) => self.sample_mask = mask,
             RasterChange::Viewport(index, rectangle) => self.viewports[index] = Some(rectangle),
             RasterChange::Blend(factors) => self.blend = factors,
-            RasterChange::AlphaToCoverage(on) => self.alpha_to_coverage = on,
             RasterChange::Stream(stream) => self.stream = stream,
         }
     }

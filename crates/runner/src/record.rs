@@ -23,6 +23,7 @@ const SWITCHES: &[(&str, &str)] = &[
     ("column-major", "/Zpc"),
     ("backcompat", "/Gec"),
     ("unbounded-descriptor-arrays", "/enable_unbounded_descriptor_tables"),
+    ("native-16-bit", "/enable-16bit-types"),
 ];
 
 #[derive(clap::Args)]
@@ -35,13 +36,16 @@ pub(crate) struct Arguments {
     /// A program that takes fxc.exe's switches. Without one, only check that the bytecode is up to date
     #[arg(long, value_name = "PROGRAM")]
     fxc: Option<PathBuf>,
+    /// Likewise for dxc, which makes the bytecode of the files whose names start with `dxil-`
+    #[arg(long, value_name = "PROGRAM")]
+    dxc: Option<PathBuf>,
 }
 
 pub(crate) fn record(arguments: &Arguments) -> Result<ExitCode> {
     let suite = Suite::open(&arguments.suite)?;
     let names = suite.names(&arguments.filters)?;
     let record = |name: &String| {
-        let result = record_file(&suite, name, arguments.fxc.as_deref());
+        let result = record_file(&suite, name, arguments);
         result.inspect_err(|error| println!("{}/{name}: {error:#}", suite.name)).is_err()
     };
     let stale = names.iter().par_bridge().filter(|name| record(name)).count();
@@ -49,26 +53,31 @@ pub(crate) fn record(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(stale > 0)))
 }
 
-fn record_file(suite: &Suite, name: &str, fxc: Option<&Path>) -> Result<()> {
+fn record_file(suite: &Suite, name: &str, arguments: &Arguments) -> Result<()> {
     let file = suite.load(name)?;
     let mut references = References::default();
-    for (shader, dialect) in needed_compiles(&file) {
+    for (shader, dialect) in needed_compiles(&file, name.starts_with("dxil-")) {
         let (Source::Hlsl(source), Some(digest)) = (&shader.source, digest(shader)) else { continue };
         if references.find(shader, &dialect).is_some() {
             continue;
         }
+        let fxc = if dialect.model.major < 6 { &arguments.fxc } else { &arguments.dxc };
         let compile = match (file.references.find(shader, &dialect), fxc) {
             (Some(compile), _) => compile.clone(),
             (None, Some(fxc)) => {
                 run_fxc(fxc, shader, source, &dialect).with_context(|| format!("line {}", shader.line))?
             }
-            (None, None) => bail!("the shader at line {} has no bytecode; record it with --fxc", shader.line),
+            (None, None) => bail!("the shader at line {} has no bytecode; record it with --fxc or --dxc", shader.line),
         };
         references.0.entry(digest).or_default().compiles.push(compile);
     }
     let (text, path) = (serialise(&references)?, suite.reference_path(name));
     if text != serialise(&file.references)? {
-        ensure!(fxc.is_some(), "{} holds bytecode of shaders that are gone; record it with --fxc", path.display());
+        ensure!(
+            arguments.fxc.is_some() || arguments.dxc.is_some(),
+            "{} holds bytecode of shaders that are gone; record it with --fxc",
+            path.display()
+        );
         fs::create_dir_all(suite.folder.join("reference"))?;
         fs::write(path, text)?;
     }
@@ -76,8 +85,8 @@ fn record_file(suite: &Suite, name: &str, fxc: Option<&Path>) -> Result<()> {
 }
 
 /// Each shader where it is declared, and wherever it is used.
-fn needed_compiles(file: &TestFile) -> Vec<(&Shader, Dialect)> {
-    let routes = ROUTES.iter().filter(|route| route.hlsl == Hlsl::Reference);
+fn needed_compiles(file: &TestFile, with_dxil: bool) -> Vec<(&Shader, Dialect)> {
+    let routes = ROUTES.iter().filter(|route| route.hlsl == Hlsl::Reference && (with_dxil || route.name != "dxil"));
     let compiles_of = |step| match step {
         Step::Select(shader, dialect) => vec![(shader, dialect)],
         Step::Run(_, selection) => {

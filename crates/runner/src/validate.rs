@@ -1,6 +1,6 @@
 //! Translating shaders that no test runs, and checking the result with `spirv-val`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -19,7 +19,7 @@ use crate::suite::Suite;
 use crate::tools;
 
 /// The formats of a corpus that dxshade translates.
-const FORMATS: &[&str] = &["dxbc", "d3dbc"];
+const FORMATS: &[&str] = &["dxbc", "d3dbc", "dxil"];
 
 /// Each shader is checked for the default and, in turn, for one of these, so that all get a share at a bearable cost.
 const OTHER_ENVIRONMENTS: &[Environment] = &[Environment::Vulkan1_0, Environment::Vulkan1_2, Environment::Vulkan1_3];
@@ -49,7 +49,11 @@ pub(crate) fn validate(arguments: &Arguments) -> Result<ExitCode> {
     }?;
     println!("{}, translated and validated", suite.name);
     let check_file = |(name, shaders): (String, Vec<(Check, Vec<u8>)>)| {
-        let outcomes = shaders.into_iter().map(|(check, bytecode)| (check, check_shader(&bytecode).into()));
+        let mut valid = HashSet::new();
+        let outcomes = shaders.into_iter().map(|(check, bytecode)| {
+            let turn = name.len() + check.line as usize;
+            (check, check_shader(&bytecode, turn, &mut valid).into())
+        });
         (format!("{}/{name}", suite.name), outcomes.collect::<Vec<_>>())
     };
     let mut report = Report::new(&arguments.report, "validate", "")?;
@@ -59,15 +63,25 @@ pub(crate) fn validate(arguments: &Arguments) -> Result<ExitCode> {
     Ok(report.finish())
 }
 
-fn check_shader(bytecode: &[u8]) -> Result<()> {
-    let turn = bytecode.iter().map(|&byte| usize::from(byte)).sum::<usize>() % OTHER_ENVIRONMENTS.len();
-    for environment in [Environment::default(), OTHER_ENVIRONMENTS[turn]] {
+/// The models of one source often translate to the same module, which `valid` saves checking again.
+/// Whether a shader was refused for its wave operations, which Vulkan 1.0 cannot express.
+fn needs_waves(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(|error: &dxshade::Error| error.code().number() == 5020)
+}
+
+fn check_shader(bytecode: &[u8], turn: usize, valid: &mut HashSet<Vec<u8>>) -> Result<()> {
+    for environment in [Environment::default(), OTHER_ENVIRONMENTS[turn % OTHER_ENVIRONMENTS.len()]] {
         let mut options = Options::default();
         options.spirv.environment = environment;
-        let output = guarded(|| dxshade::compile(bytecode, &options));
-        output
-            .and_then(|output| tools::validate(&output.code, environment))
-            .with_context(|| format!("for {environment:?}"))?;
+        let context = || format!("for {environment:?}");
+        let module = match guarded(|| dxshade::compile(bytecode, &options)) {
+            Err(error) if environment == Environment::Vulkan1_0 && needs_waves(&error) => continue,
+            output => output.with_context(context)?.code,
+        };
+        if !valid.contains(&module) {
+            tools::validate(&module, environment).with_context(context)?;
+            valid.insert(module);
+        }
     }
     Ok(())
 }

@@ -54,7 +54,6 @@ pub(crate) enum RasterChange {
     Viewport(usize, [f32; 4]),
     /// The factors of the source and the destination.
     Blend([BlendFactor; 2]),
-    AlphaToCoverage(bool),
     /// Which stream of the geometry shader is rasterized, if any.
     Stream(Option<u32>),
 }
@@ -151,7 +150,6 @@ const COMMANDS: &[(&str, Rule)] = {
         ("sample mask", |line| Ok(Raster(SampleMask(line.word()?)))),
         ("viewport", parse_viewport),
         ("blend", |line| Ok(Raster(Blend([parse_blend_factor(line)?, parse_blend_factor(line)?])))),
-        ("alpha-to-coverage", |line| Ok(Raster(AlphaToCoverage(line.switch()?)))),
         ("rasterize none", |_| Ok(Raster(Stream(None)))),
         ("rasterize stream", |line| Ok(Raster(Stream(Some(line.word()?))))),
         ("alpha test", |line| Ok(Legacy(AlphaTest(parse_comparison(line)?, line.real().unwrap_or(0.0))))),

@@ -132,8 +132,7 @@ unsafe fn create_graphics(
     let sample_mask = [raster.sample_mask];
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(targets.samples))
-        .sample_mask(&sample_mask)
-        .alpha_to_coverage_enable(raster.alpha_to_coverage);
+        .sample_mask(&sample_mask);
 
     let stencil_format = targets.depth.filter(|format| format.encoding == Encoding::DepthStencil);
     let depth_stencil = depth_stencil(raster, targets.depth.is_some(), stencil_format.is_some());
