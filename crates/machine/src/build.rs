@@ -6,7 +6,7 @@ use dxshade_base::{IndexVec, Mask};
 use dxshade_ir::Value;
 use rustc_hash::FxHashMap;
 
-use crate::code::{Code, InstId};
+use crate::code::{Code, InstId, Site};
 use crate::numbering::Numbering;
 use crate::{File, Fixed, FixedId, Lanes, Machine, Modifiers, Op, Operation, Purpose, Source, Temp, Traits};
 
@@ -230,7 +230,8 @@ impl Machine {
     #[inline]
     pub(crate) fn append(&mut self, operation: Operation, results: Mask, operands: &[Lanes]) -> InstId {
         self.building.epoch += u32::from(operation.is(Traits::WRITES));
-        let id = self.code.add(operation, results, operands, (self.building.block, self.building.place));
+        let Building { block, place, ref numbering, .. } = self.building;
+        let id = self.code.add(operation, results, operands, Site { block, part: numbering.part(), place });
         self.code.order.push(id);
         id
     }

@@ -45,6 +45,20 @@ pub enum Op {
 }
 
 impl Op {
+    pub(crate) const NUMBERS: usize = 260;
+
+    /// Tells computations apart, for tables.
+    #[inline]
+    pub(crate) fn number(self) -> usize {
+        match self {
+            Self::Other(number) => usize::from(number) + 4,
+            Self::Add => 1,
+            Self::Mul => 2,
+            Self::Mad => 3,
+            _ => 0,
+        }
+    }
+
     #[inline]
     pub fn is_flow(self) -> bool {
         use Op::*;
@@ -160,6 +174,8 @@ pub struct Inst {
     pub(crate) operand_count: u8,
     /// Numbers the stretch of straight code in which it stands. Flow instructions end one.
     pub(crate) block: u32,
+    /// Numbers the function, the body of a loop or the part of a branch in which it stands.
+    pub(crate) part: u32,
 }
 
 impl Inst {
@@ -210,6 +226,14 @@ pub(crate) struct TempInfo {
     pub(crate) home: Option<FixedId>,
 }
 
+/// Where an instruction stands: see [`Inst`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Site {
+    pub(crate) block: u32,
+    pub(crate) part: u32,
+    pub(crate) place: u32,
+}
+
 /// One function.
 #[derive(Clone, Default)]
 pub(crate) struct Code {
@@ -252,7 +276,7 @@ impl Code {
 
     /// An instruction with a new temp for each lane in `results`. It is not yet in the order.
     #[inline]
-    pub(crate) fn add(&mut self, operation: Operation, results: Mask, operands: &[Lanes], at: (u32, u32)) -> InstId {
+    pub(crate) fn add(&mut self, operation: Operation, results: Mask, operands: &[Lanes], at: Site) -> InstId {
         let id = self.insts.add(Inst {
             operation,
             lanes: results,
@@ -263,8 +287,9 @@ impl Code {
             results: [Temp::NONE; 4],
             first_operand: self.pool.len() as u32,
             operand_count: operands.len() as u8,
-            block: at.0,
-            place: at.1,
+            block: at.block,
+            part: at.part,
+            place: at.place,
         });
         self.pool.extend_from_slice(operands);
         for lane in results.lanes() {

@@ -35,7 +35,8 @@ impl Code {
     fn form_mad(&mut self, id: InstId) {
         let sum = &self.insts[id];
         let &[left, right] = self.operands(sum) else { return };
-        let candidates = [(self.factors(sum, right), left), (self.factors(sum, left), right)];
+        // Of two products FXC fuses the first, and positions that round alike do not fight over depth.
+        let candidates = [(self.factors(sum, left), right), (self.factors(sum, right), left)];
         let candidates = candidates.into_iter().filter_map(|(product, addend)| Some((product?, addend)));
         if let Some((([first, second], _), addend)) = candidates.min_by_key(|((_, is_shared), _)| *is_shared) {
             self.replace(id, Operation::MAD, &[first, second, addend]);

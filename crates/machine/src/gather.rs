@@ -6,8 +6,8 @@
 use dxshade_base::Mask;
 
 use crate::bundles::Bundles;
-use crate::code::{Code, InstId};
-use crate::{File, FixedId, Lanes, Modifiers, Op, Operation, Purpose, Source, Temp, Traits};
+use crate::code::{Code, InstId, Site};
+use crate::{File, FixedId, Inst, Lanes, Modifiers, Op, Operation, Purpose, Source, Temp, Traits};
 
 /// How many of the latest copies a later operand may use again.
 const REMEMBERED_COPIES: usize = 16;
@@ -63,8 +63,8 @@ impl Gatherer {
         bundles.commit();
 
         let missing = wanted.only(distinct(wanted) & !gathered.mask());
-        let at = (code.insts[reader].block, code.insts[reader].place);
-        let copy = code.add(Operation::copy(Purpose::Operand), missing.mask(), &[missing], at);
+        let Inst { block, part, place, .. } = code.insts[reader];
+        let copy = code.add(Operation::copy(Purpose::Operand), missing.mask(), &[missing], Site { block, part, place });
         bundles.grow(code);
         let copies = code.insts[copy];
         for lane in copies.lanes.lanes() {
@@ -163,7 +163,7 @@ impl Code {
     /// Moves some lanes of a lanewise instruction to a new one.
     fn detach(&mut self, id: InstId, lanes: Mask) -> InstId {
         let inst = self.insts[id];
-        let piece = self.insts.add(crate::Inst { first_operand: self.pool.len() as u32, ..inst });
+        let piece = self.insts.add(Inst { first_operand: self.pool.len() as u32, ..inst });
         self.pool.extend_from_within(inst.operand_range());
         self.keep_lanes(piece, lanes);
         self.keep_lanes(id, !lanes);

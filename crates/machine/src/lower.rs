@@ -7,7 +7,7 @@
 use dxshade_base::{Mask, Result, limits};
 use dxshade_ir::{Inst, Module, Op as Ir, Value};
 
-use crate::code::InstId;
+use crate::code::{InstId, Site};
 use crate::{Lanes, Machine, Op, Operation, Purpose, Source, Temp, Traits, errors};
 
 /// What is particular to one format.
@@ -209,11 +209,15 @@ impl<T: Target> Lowering<'_, T> {
     #[inline(never)]
     fn leave(&mut self, exit: &Inst) {
         let region = exit.operand(0);
-        let end = self.module.end_of(region);
+        // A switch may have too many cases to walk along for each.
+        let is_its_end =
+            |landing: &Value| self.module[*landing].op == Ir::End && self.module[*landing].operand(0) == region;
+        let expected = self.landings.iter().rev().map(|landing| landing.0).find(is_its_end);
+        let end = expected.unwrap_or_else(|| self.module.end_of(region));
         if self.module[region].op != Ir::If {
             self.pass(Purpose::Join, end, exit);
             self.mark(Op::Break);
-        } else if self.landings.last().is_some_and(|landing| landing.0 == end) {
+        } else if expected.is_some() {
             self.pass(Purpose::Join, end, exit);
         } else {
             self.hand_over(end, exit);
@@ -227,7 +231,7 @@ impl<T: Target> Lowering<'_, T> {
             let lanes = (0..self.module.ty(phi).lanes).filter(|&lane| varies(phi, lane));
             let lanes = lanes.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane));
             for _ in 0..words(&self.module[phi]) {
-                self.machine.code.add(Operation::new(Op::Phi, Traits::empty()), lanes, &[], (0, 0));
+                self.machine.code.add(Operation::new(Op::Phi, Traits::empty()), lanes, &[], Site::default());
             }
         }
     }

@@ -26,6 +26,11 @@ impl Numbering {
         self.open_part();
     }
 
+    #[inline]
+    pub(crate) fn part(&self) -> u32 {
+        self.open_parts.last().copied().unwrap_or(0)
+    }
+
     pub(crate) fn open_part(&mut self) {
         self.open_parts.push(self.is_open.len() as u32);
         self.is_open.push(true);
@@ -42,10 +47,7 @@ impl Numbering {
     pub(crate) fn find_or_add(&mut self, code: &Code, id: InstId, lane: u8) -> Temp {
         let inst = &code.insts[id];
         let wanted = keys(code, id, lane);
-        let op = match inst.op() {
-            crate::Op::Other(number) => u64::from(number) + 8,
-            op => u64::from(op == crate::Op::Add) + 2 * u64::from(op == crate::Op::Mul),
-        };
+        let op = inst.op().number() as u64;
         let hash = wanted.iter().fold(op, |hash, key| (hash.rotate_left(23) ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         let slot = &mut self.slots[(hash >> (64 - SLOT_BITS)) as usize];
         let (earlier, known) = (slot.0, &code.temps[slot.0]);
@@ -56,7 +58,7 @@ impl Numbering {
         {
             return earlier;
         }
-        *slot = (inst.result(lane), self.open_parts.last().copied().unwrap_or(0));
+        *slot = (inst.result(lane), inst.part);
         slot.0
     }
 }

@@ -1,24 +1,32 @@
 //! Re-vectorises: lanewise instructions that do the same to lanes of the same registers become one.
 //!
-//! Each instruction looks back for a partner, and joins it there together with whatever it depends on in between. The
+//! Each instruction looks back for a partner, past any whole regions, and joins it there together with whatever it depends on in between. The
 //! results of the two then share a register, which lets their readers pair up in turn.
 
-use dxshade_base::Mask;
+use dxshade_base::{IndexVec, Mask};
 
 use crate::bundles::Bundles;
 use crate::code::{Code, InstId};
 use crate::gather::can_share;
-use crate::{Inst, Temp, Traits};
+use crate::{Inst, Op, Temp, Traits};
 
 /// How far back an instruction looks. Farther finds little more, and keeps values in registers for longer.
 const WINDOW: usize = 64;
 /// How many partners it weighs.
 const CANDIDATES: usize = 8;
 
+#[derive(Clone, Copy, Default)]
+struct Links {
+    /// The latest instruction that was found to depend on this one, plus one.
+    needed_by: u32,
+    position: u32,
+    /// The instruction before it that has the same [number](Op::number), and had room.
+    earlier: Option<InstId>,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Packer {
-    /// For each instruction, the latest one that was found to depend on it, plus one.
-    needed_by: Vec<u32>,
+    links: IndexVec<InstId, Links>,
     moved: Vec<InstId>,
 }
 
@@ -31,32 +39,47 @@ struct Partner {
 
 impl Packer {
     pub(crate) fn pack(&mut self, code: &mut Code, bundles: &mut Bundles) {
-        self.needed_by.clear();
-        self.needed_by.resize(code.insts.len(), 0);
+        self.links.reset(code.insts.len(), Links::default());
+        let mut latest = [None; Op::NUMBERS];
         code.rebuild(|code, id| {
             let inst = &code.insts[id];
-            let has_room =
-                inst.is(Traits::LANEWISE) && !inst.is(Traits::UNPACKED | Traits::WRITES) && inst.lanes != Mask::ALL;
-            match has_room.then(|| self.find_partner(code, bundles, id)).flatten() {
-                Some(partner) => self.join(code, bundles, id, partner),
-                None => code.order.push(id),
+            if inst.is(Traits::LANEWISE) && !inst.is(Traits::UNPACKED | Traits::WRITES) && inst.lanes != Mask::ALL {
+                let latest = &mut latest[inst.op().number()];
+                self.links[id].earlier = *latest;
+                if let Some(partner) = self.find_partner(code, bundles, id) {
+                    return self.join(code, bundles, id, partner);
+                }
+                *latest = Some(id);
             }
+            self.append(code, id);
         });
+    }
+
+    #[inline]
+    fn append(&mut self, code: &mut Code, id: InstId) {
+        self.links[id].position = code.order.len() as u32;
+        code.order.push(id);
     }
 
     /// The partner that binds the fewest temps to each other, and of those the nearest.
     fn find_partner(&mut self, code: &Code, bundles: &mut Bundles, id: InstId) -> Option<Partner> {
         let inst = &code.insts[id];
-        let window = (0..code.order.len()).rev().take(WINDOW);
-        let window = window.take_while(|&position| code.insts[code.order[position]].block == inst.block);
-        let alike = window.filter(|&position| {
-            let other = &code.insts[code.order[position]];
-            other.operation == inst.operation && other.lanes.count() + inst.lanes.count() <= 4
-        });
+        // An output is written in place only from the block that hands it over.
+        let first_block = if code.sole_output(inst.result(inst.lanes.lowest())).is_some() { inst.block } else { 0 };
         let mut walk = Walk { position: code.order.len(), must_not_pass_writes: inst.is(Traits::READS) };
-        let mut best: Option<(usize, Partner)> = None;
-        for position in alike.take(CANDIDATES) {
-            let other = &code.insts[code.order[position]];
+        let (mut best, mut weighed, mut next) = (None::<(usize, Partner)>, 0, self.links[id].earlier);
+        while let Some(candidate) = next.filter(|_| weighed < CANDIDATES) {
+            let (other, position) = (&code.insts[candidate], self.links[candidate].position as usize);
+            next = self.links[candidate].earlier;
+            if position + WINDOW < code.order.len() || other.block < first_block {
+                break;
+            }
+            if other.lanes.count() + inst.lanes.count() > 4
+                || (other.operation, other.part) != (inst.operation, inst.part)
+            {
+                continue;
+            }
+            weighed += 1;
             for swapped in [false, true].into_iter().take(if inst.is(Traits::COMMUTES) { 2 } else { 1 }) {
                 let unions = fit(code, bundles, inst, other, swapped).then(|| bundles.pending());
                 bundles.roll_back();
@@ -64,7 +87,7 @@ impl Packer {
                 if !self.trace_dependencies(code, id, &mut walk, position) {
                     return best.map(|best| best.1);
                 }
-                if self.needed_by[code.order[position].0 as usize] != id.0 + 1 {
+                if self.links[candidate].needed_by != id.0 + 1 {
                     best = Some((unions, Partner { position, swapped }));
                 }
             }
@@ -84,12 +107,15 @@ impl Packer {
         while walk.position > end + 1 {
             walk.position -= 1;
             let between = code.order[walk.position];
-            let (inst, is_needed) = (&code.insts[between], self.needed_by[between.0 as usize] == stamp);
-            if inst.is(Traits::WRITES) && (is_needed || walk.must_not_pass_writes) {
+            let (inst, is_needed) = (&code.insts[between], self.links[between].needed_by == stamp);
+            let is_fixed = inst.is(Traits::WRITES) || inst.part != code.insts[id].part || inst.op() == Op::Phi;
+            if is_needed && is_fixed || inst.is(Traits::WRITES) && walk.must_not_pass_writes {
                 return false;
             }
             if is_needed {
-                walk.must_not_pass_writes |= inst.is(Traits::READS);
+                // A resource may be valid only past a test, as memory is only past a write.
+                walk.must_not_pass_writes |=
+                    inst.is(Traits::READS) || !inst.is(Traits::LANEWISE) && inst.op() != Op::Dot;
                 self.mark_operands(code, inst, stamp);
             }
         }
@@ -97,7 +123,7 @@ impl Packer {
     }
 
     fn mark_operands(&mut self, code: &Code, inst: &Inst, stamp: u32) {
-        code.for_each_read(inst, |temp| self.needed_by[code.temps[temp].def.0 as usize] = stamp);
+        code.for_each_read(inst, |temp| self.links[code.temps[temp].def].needed_by = stamp);
     }
 
     fn join(&mut self, code: &mut Code, bundles: &mut Bundles, id: InstId, Partner { position, swapped }: Partner) {
@@ -112,11 +138,18 @@ impl Packer {
             code.add_lane(host, to, inst.result(from), inst.second.has(from));
         }
 
-        self.moved.clear();
-        self.moved.extend(code.order.drain(position..));
-        let is_needed = |other: &&InstId| self.needed_by[other.0 as usize] == id.0 + 1;
-        code.order.extend(self.moved.iter().filter(is_needed));
-        code.order.extend(self.moved.iter().filter(|other| !is_needed(other)));
+        let mut moved = std::mem::take(&mut self.moved);
+        moved.extend(code.order.drain(position..));
+        moved.retain(|&between| {
+            let is_needed = self.links[between].needed_by == id.0 + 1;
+            if is_needed {
+                code.insts[between].block = other.block;
+                self.append(code, between);
+            }
+            !is_needed
+        });
+        moved.drain(..).for_each(|between| self.append(code, between));
+        self.moved = moved;
     }
 }
 
@@ -134,6 +167,11 @@ fn operand_index(index: usize, swapped: bool) -> usize {
 fn fit(code: &Code, bundles: &mut Bundles, inst: &Inst, other: &Inst, swapped: bool) -> bool {
     let (lane, other_lane) = (inst.lanes.lowest(), other.lanes.lowest());
     let operands = code.operands(inst);
+    if bundles.size(inst.result(lane)) + bundles.size(other.result(other_lane)) > 4
+        && bundles.root(inst.result(lane)) != bundles.root(other.result(other_lane))
+    {
+        return false;
+    }
     code.operands(other)
         .iter()
         .enumerate()

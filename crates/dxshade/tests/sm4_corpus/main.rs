@@ -3,6 +3,7 @@
 
 mod assembler;
 mod listing;
+mod rewriting;
 mod summary;
 mod tokens;
 mod validator;

@@ -183,7 +183,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             return Ok(match slot.ty {
                 Type::Double => Operand::doubles([u64::from(words[0]) | u64::from(words[1]) << 32; 2]),
                 _ if is_single => Operand::scalar(first.id),
-                _ if slot.ty == Type::Texel => Operand::vector(filled(&lanes).map(|source| source.id)),
+
                 _ => Operand::vector(words),
             });
         }

@@ -99,13 +99,21 @@ impl Context<'_> {
         }
     }
 
-    pub(super) fn load_words(&mut self) -> Lanes {
-        let (handle, address, count, stride) = (self.bits(0), self.bits(1), self.inst.ty.lanes, self.stride());
-        let is_structured = address[1].is_some();
-        let opcode = if is_structured { Opcode::LdStructured } else { Opcode::LdRaw };
-        let (index, mut position) = if is_structured { (address[0], address[1]) } else { (Source::NONE, address[0]) };
+    /// The opcode that reads at an address, what varies in that, and its constant bytes.
+    fn locate(&self, address: Lanes) -> (Opcode, [Source; 3], u32) {
+        let (opcode, index, position) = match address[1].is_some() {
+            true => (Opcode::LdStructured, address[0], address[1]),
+            false => (Opcode::LdRaw, Source::NONE, address[0]),
+        };
         let (offset, base) = self.constant_part(position);
-        let (operation, key) = (operation(opcode), [handle[0], index, base]);
+        (opcode, [self.bits(0)[0], index, base], offset)
+    }
+
+    pub(super) fn load_words(&mut self) -> Lanes {
+        let (address, count, stride) = (self.bits(1), self.inst.ty.lanes, self.stride());
+        let (opcode, key @ [handle, index, base], offset) = self.locate(address);
+        let (operation, is_structured) = (operation(opcode), index.is_some());
+        let mut position = address[is_structured.into()];
         let is_shareable = !self.inst.flags.contains(Flags::FEEDBACK);
         if is_shareable && let Some(words) = self.recall(operation, key, offset, count) {
             return words;
@@ -122,7 +130,7 @@ impl Context<'_> {
             };
             position = Source::immediate(start);
         }
-        let operands = [index.into(), position.into(), handle];
+        let operands = [index, position, handle].map(Lanes::from);
         let words = self.read(opcode, 0, width, &operands[usize::from(!is_structured)..]);
         self.remember(operation, key, start, words);
         Lanes::from_fn(Mask::first(count), |lane| words[((offset - start) / 4) as u8 + lane])
@@ -177,6 +185,11 @@ impl Context<'_> {
         match address[1].is_some() {
             true => self.machine.write(operation(Opcode::StoreStructured), &[memory, first, address[1].into(), words]),
             false => self.machine.write(operation(Opcode::StoreRaw), &[memory, first, words]),
+        }
+        // Until the next barrier, a thread may take groupshared memory to hold what it stored there.
+        if self.module.resource(self.inst.operand(0)).is_none() {
+            let (opcode, key, offset) = self.locate(address);
+            self.remember(operation(opcode), key, offset, words);
         }
     }
 

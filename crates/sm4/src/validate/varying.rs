@@ -34,8 +34,10 @@ pub(super) struct PhaseRegisters {
     writes_depth: bool,
     /// Registers with lanes that their signature lacks, until an index range explains them.
     unlisted: BTreeMap<Register, Error>,
-    /// By `r` register and lane: the first read so far, or none once anything writes the lane.
-    first_reads: BTreeMap<(u32, u8), Option<(Opcode, usize)>>,
+    /// By `r` register: the lanes that have been read or written.
+    touched: Vec<Mask>,
+    /// By register and lane: the first read, of those lanes that nothing has written so far.
+    first_reads: BTreeMap<(u32, u8), (Opcode, usize)>,
 }
 
 impl PhaseRegisters {
@@ -61,7 +63,7 @@ impl PhaseRegisters {
     /// At the end of the phase.
     pub(super) fn finish(&mut self) -> Result<()> {
         self.unlisted.pop_first().map_or(Ok(()), |(_, fault)| Err(fault))?;
-        let unwritten = self.first_reads.iter().filter_map(|(&lane, &read)| Some((lane, read?)));
+        let unwritten = self.first_reads.iter().map(|(&lane, &read)| (lane, read));
         unwritten.min_by_key(|(_, (_, offset))| *offset).map_or(Ok(()), |((number, lane), (opcode, offset))| {
             Err(errors::never_written(number, Mask::lane(lane)).within(opcode).at_offset(offset))
         })
@@ -69,10 +71,18 @@ impl PhaseRegisters {
 
     /// Notes that an instruction reads or writes these lanes of an operand.
     pub(super) fn touch(&mut self, operand: &Operand, lanes: Mask, reader: Option<&Encoded<'_>>) {
-        for lane in lanes.lanes().filter(|_| operand.kind() == Kind::Temp) {
-            let read = reader.map(|reader| (reader.opcode, reader.offset));
-            let first = self.first_reads.entry((operand.values[0], lane)).or_insert(read);
-            *first = read.and(*first);
+        let number = operand.values[0];
+        if operand.kind() != Kind::Temp || Some(number) >= self.temps {
+            return;
+        }
+        self.touched.resize(self.touched.len().max(number as usize + 1), Mask::NONE);
+        let untouched = lanes & !self.touched[number as usize];
+        self.touched[number as usize] |= lanes;
+        match reader {
+            Some(reader) => {
+                self.first_reads.extend(untouched.lanes().map(|lane| ((number, lane), (reader.opcode, reader.offset))))
+            }
+            None => lanes.lanes().for_each(|lane| _ = self.first_reads.remove(&(number, lane))),
         }
     }
 

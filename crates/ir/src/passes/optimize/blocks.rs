@@ -10,6 +10,8 @@ use crate::{Builder, Hint, Module, Op, Reg, Scalar, Value};
 
 /// Each exit nests what follows one level deeper. A block with more stays, which is then shorter too.
 const MOST_EXITS: u32 = 8;
+/// Before Shader Model 3 a block cannot stay, so only the stack limits this.
+const MOST_EXITS_WITHOUT_FLOW: u32 = 128;
 
 #[derive(Clone, Copy, Default)]
 struct Facts {
@@ -69,7 +71,9 @@ impl Remover<'_, '_> {
     fn copy(&mut self, mut value: Value, end: Value) {
         while value < end {
             let Facts { exits, is_passed } = self.facts[value];
-            if self.rewriter.source[value].op == Op::Block && (exits <= MOST_EXITS || is_passed) {
+            let most =
+                if self.rewriter.builder.interface.model.major < 3 { MOST_EXITS_WITHOUT_FLOW } else { MOST_EXITS };
+            if self.rewriter.source[value].op == Op::Block && (exits <= most || is_passed) {
                 self.block(value);
                 value = self.rewriter.source[value].next_marker();
             } else {

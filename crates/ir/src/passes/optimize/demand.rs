@@ -18,9 +18,11 @@ struct Tracer<'a> {
     module: &'a Module,
     demand: IndexVec<Value, u8>,
     pending: Vec<Value>,
-    /// Chains a landing to the exits that lead there, and each store to the one before it.
+    /// Chains a landing to the exits that lead there, and each store to the next.
     chain: IndexVec<Value, Value>,
-    /// The last store to each local array, and what its loads demand.
+    /// The `end` of each region.
+    ends: IndexVec<Value, Value>,
+    /// A store to each local array, and what its loads demand.
     arrays: IndexVec<VariableId, (Value, u8)>,
 }
 
@@ -31,9 +33,12 @@ impl Demand {
             demand: module.code().iter().map(|_| 0).collect(),
             pending: Vec::new(),
             chain: module.code().iter().map(|_| Value::NONE).collect(),
+            ends: module.code().iter().map(|_| Value::NONE).collect(),
             arrays: module.variables.iter().map(|_| (Value::NONE, 0)).collect(),
         };
-        module.code().enumerate().for_each(|(value, inst)| tracer.start(value, inst));
+        for (value, inst) in module.code().enumerate().rev() {
+            tracer.start(value, inst);
+        }
         while let Some(value) = tracer.pending.pop() {
             tracer.follow(value);
         }
@@ -51,8 +56,11 @@ impl Demand {
 
 impl Tracer<'_> {
     fn start(&mut self, value: Value, inst: &Inst) {
+        if inst.op == Op::End {
+            self.ends[inst.operand(0)] = value;
+        }
         let landing = match inst.op {
-            Op::Break => self.module.end_of(inst.operand(0)),
+            Op::Break => self.ends[inst.operand(0)],
             Op::Continue => self.module[inst.operand(0)].next_marker(),
             Op::Repeat => inst.operand(0),
             _ => Value::NONE,

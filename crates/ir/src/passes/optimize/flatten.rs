@@ -2,6 +2,7 @@
 //!
 //! As in FXC, that happens where the author asks for it, where the sides are short, and where one takes a derivative
 //! under a condition that may differ between neighbouring pixels: in a branch the derivative would be undefined.
+//! FXC leaves sampling in its branch all the same, and shaders count on what that saves.
 
 use dxshade_base::IndexVec;
 
@@ -9,7 +10,7 @@ use crate::passes::rewrite::Rewriter;
 use crate::{Effect, Hint, Inst, Module, Op, Storage, Value};
 
 /// The most instructions that both sides may have together without a reason.
-const SHORT: u32 = 10;
+const SHORT: u32 = 20;
 /// What a read of memory counts as.
 const SLOW: u32 = SHORT + 1;
 
@@ -31,6 +32,8 @@ impl Contents {
 
     fn of(module: &Module, inst: &Inst) -> Self {
         let cost = match inst.op {
+            // The branch may be what keeps the index in range.
+            Op::Handle if inst.operand(0).is_some() && !module[inst.operand(0)].is_constant() => SLOW,
             Op::Compose | Op::Bitcast | Op::FNeg | Op::FAbs | Op::Saturate | Op::Handle | Op::SharedHandle => 0,
             Op::Input | Op::Builtin | Op::LoadConstant | Op::Else => 0,
             Op::Break if module[inst.operand(0)].op == Op::If => 0,
@@ -43,7 +46,7 @@ impl Contents {
                 Effect::Writes | Effect::Structure => return Self { is_fixed: true, ..Self::default() },
             },
         };
-        Self { cost, has_derivative: inst.op.info().effect == Effect::Convergent, is_fixed: false }
+        Self { cost, has_derivative: matches!(inst.op, Op::DerivativeX | Op::DerivativeY), is_fixed: false }
     }
 }
 

@@ -4,9 +4,11 @@
 //! in their last bits, which HLSL allows wherever they are not `precise`.
 
 mod algebra;
+mod arrays;
 mod blocks;
 mod demand;
 mod flatten;
+mod peel;
 
 use dxshade_base::Result;
 
@@ -15,7 +17,7 @@ use self::demand::Demand;
 use self::flatten::Flattener;
 use super::reduce_exits;
 use super::rewrite::{Rewriter, rewrite};
-use crate::{Builder, Effect, Flags, Hint, Op, Value, Yields};
+use crate::{Builder, Effect, Flags, Hint, Inst, Op, Value, Yields};
 
 /// The compiler flags that bear on [`optimize`].
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +40,7 @@ pub fn optimize(builder: &mut Builder, optimization: Optimization) -> Result<()>
     reduce_exits(builder)?;
     // Only an `if` whose parts both reach its end can be flattened.
     remove_blocks(builder)?;
+    arrays::forward_copies(builder);
     let demand = Demand::of(builder);
     let mut flattener = Flattener::plan(builder, optimization.flow);
     rewrite(builder, |rewriter| {
@@ -73,7 +76,17 @@ fn simplify(rewriter: &mut Rewriter<'_>, value: Value, is_precise: bool) {
         inst.flags |= Flags::PRECISE;
     }
     builder.flags = inst.flags;
-    let simpler = if is_precise { None } else { algebra::simplify(builder, inst) };
-    let copy = simpler.unwrap_or_else(|| builder.recompute(inst));
+    let copy = compute(builder, inst, is_precise);
     rewriter.set_copy(value, copy);
+}
+
+fn compute(builder: &mut Builder, inst: Inst, is_precise: bool) -> Value {
+    if inst.ty.lanes > 1
+        && !builder.is_portable()
+        && let Some(peeled) = peel::peel(builder, inst, |builder, part| compute(builder, part, is_precise))
+    {
+        return peeled;
+    }
+    let simpler = if is_precise { None } else { algebra::simplify(builder, inst) };
+    simpler.unwrap_or_else(|| builder.recompute(inst))
 }

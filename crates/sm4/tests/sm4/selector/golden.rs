@@ -12,13 +12,15 @@ dcl_resource_texture2d (float,float,float,float) t0
 dcl_input_ps linear v0.xyzw
 dcl_input_ps linear v1.xyzw
 dcl_output o0.xyzw
-dcl_temps 8";
+dcl_temps 8
+dcl_indexableTemp x0[2], 4";
 
 /// The instructions that a pixel shader with this code becomes, in one profile.
 fn written(profile: &str, code: &str) -> dxshade_base::Result<String> {
     let bytecode = assemble(&format!("{profile}\n{DECLARATIONS}\n{}\nret", code.replace(';', "\n")))?;
     let listing = disassemble(&rewrite(&bytecode, true)?, PLAIN)?;
-    let is_code = |line: &&str| !["//", "dcl_", "ps_"].iter().any(|start| line.starts_with(start));
+    let is_code =
+        |line: &&str| !["//", "dcl_", "ps_"].iter().any(|start| line.starts_with(start) || line.ends_with('}'));
     let short = |line: &str| {
         line.trim_end().replace("_indexable(texture2d)(float,float,float,float)", "").replace(".000000", "")
     };
@@ -66,9 +68,9 @@ fn products_sums_modifiers_and_saturation_fuse() {
     check(
         "mul r0.xyz, v0.xyzx, v1.zyxx; add r0.x, r0.x, r0.y; add o0.xyzw, r0.xxxx, r0.zzzz",
         expect![[r#"
-        dp3 o0.xyzw, v0.xyzx, v1.zyxz
-        ret
-    "#]],
+            dp3 o0.xyzw, v0.yxzy, v1.yzxy
+            ret
+        "#]],
     );
 }
 
@@ -157,25 +159,30 @@ fn a_short_branch_is_flattened_and_a_slow_one_updates_in_place() {
 
 #[test]
 fn a_derivative_is_taken_out_of_a_branch_unless_all_pixels_take_that() {
-    let branch =
-        |condition| format!("mov o0.xyzw, v1.xyzw; if_nz {condition}; sample o0.xyzw, v0.xyxx, t0.xyzw, s0; endif");
+    let branch = |condition| {
+        format!(
+            "mov o0.xyzw, v1.xyzw; if_nz {condition}; sample r0.xyzw, v0.xyxx, t0.xyzw, s0; deriv_rtx o0.xyzw, r0.xyzw; endif"
+        )
+    };
     check(
         &branch("v1.x"),
         expect![[r#"
-        sample r0.xyzw, v0.xyxx, t0.xyzw, s0
-        movc o0.xyzw, v1.xxxx, r0.xyzw, v1.xyzw
-        ret
-    "#]],
+            sample r0.xyzw, v0.xyxx, t0.xyzw, s0
+            deriv_rtx_coarse r0.xyzw, r0.xyzw
+            movc o0.xyzw, v1.xxxx, r0.xyzw, v1.xyzw
+            ret
+        "#]],
     );
     check(
         &branch("cb0[0].x"),
         expect![[r#"
-        mov o0.xyzw, v1.xyzw
-        if_nz cb0[0].x
-          sample o0.xyzw, v0.xyxx, t0.xyzw, s0
-        endif
-        ret
-    "#]],
+            mov o0.xyzw, v1.xyzw
+            if_nz cb0[0].x
+              sample r0.xyzw, v0.xyxx, t0.xyzw, s0
+              deriv_rtx_coarse o0.xyzw, r0.xyzw
+            endif
+            ret
+        "#]],
     );
 }
 
@@ -216,6 +223,52 @@ fn a_loop_copies_only_what_it_swaps() {
           mov r2.xyzw, r3.xyzw
         endloop
         mov o0.xyzw, r1.xyzw
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn constant_lanes_fold_apart_from_the_others() {
+    check(
+        "mov r0.xyz, v0.xyzx; mov r0.w, l(1.0); mul o0.xyzw, r0.xyzw, l(2.0, 2.0, 2.0, 0.5)",
+        expect![[r#"
+        mul o0.xyz, v0.xyzx, l(2, 2, 2, 0)
+        mov o0.w, l(0.500000)
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn an_array_that_is_only_a_copy_is_read_through() {
+    let array = |first, second| {
+        format!("mov x0[0].xyzw, {first}; mov x0[1].xyzw, {second}; ftou r0.x, v0.x; mov o0.xyzw, x0[r0.x].wzyx")
+    };
+    check(
+        &array("cb0[2].xyzw", "cb0[5].xyzw"),
+        expect![[r#"
+        ftou r0.x, v0.x
+        imul null, r0.x, r0.x, l(3)
+        mov o0.xyzw, cb0[r0.x + 2].wzyx
+        ret
+    "#]],
+    );
+    check(
+        &array("l(1, 2, 3, 4)", "l(5, 6, 7, 8)"),
+        expect![[r#"
+        ftou r0.x, v0.x
+        mov o0.xyzw, icb[r0.x + 0].wzyx
+        ret
+    "#]],
+    );
+    check(
+        &array("cb0[2].xyzw", "v1.xyzw"),
+        expect![[r#"
+        mov x0[0].xyzw, cb0[2].xyzw
+        mov x0[1].xyzw, v1.xyzw
+        ftou r0.x, v0.x
+        mov o0.xyzw, x0[r0.x + 0].wzyx
         ret
     "#]],
     );
