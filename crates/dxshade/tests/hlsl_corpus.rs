@@ -158,3 +158,32 @@ fn the_corpus_compiles_as_with_fxc() {
         assert!(figure.passed >= floor, "{name}: {} is below {floor}", figure.passed);
     }
 }
+
+#[test]
+fn the_benchmark_is_shorter_than_with_fxc() {
+    /// Of the geometric means of our instructions and temporaries over FXC's, and of any one shader's instructions.
+    const CEILINGS: [f64; 3] = [0.91, 0.95, 1.5];
+    let corpus = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/suites/corpus");
+    let Ok(table) = fs::read_to_string(corpus.join("bench/hlsl-sm5.txt")) else {
+        return println!("skipped: there is no corpus at {}", corpus.display());
+    };
+    let counts = |bytecode: &[u8]| {
+        let container = dxshade_container::Container::parse(bytecode).unwrap();
+        let counts = dxshade_container::Statistics::parse(container.find(dxshade_container::Tag::STAT).unwrap().data);
+        [counts.instructions, counts.temp_registers].map(|count| f64::from(count.max(1)))
+    };
+    let mut compiler = Compiler::new();
+    let ratios = |case: Case<'_>| {
+        let source = fs::read(corpus.join(case.file)).unwrap();
+        let ours = compiler.compile(&source, &case.options(&corpus, Target::Bytecode));
+        let ours = counts(&ours.inspect_err(|error| println!("left out: {}: {error}", case.file)).ok()?.code);
+        let theirs = counts(&fs::read(corpus.join(case.output?)).unwrap());
+        Some([ours[0] / theirs[0], ours[1] / theirs[1]])
+    };
+    let ratios: Vec<_> = table.lines().filter_map(Case::parse).filter_map(ratios).collect();
+    let mean = |index: usize| (ratios.iter().map(|it| it[index].ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let figures = [mean(0), mean(1), ratios.iter().map(|it| it[0]).fold(0.0, f64::max)];
+    println!("{} shaders: instructions, temporaries and the worst shader: {figures:.3?}", ratios.len());
+    assert!(ratios.len() + 3 >= table.lines().count());
+    assert!(figures.iter().zip(CEILINGS).all(|(&figure, ceiling)| figure <= ceiling), "{figures:?}");
+}
