@@ -41,13 +41,13 @@ pub(crate) fn parse(text: &str, route: &str, driver: &str) -> Result<Vec<Known>>
     Ok(known)
 }
 
-/// `ROUTE,... SUITE/NAME CHECK... [mesa<VERSION | mesa>=VERSION]`
+/// `ROUTE,... SUITE/NAME CHECK... [NAME<VERSION | NAME>=VERSION]...`
 fn parse_entry(line: &str, cause: &str, route: &str, driver: &str) -> Result<Vec<Known>> {
-    let (bounds, words): (Vec<&str>, Vec<&str>) = line.split_whitespace().partition(|word| word.starts_with("mesa"));
+    let (bounds, words): (Vec<&str>, Vec<&str>) = line.split_whitespace().partition(|word| word.contains(['<', '>']));
     let [routes, file, patterns @ ..] = &words[..] else { bail!("expected routes, a file and checks") };
     let mut applies = routes.split(',').any(|name| name == route);
     for bound in bounds {
-        applies &= within(driver, bound).with_context(|| format!("`{bound}` is no bound on Mesa's version"))?;
+        applies &= within(driver, bound).with_context(|| format!("`{bound}` is no bound on a version"))?;
     }
     let parse_pattern = |&pattern: &&str| {
         let (lines, variant) = pattern.split_once('@').unwrap_or((pattern, ""));
@@ -65,14 +65,15 @@ fn parse_entry(line: &str, cause: &str, route: &str, driver: &str) -> Result<Vec
     Ok(if applies { entries } else { Vec::new() })
 }
 
+/// Whether the version that follows the bound's name in `driver` is within it. If there is none, it is not.
 fn within(driver: &str, bound: &str) -> Option<bool> {
-    let version = |text: &str| text.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
-    let (below, limit) = bound
-        .strip_prefix("mesa<")
-        .map(|limit| (true, limit))
-        .or(bound.strip_prefix("mesa>=").map(|limit| (false, limit)))?;
-    let mesa = driver.split_whitespace().skip_while(|&word| word != "Mesa").nth(1);
-    Some(mesa.is_some_and(|mesa| (version(mesa) < version(limit)) == below))
+    let numbers = |text: &str| text.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
+    let (name, limit) = bound.split_once('<').or(bound.split_once(">="))?;
+    let version = driver.split_whitespace().skip_while(|word| !word.eq_ignore_ascii_case(name)).nth(1);
+    Some(
+        version
+            .is_some_and(|version| (numbers(version.trim_start_matches('v')) < numbers(limit)) == bound.contains('<')),
+    )
 }
 
 #[cfg(test)]
@@ -98,6 +99,7 @@ mod tests {
         assert!(listed("sm4", "llvmpipe, Mesa 22.3.6 (LLVM 15.0.6)", "suite/b", 3, ""));
         assert!(!listed("sm4", "llvmpipe, Mesa 23.10.1 (LLVM 15.0.6)", "suite/b", 3, ""));
         assert!(!listed("sm4", "another driver", "suite/b", 3, ""));
+        assert_eq!(within("Mesa 22.3.6 SPIRV-Tools v2023.1 unknown hash", "spirv-tools>=2023.1"), Some(true));
     }
 
     #[test]

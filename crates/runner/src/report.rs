@@ -48,9 +48,11 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn new(arguments: &ReportArguments, route: &str, driver: &str) -> Result<Self> {
+        let versions = format!("{driver} {}", crate::tools::version());
         let ours = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/known-failures.txt");
         let path = arguments.known_failures.clone().unwrap_or(ours.into());
-        let known = fs::read_to_string(&path).map_err(Into::into).and_then(|text| known::parse(&text, route, driver));
+        let known =
+            fs::read_to_string(&path).map_err(Into::into).and_then(|text| known::parse(&text, route, &versions));
         Ok(Self {
             known: known.with_context(|| path.display().to_string())?,
             verbose: arguments.verbose,

@@ -32,6 +32,11 @@ pub(crate) fn validate(module: &[u8], environment: Environment) -> Result<()> {
     pipe("spirv-val", &["--target-env", name.as_str().unwrap_or_default()], module).map(drop)
 }
 
+/// Such as `SPIRV-Tools v2023.1`, and more; empty if there are none.
+pub(crate) fn version() -> String {
+    pipe("spirv-val", &["--version"], &[]).unwrap_or_default()
+}
+
 pub(crate) fn disassemble(module: &[u8]) -> Result<String> {
     pipe("spirv-dis", &["--no-indent"], module)
 }
