@@ -1,4 +1,18 @@
 //! A fast Direct3D shader compiler.
+//!
+//! [`compile`] takes bytecode of any shader model, or HLSL, to SPIR-V or to Direct3D bytecode. A [`Compiler`] does
+//! the same and keeps its buffers. [`Options`] says where resources go and what state to fold in, and [`reflect`] tells
+//! what a shader uses without translating it.
+//!
+//! ```
+//! # let bytecode = include_bytes!("../../../examples/tint.dxbc");
+//! let output = dxshade::compile(bytecode, &dxshade::Options::default())?;
+//! assert_eq!(output.stage, dxshade::Stage::Pixel);
+//! for binding in &output.bindings {
+//!     println!("{:?} {} is binding {}", binding.kind, binding.register, binding.binding);
+//! }
+//! # Ok::<(), dxshade::Error>(())
+//! ```
 
 #![warn(missing_docs)]
 
@@ -25,3 +39,8 @@ pub use hlsl::preprocess;
 pub use listing::{ListingOptions, assemble, assemble_validated, disassemble, validate};
 pub use options::{Options, Target};
 pub use reflection::{ReflectOptions, Reflection, reflect};
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Embedding;
