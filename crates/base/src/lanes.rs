@@ -167,6 +167,21 @@ impl Swizzle {
         self.0 >> (position * 2) & 3
     }
 
+    /// The source lanes of the positions in `mask`, and then the first of them again to make four.
+    #[inline(always)]
+    pub fn packed(self, mask: Mask) -> [u8; 4] {
+        static LANES: [[u8; 4]; 256] = {
+            let (mut lanes, mut entry) = ([[0; 4]; 256], 0);
+            while entry < 1024 {
+                lanes[entry / 4][entry % 4] = Swizzle((entry / 4) as u8).lane(entry as u8 % 4);
+                entry += 1;
+            }
+            lanes
+        };
+        let lanes = &LANES[usize::from(self.0)];
+        mask.packed().map(|position| lanes[usize::from(position & 3)] & 3)
+    }
+
     /// The source lanes that the positions in `mask` read.
     #[inline]
     pub fn reads(self, mask: Mask) -> Mask {

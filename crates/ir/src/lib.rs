@@ -35,7 +35,7 @@ mod types;
 mod usage;
 mod verify;
 
-pub use build::{Builder, Carried, Checkpoint, MAX_CONSTANT_ROWS, ParameterType, Portable, Reg, Region};
+pub use build::{Builder, Carried, Checkpoint, MAX_CONSTANT_ROWS, ParameterType, Picked, Portable, Reg, Region};
 pub use inst::{Flags, Inst, Lane, Sampling, Value};
 pub use interface::*;
 pub use module::{Module, Storage, Variable, VariableId};

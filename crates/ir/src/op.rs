@@ -114,7 +114,11 @@ macro_rules! operations {
             $($(#[$doc])* $op,)*
         }
 
-        static TABLE: [OpInfo; [$(Op::$op),*].len()] = [$(OpInfo {
+        impl Op {
+            pub const ALL: &[Self] = &[$(Self::$op),*];
+        }
+
+        static TABLE: [OpInfo; Op::ALL.len()] = [$(OpInfo {
             name: $name,
             operands: &[$(Operand::$operand),*],
             yields: Yields::$yields,
@@ -122,31 +126,32 @@ macro_rules! operations {
             immediate: [$(Immediate::$immediate,)? Immediate::None][0],
             has_list: !concat!($(stringify!($list))?).is_empty(),
             is_spelled_out: !concat!($(stringify!($spelled_out))?).is_empty(),
+
         },)*];
     };
 }
 
 impl Op {
     #[inline]
-    pub fn info(self) -> &'static OpInfo {
+    pub const fn info(self) -> &'static OpInfo {
         &TABLE[self as usize]
     }
 
     /// Whether it opens a region.
     #[inline]
-    pub fn opens_region(self) -> bool {
+    pub const fn opens_region(self) -> bool {
         matches!(self, Self::Function | Self::Block | Self::If | Self::Loop | Self::Switch)
     }
 
     /// Whether it opens a region, begins another part of one, or ends one.
     #[inline]
-    pub fn is_marker(self) -> bool {
+    pub const fn is_marker(self) -> bool {
         self.opens_region() || matches!(self, Self::Else | Self::Continuing | Self::Case | Self::End)
     }
 
     /// Whether it is the last instruction of a part.
     #[inline]
-    pub fn is_exit(self) -> bool {
+    pub const fn is_exit(self) -> bool {
         matches!(self, Self::Break | Self::Continue | Self::Repeat | Self::Return | Self::Unreachable)
     }
 }
@@ -216,6 +221,8 @@ operations! {
     FSub "fsub" (Float, Same) -> First, Pure;
     FMul "fmul" (Float, Same) -> First, Pure;
     FDiv "fdiv" (Float, Same) -> First, Pure;
+    /// With the sign of the dividend.
+    FRem "frem" (Float, Same) -> First, Pure;
     /// May be fused; a precise one may not be split.
     FMad "fmad" (Float, Same, Same) -> First, Pure;
     /// Gives the operand that is not NaN.
@@ -232,6 +239,14 @@ operations! {
     Log2 "log2" (Float) -> First, Pure;
     Sin "sin" (Float) -> First, Pure;
     Cos "cos" (Float) -> First, Pure;
+    /// Only DXIL has this and the next six as operations.
+    Tan "tan" (Float) -> First, Pure;
+    Asin "asin" (Float) -> First, Pure;
+    Acos "acos" (Float) -> First, Pure;
+    Atan "atan" (Float) -> First, Pure;
+    Sinh "sinh" (Float) -> First, Pure;
+    Cosh "cosh" (Float) -> First, Pure;
+    Tanh "tanh" (Float) -> First, Pure;
     /// Stays below 1.
     Fract "fract" (Float) -> First, Pure, SpelledOut;
     Floor "floor" (Float) -> First, Pure;
@@ -324,6 +339,27 @@ operations! {
     DerivativeX "derivative_x" <Number> (Float) -> First, Convergent;
     DerivativeY "derivative_y" <Number> (Float) -> First, Convergent;
 
+    // Waves. Every thread that runs one of these takes part, a pixel shader's helpers too.
+    /// Whether the pixel is a helper by now.
+    IsHelper "is_helper" () -> Given, Convergent;
+    WaveIsFirst "wave_is_first" () -> Given, Convergent;
+    /// One bit for each thread, in four words.
+    Ballot "ballot" (Bits) -> Given, Convergent;
+    /// How many bits of a ballot are set: all, or with `aux` 1 those of the threads before this one.
+    BallotCount "ballot_count" <Number> (Int) -> Given, Pure;
+    /// The lowest that is set.
+    BallotFirst "ballot_first" (Int) -> Given, Pure;
+    /// `aux` is a [`Reduction`], as in the next. Booleans have only `and` and `or`.
+    WaveReduce "wave_reduce" <Number> (Number) -> First, Convergent;
+    /// Of the threads before this one.
+    WavePrefix "wave_prefix" <Number> (Number) -> First, Convergent;
+    /// The value that the given thread has, or else the first.
+    WaveRead "wave_read" (Number, MaybeInt) -> First, Convergent;
+    /// Likewise within a quad, by a constant.
+    QuadRead "quad_read" (Number, Index) -> First, Convergent;
+    /// The value of the neighbour across `x`, `y` or the diagonal, by `aux`.
+    QuadSwap "quad_swap" <Number> (Number) -> First, Convergent;
+
     // Memory.
     /// One element. Out of range, a table gives 0, and other memory harms nothing.
     Load "load" <Variable> (Index) -> Given, Reads, SpelledOut;
@@ -343,9 +379,9 @@ operations! {
     StoreWords "store_words" (Handle, Int, Int) -> Nothing, Writes, SpelledOut;
     /// Address or coordinates, value, and the comparand of an exchange. Gives the old value.
     Atomic "atomic" <Atomic> (Handle, Int, Int, MaybeInt) -> Given, Writes, SpelledOut;
-    /// The n-th word of a raw or structured buffer, as in the next two.
+    /// The n-th integer of its type in a raw or structured buffer, as in the next two. Most are words.
     LoadWord "load_word" (Handle, Index) -> Given, Reads;
-    StoreWord "store_word" (Handle, Index, Index) -> Nothing, Writes;
+    StoreWord "store_word" (Handle, Index, Int) -> Nothing, Writes;
     AtomicWord "atomic_word" <Atomic> (Handle, Index, Int, MaybeInt) -> Given, Writes;
     /// Gives the count before.
     IncrementCounter "increment_counter" (Handle) -> Given, Writes;
@@ -367,7 +403,7 @@ operations! {
     /// Whether all that a read with [`Flags::FEEDBACK`](crate::Flags::FEEDBACK) touched was mapped.
     Resident "resident" (Number) -> Given, Pure;
     /// The extents at a mip level, where there are levels; 0 if that level is missing. Buffers count elements, or
-    /// bytes if they are raw. Once spelled out, a raw or structured buffer counts words.
+    /// bytes if they are raw. Once spelled out, a raw or structured buffer counts words, or with `aux` 1 halves.
     Size "size" (Handle, MaybeInt) -> Given, Pure, SpelledOut;
     LevelCount "level_count" (Handle) -> Given, Pure;
     SampleCount "sample_count" (Handle) -> Given, Pure;
@@ -393,6 +429,9 @@ named_enum! {
         BaseVertex = 12 => "base_vertex",
         BaseInstance = 13 => "base_instance",
         FrontFacing = 14 => "front_facing",
+        ViewId = 15 => "view_id",
+        LaneIndex = 16 => "lane_index",
+        LaneCount = 17 => "lane_count",
     }
 }
 
@@ -421,6 +460,21 @@ named_enum! {
         UMax = 7 => "umax",
         Exchange = 8 => "exchange",
         CompareExchange = 9 => "compare_exchange",
+    }
+}
+
+named_enum! {
+    /// How the values of a wave's threads are combined. `min` and `max` take floats and signed integers.
+    pub enum Reduction {
+        Sum = 0 => "sum",
+        Product = 1 => "product",
+        Min = 2 => "min",
+        Max = 3 => "max",
+        UMin = 4 => "umin",
+        UMax = 5 => "umax",
+        And = 6 => "and",
+        Or = 7 => "or",
+        Xor = 8 => "xor",
     }
 }
 

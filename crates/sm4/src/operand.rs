@@ -186,6 +186,10 @@ impl Operand {
     /// The lanes that it writes or declares: `x` for a scalar register, none for `null`.
     #[inline]
     pub fn mask(&self) -> Mask {
+        // Nearly every destination has a mask.
+        if self.token & 15 == 0b0010 {
+            return Mask::new((self.token >> 4) as u8);
+        }
         match self.selection() {
             Selection::Mask(mask) => mask,
             Selection::None => Mask::NONE,
@@ -198,6 +202,16 @@ impl Operand {
     /// The lanes that it reads, however it names them.
     #[inline]
     pub fn swizzle(&self) -> Swizzle {
+        // Nearly every source has a swizzle or one lane of four.
+        let lanes = (self.token >> 4) as u8;
+        match self.token & 15 {
+            0b0110 => Swizzle(lanes),
+            0b1010 => Swizzle::splat(lanes),
+            _ => self.implied_swizzle(),
+        }
+    }
+
+    fn implied_swizzle(&self) -> Swizzle {
         match self.selection() {
             Selection::Swizzle(swizzle) => swizzle,
             Selection::Lane(lane) => Swizzle::splat(lane),

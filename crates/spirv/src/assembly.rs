@@ -27,7 +27,7 @@ fn extension(capability: Capability) -> Option<(&'static str, u32)> {
     use Capability::*;
     Some(match capability {
         DrawParameters => ("SPV_KHR_shader_draw_parameters", V1_3),
-        StorageInputOutput16 => ("SPV_KHR_16bit_storage", V1_3),
+        StorageInputOutput16 | StorageBuffer16BitAccess => ("SPV_KHR_16bit_storage", V1_3),
         DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE => {
             ("SPV_KHR_float_controls", V1_4)
         }
@@ -37,6 +37,13 @@ fn extension(capability: Capability) -> Option<(&'static str, u32)> {
         FragmentFullyCoveredEXT => ("SPV_EXT_fragment_fully_covered", NEVER_CORE),
         FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => {
             ("SPV_EXT_fragment_shader_interlock", NEVER_CORE)
+        }
+        MultiView => ("SPV_KHR_multiview", V1_3),
+        FragmentBarycentricKHR => ("SPV_KHR_fragment_shader_barycentric", NEVER_CORE),
+        FragmentShadingRateKHR => ("SPV_KHR_fragment_shading_rate", NEVER_CORE),
+        Int64ImageEXT => ("SPV_EXT_shader_image_int64", NEVER_CORE),
+        ComputeDerivativeGroupQuadsKHR | ComputeDerivativeGroupLinearKHR => {
+            ("SPV_KHR_compute_shader_derivatives", NEVER_CORE)
         }
         RawAccessChainsNV => ("SPV_NV_raw_access_chains", NEVER_CORE),
         _ if (ShaderNonUniform..=StorageTexelBufferArrayNonUniformIndexing).contains(&capability) => {
@@ -58,9 +65,13 @@ impl Section {
 
     #[inline(always)]
     pub(crate) fn put_two(&mut self, op: Op, head: &[u32], tail: &[u32]) {
-        let length = (1 + head.len() + tail.len()) as u32;
-        self.0
-            .extend(std::iter::once(length << 16 | op as u32).chain(head.iter().copied()).chain(tail.iter().copied()));
+        let length = 1 + head.len() + tail.len();
+        // Most callers have a fixed number of operands, for which this is a few stores.
+        let mut words = [(length as u32) << 16 | op as u32; 12];
+        let Some(short) = words.get_mut(..length) else { return self.0.extend([&words[..1], head, tail].concat()) };
+        short[1..][..head.len()].copy_from_slice(head);
+        short[1 + head.len()..].copy_from_slice(tail);
+        self.0.extend_from_slice(short);
     }
 
     /// An instruction whose last `unused` operands do not count. Copying a fixed number of words is the fastest.
@@ -121,7 +132,7 @@ pub(crate) struct Assembly {
     pub(crate) code: Section,
     known: Known,
     /// Other declarations, by opcode and operands.
-    declared: FxHashMap<[u32; 8], Id>,
+    declared: FxHashMap<(u128, u128), Id>,
 }
 
 impl Assembly {
@@ -256,7 +267,11 @@ impl Assembly {
     pub(crate) fn variable(&mut self, class: StorageClass, pointee: Id, initializer: Option<Id>) -> Id {
         let (pointer, id) = (self.pointer(class, pointee), self.new_id());
         let section = if class == StorageClass::Function { &mut self.locals } else { &mut self.globals };
-        section.put_two(Op::Variable, &[pointer, id, class as u32], initializer.as_slice());
+        section.put_padded(
+            Op::Variable,
+            [0, pointer, id, class as u32, initializer.unwrap_or(0)],
+            initializer.is_none().into(),
+        );
         let is_listed = matches!(class, StorageClass::Input | StorageClass::Output) || self.version >= V1_4;
         if is_listed && class != StorageClass::Function {
             self.interface.push(id);
@@ -265,10 +280,11 @@ impl Assembly {
     }
 
     /// What `declare` made the first time that it was asked for under this key: an opcode and up to seven words.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn once(&mut self, op: Op, operands: &[u32], declare: impl FnOnce(&mut Self) -> Id) -> Id {
-        let mut key = [op as u32 | (operands.len() as u32) << 16, 0, 0, 0, 0, 0, 0, 0];
-        key[1..=operands.len()].copy_from_slice(operands);
+        let (head, tail) = operands.split_at(operands.len().min(3));
+        let pack = |start, words: &[u32]| words.iter().fold(start, |key, &word| key << 32 | u128::from(word));
+        let key = (pack(u128::from(op as u32 | (operands.len() as u32) << 16), head), pack(0, tail));
         if let Some(&id) = self.declared.get(&key) {
             return id;
         }
@@ -278,13 +294,14 @@ impl Assembly {
     }
 
     /// A type that is distinct from any other, so that it can have decorations of its own.
+    #[inline(always)]
     pub(crate) fn new_type(&mut self, op: Op, operands: &[u32]) -> Id {
         let id = self.new_id();
         self.globals.put_two(op, &[id], operands);
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn shared_type(&mut self, op: Op, operands: &[u32]) -> Id {
         self.once(op, operands, |out| out.new_type(op, operands))
     }

@@ -1,5 +1,7 @@
 //! The variables behind descriptors, and the way from a handle to one of them.
 
+use std::collections::BTreeMap;
+
 use dxshade_base::Result;
 use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
 use dxshade_ir::binding::{Descriptor, Layout};
@@ -17,6 +19,8 @@ const ALL_ROWS: u32 = 4096;
 pub(crate) struct State {
     /// By the descriptor's place in the layout.
     declared: Vec<Option<Declared>>,
+    /// Further variables for a descriptor, which see its memory as another type.
+    aliases: BTreeMap<(usize, Scalar), Declared>,
     /// The latest `OpSampledImage`, which serves again within its block: label, texture, sampler, and its id.
     pub(crate) last_sampled: (Id, Value, Value, Id),
 }
@@ -24,6 +28,7 @@ pub(crate) struct State {
 impl State {
     pub(crate) fn reset(&mut self, layout: &Layout) {
         self.declared.clear();
+        self.aliases.clear();
         self.declared.resize(layout.descriptors.len(), None);
         self.last_sampled = Default::default();
     }
@@ -67,6 +72,21 @@ impl Writer<'_> {
         self.select_descriptor(handle, descriptor)
     }
 
+    /// The descriptor of a handle, through a variable whose words or texels are of this type.
+    #[inline]
+    pub(crate) fn select_as(&mut self, handle: Value, scalar: Scalar) -> Result<Selected> {
+        let mut selected = self.select(handle, Value::NONE)?;
+        if selected.declared.scalar != scalar {
+            let key = (selected.descriptor, scalar);
+            selected.declared = match self.descriptors.aliases.get(&key) {
+                Some(&alias) => alias,
+                None => self.declare_descriptor(selected.descriptor, Some(scalar))?,
+            };
+            self.descriptors.aliases.insert(key, selected.declared);
+        }
+        Ok(selected)
+    }
+
     pub(crate) fn select_counter(&mut self, handle: Value) -> Result<Selected> {
         self.select_descriptor(handle, self.job.layout.placements[self.module[handle].resource()].counter)
     }
@@ -76,7 +96,10 @@ impl Writer<'_> {
         let descriptor = descriptor.ok_or_else(errors::no_descriptor)?;
         let declared = match self.descriptors.declared[descriptor] {
             Some(declared) => declared,
-            None => self.declare_descriptor(descriptor)?,
+            None => {
+                let declared = self.declare_descriptor(descriptor, None)?;
+                *self.descriptors.declared[descriptor].insert(declared)
+            }
         };
         Ok(Selected {
             declared,
@@ -170,10 +193,10 @@ impl Writer<'_> {
     }
 
     #[cold]
-    fn declare_descriptor(&mut self, index: usize) -> Result<Declared> {
+    fn declare_descriptor(&mut self, index: usize, alias: Option<Scalar>) -> Result<Declared> {
         let descriptor = &self.job.layout.descriptors[index];
         let (binding, resource) = (&descriptor.binding, &self.module.interface.resources[descriptor.resource]);
-        let mut declared = self.descriptor_type(descriptor, resource);
+        let mut declared = self.descriptor_type(descriptor, resource, alias);
         let ty = match descriptor.array {
             None => declared.ty,
             Some(UNBOUNDED) if self.is_opengl() => return Err(errors::unbounded_in_opengl()),
@@ -202,11 +225,10 @@ impl Writer<'_> {
             self.out.name(variable, &descriptor.name(&self.module.interface));
         }
         declared.variable = variable;
-        self.descriptors.declared[index] = Some(declared);
         Ok(declared)
     }
 
-    fn descriptor_type(&mut self, descriptor: &Descriptor, resource: &Resource) -> Declared {
+    fn descriptor_type(&mut self, descriptor: &Descriptor, resource: &Resource, alias: Option<Scalar>) -> Declared {
         let kind = descriptor.binding.descriptor;
         let is_words = resource.is_raw_or_structured() || descriptor.binding.kind == BindingKind::UavCounter;
         let mut declared = Declared {
@@ -216,7 +238,11 @@ impl Writer<'_> {
             image: 0,
             element_pointer: 0,
             kind,
-            scalar: if is_words { Scalar::I32 } else { resource.texel() },
+            scalar: alias.unwrap_or(match is_words {
+                true => Scalar::I32,
+                false if resource.flags.contains(ResourceFlags::NOT_ONLY_WORDS) => Scalar::I64,
+                false => resource.texel(),
+            }),
             signed: !is_words && resource.return_type == ReturnType::Sint,
             has_format: resource.class == RegisterClass::Uav && (is_words || self.is_r32(resource)),
         };
@@ -231,7 +257,12 @@ impl Writer<'_> {
                 });
                 self.block_type(&mut declared, Scalar::F32.times(4), Some(rows));
             }
-            DescriptorType::StorageBuffer => self.block_type(&mut declared, Type::I32, None),
+            DescriptorType::StorageBuffer => {
+                if alias == Some(Scalar::I16) {
+                    self.out.require(Capability::StorageBuffer16BitAccess);
+                }
+                self.block_type(&mut declared, alias.map_or(Type::I32, |scalar| scalar.times(1)), None);
+            }
             _ => {
                 let dimension = if is_words { Dimension::Buffer } else { resource.dimension };
                 declared.image = self.image_type(&declared, dimension, resource);
@@ -295,6 +326,10 @@ impl Writer<'_> {
         };
         self.out.require(if is_storage { storage } else { sampled });
         let format = match (declared.has_format, declared.scalar, declared.signed) {
+            (_, Scalar::I64, signed) => {
+                self.out.require(Capability::Int64ImageEXT);
+                if signed { ImageFormat::R64i } else { ImageFormat::R64ui }
+            }
             (false, ..) => ImageFormat::Unknown,
             (true, Scalar::F32, _) => ImageFormat::R32f,
             (true, _, true) => ImageFormat::R32i,
@@ -312,13 +347,21 @@ impl Writer<'_> {
 
     /// In Direct3D a barrier alone shows a group its own writes. In Vulkan the variable must be coherent too.
     pub(crate) fn decorate_coherence(&mut self) {
-        for (descriptor, declared) in self.job.layout.descriptors.iter().zip(&self.descriptors.declared) {
+        let State { declared, aliases, .. } = &*self.descriptors;
+        let first = declared.iter().enumerate().filter_map(|(index, declared)| Some((index, declared.as_ref()?)));
+        for (index, declared) in first.chain(aliases.iter().map(|(&(index, _), alias)| (index, alias))) {
+            let descriptor = &self.job.layout.descriptors[index];
             let resource = &self.module.interface.resources[descriptor.resource];
             let is_coherent =
                 resource.flags.intersects(ResourceFlags::GLOBALLY_COHERENT | ResourceFlags::RASTERIZER_ORDERED)
                     || self.memory.fences_uavs && resource.usage.contains(Usage::READ | Usage::WRITE);
-            if let Some(declared) = declared.filter(|_| is_coherent && descriptor.binding.kind == BindingKind::Uav) {
+            if is_coherent && descriptor.binding.kind == BindingKind::Uav {
                 self.out.decorate(declared.variable, Decoration::Coherent, &[]);
+            }
+            if resource.usage.contains(Usage::WRITE)
+                && aliases.range((index, Scalar::Void)..(index + 1, Scalar::Void)).count() > 0
+            {
+                self.out.decorate(declared.variable, Decoration::Aliased, &[]);
             }
         }
     }

@@ -9,5 +9,6 @@ dxshade_base::errors! {
     Unsupported 5005 system_value(name: &str) "Vulkan has no `{name}` of this type in this stage";
     Invalid 5006 lower_left_in_vulkan() "`spirv.lower_left_origin` needs the OpenGL environment";
     Invalid 5007 bad_entry_point() "`spirv.entry_point` must have 1 to 1024 bytes, and no NUL";
+    Unsupported 5020 waves_too_early() "wave operations need Vulkan 1.1 or later";
     Unsupported 5008 unbounded_in_opengl() "OpenGL has no arrays of descriptors without a size";
 }

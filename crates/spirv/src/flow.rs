@@ -122,7 +122,7 @@ impl Writer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn terminate(&mut self, op: Spv, operands: &[Id]) {
         self.out.code.put(op, operands);
         self.flow.label = 0;

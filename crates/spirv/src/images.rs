@@ -138,7 +138,15 @@ impl Writer<'_> {
             if is_multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD },
             inst.operand(2),
         );
-        Ok(self.fetch(value, &view, &operands))
+        let texel = self.fetch(value, &view, &operands);
+        if view.declared.scalar != Scalar::I64 {
+            return Ok(texel);
+        }
+        // The code sees a texel of 64 bits as two words.
+        let whole = self.extract(texel, Scalar::I64.times(4), 0);
+        let words = self.out.typed(Spv::Bitcast, Scalar::I32.times(2), &[whole]);
+        let rest = self.out.constant(Scalar::I32.times(2), [0, 1, 0, 0]);
+        Ok(self.out.typed(Spv::CompositeConstruct, inst.ty, &[words, rest]))
     }
 
     pub(crate) fn store_texel(&mut self, inst: &Inst) -> Result<Id> {
@@ -146,8 +154,12 @@ impl Writer<'_> {
         if !view.declared.has_format {
             self.out.require(Capability::StorageImageWriteWithoutFormat);
         }
-        let (image, coordinates, texel) = (self.image(&view), self.id(inst.operand(1)), self.id(inst.operand(2)));
-        let texel = self.out.add_sign(texel, self.module.ty(inst.operand(2)), view.declared.signed);
+        let (image, coordinates, mut texel) = (self.image(&view), self.id(inst.operand(1)), self.id(inst.operand(2)));
+        if view.declared.scalar == Scalar::I64 {
+            let pair = self.out.typed(Spv::Bitcast, Scalar::I64.times(2), &[texel]);
+            texel = self.out.typed(Spv::CompositeConstruct, Scalar::I64.times(4), &[pair, pair]);
+        }
+        let texel = self.out.add_sign(texel, view.declared.scalar.times(4), view.declared.signed);
         self.out.code.put(Spv::ImageWrite, &[image, coordinates, texel]);
         Ok(0)
     }
@@ -228,6 +240,7 @@ impl Writer<'_> {
         } else {
             let view = self.select(inst.operand(0), Value::NONE)?;
             if view.declared.kind == DescriptorType::StorageBuffer {
+                let view = self.select_as(inst.operand(0), if inst.aux == 0 { Scalar::I32 } else { Scalar::I16 })?;
                 let block = self.point_at_descriptor(&view);
                 return Ok(self.out.typed(Spv::ArrayLength, inst.ty, &[block, 0]));
             }

@@ -16,6 +16,7 @@ mod options;
 #[cfg(feature = "text")]
 mod text;
 mod varyings;
+mod waves;
 
 use dxshade_base::{IndexVec, Result};
 use dxshade_ir::binding::Layout;
@@ -80,14 +81,18 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    #[inline(never)]
     fn write_code(&mut self) -> Result<()> {
-        let mut code = self.module.code().enumerate().skip(1).peekable();
-        while let Some((value, _)) = code.next_if(|(_, inst)| inst.is_constant()) {
-            self.ids[value] = self.declare_constant(value);
+        let code = self.module.code();
+        let start = code.iter().position(|inst| inst.op == Op::Function).unwrap_or(0);
+        for constant in (1..start as u32).map(Value) {
+            self.ids[constant] = self.declare_constant(constant);
         }
-        for (value, inst) in code {
+        for (index, inst) in code.iter().enumerate().skip(start) {
+            let value = Value(index as u32);
             match self.arithmetic(inst) {
                 Some(id) => self.ids[value] = id,
+                None if matches!(inst.op, Op::Handle | Op::SharedHandle | Op::Phi) => {}
                 None => self.other(value, inst).map_err(|error| error.at_offset(inst.place as usize))?,
             }
         }
@@ -97,7 +102,6 @@ impl Writer<'_> {
     #[inline(never)]
     fn other(&mut self, value: Value, inst: &Inst) -> Result<()> {
         self.ids[value] = match inst.op {
-            Op::Handle | Op::SharedHandle | Op::Phi => return Ok(()),
             op if op.is_marker() || op.is_exit() => return self.structure(value, inst),
             Op::Discard => self.discard(inst),
             Op::Input | Op::InputAtCentroid | Op::InputAtSample | Op::InputAtOffset => self.input(inst)?,
@@ -117,6 +121,16 @@ impl Writer<'_> {
             Op::StoreTexel => self.store_texel(inst)?,
             Op::Sample | Op::SampleLevel | Op::SampleGradient | Op::Gather => self.sample(value, inst)?,
             Op::LevelOfDetail | Op::Size | Op::LevelCount | Op::SampleCount => self.query(inst)?,
+            Op::IsHelper => self.is_helper(),
+            Op::WaveIsFirst
+            | Op::Ballot
+            | Op::BallotCount
+            | Op::BallotFirst
+            | Op::WaveReduce
+            | Op::WavePrefix
+            | Op::WaveRead
+            | Op::QuadRead
+            | Op::QuadSwap => self.wave(inst)?,
             Op::Resident => self.resident(inst.operand(0)),
             op => return Err(errors::not_spelled_out(op.info().name)),
         };

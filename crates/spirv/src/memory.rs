@@ -3,7 +3,9 @@
 use dxshade_base::d3d::Stage;
 use dxshade_base::{IndexVec, Result};
 use dxshade_ir::options::DescriptorType;
-use dxshade_ir::{AtomicOp, Barrier, Inst, LateValue, Module, Op, ParameterId, Storage, Type, Value, VariableId};
+use dxshade_ir::{
+    AtomicOp, Barrier, Inst, LateValue, Module, Op, ParameterId, Scalar, Storage, Type, Value, VariableId,
+};
 use spirv::{
     Capability, Decoration, MemoryAccess, MemorySemantics, Op as Spv, RawAccessChainOperands, Scope, StorageClass,
 };
@@ -59,10 +61,11 @@ impl Writer<'_> {
         let [index] = self.operands(inst);
         if inst.op == Op::Load {
             let pointer = self.point_at_element(inst.variable(), index)?;
-            return Ok(self.out.typed(
+            return Ok(self.out.core(
                 Spv::Load,
                 inst.ty,
-                &[pointer, access.unwrap_or(0)][..1 + usize::from(is_volatile)],
+                [pointer, access.unwrap_or(0), 0, 0],
+                1 + usize::from(is_volatile),
             ));
         }
         let (value, ty) = (self.id(inst.operand(1)), self.module.ty(inst.operand(1)));
@@ -163,7 +166,8 @@ impl Writer<'_> {
     }
 
     pub(crate) fn access_word(&mut self, value: Value, inst: &Inst) -> Result<Id> {
-        let (buffer, index) = (self.select(inst.operand(0), Value::NONE)?, self.id(inst.operand(1)));
+        let ty = if inst.op == Op::StoreWord { self.module.ty(inst.operand(2)) } else { inst.ty };
+        let (buffer, index) = (self.select_as(inst.operand(0), ty.scalar)?, self.id(inst.operand(1)));
         let stored = (inst.op == Op::StoreWord).then(|| self.id(inst.operand(2)));
         if buffer.declared.kind != DescriptorType::StorageBuffer {
             return Ok(self.access_word_of_image(value, &buffer, index, stored));
@@ -172,6 +176,7 @@ impl Writer<'_> {
         Ok(self.load_or_store(inst.ty, pointer, stored, &[]))
     }
 
+    #[inline(always)]
     fn load_or_store(&mut self, ty: Type, pointer: Id, stored: Option<Id>, access: &[u32]) -> Id {
         let id = self.out.new_id();
         match stored {
@@ -215,10 +220,18 @@ impl Writer<'_> {
     pub(crate) fn atomic(&mut self, inst: &Inst) -> Result<Id> {
         let (handle, address) = (inst.operand(0), self.id(inst.operand(1)));
         let natural = self.out.ty(inst.ty);
+        if inst.ty.scalar == Scalar::I64 {
+            self.out.require(Capability::Int64Atomics);
+        }
         let (pointer, ty, scope) = if self.module[handle].op == Op::SharedHandle {
             (self.point_at_element(self.module[handle].variable(), address)?, natural, Scope::Workgroup)
         } else {
-            let view = self.select(handle, Value::NONE)?;
+            // Of all atomics, floats have only the exchange.
+            let is_exchange = inst.atomic() == AtomicOp::Exchange;
+            let view = match self.select(handle, Value::NONE)? {
+                view if is_exchange && view.declared.scalar == Scalar::F32 && inst.ty == Type::I32 => view,
+                _ => self.select_as(handle, inst.ty.scalar)?,
+            };
             let is_byte_address = inst.op == Op::Atomic && view.declared.kind == DescriptorType::StorageBuffer;
             let (pointer, ty) = if is_byte_address {
                 (self.raw_access_chain(&view, inst, inst.ty), natural)

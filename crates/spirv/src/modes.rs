@@ -2,11 +2,11 @@
 
 use dxshade_base::Result;
 use dxshade_base::d3d::{Primitive, Stage, SystemValue, TessDomain, TessPartitioning, TessPrimitive, Topology};
-use dxshade_ir::Scalar;
 use dxshade_ir::options::Denormals;
+use dxshade_ir::{Quads, Scalar};
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, Op};
 
-use crate::assembly::{MAIN, MAX_OPERANDS};
+use crate::assembly::{MAIN, MAX_OPERANDS, NEVER_CORE};
 use crate::{Writer, errors};
 
 const MAX_NAME_BYTES: usize = 1024;
@@ -44,6 +44,7 @@ impl Writer<'_> {
         if interface.elements.iter().any(|element| element.capture.is_some()) {
             self.mode_with(Capability::TransformFeedback, Mode::Xfb, &[]);
         }
+        self.wave_modes();
         self.float_modes();
         Ok(())
     }
@@ -140,11 +141,27 @@ impl Writer<'_> {
         [domain, spacing, primitive].into_iter().flatten().for_each(|mode| self.mode(mode, &[]));
     }
 
+    fn wave_modes(&mut self) {
+        match self.module.interface.state.quads {
+            Some(Quads::Squares) => {
+                self.mode_with(Capability::ComputeDerivativeGroupQuadsKHR, Mode::DerivativeGroupQuadsKHR, &[])
+            }
+            Some(Quads::Runs) => {
+                self.mode_with(Capability::ComputeDerivativeGroupLinearKHR, Mode::DerivativeGroupLinearKHR, &[])
+            }
+            None => {}
+        }
+        if self.job.device.maximal_reconvergence {
+            self.out.require_extension("SPV_KHR_maximal_reconvergence", NEVER_CORE);
+            self.mode(Mode::MaximallyReconvergesKHR, &[]);
+        }
+    }
+
     fn float_modes(&mut self) {
-        let controls = &self.job.device.float_controls;
+        let (controls, asked) = (&self.job.device.float_controls, self.module.interface.state.denormals);
         let widths = [
             (Scalar::F16, controls.denormals_16),
-            (Scalar::F32, controls.denormals_32),
+            (Scalar::F32, if asked == Denormals::Any { controls.denormals_32 } else { asked }),
             (Scalar::F64, controls.denormals_64),
         ];
         for (scalar, denormals) in widths {

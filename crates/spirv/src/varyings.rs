@@ -59,7 +59,10 @@ impl Shape {
 impl Writer<'_> {
     pub(crate) fn input(&mut self, inst: &Inst) -> Result<Id> {
         let varying = self.varying(inst.element())?;
-        if inst.op != Op::Input && !varying.is_builtin && varying.ty.scalar == Scalar::F32 {
+        let element = &self.module.interface.elements[inst.element()];
+        let can_move =
+            !varying.is_builtin || element.system_value == SystemValue::Barycentrics && inst.ty == varying.ty;
+        if inst.op != Op::Input && can_move && !element.per_vertex && varying.ty.scalar == Scalar::F32 {
             self.out.require(Capability::InterpolationFunction);
             return Ok(match inst.op {
                 Op::InputAtCentroid => {
@@ -75,7 +78,10 @@ impl Writer<'_> {
         }
         let vertex = Some(inst.operand(0))
             .filter(|vertex| inst.op == Op::Input && vertex.is_some())
-            .map(|vertex| self.id(vertex));
+            .filter(|_| !varying.is_builtin || !element.per_vertex)
+            .map(|vertex| self.id(vertex))
+            // Without interpolation, the value is the first vertex's.
+            .or_else(|| (element.per_vertex && !varying.is_builtin).then(|| self.out.u32(0)));
         let loaded = self.load_varying(varying, vertex);
         // A pixel shader may take part of the position.
         Ok(match inst.ty.lanes {
@@ -134,6 +140,11 @@ impl Writer<'_> {
             Builtin::BaseVertex => BuiltIn::BaseVertex,
             Builtin::BaseInstance => BuiltIn::BaseInstance,
             Builtin::FrontFacing => BuiltIn::FrontFacing,
+            Builtin::ViewId => BuiltIn::ViewIndex,
+            Builtin::LaneIndex => {
+                self.require_waves(Capability::GroupNonUniform).map(|()| BuiltIn::SubgroupLocalInvocationId)?
+            }
+            Builtin::LaneCount => self.require_waves(Capability::GroupNonUniform).map(|()| BuiltIn::SubgroupSize)?,
             Builtin::RasterizerSampleCount => return Err(errors::not_spelled_out(builtin.name())),
         };
         let length = (builtin == Builtin::Coverage).then_some(1);
@@ -199,7 +210,11 @@ impl Writer<'_> {
         let (class, vertices) = (self.class_of(element), interface.vertices(element.io));
         let varying = match self.builtin_for(id) {
             Some((shape, entry)) => {
+                let known = self.varyings.builtins.len();
                 let variable = self.builtin_variable(shape, class, vertices);
+                if element.system_value == SystemValue::Barycentrics && self.varyings.builtins.len() > known {
+                    self.decorate_interpolation(variable, element);
+                }
                 Varying { variable, class, ty: shape.ty, signed: false, entry, is_builtin: true }
             }
             None if element.register == Element::NO_REGISTER => {
@@ -219,6 +234,15 @@ impl Writer<'_> {
             SystemValue::Position if interface.stage == Stage::Pixel => {
                 return Some((Shape::single(BuiltIn::FragCoord, Scalar::F32.times(4)), None));
             }
+            SystemValue::Barycentrics => {
+                use Interpolation::{NoPerspective, NoPerspectiveCentroid, NoPerspectiveSample};
+                let is_flat_on_screen =
+                    matches!(element.interpolation, NoPerspective | NoPerspectiveCentroid | NoPerspectiveSample);
+                let builtin = if is_flat_on_screen { BuiltIn::BaryCoordNoPerspKHR } else { BuiltIn::BaryCoordKHR };
+                return Some((Shape::single(builtin, Scalar::F32.times(3)), None));
+            }
+            SystemValue::ShadingRate if element.io == Io::Input => (BuiltIn::ShadingRateKHR, None),
+            SystemValue::ShadingRate => (BuiltIn::PrimitiveShadingRateKHR, None),
             SystemValue::Position => (BuiltIn::Position, None),
             SystemValue::ClipDistance => (BuiltIn::ClipDistance, Some(interface.distance_entry(id))),
             SystemValue::CullDistance => (BuiltIn::CullDistance, Some(interface.distance_entry(id))),
@@ -302,6 +326,9 @@ impl Writer<'_> {
             BuiltIn::SampleId => Capability::SampleRateShading,
             BuiltIn::BaseVertex | BuiltIn::BaseInstance => Capability::DrawParameters,
             BuiltIn::FragStencilRefEXT => Capability::StencilExportEXT,
+            BuiltIn::ViewIndex => Capability::MultiView,
+            BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR => Capability::FragmentBarycentricKHR,
+            BuiltIn::ShadingRateKHR | BuiltIn::PrimitiveShadingRateKHR => Capability::FragmentShadingRateKHR,
             BuiltIn::FullyCoveredEXT => Capability::FragmentFullyCoveredEXT,
             _ => return,
         };
@@ -315,7 +342,9 @@ impl Writer<'_> {
             matches!(element.component, ComponentType::Int | ComponentType::Int16 | ComponentType::Int64),
         );
         let single = self.out.type_with_sign(ty, signed);
-        let whole = vertices.map_or(single, |vertices| self.out.array(single, vertices.max(1)));
+        let whole = vertices
+            .or(element.per_vertex.then_some(3))
+            .map_or(single, |vertices| self.out.array(single, vertices.max(1)));
         let variable = self.out.variable(class, whole, None);
         self.out.decorate(variable, Decoration::Location, &[interface.location(element)]);
         if element.mask.lowest() != 0 {
@@ -354,7 +383,16 @@ impl Writer<'_> {
     }
 
     fn decorate_interpolation(&mut self, variable: Id, element: &Element) {
+        let is_barycentric = element.system_value == SystemValue::Barycentrics;
         let decorations: &[Decoration] = match element.interpolation {
+            // The variable itself says whether there is perspective.
+            Interpolation::NoPerspective | Interpolation::Constant if is_barycentric => &[],
+            Interpolation::NoPerspectiveCentroid if is_barycentric => &[Decoration::Centroid],
+            Interpolation::NoPerspectiveSample if is_barycentric => &[Decoration::Sample],
+            _ if element.per_vertex && !is_barycentric => {
+                self.out.require(Capability::FragmentBarycentricKHR);
+                &[Decoration::PerVertexKHR]
+            }
             _ if !matches!(element.ty().scalar, Scalar::F16 | Scalar::F32) => &[Decoration::Flat],
             Interpolation::Constant => &[Decoration::Flat],
             Interpolation::Undefined | Interpolation::Linear => &[],

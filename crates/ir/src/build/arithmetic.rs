@@ -15,8 +15,20 @@ impl Builder {
     /// The operands come one by one, since an array would come through memory.
     #[inline(never)]
     fn op_in_registers(&mut self, op: Op, a: Value, b: Value, c: Value, d: Value) -> Value {
-        let operand_count = op.info().operands.len() as u8;
-        self.compute_inline(self.typed(Inst { operand_count, ..Inst::new(op, Type::VOID, [a, b, c, d]) }))
+        self.compute_inline(self.typed_op(op, [a, b, c, d]))
+    }
+
+    /// [`op`](Self::op) for an instruction of compiled code, whose compiler has already merged it with its equals.
+    /// The operands end in [`Value::NONE`].
+    #[inline(always)]
+    pub fn compiled_op(&mut self, op: Op, operands: [Value; 4]) -> Value {
+        let inst = self.typed_op(op, operands);
+        if self.may_rewrite(&inst) { self.compute_with_rewrites(inst) } else { self.push(inst) }
+    }
+
+    #[inline(always)]
+    fn typed_op(&self, op: Op, operands: [Value; 4]) -> Inst {
+        self.typed(Inst { operand_count: op.info().operands.len() as u8, ..Inst::new(op, Type::VOID, operands) })
     }
 
     /// An operation whose second operand is a constant: `bits` in every lane of the first's type.
@@ -94,11 +106,13 @@ impl Builder {
 
     #[inline(always)]
     fn compute_inline(&mut self, inst: Inst) -> Value {
-        let is_spelled_out = self.portable.is_some() && inst.op.info().is_spelled_out;
-        if is_spelled_out || self[inst.operand(0)].is_constant() || self.may_simplify(&inst) {
-            return self.compute_with_rewrites(inst);
-        }
-        self.intern_inline(inst, Value::NONE)
+        if self.may_rewrite(&inst) { self.compute_with_rewrites(inst) } else { self.intern_inline(inst, Value::NONE) }
+    }
+
+    #[inline(always)]
+    fn may_rewrite(&self, inst: &Inst) -> bool {
+        let is_spelled_out = inst.op.info().is_spelled_out && self.portable.is_some();
+        is_spelled_out || self[inst.operand(0)].is_constant() || self.may_simplify(inst)
     }
 
     #[inline(never)]

@@ -27,37 +27,44 @@ pub(super) struct Scratch {
     pool: Vec<Value>,
 }
 
-fn belongs_to_region(op: Op) -> bool {
-    op.is_marker() && !op.opens_region() || op.is_exit() && op != Op::Return
+/// What the sweeps need to know of an operation. Its row says it all, but this is one byte.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    /// Each of its slots is an operand or [`Value::NONE`], as with nearly all instructions.
+    Plain,
+    /// Likewise, and it is always alive.
+    PlainWrite,
+    Const,
+    /// A marker or an exit that is alive whenever its region is.
+    Member,
+    Root,
+    Other,
+}
+
+#[inline(always)]
+fn class(inst: &Inst) -> Class {
+    static CLASSES: [Class; Op::ALL.len()] = {
+        let (mut classes, mut index) = ([Class::Other; _], 0);
+        while index < Op::ALL.len() {
+            let op = Op::ALL[index];
+            classes[index] = match (op, op.info().effect, op.info().has_list) {
+                (Op::Const, ..) => Class::Const,
+                (Op::Function | Op::Return, ..) | (_, Effect::Writes, true) => Class::Root,
+                _ if op.is_exit() || op.is_marker() && !op.opens_region() => Class::Member,
+                (_, Effect::Structure, _) | (.., true) => Class::Other,
+                (_, Effect::Writes, _) => Class::PlainWrite,
+                _ => Class::Plain,
+            };
+            index += 1;
+        }
+        classes
+    };
+    CLASSES[inst.op as usize]
 }
 
 /// Whether its list feeds phis.
 fn carries(op: Op) -> bool {
     matches!(op, Op::Loop | Op::Break | Op::Continue | Op::Repeat)
-}
-
-/// Whether each of its slots is an operand or [`Value::NONE`], as with nearly all instructions.
-#[inline(always)]
-fn is_plain(inst: &Inst) -> bool {
-    let info = inst.op.info();
-    info.effect != Effect::Structure && !info.has_list && inst.op != Op::Const
-}
-
-/// The instructions known to be alive, and those of them whose needs are still to be followed.
-struct Marking<'a> {
-    alive: &'a mut [bool],
-    pending: &'a mut Vec<Value>,
-}
-
-impl Marking<'_> {
-    #[inline(always)]
-    fn keep(&mut self, value: Value) {
-        let alive = &mut self.alive[value.0 as usize];
-        if !*alive {
-            *alive = true;
-            self.pending.push(value);
-        }
-    }
 }
 
 impl Builder {
@@ -79,53 +86,54 @@ impl Builder {
 }
 
 impl Scratch {
+    /// One sweep backwards finds nearly all, since operands come first. What comes after its user, in a loop or a
+    /// splice, has been passed by then, and waits in `pending` instead.
     fn mark(&mut self, module: &Module) {
-        let Self { alive, carried, chain, pending, constants, .. } = self;
-        for (flags, length) in [(&mut *alive, module.code.len()), (carried, module.pool.len())] {
+        let code = module.code.as_slice();
+        for (flags, length) in [(&mut self.alive, code.len()), (&mut self.carried, module.pool.len())] {
             flags.clear();
             flags.resize(length, false);
         }
-        alive[0] = true;
-        chain.reset(module.code.len(), Value::NONE);
-        constants.clear();
-        let mut marking = Marking { alive, pending };
+        self.chain.reset(code.len(), Value::NONE);
+        self.constants.clear();
         for (value, inst) in module.code.enumerate() {
-            match inst.op.info().effect {
-                Effect::Writes => marking.keep(value),
-                Effect::Structure if inst.op == Op::Function => marking.keep(value),
-                Effect::Structure if belongs_to_region(inst.op) => {
-                    chain[value] = std::mem::replace(&mut chain[inst.operand(0)], value)
-                }
-                _ if inst.is_constant() => constants.push(value),
-                _ => {}
+            match class(inst) {
+                Class::Plain if !inst.is_constant() => {}
+                Class::Plain | Class::Const => self.constants.push(value),
+                Class::PlainWrite | Class::Root => self.alive[value.0 as usize] = true,
+                Class::Member => self.chain[value] = std::mem::replace(&mut self.chain[inst.operand(0)], value),
+                Class::Other => {}
             }
         }
-        let code = module.code.as_slice();
-        while let Some(value) = marking.pending.pop() {
-            let inst = &code[value.0 as usize];
-            if !inst.is_constant() {
-                marking.keep(inst.scope);
+        let mut end = code.len();
+        while let Some(swept) = sweep_plain(&code[..end], &mut self.alive[..end]) {
+            end = swept.0 as usize;
+            self.pending.push(swept);
+            while let Some(value) = self.pending.pop() {
+                self.keep_needs(module, value, swept);
             }
-            if is_plain(inst) {
-                let [a, b, c, d] = inst.padded_operands();
-                marking.keep(a);
-                marking.keep(b);
-                if inst.operand_count > 2 {
-                    marking.keep(c);
-                    marking.keep(d);
-                }
-            } else if inst.op != Op::Const {
-                inst.operands().for_each(|operand| marking.keep(operand));
-                marking.keep(chain[value]);
-                if inst.op == Op::Phi {
-                    for entry in inputs_of_phi(module, chain, value) {
-                        carried[entry] = true;
-                        marking.keep(module.pool[entry]);
-                    }
-                } else if inst.op.info().has_list && !carries(inst.op) {
-                    module.list(inst).iter().for_each(|&operand| marking.keep(operand));
-                }
+        }
+    }
+
+    fn keep_needs(&mut self, module: &Module, value: Value, swept: Value) {
+        let mut keep = |needed: Value| {
+            if !std::mem::replace(&mut self.alive[needed.0 as usize], true) && needed > swept {
+                self.pending.push(needed);
             }
+        };
+        let inst = &module[value];
+        inst.operands().for_each(&mut keep);
+        if !inst.is_constant() {
+            keep(inst.scope);
+            keep(self.chain[value]);
+        }
+        if inst.op == Op::Phi {
+            for entry in inputs_of_phi(module, &self.chain, value) {
+                self.carried[entry] = true;
+                keep(module.pool[entry]);
+            }
+        } else if inst.op.info().has_list && !carries(inst.op) {
+            module.list(inst).iter().copied().for_each(keep);
         }
     }
 
@@ -214,6 +222,29 @@ impl Scratch {
         }
         value
     }
+}
+
+/// Marks backwards from the end, and returns the first instruction alive that is not plain or has a later operand.
+#[inline(never)]
+fn sweep_plain(code: &[Inst], alive: &mut [bool]) -> Option<Value> {
+    for index in (1..code.len().min(alive.len())).rev() {
+        let inst = &code[index];
+        if !alive[index] || inst.op == Op::Const {
+            continue;
+        }
+        let scope = if inst.is_constant() { 0 } else { inst.scope.0 };
+        let (earlier, [a, b, c, d]) = (&mut alive[..index], inst.slots);
+        let mut keep = |needed: u32| earlier.get_mut(needed as usize).map(|alive| *alive = true).is_some();
+        if !(is_plain(inst) && keep(a) && keep(b) && keep(c) && keep(d) && keep(scope)) {
+            return Some(Value(index as u32));
+        }
+    }
+    None
+}
+
+#[inline(always)]
+fn is_plain(inst: &Inst) -> bool {
+    matches!(class(inst), Class::Plain | Class::PlainWrite)
 }
 
 /// The entries of the pool from which a phi gets its value.

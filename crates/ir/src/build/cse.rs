@@ -6,8 +6,9 @@
 use super::Builder;
 use crate::{Flags, Inst, Op, Value};
 
-const INITIAL_SLOTS: usize = 2048;
+const INITIAL_SLOTS: usize = 1024;
 const SMALL_NUMBERS: usize = 64;
+const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A longer run of collisions evicts an entry, so that no input can make the search quadratic.
 const MAX_PROBES: usize = 16;
@@ -33,6 +34,12 @@ impl Table {
         self.forget_small_numbers();
     }
 
+    /// From the high bits, which alone depend on all of what was multiplied.
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
+    }
+
     pub(super) fn forget_small_numbers(&mut self) {
         self.small_numbers.clear();
         self.small_numbers.resize(SMALL_NUMBERS, Value::NONE);
@@ -41,13 +48,15 @@ impl Table {
 
 #[inline(always)]
 fn mix(hash: u64, word: u64) -> u64 {
-    (hash.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    (hash.rotate_left(26) ^ word).wrapping_mul(MULTIPLIER)
 }
 
+/// Leaves out the type and the flags, which seldom tell two instructions apart.
 #[inline(always)]
 fn hash(inst: &Inst) -> u64 {
     let [a, b, c, d] = inst.slots.map(u64::from);
-    mix(mix(c << 24 | d << 44, inst.header()), a | b << 21)
+    let operation = inst.op as u64 | u64::from(inst.aux) << 8 | u64::from(inst.id) << 16;
+    ((a << 32 | operation) ^ (b << 13) ^ (c << 43) ^ (d << 23)).wrapping_mul(MULTIPLIER)
 }
 
 impl Builder {
@@ -75,7 +84,7 @@ impl Builder {
 
     #[inline(always)]
     fn find_or_push(&mut self, inst: Inst, since: Value, hash: u64, same: impl Fn(&Self, &Inst) -> bool) -> Value {
-        let (slots, home) = (self.table.slots.as_slice(), (hash >> 32) as usize);
+        let (slots, home) = (self.table.slots.as_slice(), self.table.home(hash));
         let (mut probe, wrap) = (0, slots.len() - 1);
         loop {
             let candidate = slots[(home + probe) & wrap];
@@ -133,7 +142,8 @@ impl Builder {
         let inst = &self[value];
         let hash = if inst.op.info().has_list { self.hash_with_list(inst) } else { hash(inst) };
         let wrap = self.table.slots.len() - 1;
-        let mut slots = (0..MAX_PROBES).map(|probe| ((hash >> 32) as usize + probe) & wrap);
+        let home = self.table.home(hash);
+        let mut slots = (0..MAX_PROBES).map(|probe| (home + probe) & wrap);
         if let Some(slot) = slots.find(|&slot| !self.table.slots[slot].is_some()) {
             self.table.slots[slot] = value;
             self.table.filled += 1;

@@ -73,9 +73,13 @@ impl Builder {
         for (index, row) in scratch.rows.chunks_exact(edge_count).enumerate() {
             let (mut joined, mut scalars) = (row[0], [None; 4]);
             for (lane, scalar) in scalars.iter_mut().enumerate() {
-                let value = joined[lane].value();
-                let is_hidden = value > last_visible && !self[value].is_constant();
-                if is_hidden || row[1..].iter().any(|lanes| lanes[lane] != joined[lane]) {
+                let is_same = row[1..].iter().all(|lanes| lanes[lane] == joined[lane]);
+                if is_same && joined[lane].value() <= last_visible {
+                    continue;
+                }
+                joined[lane] = self.origin(joined[lane]);
+                let is_visible = joined[lane].value() <= last_visible || self[joined[lane].value()].is_constant();
+                if !is_visible || row[1..].iter().any(|lanes| self.origin(lanes[lane]) != joined[lane]) {
                     *scalar = Some(self.common_scalar(row.iter().map(|lanes| lanes[lane])));
                 }
             }
@@ -117,9 +121,9 @@ impl Builder {
                     }
                     row_of[reg] = changed.len() as u32;
                     changed.push(reg);
-                    rows.extend(std::iter::repeat_n(self.lanes_of(reg).map(|lane| self.origin(lane)), edge_count));
+                    rows.extend(std::iter::repeat_n(self.lanes_of(reg), edge_count));
                 }
-                rows[row_of[reg] as usize * edge_count + edge] = lanes.map(|lane| self.origin(lane));
+                rows[row_of[reg] as usize * edge_count + edge] = lanes;
             }
         }
     }

@@ -11,12 +11,19 @@ use crate::{Flags, Inst, Lane, Op, Scalar, Type, Value};
 /// One to four lanes, with the first repeated to fill the rest. Every source operand passes through here, and so
 /// nothing has to loop over a count.
 #[derive(Clone, Copy)]
-struct Picked {
+
+pub struct Picked {
     lanes: [Lane; 4],
     count: u8,
 }
 
 impl Picked {
+    /// The positions of a swizzle that `mask` selects.
+    #[inline(always)]
+    pub fn swizzled(lanes: &[Lane; 4], swizzle: Swizzle, mask: Mask) -> Self {
+        Self { lanes: swizzle.packed(mask).map(|lane| lanes[usize::from(lane)]), count: mask.count() }
+    }
+
     #[inline(always)]
     fn from_slice(lanes: &[Lane]) -> Self {
         Self { lanes: std::array::from_fn(|index| *lanes.get(index).unwrap_or(&lanes[0])), count: lanes.len() as u8 }
@@ -32,6 +39,12 @@ impl Picked {
     #[inline(always)]
     fn positions(self) -> u8 {
         Swizzle::new(self.lanes.map(Lane::position)).0 & self.used_bits()
+    }
+
+    /// Whether lanes of one value of this type are that value.
+    #[inline(always)]
+    fn is_all_of(self, ty: Type) -> bool {
+        ty.lanes == self.count && self.positions() == Swizzle::IDENTITY.0 & self.used_bits()
     }
 
     #[inline(always)]
@@ -52,7 +65,7 @@ impl Builder {
         let source = self.origin(value.lane(lane));
         match self.ty(source.value()) {
             Type { lanes: 1, .. } => source.value(),
-            ty => self.compose_origins(Picked { lanes: [source; 4], count: 1 }, ty.scalar),
+            ty => self.swizzle_computed(source.value(), source.position(), ty.lane()),
         }
     }
 
@@ -116,25 +129,40 @@ impl Builder {
     /// Likewise, of the positions of a swizzle that `mask` selects.
     #[inline(always)]
     pub fn gather_swizzled(&mut self, lanes: [Lane; 4], swizzle: Swizzle, mask: Mask, scalar: Scalar) -> Value {
-        let lanes = mask.packed().map(|position| lanes[usize::from(swizzle.lane(position))]);
-        self.gather_picked(Picked { lanes, count: mask.count() }, scalar)
+        self.gather_picked(Picked::swizzled(&lanes, swizzle, mask), scalar)
     }
 
+    /// Likewise, of lanes that have been picked.
     #[inline(always)]
-    fn gather_picked(&mut self, picked: Picked, scalar: Scalar) -> Value {
+    pub fn gather_picked(&mut self, picked: Picked, scalar: Scalar) -> Value {
         let first = picked.lanes[0].value();
         let source = &self[first];
+        // Half of all operands are one scalar.
+        if picked.count == 1 && source.ty == scalar.times(1) {
+            return first;
+        }
         if !picked.has_one_source() || source.ty.scalar != scalar {
             return self.gather_mixed(picked, scalar);
         }
-        if source.ty.lanes == picked.count && picked.positions() == Swizzle::IDENTITY.0 & picked.used_bits() {
+        if picked.is_all_of(source.ty) {
             return first;
         }
-        if source.op == Op::Compose { self.gather_mixed(picked, scalar) } else { self.compose_origins(picked, scalar) }
+        if matches!(source.op, Op::Compose | Op::Const) {
+            return self.gather_mixed(picked, scalar);
+        }
+        self.swizzle_computed(first, picked.positions(), scalar.times(picked.count))
+    }
+
+    /// The most common instruction of all: lanes of one value that is neither a constant nor itself a `compose`.
+    #[inline(never)]
+    fn swizzle_computed(&mut self, source: Value, positions: u8, ty: Type) -> Value {
+        let slots = [0, 1, 2, 3].map(|lane| if lane < ty.lanes { source.0 } else { 0 });
+        let inst = Inst { slots, operand_count: ty.lanes, ..Inst::new(Op::Compose, ty, []).with_aux(positions) };
+        self.intern_inline(inst, Value::NONE)
     }
 
     /// Lanes that are where they were computed, have the right type, and are not simply one whole value.
-    #[inline(never)]
+    #[inline(always)]
     fn compose_origins(&mut self, picked: Picked, scalar: Scalar) -> Value {
         let sources = picked.lanes.map(Lane::value);
         let mut inst = Inst::new(Op::Compose, scalar.times(picked.count), sources).with_aux(picked.positions());
@@ -148,16 +176,25 @@ impl Builder {
 
     #[inline(never)]
     fn gather_mixed(&mut self, picked: Picked, scalar: Scalar) -> Value {
+        let (head, source) = (picked.lanes[0].value(), &self[picked.lanes[0].value()]);
+        // A computed number that is read as another type, as every word of memory is.
+        if picked.has_one_source()
+            && source.ty.scalar.bits() == scalar.bits()
+            && !matches!(source.op, Op::Compose | Op::Const)
+        {
+            let recast = self.bitcast(head, source.ty.of(scalar));
+            return self.gather_picked(
+                Picked { lanes: picked.lanes.map(|lane| recast.lane(lane.position())), ..picked },
+                scalar,
+            );
+        }
         let mut picked = Picked { lanes: picked.lanes.map(|lane| self.origin(lane)), ..picked };
         let [first, others @ ..] = picked.lanes.map(|lane| self.ty(lane.value()));
         let (from, has_one_source) = (first.scalar, picked.has_one_source());
         let has_one_type = from != Scalar::Void && others.iter().all(|other| other.scalar == from);
         if has_one_type && from == scalar {
-            return if has_one_source {
-                self.gather_again(picked, scalar)
-            } else {
-                self.compose_origins(picked, scalar)
-            };
+            let is_whole = has_one_source && picked.is_all_of(first);
+            return if is_whole { picked.lanes[0].value() } else { self.compose_origins(picked, scalar) };
         }
         let is_raw_bits = |inst: &Inst| inst.op == Op::Nop || inst.op == Op::Const && inst.ty.bits() == scalar.bits();
         if picked.lanes.iter().all(|lane| is_raw_bits(&self[lane.value()])) {

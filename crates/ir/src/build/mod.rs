@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `constants`, `lanes` | constants; swizzles, `gather` and bitcasts |
 //! | `arithmetic` | `op`, `convert`, `select`, through `fold`, `simplify` and `cse` |
-//! | `access`, `parameters` | inputs, outputs, memory and resources; pipeline state |
+//! | `access`, `sized`, `parameters` | inputs, outputs, memory and resources; pipeline state |
 //! | `registers`, `flow`, `join` | variables in SSA form, and the regions that they flow through |
 //! | `edit`, `compact` | splicing code in, then putting it in order without what is dead |
 //! | `portable` | Direct3D's edge cases, spelled out for other targets |
@@ -26,6 +26,7 @@ mod parameters;
 mod portable;
 mod registers;
 mod simplify;
+mod sized;
 
 use std::ops::Deref;
 
@@ -35,6 +36,7 @@ use dxshade_base::{Result, limits};
 pub use self::access::MAX_CONSTANT_ROWS;
 pub use self::flow::{Carried, Checkpoint, Region};
 pub(crate) use self::fold::float_value;
+pub use self::lanes::Picked;
 pub use self::parameters::ParameterType;
 pub use self::portable::Portable;
 pub use self::registers::Reg;
@@ -122,6 +124,11 @@ impl Builder {
             return Err(errors::too_many("levels of nested control flow", limits::NESTING));
         }
         self.misplaced_parameter.map_or(Ok(()), |offset| Err(errors::misplaced_parameter(offset)))
+    }
+
+    /// Counts memory that a front end has filled, and that the length of the code does not show, toward the limits.
+    pub fn count_hidden_work(&mut self, words: u32) {
+        self.hidden_work += words as usize;
     }
 
     /// Adds an instruction as it is, or finds an equal one if its effect allows that. Nothing is folded or spelled out.

@@ -108,6 +108,12 @@ impl Builder {
         self.registers.states[reg].lanes
     }
 
+    /// Likewise, without a copy.
+    #[inline]
+    pub fn lanes_in(&self, reg: Reg) -> &[Lane; 4] {
+        &self.registers.states[reg].lanes
+    }
+
     /// The lanes in `mask`, as `scalar`.
     pub fn read(&mut self, reg: Reg, mask: Mask, scalar: Scalar) -> Value {
         self.gather_masked(self.lanes_of(reg), mask, scalar)

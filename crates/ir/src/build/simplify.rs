@@ -7,17 +7,36 @@ use super::Builder;
 use crate::{Inst, Op, Scalar, Value};
 
 impl Builder {
-    /// A quick test that most instructions fail. It errs toward yes.
+    /// A quick test that most instructions fail, for one whose first operand is no constant. It errs toward yes.
     #[inline(always)]
     pub(super) fn may_simplify(&self, inst: &Inst) -> bool {
         let (first, second) = (self[inst.operand(0)].op, &self[inst.operand(1)]);
         match inst.op {
             Op::FMul | Op::FMad | Op::FDiv | Op::FMin | Op::FMax | Op::FLt | Op::FGe | Op::FEq | Op::FNe => false,
+            Op::Sqrt
+            | Op::Rsqrt
+            | Op::Exp2
+            | Op::Log2
+            | Op::SToF
+            | Op::UToF
+            | Op::SLt
+            | Op::SGe
+            | Op::ULt
+            | Op::UGe => false,
+            Op::SMin | Op::SMax | Op::UMin | Op::UMax => false,
             Op::FAdd | Op::FNeg => first == Op::FNeg || second.op == Op::FNeg,
-            Op::IAdd | Op::IMul | Op::And | Op::Or | Op::Xor => {
-                first == Op::INeg || second.op == Op::INeg || second.is_constant()
-            }
+            Op::IAdd | Op::IMul | Op::And | Op::Or | Op::Xor | Op::IEq | Op::INe => match second.op {
+                Op::Const => {
+                    first == Op::Select
+                        || first == inst.op
+                        || first == Op::INeg
+                        || (second.bits() as u8).wrapping_add(1) < 3
+                }
+                op => first == Op::INeg || op == Op::INeg || second.is_constant(),
+            },
+            Op::Select => first == Op::Not || inst.ty.scalar == Scalar::Bool || inst.operand(1) == inst.operand(2),
             Op::Dot => self.ty(inst.operand(0)).lanes == 1,
+            Op::Saturate => first == Op::Saturate,
             Op::Bitcast => first == Op::Select,
             _ => true,
         }
@@ -112,7 +131,10 @@ impl Builder {
         }
         let inner = self[value];
         if matches!(inst.op, Op::IAdd | Op::And) && inner.op == inst.op && self[inner.operand(1)].is_constant() {
-            let combined = self.op(inst.op, [inner.operand(1), constant]);
+            let combined = match self.splat_bits(constant) {
+                Some(bits) => self.op_int(inst.op, inner.operand(1), bits),
+                None => self.op(inst.op, [inner.operand(1), constant]),
+            };
             return Some(self.op(inst.op, [inner.operand(0), combined]));
         }
         let scalar = self.ty(value).scalar;

@@ -107,11 +107,7 @@ impl Lift<'_> {
         use Opcode::*;
         let opcode = instruction.opcode;
         if let Some(op) = operation(opcode) {
-            return match instruction.sources().len() {
-                1 => self.lanewise::<1>(instruction, |lift, sources| lift.b.op(op, sources)),
-                2 => self.lanewise::<2>(instruction, |lift, sources| lift.b.op(op, sources)),
-                _ => self.lanewise::<3>(instruction, |lift, sources| lift.b.op(op, sources)),
-            };
+            return self.lanewise(instruction, |lift, sources| lift.b.compiled_op(op, sources));
         }
         match opcode.without_status() {
             Mov => self.copy(instruction),
@@ -177,18 +173,24 @@ impl Lift<'_> {
         }
     }
 
-    /// The sources, in the types of the opcode's row, for the lanes that `written` has.
-    #[inline]
+    /// The first `N` sources, in the types of the opcode's row, for the lanes that `written` has. Those that the
+    /// opcode lacks are [`Value::NONE`].
+    #[inline(always)]
     fn sources<const N: usize>(&mut self, instruction: &Instruction, written: Mask) -> Result<[Value; N]> {
-        let row = instruction.opcode.row();
         let mut values = [Value::NONE; N];
-        for (value, position) in values.iter_mut().zip(usize::from(row.destinations)..) {
+        self.read_sources(instruction, written, &mut values).map(|()| values)
+    }
+
+    #[inline(never)]
+    fn read_sources(&mut self, instruction: &Instruction, written: Mask, values: &mut [Value]) -> Result<()> {
+        let row = instruction.opcode.row();
+        for (value, position) in values.iter_mut().zip(usize::from(row.destinations)..row.operands.len()) {
             let ty = row.operands[position].ty;
             let mask =
                 if row.flags.contains(Flags::DOUBLES) { positions(written, row.operands[0].ty, ty)? } else { written };
-            *value = self.source(instruction, &instruction[position], mask, scalar_of(ty))?;
+            *value = self.source_inline(instruction, &instruction[position], mask, scalar_of(ty))?;
         }
-        Ok(values)
+        Ok(())
     }
 
     #[inline]
@@ -201,7 +203,8 @@ impl Lift<'_> {
         if written.is_empty() {
             return Ok(());
         }
-        let sources = self.sources(instruction, written)?;
+        let mut sources = [Value::NONE; N];
+        self.read_sources(instruction, written, &mut sources)?;
         let result = compute(self, sources);
         self.write(instruction, &instruction[0], result)
     }
@@ -248,8 +251,9 @@ impl Lift<'_> {
     }
 
     fn dot(&mut self, instruction: &Instruction, lanes: u8) -> Result<()> {
-        let factors = self.sources::<2>(instruction, Mask::first(lanes))?;
-        let mut product = self.b.op(Op::Dot, factors);
+        let mut factors = [Value::NONE; 4];
+        self.read_sources(instruction, Mask::first(lanes), &mut factors)?;
+        let mut product = self.b.compiled_op(Op::Dot, factors);
         if instruction.saturate() {
             product = self.b.op(Op::Saturate, [product]);
         }

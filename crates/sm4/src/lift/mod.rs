@@ -96,16 +96,16 @@ impl<'a> Lift<'a> {
         let mut instruction = Instruction::default();
         let outer = self.open.enter();
         while let Some(encoded) = self.step(&mut cursor)? {
-            if encoded.opcode == Opcode::Label
-                || encoded.opcode.is(Flags::PHASE)
-                || encoded.opcode == Opcode::Ret && self.open.is_empty()
-            {
-                break;
-            }
             self.b.place = encoded.offset as u32;
-            if encoded.is_declaration() {
-                self.declared.declare_among_code(&mut self.b.module, &encoded, &self.program)?;
-                continue;
+            match encoded.opcode {
+                opcode if !opcode.is(Flags::PHASE | Flags::FLOW | Flags::DECLARATION) => {}
+                Opcode::Ret if self.open.is_empty() => break,
+                opcode if opcode == Opcode::Label || opcode.is(Flags::PHASE) => break,
+                opcode if opcode.is(Flags::FLOW) => {}
+                _ => {
+                    self.declared.declare_among_code(&mut self.b.module, &encoded, &self.program)?;
+                    continue;
+                }
             }
             encoded.decode(&mut instruction)?;
             self.instruction(&instruction, &mut cursor)

@@ -3,11 +3,10 @@
 use dxshade_base::d3d::MinPrecision;
 use dxshade_base::{Mask, Result};
 use dxshade_ir::options::Register;
-use dxshade_ir::{Lane, Op, Reg, ResourceId, Role, Scalar, Value};
+use dxshade_ir::{Lane, Op, Picked, Reg, ResourceId, Role, Scalar, Value};
 
-use super::signatures::REGISTERS;
 use super::{Lift, errors};
-use crate::{Instruction, Kind, Operand};
+use crate::{Flags, Instruction, Kind, Operand};
 
 pub(super) fn is_relaxed(operand: &Operand) -> bool {
     matches!(operand.precision(), MinPrecision::Float16 | MinPrecision::Float10)
@@ -53,17 +52,25 @@ impl Lift<'_> {
     /// The lanes of an operand's register. Only those that `positions` read are meaningful.
     #[inline(always)]
     fn register(&mut self, instruction: &Instruction, operand: &Operand, positions: Mask) -> Result<[Lane; 4]> {
-        match operand.kind() {
-            Kind::Temp => Ok(self.b.lanes_of(self.temp(operand)?)),
-            Kind::ConstantBuffer => self.constant_row(instruction, operand).map(Value::lanes),
-            Kind::Input if !operand.is_relative() && self.has_single_inputs() && operand.values[0] < REGISTERS => {
-                Ok(self.inputs[operand.values[0] as usize])
-            }
-            _ => self.other_register(instruction, operand, operand.swizzle().reads(positions)),
+        match (self.held_lanes(operand), operand.kind()) {
+            (Some(lanes), _) => Ok(*lanes),
+            (None, Kind::ConstantBuffer) => self.constant_row(instruction, operand).map(Value::lanes),
+            (None, _) => self.other_register(instruction, operand, operand.swizzle().reads(positions)),
         }
     }
 
-    #[inline(never)]
+    /// The lanes of a register that takes no instruction to read.
+    #[inline(always)]
+    fn held_lanes(&self, operand: &Operand) -> Option<&[Lane; 4]> {
+        let number = operand.values[0];
+        match operand.kind() {
+            Kind::Temp if number < self.declared.temps => Some(self.b.lanes_in(Reg(self.temps.0 + number))),
+            Kind::Input if !operand.is_relative() && self.has_single_inputs() => self.inputs.get(number as usize),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
     fn constant_row(&mut self, instruction: &Instruction, operand: &Operand) -> Result<Value> {
         let buffer = self.handle(instruction, operand)?;
         let row = self.index(instruction, operand, 1 + usize::from(self.program.has_ranges()))?;
@@ -78,6 +85,7 @@ impl Lift<'_> {
                 needed.lanes().map(usize::from).for_each(|lane| lanes[lane] = self.b.u32(operand.values[lane]).lane(0));
                 return Ok(lanes);
             }
+            Kind::Temp => return Err(errors::undeclared(Kind::Temp, operand.values[0])),
             Kind::IndexableTemp => {
                 let (array, index) = (
                     *self.declared.arrays.get(Kind::IndexableTemp, operand.values[0])?,
@@ -118,19 +126,53 @@ impl Lift<'_> {
         mask: Mask,
         scalar: Scalar,
     ) -> Result<Value> {
-        let value = if scalar == Scalar::F64 {
-            let words = self.lanes(instruction, operand, mask)?;
-            let words = self.b.gather_masked(words, mask, Scalar::I32);
-            self.b.bitcast(words, Scalar::F64.times(mask.count() / 2))
-        } else if operand.kind() == Kind::Immediate32 && scalar != Scalar::Bool {
-            let swizzle = operand.swizzle();
-            let bits = mask.packed().map(|position| operand.values[usize::from(swizzle.lane(position))].into());
-            self.b.constant(scalar.times(mask.count()), bits)
-        } else {
-            let register = self.register(instruction, operand, mask)?;
-            self.b.gather_swizzled(register, operand.swizzle(), mask, scalar)
+        self.source_inline(instruction, operand, mask, scalar)
+    }
+
+    /// For the one caller that reads most sources.
+    #[inline(always)]
+    pub(super) fn source_inline(
+        &mut self,
+        instruction: &Instruction,
+        operand: &Operand,
+        mask: Mask,
+        scalar: Scalar,
+    ) -> Result<Value> {
+        let value = match self.held_lanes(operand).filter(|_| !instruction.opcode.is(Flags::DOUBLES)) {
+            Some(held) => {
+                let picked = Picked::swizzled(held, operand.swizzle(), mask);
+                self.b.gather_picked(picked, scalar)
+            }
+            None => self.loaded_source(instruction, operand, mask, scalar)?,
         };
         Ok(if operand.has_modifier() { self.modify(value, operand) } else { value })
+    }
+
+    #[inline(never)]
+    fn loaded_source(
+        &mut self,
+        instruction: &Instruction,
+        operand: &Operand,
+        mask: Mask,
+        scalar: Scalar,
+    ) -> Result<Value> {
+        let register = match operand.kind() {
+            _ if scalar == Scalar::F64 => return self.doubles(instruction, operand, mask),
+            Kind::Immediate32 if scalar != Scalar::Bool => {
+                let bits = operand.swizzle().packed(mask).map(|lane| operand.values[usize::from(lane)].into());
+                return Ok(self.b.constant(scalar.times(mask.count()), bits));
+            }
+            Kind::ConstantBuffer => self.constant_row(instruction, operand)?.lanes(),
+            _ => self.register(instruction, operand, mask)?,
+        };
+        Ok(self.b.gather_swizzled(register, operand.swizzle(), mask, scalar))
+    }
+
+    #[cold]
+    fn doubles(&mut self, instruction: &Instruction, operand: &Operand, mask: Mask) -> Result<Value> {
+        let words = self.lanes(instruction, operand, mask)?;
+        let words = self.b.gather_masked(words, mask, Scalar::I32);
+        Ok(self.b.bitcast(words, Scalar::F64.times(mask.count() / 2)))
     }
 
     #[inline(never)]
@@ -188,7 +230,15 @@ impl Lift<'_> {
     }
 
     /// Writes a value that has one lane for each of the destination's, or one double for each two.
-    pub(super) fn write(&mut self, instruction: &Instruction, destination: &Operand, mut value: Value) -> Result<()> {
+    #[inline(always)]
+    pub(super) fn write(&mut self, instruction: &Instruction, destination: &Operand, value: Value) -> Result<()> {
+        if destination.kind() != Kind::Temp || instruction.saturate() || instruction.opcode.is(Flags::DOUBLES) {
+            return self.convert_and_write(instruction, destination, value);
+        }
+        self.temp(destination).map(|reg| self.b.write(reg, destination.mask(), value))
+    }
+
+    fn convert_and_write(&mut self, instruction: &Instruction, destination: &Operand, mut value: Value) -> Result<()> {
         let ty = self.b.ty(value);
         if instruction.saturate() && ty.scalar.is_float() {
             value = self.b.op(Op::Saturate, [value]);
@@ -196,9 +246,7 @@ impl Lift<'_> {
         if ty.scalar == Scalar::F64 {
             value = self.b.bitcast(value, Scalar::I32.times(2 * ty.lanes));
         }
-        if destination.kind() == Kind::Temp {
-            return self.temp(destination).map(|reg| self.b.write(reg, destination.mask(), value));
-        }
+
         self.write_lanes(instruction, destination, value.spread(destination.mask()))
     }
 

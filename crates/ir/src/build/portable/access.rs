@@ -159,7 +159,9 @@ impl Builder {
             }
             _ => {
                 let index = word(self, 0);
-                self.append(Inst::new(Op::AtomicWord, inst.ty, [handle, index, value, inst.operand(3)]).with_aux(inst.aux))
+                self.append(
+                    Inst::new(Op::AtomicWord, inst.ty, [handle, index, value, inst.operand(3)]).with_aux(inst.aux),
+                )
             }
         })
     }

@@ -76,8 +76,9 @@ impl Builder {
         if !signed {
             return clamped;
         }
-        let (is_nan, zero) = (self.op(Op::FNe, [value, value]), self.zero(inst.ty));
-        self.select(is_nan, zero, clamped)
+        // Not `value != value`, which the optimiser takes to be false.
+        let (is_number, zero) = (self.op_float(Op::FGe, value, f64::NEG_INFINITY), self.zero(inst.ty));
+        self.select(is_number, clamped, zero)
     }
 
     fn unsigned_division(&mut self, op: Op, dividend: Value, divisor: Value) -> Value {
