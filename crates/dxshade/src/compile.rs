@@ -5,10 +5,11 @@ use dxshade_ir::binding::Layout;
 use dxshade_ir::passes::{self, Pipeline};
 use dxshade_ir::{Builder, Element, Interface, Io, Portable};
 
-use crate::options::{Binding, Environment, Varying};
+use crate::options::{Binding, DESCRIPTOR_HEAP, Environment, Varying};
 use crate::{MAX_INPUT_BYTES, Options, Result, Stage, Target};
 
 dxshade_base::errors! {
+    Unsupported 9650 dxil_to_bytecode() "DXIL cannot be converted to the bytecode of an earlier model";
     Limit 6001 input_too_large(limit: usize) "the input is larger than {limit} bytes";
 }
 
@@ -47,6 +48,7 @@ pub struct Output {
 #[derive(Default)]
 pub struct Compiler {
     builder: Builder,
+    dxil: dxshade_dxil::Lifter,
     hlsl: crate::hlsl::Reader,
     sm1: dxshade_sm1::Lifter,
     sm4: dxshade_sm4::Lifter,
@@ -103,7 +105,11 @@ impl Compiler {
                 if !options.ignore_checksum {
                     container.verify_checksum()?;
                 }
-                self.sm4.lift(&mut self.builder, &container)
+                match dxshade_dxil::is_dxil(&container) {
+                    true if options.target == Target::Bytecode => Err(dxil_to_bytecode()),
+                    true => self.dxil.lift(&mut self.builder, &container),
+                    false => self.sm4.lift(&mut self.builder, &container),
+                }
             }
             Format::Sm1 => self.sm1.lift(&mut self.builder, input, &options.direct3d9),
             other => Err(other.instead_of("a shader")),
@@ -146,6 +152,13 @@ impl Writers {
             self.layout.descriptors.iter().map(|descriptor| descriptor.binding.clone()).collect();
         // A Direct3D 9 texture whose dimension is not known yet has several variables at one binding.
         bindings.dedup();
+        // So have the views of a heap that take one type of descriptor.
+        let mut heaps = Vec::new();
+        bindings.retain(|binding| {
+            let is_new = binding.space != DESCRIPTOR_HEAP || !heaps.contains(binding);
+            heaps.extend((is_new && binding.space == DESCRIPTOR_HEAP).then(|| binding.clone()));
+            is_new
+        });
         Ok(Output { code, stage: interface.stage, bindings, inputs: inputs(interface), immediate_constants })
     }
 

@@ -23,7 +23,7 @@ option_structs! {
     }
 }
 
-/// The listing of a shader of Shader Model 1 to 5.1, or of an effect.
+/// The listing of a shader of Shader Model 1 to 5.1, or LLVM's text form of DXIL, or of an effect.
 ///
 /// ```
 /// # let shader = include_bytes!("../../../examples/tint.dxbc");
@@ -45,6 +45,9 @@ pub(crate) fn disassemble_shader(input: &[u8], options: &ListingOptions) -> Resu
             let checksum = container.checksum();
             if checksum == Checksum::Wrong && !options.ignore_checksum {
                 container.verify_checksum()?;
+            }
+            if dxshade_dxil::is_dxil(&container) {
+                return dxshade_dxil::disassemble(&container);
             }
             let options = dxshade_sm4::ListingOptions { exact, numbers, offsets, hexadecimal };
             dxshade_sm4::disassemble(&container, checksum, options, &Level9)?
@@ -96,12 +99,16 @@ fn assemble_as(text: &str, validated: bool) -> Result<Vec<u8>> {
 ///
 /// From Shader Model 4 on it checks the checksum and what Direct3D's runtime demands: declarations, masks, kinds of
 /// operand, the profile's limits and the signatures. Before that, it checks only that tokens and registers are valid.
+/// Of DXIL it checks what translation does, which is less than Microsoft's validator.
 pub fn validate(input: &[u8]) -> Result<()> {
     match Format::of(input) {
         Format::Container => {
             let container = Container::parse(input)?;
             container.verify_checksum()?;
-            dxshade_sm4::validate(&container)
+            match dxshade_dxil::is_dxil(&container) {
+                true => dxshade_dxil::Lifter::default().scan(&container).map(drop),
+                false => dxshade_sm4::validate(&container),
+            }
         }
         Format::Sm1 => dxshade_sm1::Lifter::default().scan(&mut Default::default(), input, &Default::default()),
         other => Err(other.instead_of("Direct3D bytecode")),

@@ -5,8 +5,8 @@ use std::fmt;
 use dxshade_base::d3d::{Dimension, RegisterClass, Stage};
 use dxshade_base::{IndexVec, Result};
 
-use crate::options::{Binding, BindingKind, Bindings, BufferStyle, DescriptorType, Mapping, Register, UNBOUNDED};
-use crate::{Interface, Resource, ResourceId, Role, Usage, errors};
+use crate::options::{Binding, BindingKind, Bindings, BufferStyle, DESCRIPTOR_HEAP, DescriptorType, Mapping, Register, UNBOUNDED};
+use crate::{Interface, Resource, ResourceFlags, ResourceId, Role, Usage, errors};
 
 /// Which raw and structured buffers are storage buffers.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +25,7 @@ impl BufferStyles {
         // A raw view starts at any multiple of 16 bytes, and a structured one at any structure.
         let granularity = if buffer.dimension == Dimension::RawBuffer { 16 } else { buffer.size };
         match buffer.class {
+            _ if buffer.flags.contains(ResourceFlags::NOT_ONLY_WORDS) => BufferStyle::Storage,
             _ if !granularity.is_multiple_of(self.alignment.max(1)) => BufferStyle::Texel,
             RegisterClass::Uav => self.uavs,
             _ => self.srvs,
@@ -51,6 +52,7 @@ impl Descriptor {
             (_, BindingKind::ClassInstances) => "class_instances".to_owned(),
             (_, BindingKind::ImmediateConstants) => "immediate_constants".to_owned(),
             (_, BindingKind::Parameters) => format!("parameters{}_{}", resource.space, resource.register),
+            ("", _) if resource.space == DESCRIPTOR_HEAP => format!("heap_{}", resource.class),
             ("", _) if resource.space == 0 => format!("{}{}", resource.class, resource.register),
             ("", _) => format!("{}{}_space{}", resource.class, resource.register, resource.space),
             (name, _) => name.to_owned(),
@@ -82,13 +84,17 @@ pub struct Layout {
     pub pairs: Vec<usize>,
     order: Vec<ResourceId>,
     next_binding: u32,
+    heap_bindings: Vec<(HeapKey, u32)>,
 }
+
+type HeapKey = (BindingKind, DescriptorType, Option<Register>);
 
 impl Layout {
     /// Places every resource of the interface, whose usage must have been noted.
     pub fn assign(&mut self, interface: &Interface, bindings: &Bindings, combine_samplers: bool) -> Result<()> {
         self.descriptors.clear();
         self.pairs.clear();
+        self.heap_bindings.clear();
         self.placements.reset(interface.resources.len(), Placement::default());
         self.next_binding = bindings.first_binding;
         let mut order = std::mem::take(&mut self.order);
@@ -163,6 +169,7 @@ impl Layout {
                 mapping = Some(index);
                 (entry.set, entry.binding)
             }),
+            (None, _) if binding.space == DESCRIPTOR_HEAP => Some((bindings.set, self.heap_binding(&binding))),
             (None, Some(shifts)) => {
                 let applies =
                     |kind, space: Option<u32>| kind == binding.kind && space.is_none_or(|space| space == binding.space);
@@ -190,6 +197,17 @@ impl Layout {
         }
         self.descriptors.push(Descriptor { resource: id, binding, array, mapping });
         Ok(Some(self.descriptors.len() - 1))
+    }
+
+    /// All views of a heap that take the same type of descriptor share one automatic binding.
+    fn heap_binding(&mut self, wanted: &Binding) -> u32 {
+        let key = (wanted.kind, wanted.descriptor, wanted.sampler);
+        if let Some(&(_, binding)) = self.heap_bindings.iter().find(|&&(known, _)| known == key) {
+            return binding;
+        }
+        self.heap_bindings.push((key, self.next_binding));
+        self.next_binding = self.next_binding.wrapping_add(1);
+        self.next_binding.wrapping_sub(1)
     }
 
     /// The descriptor through which a texture is read with this sampler, or with none.
@@ -273,6 +291,9 @@ impl fmt::Display for Described<'_> {
             _ => {}
         }
         let Register { space, register } = resource.first_register();
+        if space == DESCRIPTOR_HEAP {
+            return write!(f, "`{}` descriptors from the heap, whose space is {space}", resource.class);
+        }
         write!(f, "{}{register}", resource.class)?;
         match resource.count {
             1 => {}

@@ -7,7 +7,7 @@ use dxshade_base::d3d::{
 use dxshade_base::variables::ConstantBuffer;
 use dxshade_base::{IndexVec, Mask, Result, index_type};
 
-use crate::options::Register;
+use crate::options::{Denormals, Register};
 use crate::{Scalar, Type, errors};
 
 index_type!(pub struct ElementId, "e");
@@ -123,6 +123,8 @@ impl Interface {
             RenderTargetArrayIndex | ViewportArrayIndex => (to_rasterizer || into_pixel) && ty == Type::I32,
             PrimitiveId => (into_pixel || to_rasterizer && stage == Stage::Geometry) && ty == Type::I32,
             VertexId | InstanceId => from_assembler && ty == Type::I32,
+            Barycentrics => into_pixel && ty.scalar == Scalar::F32 && ty.lanes <= 3,
+            ShadingRate => (into_pixel || to_rasterizer && stage != Stage::Domain) && ty == Type::I32,
             IsFrontFace => into_pixel,
             SampleIndex => into_pixel && ty == Type::I32,
             Depth | DepthGreaterEqual | DepthLessEqual => stage == Stage::Pixel && !is_input && ty == Type::F32,
@@ -175,6 +177,20 @@ pub struct StageState {
     pub partitioning: Option<TessPartitioning>,
     pub tess_primitive: Option<TessPrimitive>,
     pub max_tess_factor: Option<f32>,
+    /// What the shader asks of 32-bit denormals. It overrides the device's choice.
+    pub denormals: Denormals,
+    /// The only size of wave with which a compute shader works.
+    pub wave_size: Option<u32>,
+    /// Which threads of a compute shader are a quad, if it needs quads.
+    pub quads: Option<Quads>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quads {
+    /// Two by two, in `x` and `y`.
+    Squares,
+    /// Four in a row.
+    Runs,
 }
 
 /// Which signature an element is in.
@@ -209,6 +225,8 @@ pub struct Element {
     pub dropped: bool,
     /// It is the second source of dual-source blending.
     pub second_source: bool,
+    /// A pixel shader reads it at each of the primitive's three vertices, which `input` then names.
+    pub per_vertex: bool,
     pub capture: Option<Capture>,
 }
 
@@ -332,6 +350,9 @@ bitflags::bitflags! {
         const CONSUME = 1 << 5;
         /// A `tbuffer`.
         const TEXTURE_BUFFER = 1 << 6;
+        /// It has accesses of 16 bits, or atomics of 64. A raw or structured buffer must then be a storage buffer,
+        /// and a typed view must have a format of 64 bits.
+        const NOT_ONLY_WORDS = 1 << 15;
     }
 
     /// What the code does with a resource.

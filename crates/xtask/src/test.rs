@@ -43,7 +43,9 @@ pub(crate) fn test() -> Result<()> {
     let routes = Command::new(&runner).arg("routes").output().context("the runner is not built")?.stdout;
     for route in String::from_utf8(routes)?.lines() {
         for suite in &suites {
-            step(&runner, &[suite, "--route", route, "--validate"]);
+            // Of our own files, only those named for DXIL have it recorded.
+            let filter = if (route, suite.as_str()) == ("dxil", "tests") { "dxil-" } else { "" };
+            step(&runner, &[suite, "--route", route, "--validate", filter]);
         }
     }
     failures.iter().for_each(|failure| eprintln!("{failure:#}"));

@@ -101,6 +101,7 @@ fn state(shader: &Reflection) -> Vec<Row> {
         };
     }
     add("thread group", optional!(shader.thread_group));
+    add("wave size", optional!(shader.wave_size));
     if let Some(state) = &shader.tessellation {
         add("input control points", Some(&state.input_control_points));
         add("output control points", optional!(state.output_control_points));

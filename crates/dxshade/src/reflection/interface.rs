@@ -17,6 +17,7 @@ pub(super) fn describe(interface: &Interface) -> Reflection {
         stage,
         model,
         thread_group: (stage == Stage::Compute).then_some(state.thread_group),
+        wave_size: state.wave_size,
         tessellation: matches!(stage, Stage::Hull | Stage::Domain).then(|| Tessellation {
             input_control_points: state.input_control_points,
             output_control_points: (stage == Stage::Hull).then_some(state.output_control_points),

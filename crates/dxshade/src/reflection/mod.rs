@@ -5,6 +5,7 @@
 
 mod chunks;
 mod direct3d9;
+mod dxil;
 mod interface;
 mod types;
 
@@ -54,6 +55,9 @@ pub fn reflect(input: &[u8], options: &ReflectOptions) -> Result<Reflection> {
 fn reflect_container(container: &Container<'_>, options: &ReflectOptions) -> Result<Reflection> {
     if !options.ignore_checksum {
         container.verify_checksum()?;
+    }
+    if dxshade_dxil::is_dxil(container) {
+        return dxil::reflect(container, options);
     }
     let mut interface = Interface::default();
     dxshade_sm4::Lifter::default().scan(&mut interface, container)?;

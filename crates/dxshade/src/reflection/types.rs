@@ -32,6 +32,8 @@ results! {
         pub features: Features,
         /// The size of a compute shader's thread group.
         pub thread_group: Option<[u32; 3]>,
+        /// The size of wave that a compute shader asks for, which a runtime must set for its pipeline.
+        pub wave_size: Option<u32>,
         /// The state of a hull or domain shader.
         pub tessellation: Option<Tessellation>,
         /// The state of a geometry shader.

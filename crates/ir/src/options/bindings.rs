@@ -8,6 +8,11 @@ use crate::{option_enums, option_structs};
 /// The count of a range that has no end.
 pub const UNBOUNDED: u32 = u32::MAX;
 
+/// The space that stands for `ResourceDescriptorHeap` and `SamplerDescriptorHeap`, in which a register is an index
+/// into the heap. A shader has one unbounded range there for each kind and type of descriptor that it takes. Shifts do
+/// not apply to it: without a map, its ranges are numbered automatically.
+pub const DESCRIPTOR_HEAP: u32 = u32::MAX;
+
 option_structs! {
     /// The binding model.
     ///

@@ -24,6 +24,9 @@ option_structs! {
         pub clamp_depth: bool,
         /// Orders rasterizer-ordered views by sample, not by pixel.
         pub sample_interlock: bool,
+        /// Asks that threads which part at a branch run together again after it, as wave operations in Direct3D
+        /// assume. This needs `VK_KHR_shader_maximal_reconvergence`.
+        pub maximal_reconvergence: bool,
         /// Floating-point modes to request. They need `VK_KHR_shader_float_controls` or Vulkan 1.2.
         pub float_controls: FloatControls,
         /// Lets the driver run minimum-precision arithmetic at 16 bits. Otherwise it runs at 32.

@@ -19,6 +19,7 @@ pub(super) enum Source {
     Dxbc = 1,
     Hlsl = 2,
     D3dbc = 3,
+    Dxil = 4,
 }
 
 /// `enum vkd3d_shader_target_type`. Having none means a scan for descriptors.

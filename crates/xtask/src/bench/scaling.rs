@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use dxshade::Options;
+use dxshade_dxil::generate;
 
 use super::measure::{self, Contender};
 use super::workloads::{self, Input};
@@ -13,6 +14,7 @@ use super::workloads::{self, Input};
 pub(super) const NAME: &str = "scaling";
 
 const SIZES: [usize; 2] = [10_000, 100_000];
+const BLOCKS: [u32; 2] = [1000, 10_000];
 /// Direct3D's limit.
 const TEMPS: usize = 4096;
 
@@ -98,14 +100,25 @@ impl Shape {
 pub(super) fn run(passes: u32) -> Result<()> {
     println!("\n{NAME:<22}{:>10} ms{:>10} ms   ratio  peak MiB", SIZES[0], SIZES[1]);
     for shape in &SHAPES {
-        let inputs = SIZES.iter().map(|&size| shape.generate(size)).collect::<Result<Vec<_>>>()?;
-        dxshade::compile(&inputs[1].bytes, &Options::default()).context(shape.name)?;
-        let mut ours = Contender::new("dxshade", workloads::translate(&inputs));
-        measure::race(vec![&mut ours], 2 * passes);
-        let [small, large] = [0, 1].map(|size| ours.best[size].map_or(f64::NAN, |best| best.time.as_secs_f64() * 1e3));
-        let peak = peak_kibibytes(&inputs[1].bytes)?.map_or("-".into(), |peak| format!("{:.1}", peak / 1024.0));
-        println!("{:<22}{small:>13.2}{large:>13.2}{:>8.1}{peak:>10}", shape.name, large / small);
+        compare(&[shape.generate(SIZES[0])?, shape.generate(SIZES[1])?], passes)?;
     }
+    println!("\n{:<22}{:>10} ms{:>10} ms   ratio  peak MiB", "blocks of DXIL", BLOCKS[0], BLOCKS[1]);
+    let [small, large] = BLOCKS.map(generate::shapes);
+    for pair in small.into_iter().zip(large) {
+        let input = |(name, graph): (&str, Vec<_>)| Input { name: name.into(), bytes: generate::with_graph(&graph) };
+        compare(&<[_; 2]>::from(pair).map(input), passes)?;
+    }
+    Ok(())
+}
+
+fn compare(inputs: &[Input; 2], passes: u32) -> Result<()> {
+    let Input { name, bytes } = &inputs[1];
+    dxshade::compile(bytes, &Options::default()).with_context(|| name.clone())?;
+    let mut ours = Contender::new("dxshade", workloads::translate(inputs));
+    measure::race(vec![&mut ours], 2 * passes);
+    let [small, large] = [0, 1].map(|size| ours.best[size].map_or(f64::NAN, |best| best.time.as_secs_f64() * 1e3));
+    let peak = peak_kibibytes(bytes)?.map_or("-".into(), |peak| format!("{:.1}", peak / 1024.0));
+    println!("{name:<22}{small:>13.2}{large:>13.2}{:>8.1}{peak:>10}", large / small);
     Ok(())
 }
 

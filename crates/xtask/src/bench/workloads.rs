@@ -41,6 +41,8 @@ pub(super) const WORKLOADS: &[Workload] = &[
     workload("d3dbc one-shot", "d3dbc", translate_once, Some((Source::D3dbc, Target::Spirv))),
     workload("d3dbc scan", "d3dbc", scan, Some((Source::D3dbc, Target::Scan))).against_translation(),
     workload("d3dbc listing", "d3dbc", list, Some((Source::D3dbc, Target::Listing))),
+    workload("dxil translate", "dxil", translate, Some((Source::Dxil, Target::Spirv))),
+    workload("dxil one-shot", "dxil", translate_once, Some((Source::Dxil, Target::Spirv))),
     workload("hlsl-sm5 compile", "hlsl-sm5", compile_hlsl, Some((Source::Hlsl, Target::Dxbc))),
     workload("hlsl-sm3 compile", "hlsl-sm3", compile_hlsl, Some((Source::Hlsl, Target::D3dbc))),
 ];
