@@ -81,7 +81,7 @@ impl Packing {
         match self {
             Self::Tight => aligned,
             Self::Rows if shares_row => aligned,
-            Self::Rows if !ty.contents().contains(Contents::NUMBERS) => end,
+            Self::Rows if ty.object().is_some() => end,
             _ => end.next_multiple_of(ROW),
         }
     }

@@ -6,12 +6,14 @@
 //! | `parse` | tokens | a `syntax` tree |
 //! | `check` | that tree, with `intrinsics` and `methods` | a typed `program` |
 //! | `lower` | the program's entry point | IR, with signatures, registers and buffer layouts |
+//! | `effect` | the tree and the program | an effect, each of whose shaders is lowered in turn |
 //!
 //! Names, trees and types all live in one arena, which the next compile reuses. A place is a token's index until a
 //! message is printed.
 
 mod check;
 mod diagnostics;
+mod effect;
 mod include;
 mod intrinsics;
 mod layout;
@@ -38,6 +40,7 @@ use dxshade_ir::{Builder, Hint};
 
 pub use self::diagnostics::{Diagnostic, Severity};
 use self::diagnostics::{Fault, Log, Result};
+pub use self::effect::{EFFECT_PROFILE, EffectBackEnd, EffectSettings};
 pub use self::include::{Include, IncludeRequest, IncludedFile};
 use self::names::Names;
 use self::preprocess::Preprocessed;
@@ -119,13 +122,21 @@ impl FrontEnd {
             if settings.profile.at_least(5, 1) { &[] } else { &["ConstantBuffer", "TextureBuffer"] };
         self.run(source, later_keywords, |tokens, log| {
             let Some(program) = analyse(tokens, settings, log) else { return Ok(None) };
-            let lowered = lower::lower(&program, entry, settings, builder, &|builder| back_end.start(builder), log)?;
-            optimize(builder, settings).map_err(Fault::from_code)?;
-            let text = lowered.root_signature;
-            lowered.bind(builder, settings)?;
-            let root_signature =
-                text.map(|text| root_signature::for_shader(text, settings, &builder.interface)).transpose()?;
-            back_end.finish(builder, root_signature.as_ref()).map(Some).map_err(Fault::from_code)
+            shader(&program, entry, settings, builder, back_end, log).map(Some)
+        })
+    }
+
+    /// Compiles a whole effect. `settings` are for [`EFFECT_PROFILE`].
+    pub fn effect(
+        &mut self,
+        source: &Source,
+        effect: EffectSettings,
+        settings: &Settings,
+        builder: &mut Builder,
+        back_end: &mut impl EffectBackEnd,
+    ) -> Outcome<dxshade_effect::model::Effect> {
+        self.run(source, &["ConstantBuffer", "TextureBuffer"], |tokens, log| {
+            effect::compile(tokens, effect, settings, builder, back_end, log)
         })
     }
 
@@ -171,11 +182,34 @@ fn analyse<'a>(tokens: &mut Preprocessed<'a>, settings: &Settings, log: &mut Log
     (!log.has_errors()).then_some(program)
 }
 
+/// Takes one entry point of a checked program to its target.
+fn shader<B: BackEnd>(
+    program: &program::Program,
+    entry: &str,
+    settings: &Settings,
+    builder: &mut Builder,
+    back_end: &mut B,
+    log: &mut Log,
+) -> Result<B::Output> {
+    let lowered = lower::lower(program, entry, settings, builder, &|builder| back_end.start(builder), log)?;
+    optimize(builder, settings).map_err(Fault::from_code)?;
+    let text = lowered.root_signature;
+    lowered.bind(builder, settings)?;
+    let root_signature = text.map(|text| root_signature::for_shader(text, settings, &builder.interface)).transpose()?;
+    back_end.finish(builder, root_signature.as_ref()).map_err(Fault::from_code)
+}
+
 fn optimize(builder: &mut Builder, settings: &Settings) -> dxshade_base::Result<()> {
     if cfg!(debug_assertions) {
         let mut copy = builder.clone();
         copy.compact();
         copy.verify("lowering")?;
     }
-    passes::optimize(builder, Optimization { ieee_strict: settings.ieee_strict, flow: settings.flow })
+    passes::optimize(
+        builder,
+        Optimization {
+            ieee_strict: settings.ieee_strict,
+            flow: if settings.profile.lacks_flow() { Hint::Flatten } else { settings.flow },
+        },
+    )
 }

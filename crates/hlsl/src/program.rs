@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use dxshade_base::d3d::RegisterClass;
+
 use crate::diagnostics::At;
 use crate::intrinsics::Intrinsic;
 use crate::methods::{Method, Role};
@@ -17,8 +19,19 @@ pub(crate) struct Program<'a> {
     /// Those that are no methods.
     pub functions: Vec<&'a Function<'a>>,
     pub structures: Vec<&'a Struct<'a>>,
+    pub shaders: Vec<Compile<'a>>,
     /// One more than the highest [`Variable::number`].
     pub variables: u32,
+}
+
+/// A `compile` or `CompileShader`.
+pub(crate) struct Compile<'a> {
+    /// That of its profile.
+    pub at: At,
+    pub target: &'a str,
+    pub function: &'a Function<'a>,
+    /// One for each uniform parameter.
+    pub arguments: &'a [&'a Expr<'a>],
 }
 
 /// A `cbuffer` or `tbuffer`.
@@ -69,11 +82,15 @@ pub(crate) struct Labels<'a> {
     pub pack_offset: Option<u32>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Semantic<'a> {
+    /// All of it, as an effect keeps it.
+    pub text: &'a str,
     /// As written, less the index.
     pub name: &'a str,
     pub index: u32,
+    /// It was written with `_centroid` after it.
+    pub is_centroid: bool,
 }
 
 /// A `register(…)`.
@@ -84,6 +101,17 @@ pub(crate) struct Reservation {
     /// `u32::MAX` if what follows the letter is no number.
     pub index: u32,
     pub space: u32,
+}
+
+impl Reservation {
+    pub(crate) fn letter_of(class: RegisterClass) -> u8 {
+        match class {
+            RegisterClass::Srv => b't',
+            RegisterClass::Uav => b'u',
+            RegisterClass::Cbv => b'b',
+            RegisterClass::Sampler => b's',
+        }
+    }
 }
 
 /// What a stretch of code refers to, with repeats.

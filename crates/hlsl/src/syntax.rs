@@ -141,6 +141,7 @@ bitflags::bitflags! {
 
 impl Modifiers {
     pub(crate) const INOUT: Self = Self::IN.union(Self::OUT);
+    pub(crate) const PRIMITIVE: Self = Self::from_bits_retain(31 * Self::POINT.bits());
     pub(crate) const INTERPOLATION: Self = Self::from_bits_retain(31 * Self::LINEAR.bits());
 
     /// The first of them, as the source spells it.
@@ -175,7 +176,6 @@ pub(crate) struct Attribute<'a> {
 /// A `cbuffer` or `tbuffer`.
 pub(crate) struct Buffer<'a> {
     /// `shared` or `single`, which matter only to effects.
-    #[expect(dead_code, reason = "only effects need it")]
     pub sharing: Option<Name>,
     pub is_texture: bool,
     pub name: Word,
@@ -186,7 +186,6 @@ pub(crate) struct Buffer<'a> {
 
 /// A named and annotated list in an effect: of techniques, passes or states.
 #[derive(Clone, Copy)]
-#[expect(dead_code, reason = "only effects need its name")]
 pub(crate) struct Group<'a, T> {
     /// The keyword that opens it, which tells `technique` from `technique10` and `technique11`.
     pub keyword: Word,
@@ -201,7 +200,6 @@ pub(crate) type Pass<'a> = Group<'a, State<'a>>;
 #[derive(Clone, Copy)]
 pub(crate) enum State<'a> {
     /// `name[index] = value;`
-    #[expect(dead_code, reason = "only effects need its name")]
     Assign { name: Word, index: Option<u32>, value: &'a Expr<'a> },
     /// `SetBlendState(…);` and its like.
     Call { name: Word, arguments: &'a [&'a Expr<'a>] },
@@ -287,7 +285,6 @@ pub(crate) enum ExprKind<'a> {
         arguments: &'a [&'a Expr<'a>],
     },
     /// `asm { … }`: the tokens between the braces.
-    #[expect(dead_code, reason = "only effects need it")]
     Asm(std::ops::Range<At>),
     /// `sampler_state { … }` or `stateblock_state { … }`.
     States(&'a [State<'a>]),

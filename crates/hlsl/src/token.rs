@@ -82,7 +82,9 @@ pub(crate) enum Kind {
 
 impl Kind {
     pub(crate) fn of_word(word: &str) -> Self {
-        (Keyword::from_text(word).map(Self::Keyword))
+        const IN_ANY_CASE: [Keyword; 3] = [Keyword::Technique, Keyword::Pass, Keyword::Asm];
+        let in_any_case = || IN_ANY_CASE.into_iter().find(|keyword| keyword.text().eq_ignore_ascii_case(word));
+        (Keyword::from_text(word).or_else(in_any_case).map(Self::Keyword))
             .or_else(|| ObjectKind::from_text(word).map(Self::Object))
             .unwrap_or(Self::Identifier)
     }
@@ -154,9 +156,9 @@ spelled! {
         Linear = "linear", NoInterpolation = "nointerpolation", NoPerspective = "noperspective", Centroid = "centroid",
         Point = "point", Line = "line", Triangle = "triangle", LineAdj = "lineadj", TriangleAdj = "triangleadj",
 
-        Technique = "technique" | "Technique" | "TECHNIQUE", Technique10 = "technique10",
-        Technique11 = "technique11", Pass = "pass" | "Pass" | "PASS", Fxgroup = "fxgroup", Compile = "compile",
-        Asm = "asm" | "Asm" | "ASM", SamplerState = "sampler_state", Stateblock = "stateblock_state",
+        Technique = "technique", Technique10 = "technique10",
+        Technique11 = "technique11", Pass = "pass", Fxgroup = "fxgroup", Compile = "compile",
+        Asm = "asm", SamplerState = "sampler_state", Stateblock = "stateblock_state",
 
         Reserved = "auto" | "catch" | "char" | "const_cast" | "delete" | "dynamic_cast" | "enum" | "explicit"
             | "friend" | "goto" | "long" | "mutable" | "new" | "operator" | "private" | "protected" | "public"

@@ -62,9 +62,7 @@ impl<'a> Checker<'a, '_> {
         let own =
             (!overloads.is_empty()).then(|| self.choose(at, text, overloads.iter().map(|&it| it.into()), arguments));
         match (own, intrinsic) {
-            (Some(Ok((cost, function))), intrinsic) if intrinsic.as_ref().is_none_or(|other| cost <= other.cost) => {
-                self.call_function(at, function, None, arguments)
-            }
+            (Some(Ok((_, function))), _) => self.call_function(at, function, None, arguments),
             (_, Some(intrinsic)) => self.call_intrinsic(at, intrinsic, arguments),
             (Some(Err(fault)), None) => Err(fault),
             _ => Err(messages::no_overload(at, text, &describe(arguments))),

@@ -53,7 +53,10 @@ pub(super) fn fold(op: BinaryOp, left: Constant, right: Constant, scalar: Scalar
         BitOr | Or => left | right,
         _ => left ^ right,
     };
-    Some(wrap(value, scalar))
+    // FXC works literals out as doubles, and converts one that is too large as x86 does.
+    let overflows =
+        scalar == Scalar::LiteralInt && op != ShiftLeft && !(i32::MIN.into()..=u32::MAX.into()).contains(&value);
+    Some(wrap(if overflows { i32::MIN.into() } else { value }, scalar))
 }
 
 /// Whether `is_wanted` holds for an expression or any inside it.

@@ -31,6 +31,9 @@ pub(super) fn implicit_cost<'a>(from: Type<'a>, to: Type<'a>) -> Option<Cost> {
             let fits = match (from.kind, to.kind) {
                 (ObjectKind::Sampler, to) => to.family() == Family::Sampler && to != ObjectKind::ComparisonSampler,
                 (ObjectKind::Stateblock, to) => to.family() == Family::Effect,
+                (kind, other) if kind == other => {
+                    from.element == to.element && from.channel().norm == to.channel().norm
+                }
                 (from, to) => is_shader(from) && is_shader(to),
             };
             fits.then_some(RENAMING)

@@ -6,7 +6,7 @@ use super::{Checked, Checker, messages};
 use crate::diagnostics::{At, Result};
 use crate::objects::{Object, ObjectKind};
 use crate::profile::Profile;
-use crate::program::ExprKind;
+use crate::program::{Compile, ExprKind};
 use crate::syntax::{self, Declaration, Group, Modifiers, State, Technique, Word};
 use crate::types::Type;
 
@@ -23,6 +23,16 @@ const STATE_CALLS: [(&str, std::ops::RangeInclusive<usize>); 10] = [
     ("SetComputeShader", 1..=1),
     ("OMSetRenderTargets", 2..=9),
 ];
+
+/// Whether it has the form `RED | GREEN | BLUE`.
+fn is_flags(mut value: &syntax::Expr) -> bool {
+    use syntax::ExprKind::{Binary, Name};
+    let is_chain = matches!(value.kind, Binary(..));
+    while let Binary(syntax::BinaryOp::BitOr, left, syntax::Expr { kind: Name(_), .. }) = value.kind {
+        value = left;
+    }
+    is_chain && matches!(value.kind, Name(_))
+}
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn annotations(&mut self, annotations: &'a [Declaration<'a>]) -> Result<()> {
@@ -68,6 +78,8 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn state(&mut self, state: &'a State<'a>) -> Result<()> {
         let values = match state {
+            // Enumerants, even where variables have their names.
+            State::Assign { value, .. } if is_flags(value) => return Ok(()),
             State::Assign { value, .. } => std::slice::from_ref(value),
             State::Call { name, arguments } => {
                 let text = self.text(name.name);
@@ -117,7 +129,14 @@ impl<'a> Checker<'a, '_> {
             Candidate { function, parameters: self.arena.alloc_slice_copy(&parameters) }
         });
         let uniforms: Vec<_> = uniforms.collect();
-        self.choose(function.at, name, uniforms.into_iter(), arguments)?;
+        let (_, function) = self.choose(function.at, name, uniforms.into_iter(), arguments)?;
+        let uniforms = function.parameters.iter().filter(|parameter| parameter.modifiers.contains(Modifiers::UNIFORM));
+        let values = uniforms.enumerate().filter_map(|(position, parameter)| {
+            let value = arguments.get(position).copied().or(parameter.initializer.get())?;
+            Some(self.converted(value, parameter.ty))
+        });
+        let arguments = self.arena.alloc_slice_copy(&values.collect::<Vec<_>>());
+        self.program.shaders.push(Compile { at: profile.at, target, function, arguments });
         self.effect_object(profile.at, kind)
     }
 
@@ -137,6 +156,9 @@ impl<'a> Checker<'a, '_> {
         if !is_right {
             return Some(Err(messages::unknown_state_call(at, name, arguments.len())));
         }
-        Some(self.expressions(arguments).and_then(|_| self.effect_object(at, ObjectKind::GeometryShader)))
+        Some(self.expressions(arguments).and_then(|arguments| {
+            let bound = arguments[0].ty.object().filter(|_| name == "BindInterfaces");
+            self.effect_object(at, bound.map_or(ObjectKind::GeometryShader, |shader| shader.kind))
+        }))
     }
 }

@@ -40,12 +40,12 @@ impl<'a> Checker<'a, '_> {
             Syntax::List(_) | Syntax::Asm(_) => self.effect_object(at, ObjectKind::Stateblock),
             Syntax::States(states) => {
                 states.iter().try_for_each(|state| self.state(state))?;
-                self.effect_object(at, ObjectKind::Sampler)
+                self.effect_object(at, ObjectKind::Stateblock)
             }
         }
     }
 
-    pub(super) fn integer(&self, at: At, scalar: Scalar, value: i64) -> &'a Expr<'a> {
+    pub(crate) fn integer(&self, at: At, scalar: Scalar, value: i64) -> &'a Expr<'a> {
         self.node(at, scalar, ExprKind::Constant(Constant::Integer(value)))
     }
 
@@ -70,6 +70,10 @@ impl<'a> Checker<'a, '_> {
         match self.lookup(name) {
             Some(Symbol::Variable(variable)) => Ok(self.variable_value(at, variable)),
             Some(Symbol::Broken) => Err(messages::reported(at)),
+            Some(Symbol::Type(_)) if Numeric::from_name(self.text(name)).is_some() => {
+                Err(messages::type_as_value(at, self.text(name)))
+            }
+            _ if let Some(value) = self.enumerant(at, name) => value,
             _ if self.in_state => Ok(self.node(at, Scalar::Int, ExprKind::Opaque)),
             Some(Symbol::Functions([_, ..], _)) => Err(messages::not_a_variable(at, self.text(name))),
             Some(Symbol::Type(_)) => Err(messages::type_as_value(at, self.text(name))),

@@ -3,7 +3,6 @@
 use dxshade_base::d3d::Dimension;
 
 use super::call::{argument_cost, describe};
-use super::convert::Cost;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::At;
 use crate::intrinsics::{Domain, Form, Intrinsic, Signature, Slot};
@@ -14,7 +13,6 @@ use crate::types::{Numeric, Scalar, Shape, Type};
 
 /// A signature, made definite for one call.
 pub(super) struct Match<'a> {
-    pub cost: Cost,
     intrinsic: Intrinsic,
     parameters: [Parameter<'a>; MOST_PARAMETERS],
     result: Type<'a>,
@@ -41,6 +39,17 @@ impl Domain {
     }
 }
 
+/// Unlike an operator, an intrinsic cuts matrices down along each side, and never mixes them with vectors.
+fn shared_shape(first: Numeric, second: Numeric) -> Option<Numeric> {
+    match (first.shape, second.shape) {
+        (Shape::Matrix, Shape::Vector) | (Shape::Vector, Shape::Matrix) => None,
+        (Shape::Matrix, Shape::Matrix) if first.count() > 1 && second.count() > 1 => {
+            Some(Numeric::matrix(first.scalar, first.rows.min(second.rows), first.columns.min(second.columns)))
+        }
+        _ => first.common_shape(second),
+    }
+}
+
 /// The scalar and shape that a call's generic arguments have in common.
 fn generic_type(signature: &Signature, arguments: &[&Expr]) -> Option<Numeric> {
     let (mut scalar, mut shape) = (None::<Scalar>, None::<Numeric>);
@@ -50,22 +59,25 @@ fn generic_type(signature: &Signature, arguments: &[&Expr]) -> Option<Numeric> {
         }
         let given = argument.ty.numeric()?;
         if slot.direction == Direction::InOut {
-            return Some(given);
+            return (given.count() > 1 || given.shape == Shape::Scalar).then_some(given);
         }
         if slot.scalar.is_none() && slot.direction == Direction::In {
             scalar = Some(scalar.map_or(given.scalar, |scalar| scalar.common(given.scalar)));
         }
         let given = match slot.form {
             Form::Shared => given,
-            Form::Vector if given.is_line() => Numeric::vector(given.scalar, given.count()),
+            Form::Vector if !given.is_matrix() => Numeric::vector(given.scalar, given.count()),
             Form::Square if given.shape != Shape::Vector => {
                 let side = given.rows.min(given.columns);
                 Numeric::matrix(given.scalar, side, side)
             }
             Form::Vector | Form::Square => return None,
+            Form::Lanes(_) if given.is_matrix() && given.count() > 1 => return None,
+            Form::Lanes(1) if given.count() > 1 && signature.intrinsic == Intrinsic::Lit => return None,
+            Form::Lanes(2..) if given.count() == 1 && given.shape != Shape::Scalar => return None,
             _ => continue,
         };
-        shape = Some(shape.map_or(Some(given), |shape| shape.common_shape(given))?);
+        shape = Some(shape.map_or(Some(given), |shape| shared_shape(shape, given))?);
     }
     let scalar = signature.domain.admit(scalar.unwrap_or(Scalar::Float))?;
     Some(shape.unwrap_or(Numeric::scalar(scalar)).of(scalar))
@@ -75,7 +87,8 @@ fn generic_type(signature: &Signature, arguments: &[&Expr]) -> Option<Numeric> {
 fn slot_type<'a>(slot: &Slot, generic: Numeric, given: Type<'a>) -> Option<Type<'a>> {
     let scalar = slot.scalar.unwrap_or(generic.scalar);
     Some(match slot.form {
-        Form::Shared | Form::Vector | Form::Square => generic.of(scalar).into(),
+        Form::Shared | Form::Square => generic.of(scalar).into(),
+        Form::Vector => Numeric::vector(scalar, generic.columns).into(),
         Form::Transposed if generic.shape == Shape::Vector => return None,
         Form::Transposed => Numeric::matrix(scalar, generic.columns, generic.rows).into(),
         Form::Lanes(count) => Numeric::lanes(scalar, count).into(),
@@ -113,7 +126,7 @@ impl<'a> Checker<'a, '_> {
         let mut parameters = [input(Type::Void); MOST_PARAMETERS];
         if intrinsic == Intrinsic::Message {
             let has_format = matches!(arguments.first()?.kind, ExprKind::String(_));
-            return has_format.then_some(Match { cost: 0, intrinsic, parameters, result: Type::Void });
+            return has_format.then_some(Match { intrinsic, parameters, result: Type::Void });
         }
         (signature.parameters.len() == arguments.len()).then_some(())?;
         let result = if intrinsic == Intrinsic::Mul {
@@ -131,12 +144,9 @@ impl<'a> Checker<'a, '_> {
             }
             slot_type(&signature.result, generic, Type::Void)?
         };
-        let cost = parameters
-            .iter()
-            .zip(arguments)
-            .map(|(&parameter, value)| argument_cost(parameter, value))
-            .sum::<Option<_>>()?;
-        Some(Match { cost, intrinsic, parameters, result })
+        let fits =
+            parameters.iter().zip(arguments).all(|(&parameter, value)| argument_cost(parameter, value).is_some());
+        fits.then_some(Match { intrinsic, parameters, result })
     }
 
     pub(super) fn call_intrinsic(&mut self, at: At, call: Match<'a>, values: &[&'a Expr<'a>]) -> Checked<'a> {

@@ -1,9 +1,9 @@
 //! Semantics, `register` and `packoffset`.
 
-use dxshade_base::d3d::Stage;
+use dxshade_base::d3d::{RegisterClass, Stage};
 
 use super::{Checker, messages};
-use crate::diagnostics::Result;
+use crate::diagnostics::{At, Result};
 use crate::layout::{Packing, ROW};
 use crate::profile::Profile;
 use crate::program::{Buffer, Labels, Reservation, Semantic, Storage};
@@ -46,6 +46,10 @@ impl<'a> Checker<'a, '_> {
     /// The reservations for this profile or its stage. Those for no profile count only where there are none.
     fn applicable(&self, registers: &[(&str, Reservation)]) -> &'a [Reservation] {
         let profile = self.settings.profile;
+        if profile.at_least(5, 1) && registers.iter().all(|(target, _)| !target.is_empty()) {
+            // FXC takes the first here, whatever profile it names.
+            return self.arena.alloc([registers[0].1]);
+        }
         let is_ours = |target: &str| target == profile.stage.name() || Profile::from_name(target) == Some(profile);
         let has_own = |letter| registers.iter().any(|&(target, other)| is_ours(target) && other.letter == letter);
         let chosen =
@@ -67,7 +71,13 @@ impl<'a> Checker<'a, '_> {
         if space_number(text).is_some() {
             return Err(messages::space_without_register(slot.at));
         }
-        let mut index = if text.len() == 1 { 0 } else { text[1..].parse().unwrap_or(u32::MAX) };
+        // A constant's number may have anything after it.
+        let digits = if text.starts_with(['c', 'C']) {
+            text[1..].split(|it: char| !it.is_ascii_digit()).next().unwrap_or_default()
+        } else {
+            &text[1..]
+        };
+        let mut index = if text.len() == 1 { 0 } else { digits.parse().unwrap_or(u32::MAX) };
         if let Some(offset) = offset {
             let value = self.constant_integer(offset)?.ok_or_else(|| messages::array_length_not_constant(offset.at))?;
             index = index.wrapping_add(value as u32);
@@ -105,6 +115,16 @@ impl<'a> Checker<'a, '_> {
         Ok(offset)
     }
 
+    /// Shader Model 5.1 refuses a register of the wrong kind even where nothing uses it.
+    pub(super) fn check_binding(&self, at: At, labels: Labels, class: Option<RegisterClass>) -> Result<()> {
+        let Some(class) = class.filter(|_| self.settings.profile.at_least(5, 1)) else { return Ok(()) };
+        let is_wrong = |it: &Reservation| it.letter != Reservation::letter_of(class) || it.index == u32::MAX;
+        if labels.pack_offset.is_some() || labels.reservations.iter().any(is_wrong) {
+            return Err(messages::wrong_binding(at, Reservation::letter_of(class).into()));
+        }
+        Ok(())
+    }
+
     /// Either all variables of a buffer, which are among the globals from `first` on, are placed by hand, or none is.
     pub(super) fn check_placement(&self, buffer: &Buffer, first: usize) -> Result<()> {
         let members = self.program.globals[first..]
@@ -120,6 +140,9 @@ impl<'a> Checker<'a, '_> {
 }
 
 fn split_semantic(text: &str) -> Semantic<'_> {
+    let stem =
+        text.rsplit_once('_').filter(|(_, suffix)| suffix.eq_ignore_ascii_case("centroid")).map(|(stem, _)| stem);
+    let (whole, text) = (text, stem.unwrap_or(text));
     let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    Semantic { name, index: text[name.len()..].parse().unwrap_or(0) }
+    Semantic { text: whole, name, index: text[name.len()..].parse().unwrap_or(0), is_centroid: stem.is_some() }
 }

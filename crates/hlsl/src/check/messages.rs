@@ -47,6 +47,7 @@ crate::diagnostics::messages! {
     Invalid X 3037 typed_element() "the element of a texture or typed buffer must fit four 32-bit numbers, and be no array";
     Invalid X 3037 empty_element() "an object's element cannot be empty";
     Invalid X 3038 void_variable(name: &str) "`{name}` cannot be `void`";
+    Invalid X 3040 local_annotations(name: &str) "`{name}` is a local variable, and cannot have annotations";
     Invalid X 3041 unknown_profile(name: &str) "there is no profile `{name}`";
     Invalid X 3044 default_missing(name: &str) "`{name}` needs a default, since a parameter before it has one";
     Invalid X 3046 const_output(name: &str) "`{name}` is an output, and cannot be `const`";
@@ -110,6 +111,7 @@ crate::diagnostics::messages! {
     Invalid X 3541 packoffset_register(name: &str) "`packoffset` takes a `c` register, not `{name}`";
     Invalid X 3554 unknown_attribute(name: &str) "attribute `{name}` means nothing here";
     Invalid X 3591 space_without_register() "`register` takes a register, and then perhaps `spaceN`";
+    Invalid X 3591 wrong_binding(letter: char) "this needs a `{letter}` register and its number";
     Invalid X 3594 buffer_needs_struct() "`ConstantBuffer` and `TextureBuffer` take a structure";
     Invalid X 3650 half_uniform(name: &str) "uniform `{name}` can be `half` only in compatibility mode (/Gec)";
     Invalid X 3679 coherent_without_uav() "only an unordered access view can be `globallycoherent`";

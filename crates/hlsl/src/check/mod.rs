@@ -12,6 +12,7 @@ mod intrinsic;
 mod labels;
 mod messages;
 mod operator;
+mod resolve;
 mod scope;
 mod statement;
 mod structure;
@@ -19,6 +20,7 @@ mod type_name;
 mod variable;
 
 use bumpalo::Bump;
+use dxshade_base::d3d::RegisterClass;
 
 use self::scope::Scopes;
 use crate::Settings;
@@ -28,7 +30,7 @@ use crate::program::{Buffer, Expr, ExprKind, Function, Program, Statement, Usage
 use crate::syntax::{self, Item};
 use crate::types::{Struct, Type};
 
-struct Checker<'a, 'c> {
+pub(crate) struct Checker<'a, 'c> {
     arena: &'a Bump,
     names: &'c mut Names<'a>,
     settings: &'c Settings,
@@ -41,6 +43,8 @@ struct Checker<'a, 'c> {
     body: Option<Body<'a>>,
     /// Inside the value of an effect's state, where an unknown name is an enumerant.
     in_state: bool,
+    /// Those of the state whose value is being compiled.
+    enumerants: dxshade_effect::states::Enumerants,
     /// The statements of the open blocks.
     statements: Vec<Statement<'a>>,
     /// The operators and right operands of the chains that are being checked.
@@ -62,7 +66,7 @@ struct Body<'a> {
     in_loop: bool,
 }
 
-type Checked<'a> = Result<&'a Expr<'a>>;
+pub(crate) type Checked<'a> = Result<&'a Expr<'a>>;
 
 pub(crate) fn check<'a>(
     items: &'a [Item<'a>],
@@ -70,28 +74,39 @@ pub(crate) fn check<'a>(
     settings: &Settings,
     log: &mut Log,
 ) -> Program<'a> {
-    let mut checker = Checker {
-        arena: names.arena,
-        names,
-        settings,
-        log,
-        program: Program::default(),
-        scopes: Scopes::default(),
-        namespaces: Vec::new(),
-        buffer: None,
-        body: None,
-        in_state: false,
-        statements: Vec::new(),
-        spine: Vec::new(),
-        statics_used: Vec::new(),
-        written: Vec::new(),
-        calls: Vec::new(),
-    };
-    checker.items(items);
-    checker.program
+    Checker::of(items, names, settings, log).program
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a, 'c> Checker<'a, 'c> {
+    /// A checker that has been through these items.
+    pub(crate) fn of(
+        items: &'a [Item<'a>],
+        names: &'c mut Names<'a>,
+        settings: &'c Settings,
+        log: &'c mut Log,
+    ) -> Self {
+        let mut checker = Checker {
+            arena: names.arena,
+            names,
+            settings,
+            log,
+            program: Program::default(),
+            scopes: Scopes::default(),
+            namespaces: Vec::new(),
+            buffer: None,
+            body: None,
+            in_state: false,
+            enumerants: &[],
+            statements: Vec::new(),
+            spine: Vec::new(),
+            statics_used: Vec::new(),
+            written: Vec::new(),
+            calls: Vec::new(),
+        };
+        checker.items(items);
+        checker
+    }
+
     fn items(&mut self, items: &'a [Item<'a>]) {
         for item in items {
             let result = match *item {
@@ -111,7 +126,13 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn buffer(&mut self, syntax: &'a syntax::Buffer<'a>) -> Result<()> {
-        let reservations = self.labels(syntax.labels, None)?.reservations;
+        let labels = self.labels(syntax.labels, None)?;
+        self.check_binding(
+            syntax.name.at,
+            labels,
+            Some(if syntax.is_texture { RegisterClass::Srv } else { RegisterClass::Cbv }),
+        )?;
+        let reservations = labels.reservations;
         self.annotations(syntax.annotations)?;
         let name = self.qualify(syntax.name.name);
         let (name, at) = (self.text(name), syntax.name.at);

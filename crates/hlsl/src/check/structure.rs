@@ -92,7 +92,8 @@ impl<'a> Checker<'a, '_> {
             let text = self.text(name);
             let storage =
                 Modifiers::CONST | Modifiers::UNIFORM | Modifiers::EXTERN | Modifiers::GROUPSHARED | Modifiers::INOUT;
-            super::variable::forbid(at, text, "a field", syntax.ty.modifiers & storage)?;
+            super::variable::forbid(at, text, "a field", syntax.ty.modifiers & (storage | Modifiers::PRIMITIVE))?;
+            self.check_modifiers(at, ty, modifiers)?;
             if kind == StructKind::Interface {
                 return Err(messages::data_in_interface(at, text));
             } else if declarator.initializer.is_some() {

@@ -44,7 +44,7 @@ impl<'a> Checker<'a, '_> {
             Type::Numeric(numeric) => modify(numeric, syntax)?.into(),
             other => {
                 modify(Numeric::scalar(Scalar::Bool), syntax)?;
-                self.with_default_majority(other, syntax.default_majority)
+                other
             }
         };
         Ok(declared)
@@ -116,7 +116,7 @@ impl<'a> Checker<'a, '_> {
         if kind.takes_element().0 {
             check_element(at, kind, element)?;
         }
-        let least = (!kind.is_view()).into();
+        let least = if kind.is_view() { -1 } else { 1 };
         let count = count.map(|count| self.array_length(count, least..=MOST_ELEMENTS)).transpose()?.unwrap_or(0);
         let patch = |patch| Type::Array(self.arena.alloc(Array { element, length: count, patch: Some(patch) }));
         Ok(match kind {
@@ -131,7 +131,7 @@ impl<'a> Checker<'a, '_> {
 
     fn array_length(&mut self, length: &'a syntax::Expr<'a>, allowed: RangeInclusive<i64>) -> Result<u32> {
         match self.constant_integer(length)? {
-            Some(value) if allowed.contains(&value) => Ok(value as u32),
+            Some(value) if allowed.contains(&value) => Ok(value.max(0) as u32),
             Some(_) => Err(messages::array_length(length.at)),
             None => Err(messages::array_length_not_constant(length.at)),
         }
@@ -170,15 +170,17 @@ impl<'a> Checker<'a, '_> {
 
     /// The type of a variable or field: the settings give the majority that the source leaves open.
     pub(super) fn stored_type(&self, ty: Type<'a>) -> Type<'a> {
-        if self.settings.row_major { self.with_default_majority(ty, Majority::Row) } else { ty }
+        if self.settings.row_major { self.by_rows(ty) } else { ty }
     }
 
-    fn with_default_majority(&self, ty: Type<'a>, majority: Majority) -> Type<'a> {
+    fn by_rows(&self, ty: Type<'a>) -> Type<'a> {
         match ty {
-            Type::Numeric(numeric) if numeric.majority == Majority::Unstated => Numeric { majority, ..numeric }.into(),
-            Type::Array(array) if ty.innermost().0.numeric().is_some_and(Numeric::is_matrix) => Type::Array(
-                self.arena.alloc(Array { element: self.with_default_majority(array.element, majority), ..*array }),
-            ),
+            Type::Numeric(numeric) if numeric.majority == Majority::Unstated => {
+                Numeric { majority: Majority::Row, ..numeric }.into()
+            }
+            Type::Array(array) if ty.innermost().0.numeric().is_some_and(Numeric::is_matrix) => {
+                Type::Array(self.arena.alloc(Array { element: self.by_rows(array.element), ..*array }))
+            }
             _ => ty,
         }
     }
@@ -188,6 +190,12 @@ impl<'a> Checker<'a, '_> {
 fn modify(mut numeric: Numeric, syntax: &TypeName) -> Result<Numeric> {
     for modifier in syntax.modifiers {
         match modifier {
+            Modifiers::ROW_MAJOR if numeric.majority == Majority::Column => {
+                return Err(messages::both_majorities(syntax.at));
+            }
+            Modifiers::COLUMN_MAJOR if numeric.majority == Majority::Row => {
+                return Err(messages::both_majorities(syntax.at));
+            }
             Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR if !numeric.is_matrix() => {
                 return Err(messages::majority_without_matrix(syntax.at));
             }

@@ -67,9 +67,13 @@ impl<'a> Checker<'a, '_> {
             ty = self.array_of(at, array.element, length)?;
         }
         self.check_modifiers(at, ty, declared.modifiers)?;
-        self.check_variable_type(word, ty, storage)?;
+        self.check_variable_type(word, ty, storage, declared.modifiers)?;
         let is_in_buffer = matches!(storage, Storage::Uniform(Some(_)));
         let labels = self.labels(syntax.labels, is_in_buffer.then_some(ty))?;
+        self.check_binding(at, labels, ty.innermost().0.object().and_then(|object| object.kind.class()))?;
+        if self.body.is_some() && !syntax.annotations.is_empty() {
+            return Err(messages::local_annotations(at, name));
+        }
         self.annotations(syntax.annotations)?;
         self.state_blocks(word, ty, syntax.state_blocks)?;
 
@@ -128,7 +132,7 @@ impl<'a> Checker<'a, '_> {
     fn storage(&self, word: Word, Declared { modifiers, wrapper, .. }: Declared) -> Result<Storage<'a>> {
         let (name, at) = (self.text(word.name), word.at);
         let is_static = modifiers.contains(Modifiers::STATIC);
-        forbid(at, name, "a variable", modifiers & Modifiers::INOUT)?;
+        forbid(at, name, "a variable", modifiers & (Modifiers::INOUT | Modifiers::PRIMITIVE))?;
         if self.body.is_some() {
             let global = Modifiers::UNIFORM | Modifiers::EXTERN | Modifiers::SHARED | Modifiers::GROUPSHARED;
             forbid(at, name, "a local variable", modifiers & global)?;
@@ -157,7 +161,7 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    fn check_variable_type(&self, word: Word, ty: Type, storage: Storage) -> Result<()> {
+    fn check_variable_type(&self, word: Word, ty: Type, storage: Storage, modifiers: Modifiers) -> Result<()> {
         let (name, at, contents) = (self.text(word.name), word.at, ty.contents());
         let is_stream = ty.object().is_some_and(|object| object.kind.is_stream());
         let bans_half = self.settings.profile.at_least(4, 0) && !self.settings.backwards_compatible;
@@ -170,7 +174,7 @@ impl<'a> Checker<'a, '_> {
             Storage::Uniform(_) if is_stream => messages::global_stream(at, name),
             Storage::Static
                 if contents.contains(Contents::NUMBERS | Contents::OBJECTS)
-                    && !self.settings.profile.at_least(5, 1) =>
+                    && !modifiers.contains(Modifiers::CONST) =>
             {
                 messages::mixed_static(at, name)
             }
@@ -181,7 +185,9 @@ impl<'a> Checker<'a, '_> {
     fn check_initializer(&mut self, variable: &'a Variable<'a>) -> Result<()> {
         let is_const = variable.modifiers.contains(Modifiers::CONST);
         match (variable.storage, variable.initializer.get()) {
-            (Storage::Local, None) if is_const => Err(messages::const_without_value(variable.at, variable.name)),
+            (Storage::Local, None) if is_const || variable.ty.patch().is_some() => {
+                Err(messages::const_without_value(variable.at, variable.name))
+            }
             (Storage::Static, None) if is_const && variable.ty.has_objects() => {
                 Err(messages::const_without_value(variable.at, variable.name))
             }
@@ -209,7 +215,7 @@ impl<'a> Checker<'a, '_> {
         }
         let Some(initializer) = initializer else {
             let is_resource = match storage {
-                Storage::Uniform(_) => element.innermost().0.object().is_some(),
+                Storage::Uniform(_) => element.innermost().0.object().is_some_and(|it| it.kind.class().is_some()),
                 other => matches!(other, Storage::Buffer { .. }),
             };
             let may_be_unbounded = is_resource && self.settings.profile.at_least(5, 1);
@@ -230,7 +236,10 @@ impl<'a> Checker<'a, '_> {
         }
         let value = self.expression(syntax)?;
         match value.kind {
-            ExprKind::Opaque if matches!(syntax.kind, syntax::ExprKind::States(_)) => {
+            ExprKind::Opaque
+                if matches!(syntax.kind, syntax::ExprKind::States(_))
+                    && !ty.object().is_some_and(|it| it.kind.is_view()) =>
+            {
                 Ok(self.node(value.at, ty, ExprKind::Opaque))
             }
             _ => self.convert(value, ty),

@@ -27,15 +27,6 @@ struct Claim<'a> {
     members: Vec<(ResourceId, u32)>,
 }
 
-fn letter(class: RegisterClass) -> u8 {
-    match class {
-        RegisterClass::Srv => b't',
-        RegisterClass::Uav => b'u',
-        RegisterClass::Cbv => b'b',
-        RegisterClass::Sampler => b's',
-    }
-}
-
 /// How many objects of a class are among the first `end` components of a type.
 pub(super) fn objects_before(ty: Type, class: RegisterClass, end: u32) -> u32 {
     let end = end.min(ty.components());
@@ -97,6 +88,7 @@ impl<'a> Lowered<'a> {
                     let slots = |variable: &Variable, class| slots(&claims, b, variable, class);
                     (buffer.name.to_owned(), Some(reflect::buffer(buffer, settings, slots)?))
                 }
+                Origin::Pipeline => continue,
                 Origin::Unset(at, name) => return Err(messages::never_written(at, name)),
                 Origin::Implied { variable, component } => (component_name(variable, component), None),
                 Origin::Object { variable, component, object } => {
@@ -116,13 +108,14 @@ impl<'a> Lowered<'a> {
 
     /// Leaves the resources that have a handle, in the order of the source.
     fn keep_used(&mut self, b: &mut Builder) {
+        self.origins.resize(b.interface.resources.len(), Origin::Pipeline);
         let mut used: Vec<ResourceId> =
             b.code().iter().filter(|inst| inst.op == Op::Handle).map(|inst| inst.resource()).collect();
         used.sort_unstable_by_key(|&id| match self.origins[id.0 as usize] {
             Origin::Buffer(number) => (self.uniforms.buffers[number].at, number as u32, id),
             Origin::Object { variable, component, .. } => (variable.at, component.unwrap_or(0), id),
             // These get their registers in the order of their first use.
-            Origin::Implied { .. } | Origin::Unset(..) => (At::NOWHERE, 0, id),
+            Origin::Implied { .. } | Origin::Unset(..) | Origin::Pipeline => (At::NOWHERE, 0, id),
         });
         used.dedup();
         let mut renamed: IndexVec<ResourceId, u32> = self.origins.iter().map(|_| 0).collect();
@@ -161,7 +154,7 @@ impl<'a> Lowered<'a> {
                     claim.members.push((id, distance));
                     claim.length = claim.length.max(distance + 1);
                 }
-                Origin::Unset(..) => {}
+                Origin::Unset(..) | Origin::Pipeline => {}
             }
         }
         for (buffer, id) in
@@ -184,7 +177,9 @@ impl<'a> Lowered<'a> {
         for &variable in &self.uniforms.holders {
             for class in [RegisterClass::Srv, RegisterClass::Uav, RegisterClass::Sampler] {
                 let members = members.remove(&(variable.number, class)).unwrap_or_default();
-                if members.is_empty() && !variable.labels.reservations.iter().any(|it| it.letter == letter(class)) {
+                if members.is_empty()
+                    && !variable.labels.reservations.iter().any(|it| it.letter == Reservation::letter_of(class))
+                {
                     continue;
                 }
                 let length = match variable.ty.innermost() {
@@ -217,14 +212,14 @@ impl<'a> Claim<'a> {
 
     /// The reservation for its class. One that is in use must have it, if it has any.
     fn reservation(&self) -> Result<Option<Reservation>> {
-        let mut own = self.reservations.iter().copied().filter(|it| it.letter == letter(self.class));
+        let mut own = self.reservations.iter().copied().filter(|it| it.letter == Reservation::letter_of(self.class));
         match (own.next(), own.next()) {
             _ if self.members.is_empty() => {
-                Ok(self.reservations.iter().copied().find(|it| it.letter == letter(self.class)))
+                Ok(self.reservations.iter().copied().find(|it| it.letter == Reservation::letter_of(self.class)))
             }
             (Some(_), Some(_)) => Err(messages::two_registers(self.at, self.name)),
             (None, _) if !self.reservations.is_empty() => {
-                Err(messages::wrong_register(self.at, self.name, letter(self.class).into()))
+                Err(messages::wrong_register(self.at, self.name, Reservation::letter_of(self.class).into()))
             }
             (first, _) => Ok(first),
         }
@@ -299,7 +294,9 @@ fn assign(claims: &[Claim], b: &mut Builder, settings: &Settings) -> Result<()> 
             (resource.space, resource.register) = (space, range.start as u32 + distance);
             resource.flags.set(ResourceFlags::RESERVED, reservation.is_some());
         }
-        taken.push((class, space, range, is_used));
+        if is_used || !has_ranges {
+            taken.push((class, space, range, is_used));
+        }
     }
     Ok(())
 }

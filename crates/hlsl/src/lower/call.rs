@@ -5,7 +5,7 @@ use dxshade_ir::Lane;
 use super::place::Place;
 use super::{Exits, Lowerer, messages};
 use crate::diagnostics::{At, Result};
-use crate::program::{Argument, Definition, Direction, ExprKind, Function, Variable};
+use crate::program::{Argument, Definition, Direction, Expr, ExprKind, Function, Variable};
 use crate::types::Type;
 
 impl<'a> Lowerer<'a, '_> {
@@ -91,12 +91,20 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Notes where an output goes, and pushes its value if it goes in too.
     pub(super) fn pass_target(&mut self, argument: &Argument<'a>) -> Result<()> {
-        let place = self.target(argument.value)?;
+        // Unlike an assignment, an output may pass through a cast to another scalar.
+        let is_same_shape = |inner: &Expr| {
+            inner.ty.numeric().zip(argument.value.ty.numeric()).is_some_and(|(from, to)| from.of(to.scalar) == to)
+        };
+        let place = match argument.value.kind {
+            ExprKind::Convert(inner) if is_same_shape(inner) => self.target(inner)?,
+            _ => self.target(argument.value)?,
+        };
         self.targets.push(place);
         if argument.parameter.direction == Direction::InOut {
             self.spend(place.ty.components() as usize)?;
             self.read(&place)?;
-            self.convert(place.ty, argument.parameter.ty);
+            self.convert(place.ty, argument.value.ty);
+            self.convert(argument.value.ty, argument.parameter.ty);
         }
         Ok(())
     }
@@ -136,7 +144,9 @@ impl<'a> Lowerer<'a, '_> {
                 return Err(messages::output_not_written(parameter.at, definition.result.name, parameter.name));
             }
             self.b.place = argument.value.at.0;
-            self.deliver(parameter.ty, &self.targets[first_target + index].clone())?;
+            let ty = if parameter.ty.numeric().is_some() { argument.value.ty } else { parameter.ty };
+            self.convert(parameter.ty, ty);
+            self.deliver(ty, &self.targets[first_target + index].clone())?;
         }
         self.targets.truncate(first_target);
         Ok(())

@@ -166,7 +166,13 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, class: RegisterClass, setting
     };
     let is_parameter = |claim: &Claim| matches!(claim.variable.storage, Storage::Local);
     claims.sort_by_key(|claim| {
-        (reservation(claim).is_none(), !claim.is_combined, std::cmp::Reverse(claim.used), is_parameter(claim))
+        (
+            reservation(claim).is_none(),
+            !claim.is_combined,
+            std::cmp::Reverse(claim.used),
+            is_parameter(claim),
+            claim.variable.at,
+        )
     });
 
     let (mut taken, mut in_use) = (Vec::<Range<u32>>::new(), Vec::<Range<u32>>::new());

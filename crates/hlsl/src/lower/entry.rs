@@ -4,7 +4,7 @@ use dxshade_base::d3d::{Primitive, Stage, SystemValue, Topology};
 use dxshade_ir::{self as ir, Builtin, Io, Op, Value};
 
 use super::place::{Place, Root};
-use super::ports::Side;
+use super::ports::{Side, Stream};
 use super::semantics::{Meaning, factor_counts};
 use super::uniforms::Uniforms;
 use super::variables::uniform_place;
@@ -129,7 +129,7 @@ impl<'a> Lowerer<'a, '_> {
         for &parameter in definition.parameters {
             let direction = Direction::of(parameter.modifiers);
             if let Some(patch) = parameter.ty.patch() {
-                if patches.contains(&patch) {
+                if patches.contains(&patch) && stage != Stage::Geometry {
                     return Err(messages::second_patch(parameter.at, parameter.ty));
                 }
                 patches.push(patch);
@@ -146,8 +146,10 @@ impl<'a> Lowerer<'a, '_> {
         if let Some(planes) = attributes::find(function, "clipplanes").filter(|_| stage == Stage::Vertex) {
             phase.clip_ports = Some(self.ports.len() as u32);
             for (planes, index) in planes.arguments.chunks(4).zip(0..) {
-                let (ty, semantic) =
-                    (Numeric::lanes(Scalar::Float, planes.len() as u8), Semantic { name: "SV_ClipDistance", index });
+                let (ty, semantic) = (
+                    Numeric::lanes(Scalar::Float, planes.len() as u8),
+                    Semantic { text: "", name: "SV_ClipDistance", index, is_centroid: false },
+                );
                 self.add_ports(ty.into(), Side::of(result, Io::Output), Some(semantic))?;
             }
         }
@@ -158,7 +160,7 @@ impl<'a> Lowerer<'a, '_> {
         let (stage, at, name) = (self.stage(), parameter.at, parameter.name);
         let primitive =
             PRIMITIVES.iter().find(|(modifier, _)| parameter.modifiers.contains(*modifier)).map(|row| row.1);
-        if primitive.is_some() && (stage != Stage::Geometry || parameter.ty.patch().is_some()) {
+        if primitive.is_some() && stage != Stage::Geometry {
             return Err(messages::misplaced_primitive(at, name));
         }
         if let Type::Object(object) = parameter.ty
@@ -169,7 +171,7 @@ impl<'a> Lowerer<'a, '_> {
         match (parameter.ty, primitive) {
             _ if Direction::of(parameter.modifiers) == Direction::Out => Ok(Source::Nowhere),
             _ if is_uniform(parameter) => Ok(Source::Uniform),
-            (Type::Array(array), _) if let Some(patch) = array.patch => self.patch_source(parameter, patch, main),
+            (Type::Array(array), None) if let Some(patch) = array.patch => self.patch_source(parameter, patch, main),
             (Type::Array(array), Some(primitive)) if array.length == primitive.vertices() => {
                 self.add_vertices(parameter, primitive)
             }
@@ -234,19 +236,16 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn add_stream(&mut self, parameter: &'a Variable<'a>, vertex: Type<'a>, topology: Topology) -> Result<Source> {
-        let (at, stream) = (parameter.at, self.streams.len() as u8);
-        let most = if self.settings.profile.at_least(5, 0) { 4 } else { 1 };
-        let earlier = self.b.interface_mut().state.output_topology.replace(topology);
         if self.stage() != Stage::Geometry {
-            return Err(messages::misplaced_stream(at, parameter.name));
-        } else if stream == most {
-            return Err(messages::too_many_streams(at, most));
-        } else if earlier.is_some_and(|earlier| [earlier, topology] != [Topology::PointList; 2]) {
-            return Err(messages::streams_need_points(at));
+            return Err(messages::misplaced_stream(parameter.at, parameter.name));
         }
-        let first =
-            self.add_ports(vertex, Side { stream, ..Side::of(parameter, Io::Output) }, parameter.labels.semantic)?;
-        self.streams.push(first);
+        let (stream, mut first_port) = (self.streams.len().min(u8::MAX.into()) as u8, 0);
+        if stream < self.most_streams() {
+            first_port =
+                self.add_ports(vertex, Side { stream, ..Side::of(parameter, Io::Output) }, parameter.labels.semantic)?;
+        }
+        self.b.interface_mut().state.output_topology.get_or_insert(topology);
+        self.streams.push(Stream { first_port, topology, is_used: false });
         Ok(Source::Stream(stream))
     }
 

@@ -154,24 +154,13 @@ impl<'a> Lowerer<'a, '_> {
             self.require_model(5, 0, "this intrinsic")?;
         }
         let (scalar, none) = (ty.scalar, Value::NONE);
-        let apply = |this: &mut Self, operands| match function {
-            // FXC takes it that there are no NaNs, unless it is told to be strict.
-            IsNan if !this.settings.ieee_strict && this.is_from_uniform_or_input(operands) => {
-                this.b.zero(ir::Scalar::Bool.times(this.b.ty(operands[0]).lanes))
-            }
-            _ => math::lanewise(this.b, function, scalar, result, operands),
-        };
+        let apply = |this: &mut Self, operands| math::lanewise(this.b, function, scalar, result, operands);
         match count {
             1 => self.lanewise(ty, [scalar], |this, [x]| apply(this, [x, none, none])),
             2 => self.lanewise(ty, [scalar; 2], |this, [x, y]| apply(this, [x, y, none])),
             _ => self.lanewise(ty, [scalar; 3], apply),
         }
         Ok(())
-    }
-
-    fn is_from_uniform_or_input(&self, [value, ..]: [Value; 3]) -> bool {
-        (0..self.b.ty(value).lanes)
-            .all(|lane| matches!(self.b[self.b.origin(value.lane(lane)).value()].op, Op::LoadConstant | Op::Input))
     }
 
     /// Combines all components of a value.
@@ -239,7 +228,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn barrier(&mut self, group: bool, device: bool, waits: bool) -> Result<()> {
-        let is_allowed = self.stage() == Stage::Compute || !group && !waits && self.settings.profile.at_least(5, 0);
+        let is_allowed = self.stage() == Stage::Compute || !group && !waits;
         if !is_allowed {
             return Err(messages::no_barriers(self.at(), self.settings.profile));
         }

@@ -32,7 +32,9 @@ enum Unrolling {
     /// For at most so many iterations, whatever the condition says then.
     Counted(u32),
     Forced,
-    /// Only if it pays.
+    /// Only if its trips are known.
+    Known,
+    /// Only if they are known and it pays.
     Tried,
 }
 
@@ -54,7 +56,10 @@ impl<'a> Lowerer<'a, '_> {
             Hint::None if !self.settings.keep_loops && !self.kept_loops.contains(&statement.at) => {
                 let attempt = self.attempt();
                 match self.unroll(statement, Unrolling::Tried) {
-                    Ok(true) => return Ok(self.b.keep(attempt.checkpoint)),
+                    Ok(true) => {
+                        self.b.keep(attempt.checkpoint);
+                        return Ok(());
+                    }
                     Err(fault) if fault.is_limit() || is_out_of_bounds(&fault) => return Err(fault),
                     _ => self.give_up(attempt),
                 }
@@ -62,7 +67,13 @@ impl<'a> Lowerer<'a, '_> {
             _ => {}
         }
         let (attempt, start) = (self.attempt(), self.b.code().len());
+        let (arrays, writes) = (self.in_memory.len(), self.indexed_writes);
+        let may_unroll = statement.hint == Hint::None && self.kept_loops.contains(&statement.at);
         match self.keep_loop(statement) {
+            Ok(()) if may_unroll && self.indexed_writes > writes && self.in_memory.len() > arrays => {
+                self.give_up(attempt);
+                self.unroll_to_keep_registers(statement)
+            }
             Ok(()) if self.settings.profile.is_direct3d9() && self.needs_unrolling_in_direct3d9(start) => {
                 self.give_up(attempt);
                 let attempt = self.attempt();
@@ -92,6 +103,20 @@ impl<'a> Lowerer<'a, '_> {
             Op::LoadConstant => is_pixel && !self.b[inst.operand(1)].is_constant(),
             op => op.info().effect == Effect::Convergent,
         })
+    }
+
+    /// A loop that writes an array by its counter is unrolled whatever its size, if the array then stays in registers.
+    fn unroll_to_keep_registers(&mut self, statement: &'a Loop<'a>) -> Result<()> {
+        let (attempt, arrays) = (self.attempt(), self.in_memory.len());
+        match self.unroll(statement, Unrolling::Known) {
+            Ok(true) if self.in_memory.len() == arrays => self.b.keep(attempt.checkpoint),
+            Err(fault) if fault.is_limit() => return Err(fault),
+            _ => {
+                self.give_up(attempt);
+                self.keep_loop(statement)?;
+            }
+        }
+        Ok(())
     }
 
     fn attempt(&mut self) -> Attempt<'a> {
@@ -147,7 +172,7 @@ impl<'a> Lowerer<'a, '_> {
                 let condition = self.loop_condition(statement)?;
                 let condition = if self.cannot_hold(condition) { self.b.bool(false) } else { condition };
                 is_certain = self.b[condition].is_constant();
-                if !is_certain && mode == Unrolling::Tried {
+                if !is_certain && matches!(mode, Unrolling::Known | Unrolling::Tried) {
                     return Ok(false);
                 }
                 self.leave_unless(condition, region);
@@ -155,10 +180,12 @@ impl<'a> Lowerer<'a, '_> {
             match mode {
                 _ if !self.b.is_reachable() => break,
                 Unrolling::Counted(count) if iteration == count => break,
-                Unrolling::Forced if iteration == MOST_FORCED => {
+                Unrolling::Forced if iteration + 1 == MOST_FORCED => {
                     return Err(messages::endless_unrolling(statement.at, MOST_FORCED));
                 }
-                Unrolling::Tried if iteration == MOST_CHOSEN => return Ok(self.keep_in_future(statement)),
+                Unrolling::Known | Unrolling::Tried if iteration == MOST_CHOSEN => {
+                    return Ok(self.keep_in_future(statement));
+                }
                 _ => {}
             }
 

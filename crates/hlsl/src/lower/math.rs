@@ -22,7 +22,7 @@ pub(super) fn lanewise(
     [x, y, z]: [Value; 3],
 ) -> Value {
     use Lanewise::*;
-    let is_constant = b[x].is_constant();
+    let (is_constant, has_integers) = (b[x].is_constant(), b.interface.model.major >= 4);
     let mut unary = |op| b.op(op, [x]);
     match function {
         Ceil => unary(Op::Ceil),
@@ -97,6 +97,10 @@ pub(super) fn lanewise(
         FromHalf => b.convert(Op::HalfToFloat, x, ir::Scalar::F32),
         ToHalf => b.convert(Op::FloatToHalf, x, ir::Scalar::I32),
         IsNan => b.op(Op::FNe, [x, x]),
+        IsInf | IsFinite if !has_integers => {
+            let magnitude = b.op(Op::FAbs, [x]);
+            b.op_float(if function == IsInf { Op::FGe } else { Op::FLt }, magnitude, f32::MAX.into())
+        }
         IsInf | IsFinite => {
             let bits = b.reinterpret(x, ir::Scalar::I32);
             let (mask, test) =
@@ -286,6 +290,15 @@ fn whole_power(b: &mut Builder, base: Value, exponent: u32) -> Value {
 
 /// The mantissa, in [0.5, 1) and without its sign as in FXC, and the exponent.
 pub(super) fn split_exponent(b: &mut Builder, x: Value) -> [Value; 2] {
+    if b.interface.model.major < 4 {
+        // Direct3D 9 cannot look at bits.
+        let (is_zero, one, magnitude) = (b.op_float(Op::FEq, x, 0.0), b.float(b.ty(x), 1.0), b.op(Op::FAbs, [x]));
+        let magnitude = b.select(is_zero, one, magnitude);
+        let logarithm = b.op(Op::Log2, [magnitude]);
+        let exponent = b.op(Op::Ceil, [logarithm]);
+        let scale = b.op(Op::Exp2, [exponent]);
+        return [b.op(Op::FDiv, [x, scale]), exponent];
+    }
     let (bits, is_nonzero) = (b.reinterpret(x, ir::Scalar::I32), b.op_float(Op::FNe, x, 0.0));
     let half = u64::from(0.5f32.to_bits());
     let (exponent, mantissa) = (b.op_int(Op::And, bits, EXPONENT_BITS), b.op_int(Op::And, bits, MANTISSA_BITS));

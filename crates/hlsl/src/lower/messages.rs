@@ -95,6 +95,7 @@ crate::diagnostics::messages! {
     Invalid X 4580 system_value_unset(name: &str, semantic: &str) "`{name}` must write `{semantic}`";
     Invalid X 4582 sampled_integers() "only textures of floats can be sampled";
     Invalid X 4586 too_much_groupshared(bytes: u32) "{bytes} bytes of groupshared memory are declared, but a group has 32768";
+    Invalid X 4588 groupshared_not_per_thread(name: &str, threads: u32) "before cs_5_0, `{name}` must be an array of {threads}, one for each thread";
     Invalid X 4589 too_many_control_points(count: u32) "a patch has at most 32 control points, not {count}";
     Invalid X 4592 streams_need_points() "with several streams, all must be of points";
     Invalid X 4595 counter_both_ways() "a shader may increment or decrement a counter, but not both";

@@ -36,7 +36,10 @@ impl<'a> Lowerer<'a, '_> {
             let stream = self.stream(arguments[0].value)?;
             return match arguments.get(1) {
                 Some(vertex) => self.emit(stream, vertex.value),
-                None => Ok(self.b.stream(Op::Cut, stream)),
+                None => {
+                    self.b.stream(Op::Cut, stream);
+                    Ok(())
+                }
             };
         }
         let (handle, object) = self.handle(arguments[0].value)?;
@@ -123,7 +126,10 @@ impl<'a> Lowerer<'a, '_> {
                 return self.push_texel(texel, result);
             }
             Method::LoadWords(count) => self.b.load_words(handle, inputs.address, count),
-            Method::StoreWords => return Ok(self.b.store_words(handle, inputs.address, inputs.operands[0])),
+            Method::StoreWords => {
+                self.b.store_words(handle, inputs.address, inputs.operands[0]);
+                return Ok(());
+            }
             Method::Atomic(op) => {
                 self.atomic(op, numeric(arguments[2].parameter.ty).scalar, handle, inputs.address, inputs.operands)?
             }

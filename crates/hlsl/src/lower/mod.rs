@@ -9,6 +9,7 @@ mod attributes;
 mod bindings;
 mod call;
 mod direct3d9;
+mod effect;
 mod entry;
 mod expression;
 mod hazards;
@@ -38,6 +39,7 @@ use dxshade_base::d3d::Stage;
 use dxshade_ir::{Builder, Function, Lane, Reg, Region, Value, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::effect::{offsets, state_value};
 use self::place::Place;
 use crate::diagnostics::{At, Fault, Log, Result};
 use crate::program::{Expr, Program, Variable};
@@ -53,6 +55,8 @@ struct Lowerer<'a, 'l> {
     homes: FxHashMap<u32, Place<'a>>,
     /// The numbers of the variables that are indexed at run time. It outlives a fresh start.
     in_memory: &'l mut Vec<u32>,
+    /// How many writes have asked for a variable to be there.
+    indexed_writes: usize,
     /// The tables that have been made of unchanging variables, by their first register.
     tables: Vec<(Reg, VariableId)>,
     /// The statics that the shader uses and writes.
@@ -67,8 +71,7 @@ struct Lowerer<'a, 'l> {
     uniforms: uniforms::Uniforms<'a>,
     objects: objects::Objects<'a>,
     ports: Vec<ports::Port<'a>>,
-    /// The first port of each of a geometry shader's streams.
-    streams: Vec<u32>,
+    streams: Vec<ports::Stream>,
     /// Each read of something that was never written.
     undefined_reads: Vec<(At, &'a str)>,
     depth: usize,
@@ -160,6 +163,7 @@ impl<'a, 'l> Lowerer<'a, 'l> {
             stack: Vec::with_capacity(128),
             homes: FxHashMap::default(),
             in_memory,
+            indexed_writes: 0,
             tables: Vec::new(),
             mutable_statics: Vec::new(),
             exits: Exits::default(),

@@ -40,6 +40,8 @@ pub(super) enum Origin<'a> {
     Implied { variable: &'a Variable<'a>, component: u32 },
     /// One of [`Uniforms::buffers`](super::uniforms::Uniforms).
     Buffer(usize),
+    /// The builder added it, to read pipeline state from.
+    Pipeline,
     /// A view that was never set, which is an error if what is read from it is used.
     Unset(At, &'a str),
 }
@@ -140,7 +142,7 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn stream(&mut self, expression: &'a Expr<'a>) -> Result<u8> {
         match self.referent(expression)? {
-            Referent::Stream(stream) => Ok(stream),
+            Referent::Stream(stream) => self.use_stream(stream),
             _ => Err(messages::object_not_known(expression.at)),
         }
     }
@@ -218,6 +220,7 @@ impl<'a> Lowerer<'a, '_> {
         let resource = make(self)?;
         let id = self.b.interface_mut().add_resource(resource);
         let id = self.located(id)?;
+        self.objects.origins.resize(id.0 as usize, Origin::Pipeline);
         self.objects.origins.push(origin);
         self.objects.resources.insert(key, id);
         Ok(id)

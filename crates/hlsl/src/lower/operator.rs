@@ -27,7 +27,19 @@ impl Lowerer<'_, '_> {
             UnaryOp::Negate => for_scalar(ty.scalar, [Op::FNeg, Op::INeg, Op::INeg]),
             UnaryOp::Not | UnaryOp::Complement => Op::Not,
         };
-        self.lanewise(ty, [ty.scalar], |this, operand| this.b.op(op, operand));
+        self.lanewise(ty, [ty.scalar], |this, [operand]| {
+            // FXC turns a comparison round, whatever that does to a NaN.
+            let inst = this.b[operand];
+            match (op, inst.op) {
+                (Op::Not, Op::FLt) if !this.settings.ieee_strict => {
+                    this.b.op(Op::FGe, [inst.operand(0), inst.operand(1)])
+                }
+                (Op::Not, Op::FGe) if !this.settings.ieee_strict => {
+                    this.b.op(Op::FLt, [inst.operand(0), inst.operand(1)])
+                }
+                _ => this.b.op(op, [operand]),
+            }
+        });
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, ty: Numeric) -> Result<()> {

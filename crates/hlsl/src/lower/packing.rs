@@ -6,7 +6,7 @@ use dxshade_base::d3d::{ComponentType, Interpolation, MinPrecision, Stage, Syste
 use dxshade_ir::{Element, Io};
 
 use super::ports::Port;
-use super::semantics::Meaning;
+use super::semantics::{self, Meaning};
 use super::{Lowerer, messages};
 use crate::diagnostics::Result;
 use crate::types::Scalar;
@@ -60,7 +60,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn pack_signatures(&mut self) -> Result<()> {
         let twins = self.find_twins()?;
         for io in [Io::Input, Io::Output, Io::Patch] {
-            for stream in 0..self.streams.len().max(1) as u8 {
+            for stream in 0..self.streams.len().clamp(1, 4) as u8 {
                 let is_here = |&number: &usize| {
                     let port = &self.ports[number];
                     (port.io, port.stream) == (io, stream) && port.is_element() && twins[number] == number
@@ -94,9 +94,12 @@ impl Lowerer<'_, '_> {
                     port.at, name, index,
                 ));
             }
-            let is_same = (other.scalar.lowered(), other.scalar.is_unsigned(), other.lanes)
-                == (port.scalar.lowered(), port.scalar.is_unsigned(), port.lanes);
-            if is_same { Ok(twin) } else { Err(messages::conflicting_inputs(port.at, name, index)) }
+            let layout = |port: &Port| (port.scalar.is_float(), port.lanes, port.is_row_of_matrix);
+            if layout(other) == layout(port) {
+                Ok(twin)
+            } else {
+                Err(messages::conflicting_inputs(port.at, name, index))
+            }
         };
         self.ports.iter().enumerate().map(twin_of).collect()
     }
@@ -111,7 +114,7 @@ impl Lowerer<'_, '_> {
                 Meaning::Unpacked(SystemValue::Target) => (port.semantic.index, 0),
                 Meaning::Unpacked(_) => (Element::NO_REGISTER, 0),
                 _ => {
-                    if has_generated && port.system_value() == SystemValue::None && stage == Stage::Pixel {
+                    if has_generated && !semantics::is_system(port.semantic.name) && stage == Stage::Pixel {
                         return Err(messages::input_after_generated(port.at, port.semantic.name));
                     }
                     has_generated |= port.is_generated();

@@ -117,6 +117,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn find_place(&mut self, expression: &'a Expr<'a>, is_written: bool) -> Result<Place<'a>> {
+        // FXC evaluates an index before what it indexes.
+        let index = if let ExprKind::Index(_, index) = expression.kind { self.value(index)? } else { Value::NONE };
         let mut base_of = |base: &'a Expr<'a>| self.nested(|this| this.find_place(base, is_written));
         match expression.kind {
             ExprKind::Variable(variable) => self.home(variable),
@@ -124,7 +126,7 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Swizzle(base, components) => {
                 Ok(base_of(base)?.pick(expression.ty, |n| components[usize::from(n)]))
             }
-            ExprKind::Index(base, index) => {
+            ExprKind::Index(base, _) => {
                 let base = base_of(base)?;
                 self.indexed(&base, index, expression, is_written)
             }
@@ -160,14 +162,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     #[inline(never)]
-    fn indexed(
-        &mut self,
-        base: &Place<'a>,
-        index: &'a Expr<'a>,
-        whole: &'a Expr<'a>,
-        is_written: bool,
-    ) -> Result<Place<'a>> {
-        let index = self.value(index)?;
+    fn indexed(&mut self, base: &Place<'a>, index: Value, whole: &'a Expr<'a>, is_written: bool) -> Result<Place<'a>> {
         self.b.place = whole.at.0;
         let length = match base.ty {
             // A descriptor table may go on past the range that is declared.

@@ -1,7 +1,7 @@
 //! An entry point's parameters, cut into ports: one for each vector, tied to a signature element or a built-in input.
 
 use dxshade_base::Mask;
-use dxshade_base::d3d::{Interpolation, Stage, SystemValue};
+use dxshade_base::d3d::{Interpolation, Stage, SystemValue, Topology};
 use dxshade_ir::{self as ir, Builtin, ElementId, Io, Lane, Op, Value};
 
 use super::expression::numeric;
@@ -27,11 +27,19 @@ pub(super) struct Port<'a> {
     pub interpolation: Interpolation,
     /// For the first vector of an array or matrix, how many it has; for its others 0. `None` for a lone vector.
     pub span: Option<u32>,
-    /// It is the first of a structure, or in one whose semantic is given from outside.
+    /// It is the first of an array or a structure, or in a structure whose semantic is given from outside.
     pub starts_register: bool,
+    pub is_row_of_matrix: bool,
     pub element: ElementId,
     /// Direct3D 9's `VFACE`, which is 1 or -1.
     is_signed_face: bool,
+}
+
+/// One of a geometry shader's output streams.
+pub(super) struct Stream {
+    pub first_port: u32,
+    pub topology: Topology,
+    pub is_used: bool,
 }
 
 /// What a parameter, or the part of it that is being cut up, hands down to its fields.
@@ -72,18 +80,12 @@ impl<'a> Lowerer<'a, '_> {
             _ if first > MOST_PORTS => return Err(messages::signature_too_large(side.at)),
             _ if ty.components() == 0 => return Ok(()),
             Type::Array(array) => {
-                for index in 0..array.length {
-                    self.cut_element(array.element, side, semantic, index)?;
-                }
+                (0..array.length).try_for_each(|_| self.cut(array.element, side, semantic))?;
+                self.ports[first].starts_register = true;
             }
             Type::Struct(structure) if ty.interface().is_none() => {
                 for field in structure.fields {
-                    let inherited = if side.modifiers.intersects(Modifiers::INTERPOLATION) {
-                        side.modifiers
-                    } else {
-                        field.modifiers
-                    };
-                    let inner = Side { name: field.text, modifiers: inherited, ..side };
+                    let inner = Side { name: field.text, modifiers: side.modifiers | field.modifiers, ..side };
                     let mut own = field.semantic;
                     self.cut(field.ty, inner, if semantic.is_some() { semantic } else { &mut own })?;
                 }
@@ -108,38 +110,19 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
-    /// The fields of a later element of an array of structures count on from those of the earlier ones.
-    fn cut_element(
-        &mut self,
-        ty: Type<'a>,
-        side: Side<'a>,
-        semantic: &mut Option<Semantic<'a>>,
-        index: u32,
-    ) -> Result<()> {
-        let first = self.ports.len();
-        self.cut(ty, side, semantic)?;
-        if semantic.is_none() {
-            let mut span = 1;
-            for port in &mut self.ports[first..] {
-                span = port.span.map_or(1, |own| if own > 0 { own } else { span });
-                port.semantic.index += index * span;
-            }
-        }
-        Ok(())
-    }
-
     fn plain_port(&self, side: Side<'a>, ty: Numeric) -> Port<'a> {
         Port {
             at: side.at,
             io: side.io,
             stream: side.stream,
-            semantic: Semantic { name: "", index: 0 },
+            semantic: Semantic::default(),
             meaning: Meaning::Object,
             scalar: ty.scalar,
             lanes: ty.stored().1,
             interpolation: Interpolation::Undefined,
             span: None,
             starts_register: false,
+            is_row_of_matrix: ty.is_matrix() && !ty.is_column_major(),
             element: ElementId(0),
             is_signed_face: false,
         }
@@ -176,7 +159,8 @@ impl<'a> Lowerer<'a, '_> {
             _ => meaning,
         };
         self.check_system_value(&port)?;
-        port.interpolation = interpolation(&port, side.modifiers);
+        let suffix = if semantic.is_centroid { Modifiers::CENTROID } else { Modifiers::empty() };
+        port.interpolation = interpolation(&port, side.modifiers | suffix);
         if stage == Stage::Pixel
             && side.io == Io::Input
             && !ty.scalar.is_float()
@@ -197,7 +181,11 @@ impl<'a> Lowerer<'a, '_> {
         let (name, is_float) = (port.semantic.name, port.scalar.is_float());
         let fits = match port.meaning {
             Meaning::Packed(Position) => {
-                is_float && (port.lanes == 4 || port.io != Io::Output || self.stage() == Stage::Hull)
+                is_float
+                    && (port.lanes == 4
+                        || port.io != Io::Output
+                        || self.stage() == Stage::Hull
+                        || self.settings.profile.is_direct3d9() && self.settings.profile.at_least(3, 0))
             }
             Meaning::Packed(ClipDistance | CullDistance) | Meaning::Builtin(Builtin::DomainLocation) => is_float,
             Meaning::Packed(IsFrontFace) => !is_float || port.is_signed_face,
@@ -299,9 +287,28 @@ impl<'a> Lowerer<'a, '_> {
         self.b.output(port.element, value);
     }
 
+    pub(super) fn most_streams(&self) -> u8 {
+        if self.settings.profile.at_least(5, 0) { 4 } else { 1 }
+    }
+
+    /// Only the streams that are used must fit the profile and each other.
+    pub(super) fn use_stream(&mut self, number: u8) -> Result<u8> {
+        if number >= self.most_streams() {
+            return Err(messages::too_many_streams(self.at(), self.most_streams()));
+        }
+        let stream = &mut self.streams[usize::from(number)];
+        stream.is_used = true;
+        self.b.interface_mut().state.output_topology = Some(stream.topology);
+        let used = || self.streams.iter().filter(|stream| stream.is_used);
+        if used().count() > 1 && used().any(|stream| stream.topology != Topology::PointList) {
+            return Err(messages::streams_need_points(self.at()));
+        }
+        Ok(number)
+    }
+
     pub(super) fn emit(&mut self, stream: u8, vertex: &'a Expr<'a>) -> Result<()> {
         self.expression(vertex)?;
-        self.write_ports(self.streams[usize::from(stream)], vertex.ty, "the vertex", vertex.at)?;
+        self.write_ports(self.streams[usize::from(stream)].first_port, vertex.ty, "the vertex", vertex.at)?;
         self.b.stream(Op::Emit, stream);
         Ok(())
     }

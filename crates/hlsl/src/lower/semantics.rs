@@ -99,11 +99,16 @@ const SYSTEM_VALUES: &[(&str, Edges, Meaning, u8)] = {
     ]
 };
 
+pub(super) fn is_system(semantic: &str) -> bool {
+    semantic.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_"))
+}
+
 /// The meaning of a semantic and the most lanes that it takes; `None` if it may not stand there.
 pub(super) fn meaning(semantic: &str, edges: Edges) -> Option<(Meaning, u8)> {
-    let Some(name) = semantic.get(3..).filter(|_| semantic[..3].eq_ignore_ascii_case("SV_")) else {
+    if !is_system(semantic) {
         return edges.intersects(ARBITRARY).then_some((PLAIN, 4));
-    };
+    }
+    let name = &semantic[3..];
     let row = SYSTEM_VALUES.iter().find(|row| row.1.intersects(edges) && row.0.eq_ignore_ascii_case(name))?;
     Some((row.2, row.3))
 }

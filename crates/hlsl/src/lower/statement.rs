@@ -103,6 +103,8 @@ impl<'a> Lowerer<'a, '_> {
             let cases = || statement.cases.iter();
             let chosen = cases().find(|case| case.values.contains(&constant)).or(cases().find(|case| case.is_default));
             chosen.map_or(Ok(()), |case| self.case(case, &declared))?;
+        } else if self.settings.profile.is_direct3d9() || self.settings.profile.lacks_flow() {
+            self.switch_by_branches(statement, selector, &declared)?;
         } else {
             self.exits.on_break = Some(self.b.begin_switch(selector, self.branch_hint(statement.hint)));
             for case in statement.cases {
@@ -117,6 +119,28 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// What one case `declared` is in scope in those after it.
+    /// For the profiles that have no `switch`. Leaves open the block that `break` goes to.
+    fn switch_by_branches(
+        &mut self,
+        statement: &'a Switch<'a>,
+        selector: ir::Value,
+        declared: &[&'a Variable<'a>],
+    ) -> Result<()> {
+        let block = self.b.begin_block();
+        self.exits.on_break = Some(block);
+        for case in statement.cases.iter().filter(|case| !case.is_default) {
+            let is_chosen = case.values.iter().fold(self.b.bool(false), |so_far, &value| {
+                let is_this = self.b.op_int(ir::Op::IEq, selector, value.into());
+                self.b.op(ir::Op::Or, [so_far, is_this])
+            });
+            self.b.begin_if(is_chosen, self.branch_hint(statement.hint));
+            self.case(case, declared)?;
+            self.b.break_to(block);
+            self.b.end();
+        }
+        statement.cases.iter().find(|case| case.is_default).map_or(Ok(()), |case| self.case(case, declared))
+    }
+
     fn case(&mut self, case: &'a Case<'a>, declared: &[&'a Variable<'a>]) -> Result<()> {
         for variable in declared.iter().take_while(|variable| variable.at < case.at) {
             self.allocate(variable)?;

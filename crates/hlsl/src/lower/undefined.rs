@@ -8,8 +8,12 @@ use super::{Lowerer, messages};
 use crate::diagnostics::Result;
 use crate::types::Scalar;
 
-/// No other code that lowering builds has this operation.
-const PLACEHOLDER: Op = Op::Parameter;
+/// A placeholder is a `parameter` with this `aux`, which no true one has.
+const MARK: u8 = u8::MAX;
+
+fn is_placeholder(inst: &Inst) -> bool {
+    (inst.op, inst.aux) == (Op::Parameter, MARK)
+}
 
 /// The lanes of a value that come from a placeholder, and one such placeholder's number.
 type Taint = (Mask, u16);
@@ -22,7 +26,7 @@ impl<'a> Lowerer<'a, '_> {
             self.undefined_reads.push(read);
         }
         let number = self.undefined_reads.len() as u32 - 1;
-        self.b.append(Inst::new(PLACEHOLDER, scalar.lowered().times(1), []).with_id(number)).lane(0)
+        self.b.append(Inst::new(Op::Parameter, scalar.lowered().times(1), []).with_aux(MARK).with_id(number)).lane(0)
     }
 
     /// The name of the variable whose unwritten lane this is a copy of, if it is one.
@@ -30,7 +34,7 @@ impl<'a> Lowerer<'a, '_> {
         let inst = &self.b[self.b.origin(lane).value()];
         match inst.op {
             Op::Nop => Some(""),
-            PLACEHOLDER => Some(self.undefined_reads[usize::from(inst.id)].1),
+            _ if is_placeholder(inst) => Some(self.undefined_reads[usize::from(inst.id)].1),
             _ => None,
         }
     }
@@ -50,7 +54,7 @@ impl<'a> Lowerer<'a, '_> {
         }
         self.b.reopen();
         let placeholders: Vec<Value> =
-            self.b.code().indices().filter(|&value| self.b[value].op == PLACEHOLDER).collect();
+            self.b.code().indices().filter(|&value| is_placeholder(&self.b[value])).collect();
         for value in placeholders {
             let zero = self.b.zero(self.b.ty(value));
             self.b.replace(value, zero);
@@ -66,7 +70,7 @@ impl<'a> Lowerer<'a, '_> {
         let merge = |sum: Taint, next: Taint| if next.0.is_empty() { sum } else { (sum.0 | next.0, next.1) };
         let of_operands = || self.b.uses(inst).map(|operand| taints[operand]).fold(CLEAN, merge);
         Ok(match inst.op {
-            PLACEHOLDER => (all, inst.id),
+            _ if is_placeholder(inst) => (all, inst.id),
             Op::Compose => (0..inst.ty.lanes).fold(CLEAN, |sum, lane| {
                 let (mask, number) = taints[inst.source(lane).value()];
                 merge(sum, (if mask.has(inst.source(lane).position()) { Mask::lane(lane) } else { Mask::NONE }, number))

@@ -98,6 +98,10 @@ impl<'a> Lowerer<'a, '_> {
             self.log.warn(messages::too_much_groupshared(variable.at, total));
         }
         let stride = if let Type::Array(_) = variable.ty { Packing::Tight.size(variable.ty.innermost().0) } else { 0 };
+        let threads = self.b.interface.state.thread_group.iter().product();
+        if !self.settings.profile.at_least(5, 0) && (stride == 0 || variable.ty.innermost().1 != threads) {
+            return Err(messages::groupshared_not_per_thread(variable.at, variable.name, threads));
+        }
         let name = self.b.interface_mut().add_name(variable.name);
         let memory =
             ir::Variable { name, stride, ..ir::Variable::new(Memory::Groupshared, ir::Type::I32, (size / 4).max(1)) };
@@ -147,6 +151,7 @@ impl<'a> Lowerer<'a, '_> {
             Root::Ports { owner, .. } => (owner.ty, Some(owner)),
             _ => return Ok(*place),
         };
+        self.indexed_writes += usize::from(is_written);
         let root = Root::Array(self.new_array("", Memory::Local, whole, Vec::new())?);
         match owner {
             Some(_) if whole.has_objects() => self.copy_numbers(place.root, root, whole, is_written)?,

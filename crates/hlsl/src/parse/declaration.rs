@@ -22,7 +22,7 @@ impl<'a> Parser<'a, '_> {
             Kind::Keyword(Technique | Technique10 | Technique11) => {
                 Item::Technique(self.arena.alloc(self.technique()?))
             }
-            Kind::Keyword(Fxgroup) => Item::Group(self.arena.alloc(self.group(Self::technique)?)),
+            Kind::Keyword(Fxgroup) => Item::Group(self.arena.alloc(self.group(Self::grouped_technique)?)),
             Kind::Keyword(Typedef) => Item::Declaration(self.arena.alloc(self.declaration()?)),
             Kind::Keyword(Namespace) => {
                 self.advance();

@@ -30,6 +30,15 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
+    /// Direct3D 9's techniques cannot be in a group.
+    pub(super) fn grouped_technique(&mut self) -> Result<Technique<'a>> {
+        if self.sees(Keyword::Technique) {
+            Err(self.unexpected("`technique10` or `technique11`"))
+        } else {
+            self.technique()
+        }
+    }
+
     fn pass(&mut self) -> Result<Pass<'a>> {
         if self.sees(Keyword::Pass) { self.group(Self::state) } else { Err(self.unexpected("`pass`")) }
     }

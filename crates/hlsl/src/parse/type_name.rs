@@ -41,13 +41,15 @@ impl<'a> Parser<'a, '_> {
                 Keyword::TriangleAdj => Modifiers::TRIANGLEADJ,
                 _ => return None,
             },
-            Kind::Identifier if self.peek_second().is_word() => match self.names.text(self.token().name) {
-                "precise" => Modifiers::PRECISE,
-                "globallycoherent" => Modifiers::GLOBALLYCOHERENT,
-                "center" => Modifiers::CENTER,
-                "sample" => Modifiers::SAMPLE,
-                _ => return None,
-            },
+            Kind::Identifier if self.peek_second().is_word() && self.is_type[self.token().name] != Some(true) => {
+                match self.names.text(self.token().name) {
+                    "precise" => Modifiers::PRECISE,
+                    "globallycoherent" => Modifiers::GLOBALLYCOHERENT,
+                    "center" => Modifiers::CENTER,
+                    "sample" => Modifiers::SAMPLE,
+                    _ => return None,
+                }
+            }
             _ => return None,
         })
     }
