@@ -105,14 +105,15 @@ pub(super) fn run(passes: u32) -> Result<()> {
     println!("\n{:<22}{:>10} ms{:>10} ms   ratio  peak MiB", "blocks of DXIL", BLOCKS[0], BLOCKS[1]);
     let [small, large] = BLOCKS.map(generate::shapes);
     for pair in small.into_iter().zip(large) {
-        let input = |(name, graph): (&str, Vec<_>)| Input { name: name.into(), bytes: generate::with_graph(&graph) };
+        let input =
+            |(name, graph): (&str, Vec<_>)| Input { name: name.into(), bytes: generate::with_graph(&graph), job: None };
         compare(&<[_; 2]>::from(pair).map(input), passes)?;
     }
     Ok(())
 }
 
 fn compare(inputs: &[Input; 2], passes: u32) -> Result<()> {
-    let Input { name, bytes } = &inputs[1];
+    let Input { name, bytes, .. } = &inputs[1];
     dxshade::compile(bytes, &Options::default()).with_context(|| name.clone())?;
     let mut ours = Contender::new("dxshade", workloads::translate(inputs));
     measure::race(vec![&mut ours], 2 * passes);
