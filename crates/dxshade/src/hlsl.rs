@@ -9,18 +9,18 @@ pub use dxshade_hlsl::{Diagnostic, Include, IncludeRequest, IncludedFile, Severi
 use dxshade_ir::{Builder, Hint, option_enums, option_structs};
 
 use crate::compile::Writers;
-use crate::{Options, Output, Result, Stage, Target};
+use crate::{Options, Output, Result, Target};
 
 dxshade_base::errors! {
     Invalid 6200 unknown_profile(name: &str) "there is no profile `{name}`";
     Unsupported 6201 unsupported_profile(name: &str) "profile `{name}` is not supported";
-    Unsupported 6202 root_signature_target() "a root signature can only be compiled to bytecode";
+    Unsupported 6202 only_bytecode(what: &str) "{what} can only be compiled to bytecode";
 }
 
 option_structs! {
     /// How to read HLSL. The switches of FXC are given in brackets.
     pub struct Hlsl {
-        /// Such as `ps_5_0` (`/T`). The input is HLSL if this is not empty.
+        /// Such as `ps_5_0` or `fx_4_0` (`/T`). The input is HLSL if this is not empty.
         pub profile: String,
         /// The function to compile, or the macro of a root signature (`/E`).
         pub entry: String = "main".into(),
@@ -45,6 +45,10 @@ option_structs! {
         pub unbounded_tables: bool,
         /// Compiles `[RootSignature]` as version 1.0, not 1.1 (`/force_rootsig_ver rootsig_1_0`).
         pub root_signature_1_0: bool,
+        /// Compiles an `fx_4` effect for a pool, which holds what is `shared` (`/Gch`).
+        pub child_effect: bool,
+        /// Lets an effect's state blocks depend on its parameters (`/Gdp`).
+        pub slow_effect: bool,
     }
 }
 
@@ -131,6 +135,13 @@ impl Reader {
         let settings = match hlsl.profile.as_str() {
             "rootsig_1_0" => return self.root_signature(input, options, Version::V1_0),
             "rootsig_1_1" => return self.root_signature(input, options, Version::V1_1),
+            name if let Some(version) = crate::effect::Version::from_name(name) => {
+                require_bytecode(options, "an effect")?;
+                let job = |front_end: &mut _, source: &Source| {
+                    crate::effect::compile(front_end, source, version, options, builder, writers)
+                };
+                return self.run(input, hlsl, job).map(without_interface);
+            }
             name => settings(hlsl, profile(name)?),
         };
         let target = &mut Route { options, writers };
@@ -140,16 +151,13 @@ impl Reader {
     fn root_signature(
         &mut self,
         input: &[u8],
-        Options { hlsl, target, .. }: &Options,
+        options @ Options { hlsl, .. }: &Options,
         version: Version,
     ) -> Result<Output> {
-        if *target != Target::Bytecode {
-            return Err(root_signature_target());
-        }
+        require_bytecode(options, "a root signature")?;
         let signature =
             self.run(input, hlsl, |front_end, source| front_end.root_signature(source, &hlsl.entry, version))?;
-        let (code, stage) = (signature.to_bytes()?, Stage::default());
-        Ok(Output { code, stage, bindings: Vec::new(), inputs: Vec::new(), immediate_constants: Vec::new() })
+        signature.to_bytes().map(without_interface)
     }
 
     /// Keeps all messages of a job, and fails with its first error.
@@ -174,16 +182,25 @@ impl Reader {
     }
 }
 
-fn profile(name: &str) -> Result<Profile> {
-    let is_of_another_kind = ["lib_4_", "lib_5_", "fx_", "tx_1_0", "ps_1_"].iter().any(|start| name.starts_with(start));
+fn require_bytecode(options: &Options, what: &str) -> Result<()> {
+    if options.target == Target::Bytecode { Ok(()) } else { Err(only_bytecode(what)) }
+}
+
+/// The output for what is no single shader.
+fn without_interface(code: Vec<u8>) -> Output {
+    crate::compile::bytecode_output(code, &Default::default())
+}
+
+pub(crate) fn profile(name: &str) -> Result<Profile> {
+    let is_of_another_kind = ["lib_4_", "lib_5_", "tx_1_0", "ps_1_"].iter().any(|start| name.starts_with(start));
     match Profile::from_name(name) {
-        Some(profile) if !profile.is_level_9() => Ok(profile),
+        Some(profile) => Ok(profile),
         None if !is_of_another_kind => Err(unknown_profile(name)),
         _ => Err(unsupported_profile(name)),
     }
 }
 
-fn settings(options: &Hlsl, profile: Profile) -> Settings {
+pub(crate) fn settings(options: &Hlsl, profile: Profile) -> Settings {
     Settings {
         profile,
         row_major: options.row_major,
@@ -215,9 +232,9 @@ fn flags(options: &Hlsl) -> u32 {
     bits.into_iter().filter_map(|(is_set, bit)| is_set.then_some(bit)).sum()
 }
 
-struct Route<'a> {
-    options: &'a Options,
-    writers: &'a mut Writers,
+pub(crate) struct Route<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) writers: &'a mut Writers,
 }
 
 impl Route<'_> {
@@ -257,7 +274,10 @@ impl BackEnd for Route<'_> {
         let root_signature = root_signature.map(RootSignature::to_chunk).transpose()?;
         let (flags, root_signature) = (flags(&self.options.hlsl), root_signature.as_deref());
         let settings = dxshade_sm4::select::Settings { flags, root_signature, reflection: None };
-        let code = self.writers.bytecode.write(builder, settings, self.options.verify || cfg!(debug_assertions))?;
+        let mut code = self.writers.bytecode.write(builder, settings, self.options.verify || cfg!(debug_assertions))?;
+        if let Some((_, level)) = self.options.hlsl.profile.split_once("_level_9_") {
+            code = self.writers.bytecode.add_level9(builder, &code, level.parse().unwrap_or(1))?;
+        }
         Ok(crate::compile::bytecode_output(code, &builder.interface))
     }
 }

@@ -51,7 +51,7 @@ impl<'a> Compiler<'a> {
         let mut options = Cow::Borrowed(options);
         let input = match (&shader.source, self.hlsl) {
             (Source::Bytecode(bytes), _) => bytes.clone(),
-            (Source::Preceding, _) => bail!("it has no source of its own"),
+            (Source::Preceding | Source::Effect(_), _) => bail!("it has no shader of its own"),
             (Source::Assembly(text), _) => guarded(|| dxshade::assemble(text))?,
             (Source::Hlsl(_), Hlsl::Reference) => {
                 self.references.find(shader, dialect).context("no bytecode is recorded")?.bytes()?
@@ -89,7 +89,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(crate) fn check_verdict(&mut self, shader: &Shader, dialect: &Dialect, accepted: bool) -> Result<()> {
-        let Source::Hlsl(text) = &shader.source else { return Ok(()) };
+        let (Source::Hlsl(text) | Source::Effect(text)) = &shader.source else { return Ok(()) };
         let is_refusal = |error: &dxshade::Error| error.kind() != ErrorKind::Internal;
         match self.compile_hlsl(text, shader, dialect) {
             Ok(_) if !accepted => bail!("it compiles, but must not"),

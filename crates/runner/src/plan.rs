@@ -126,7 +126,10 @@ pub(crate) fn plan<'a>(file: &'a TestFile, route: &Route, tags: &[&str]) -> Vec<
                 }
             }
             Section::NoShader(stage) => current.retain(|other| other.stage != *stage),
-            Section::Effect { fails } => latest_fails = Some(fails),
+            Section::Effect(effect) => {
+                latest_fails = Some(&effect.fails);
+                steps.extend(verdicts(file, effect, route).filter(|_| route.hlsl == Hlsl::ThroughBytecode));
+            }
             &Section::Preprocess { line, ref source, fails } => {
                 steps.extend(compiles_hlsl.then_some(Step::Preprocess { line, source, fails }));
             }

@@ -77,7 +77,8 @@ impl Dialect {
     }
 
     pub(crate) fn profile(&self, shader: &Shader) -> String {
-        format!("{}_{}_{}", shader.stage, self.model.major, self.model.minor)
+        let prefix = if let Source::Effect(_) = shader.source { "fx" } else { shader.stage.name() };
+        format!("{prefix}_{}_{}", self.model.major, self.model.minor)
     }
 }
 

@@ -11,6 +11,8 @@
 //! # Ok::<(), dxshade::Error>(())
 //! ```
 
+mod compile;
+
 use dxshade_container::{Container, Format};
 pub use dxshade_effect::is_effect;
 pub use dxshade_effect::model::{
@@ -19,6 +21,7 @@ pub use dxshade_effect::model::{
 };
 use dxshade_ir::option_structs;
 
+pub(crate) use self::compile::compile;
 use crate::listing::disassemble_shader;
 use crate::{ListingOptions, Result};
 

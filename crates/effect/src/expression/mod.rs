@@ -3,13 +3,19 @@
 //! `fx_2_0` stores one as it stores a preshader, and computes on doubles. Later versions put the same parts in a
 //! container, with literals of 32 bits, and have integer operations.
 
+mod encode;
+mod inputs;
 pub(crate) mod listing;
+mod recipes;
+mod select;
 
 use dxshade_base::{Reader, Result};
 use dxshade_container::ctab::ConstantTable;
 use dxshade_container::{Container, Format, Tag};
 use dxshade_sm1::preshader::{self, Step};
 
+pub use self::inputs::Input;
+pub use self::select::compile;
 use crate::errors;
 use crate::model::Expression;
 

@@ -31,6 +31,7 @@ pub(crate) const STAGES: &[(&str, Stage)] = &[
 #[derive(Debug)]
 pub(crate) enum Source {
     Hlsl(String),
+    Effect(String),
     Assembly(String),
     Bytecode(Vec<u8>),
     /// That of the stage before, from which the options have a geometry shader generated.
@@ -52,9 +53,8 @@ pub(crate) enum Section {
     Require(Requirements),
     Shader(Shader),
     NoShader(Stage),
-    Effect {
-        fails: Condition,
-    },
+    /// It is only compiled, and its stage means nothing.
+    Effect(Shader),
     Preprocess {
         line: u32,
         source: String,
@@ -96,7 +96,8 @@ fn parse_section(number: u32, header: &str, body: &[Line]) -> Result<Section> {
     } else if header.accept("preproc") {
         Section::Preprocess { line: number, source: text_of(body), fails: header.accept("fail") }
     } else if header.accept("effect") {
-        Section::Effect { fails: parse_qualifiers(header)? }
+        let (stage, source) = (Stage::default(), Source::Effect(text_of(body)));
+        Section::Effect(Shader { line: number, stage, source, fails: parse_qualifiers(header)? })
     } else if let Ok(stage) = header.choose(STAGES) {
         parse_shader(number, stage, header, body)?
     } else {

@@ -1,0 +1,60 @@
+//! HLSL to an effect. Each of its shaders takes the route that it would take alone.
+
+use dxshade_container::root_signature::RootSignature;
+use dxshade_hlsl::{BackEnd, EFFECT_PROFILE, EffectBackEnd, EffectSettings, FrontEnd, Outcome, Settings, Source};
+use dxshade_ir::Builder;
+
+use super::Version;
+use crate::compile::Writers;
+use crate::hlsl::{self, Route};
+use crate::{Options, Result};
+
+pub(crate) fn compile(
+    front_end: &mut FrontEnd,
+    source: &Source,
+    version: Version,
+    options: &Options,
+    builder: &mut Builder,
+    writers: &mut Writers,
+) -> Outcome<Vec<u8>> {
+    let effect =
+        EffectSettings { version, is_child: options.hlsl.child_effect, slow_operations: options.hlsl.slow_effect };
+    let settings = hlsl::settings(&options.hlsl, EFFECT_PROFILE);
+    let back_end = &mut Shaders { options: options.clone(), writers };
+    let (effect, diagnostics) = front_end.effect(source, effect, &settings, builder, back_end);
+    (effect.map(|effect| dxshade_effect::write(&effect)), diagnostics)
+}
+
+struct Shaders<'a> {
+    /// With the profile of the current shader.
+    options: Options,
+    writers: &'a mut Writers,
+}
+
+impl BackEnd for Shaders<'_> {
+    type Output = Vec<u8>;
+
+    fn start(&self, builder: &mut Builder) {
+        crate::compile::reset(builder, &self.options);
+    }
+
+    fn finish(&mut self, builder: &mut Builder, root_signature: Option<&RootSignature>) -> Result<Vec<u8>> {
+        Route { options: &self.options, writers: self.writers }
+            .finish(builder, root_signature)
+            .map(|output| output.code)
+    }
+}
+
+impl EffectBackEnd for Shaders<'_> {
+    fn select(&mut self, profile: &str) -> Result<Settings> {
+        let options = &mut self.options.hlsl;
+        // As in FXC, compatibility mode stands in for the compiler of ps_1_x.
+        options.profile =
+            if options.backwards_compatible && profile.starts_with("ps_1_") { "ps_2_0" } else { profile }.into();
+        Ok(hlsl::settings(options, hlsl::profile(&options.profile)?))
+    }
+
+    fn assemble(&self, text: &str) -> Result<Vec<u8>> {
+        dxshade_sm1::assemble(text.as_bytes())
+    }
+}
