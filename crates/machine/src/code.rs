@@ -112,6 +112,10 @@ bitflags::bitflags! {
         const SECOND = 1 << 11;
         /// Can do without a destination, if nothing reads its result.
         const OPTIONAL_RESULT = 1 << 12;
+        /// Its result may be kept at minimum precision. In allocated code, it is.
+        const RELAXED = 1 << 13;
+        /// Can read any operand at minimum precision, as all of the machine's own arithmetic can.
+        const CONVERTS = 1 << 14;
     }
 }
 

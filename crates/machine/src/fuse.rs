@@ -27,6 +27,7 @@ impl Code {
 
     fn replace(&mut self, id: InstId, operation: Operation, operands: &[Lanes]) {
         let inst = &mut self.insts[id];
+        let operation = operation.with(inst.operation.traits & Traits::RELAXED);
         (inst.operation, inst.first_operand, inst.operand_count) =
             (operation, self.pool.len() as u32, operands.len() as u8);
         self.pool.extend_from_slice(operands);

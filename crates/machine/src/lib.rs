@@ -18,6 +18,7 @@ mod live;
 mod lower;
 mod numbering;
 mod pack;
+mod precision;
 mod prune;
 mod schedule;
 mod source;
@@ -67,6 +68,7 @@ impl Machine {
         // Packing only saves instructions, so operands have the first claim on the lanes of a bundle.
         self.gatherer.gather(code, bundles);
         self.packer.pack(code, bundles);
+        code.settle_precision();
         self.scheduler.schedule(code);
         liveness.compute(code, &self.building.outputs);
         webs.coalesce(code, bundles, &mut liveness.lifetimes);

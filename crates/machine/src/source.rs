@@ -55,6 +55,8 @@ bitflags::bitflags! {
     pub struct Modifiers: u8 {
         const NEGATE = 1;
         const ABSOLUTE = 2;
+        /// In allocated code, a temp that was written at minimum precision.
+        const RELAXED = 4;
     }
 }
 

@@ -1,6 +1,6 @@
 //! Selects computations on floats, and choices.
 
-use dxshade_ir::{Fineness, Flags, Op as Ir};
+use dxshade_ir::{Fineness, Flags, Op as Ir, Scalar};
 use dxshade_machine::{Lanes, Modifiers, Operation, Traits};
 
 use super::selection::{Context, condition, lanewise, splat};
@@ -42,7 +42,7 @@ impl Context<'_> {
         };
         let mut operands = [Lanes::NONE; 3];
         operands.iter_mut().zip(inst.operands()).for_each(|(lanes, operand)| *lanes = self.machine.float(operand));
-        Some(self.exactly(lanewise(opcode), &operands[..inst.operands().len()]))
+        Some(self.exactly(lanewise(opcode).with(Traits::CONVERTS), &operands[..inst.operands().len()]))
     }
 
     /// What is more than one opcode on the instruction's own operands.
@@ -62,7 +62,10 @@ impl Context<'_> {
     }
 
     pub(super) fn precision(&self) -> Traits {
-        if self.inst.flags.contains(Flags::PRECISE) { Traits::PRECISE } else { Traits::empty() }
+        let mut traits = Traits::empty();
+        traits.set(Traits::PRECISE, self.inst.flags.contains(Flags::PRECISE));
+        traits.set(Traits::RELAXED, self.inst.flags.contains(Flags::RELAXED) && self.inst.ty.scalar == Scalar::F32);
+        traits
     }
 
     /// Computes, as precisely as the instruction asks.

@@ -84,9 +84,10 @@ pub(super) fn globals(
     flags.set(GlobalFlags::EARLY_DEPTH_STENCIL, state.early_depth_stencil);
     flags.set(GlobalFlags::RAW_AND_STRUCTURED_BUFFERS, has_buffers && *model < V5_0);
     flags.set(GlobalFlags::SKIP_OPTIMIZATION, compile_flags & SKIP_OPTIMIZATION != 0 && *model >= V5_0);
+    let has_minimum_precision = module.interface.elements.iter().any(|it| it.precision != MinPrecision::Full);
     flags.set(
         GlobalFlags::MINIMUM_PRECISION,
-        module.interface.elements.iter().any(|it| it.precision != MinPrecision::Full),
+        has_minimum_precision || usage.flags.contains(GlobalFlags::MINIMUM_PRECISION),
     );
     flags.set(GlobalFlags::ALL_RESOURCES_BOUND, compile_flags & ALL_RESOURCES_BOUND != 0 && *model > V5_0);
     // The first drivers do not know this declaration, so 4.0 has it only for a reason.

@@ -100,18 +100,20 @@ impl<'a, 'm> Emitter<'a, 'm> {
         self.instruction.reset(opcode);
         self.controls(inst);
         let (destinations, sources) = opcode.row().operands.split_at(opcode.row().destinations.into());
+        let modifiers = if inst.is(Traits::RELAXED) { Modifiers::RELAXED } else { Modifiers::empty() };
+        let relaxed = |register: Source| Source { modifiers, ..register };
         if !destinations.is_empty() {
             let mut register = inst.destination;
             if inst.is(Traits::LANEWISE) && inst.is(Traits::WRITES) {
                 (register, operands) = (operands[0].first(), &operands[1..]);
             }
-            self.destination(register, inst.lanes & !inst.second)?;
+            self.destination(relaxed(register), inst.lanes & !inst.second)?;
         }
         if opcode.is(Flags::STATUS) && inst.status.is_some() {
             let status = self.machine.location(inst.status);
             self.destination(status, Mask::lane(status.lane))?;
         } else if destinations.len() == 2 {
-            self.destination(inst.destination, inst.second)?;
+            self.destination(relaxed(inst.destination), inst.second)?;
         }
         if opcode == Opcode::Case {
             self.instruction.push(Operand::scalar(inst.operation.control));
@@ -226,7 +228,12 @@ impl<'a, 'm> Emitter<'a, 'm> {
     /// A register without its lanes. `read` are those that the instruction reads.
     fn register(&mut self, source: Source, read: Mask) -> Result<Operand> {
         if source.file == File::Temp {
-            return Ok(Operand::register(Kind::Temp, &[source.id]));
+            let temp = Operand::register(Kind::Temp, &[source.id]);
+            if !source.modifiers.contains(Modifiers::RELAXED) {
+                return Ok(temp);
+            }
+            self.usage.flags |= GlobalFlags::MINIMUM_PRECISION;
+            return Ok(temp.with_precision(MinPrecision::Float16));
         }
         let Fixed { file, detail, dimensions, mut indices, relative } = *self.machine.register(source);
         let kind = Kind::from_number(file.into()).unwrap_or(Kind::Null);

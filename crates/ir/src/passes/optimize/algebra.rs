@@ -1,8 +1,11 @@
-//! FXC's freedoms with floats that are not precise: it takes them for real numbers, so that none is a NaN or infinite,
+//! FXC's freedoms with floats that are not precise: it takes them for real numbers, so that few can be a NaN or infinite,
 //! zero has no sign, and constants may be gathered.
 
 use crate::build::float_value;
 use crate::{Builder, Flags, Inst, Op, Scalar, Value};
+
+/// How many instructions back a value is traced.
+const TRACED: u8 = 4;
 
 /// A simpler value for an instruction whose operands are simplified, if there is one.
 pub(super) fn simplify(b: &mut Builder, mut inst: Inst) -> Option<Value> {
@@ -43,13 +46,28 @@ pub(super) fn simplify(b: &mut Builder, mut inst: Inst) -> Option<Value> {
         Op::FMin | Op::FMax if x == y => x,
         Op::FMin if is(b, y, 1.0) => return saturation(b, x, Op::FMax, 0.0),
         Op::FMax if is(b, y, 0.0) => return saturation(b, x, Op::FMin, 1.0),
-        Op::FEq | Op::FGe if x == y => b.int(ty, 1),
-        Op::FNe | Op::FLt if x == y => b.zero(ty),
+        // Portable code has tests for NaN of its own, which must stay.
+        Op::FEq | Op::FNe if x == y && !b.is_portable() && is_number(b, x, TRACED) => {
+            b.int(ty, (inst.op == Op::FEq).into())
+        }
         Op::Not if b[x].op == Op::FLt => b.op(Op::FGe, [b[x].operand(0), b[x].operand(1)]),
         Op::Not if b[x].op == Op::FGe => b.op(Op::FLt, [b[x].operand(0), b[x].operand(1)]),
         Op::Dot => return dot(b, x, y),
         _ => return None,
     })
+}
+
+/// Whether FXC takes it that a value is no NaN: it is read, or made of sums and products of what is read.
+fn is_number(b: &Builder, value: Value, depth: u8) -> bool {
+    use Op::*;
+    match b[value].op {
+        Const | Input | LoadConstant | Sample | SampleLevel | SampleGradient | Gather | LoadTexel | Saturate | SToF
+        | UToF => true,
+        Compose | FAdd | FSub | FMul | FMad | Dot | FNeg | FAbs | FMin | FMax => {
+            depth > 0 && b[value].operands().all(|operand| is_number(b, operand, depth - 1))
+        }
+        _ => false,
+    }
 }
 
 /// An operation, simplified.

@@ -46,7 +46,9 @@ impl Contents {
                 Effect::Writes | Effect::Structure => return Self { is_fixed: true, ..Self::default() },
             },
         };
-        Self { cost, has_derivative: matches!(inst.op, Op::DerivativeX | Op::DerivativeY), is_fixed: false }
+        let samples_in_direct3d9 = inst.op == Op::Sample && module.interface.model.major < 4;
+        let has_derivative = samples_in_direct3d9 || matches!(inst.op, Op::DerivativeX | Op::DerivativeY);
+        Self { cost, has_derivative, is_fixed: false }
     }
 }
 

@@ -5,7 +5,7 @@ use expect_test::{Expect, expect};
 use super::rewrite;
 use crate::{PLAIN, assemble, disassemble};
 
-const DECLARATIONS: &str = "dcl_globalFlags refactoringAllowed
+const DECLARATIONS: &str = "dcl_globalFlags refactoringAllowed | enableMinimumPrecision
 dcl_constantbuffer cb0[8], dynamicIndexed
 dcl_sampler s0, mode_default
 dcl_resource_texture2d (float,float,float,float) t0
@@ -20,7 +20,7 @@ fn written(profile: &str, code: &str) -> dxshade_base::Result<String> {
     let bytecode = assemble(&format!("{profile}\n{DECLARATIONS}\n{}\nret", code.replace(';', "\n")))?;
     let listing = disassemble(&rewrite(&bytecode, true)?, PLAIN)?;
     let is_code =
-        |line: &&str| !["//", "dcl_", "ps_"].iter().any(|start| line.starts_with(start) || line.ends_with('}'));
+        |line: &&str| !["//", "dcl_", "ps_"].iter().any(|start| line.starts_with(start) || line.ends_with("} }"));
     let short = |line: &str| {
         line.trim_end().replace("_indexable(texture2d)(float,float,float,float)", "").replace(".000000", "")
     };
@@ -223,6 +223,34 @@ fn a_loop_copies_only_what_it_swaps() {
           mov r2.xyzw, r3.xyzw
         endloop
         mov o0.xyzw, r1.xyzw
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn a_test_for_nan_stays_where_one_can_arise() {
+    check(
+        "div r0.x, v0.x, v0.y; mul r0.y, v0.x, v0.y; ne r0.x, r0.x, r0.x; ne r0.y, r0.y, r0.y; mov o0.xyzw, r0.xyyy",
+        expect![[r#"
+        div r0.x, v0.x, v0.y
+        ne o0.x, r0.x, r0.x
+        mov o0.yzw, l(0,0,0,0)
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn minimum_precision_lasts_as_far_as_arithmetic_does() {
+    let code = "sqrt r0.xy {min16f}, v0.xyxx; frc r0.xy {min16f}, r0.xyxx {min16f};
+        mov r1.xy, r0.xyxx {min16f}; sample o0.xyzw, r1.xyxx, t0.xyzw, s0";
+    check(
+        code,
+        expect![[r#"
+        sqrt r0.xy {min16f}, v0.xyxx {def32 as min16f}
+        frc r0.xy, r0.xyxx {min16f as def32}
+        sample o0.xyzw, r0.xyxx, t0.xyzw, s0
         ret
     "#]],
     );
