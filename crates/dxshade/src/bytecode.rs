@@ -26,6 +26,13 @@ impl Writer {
         self.sm4.compile(builder, settings)
     }
 
+    /// Adds to the container that was written for a module its copy for Direct3D 9's hardware.
+    pub(crate) fn add_level9(&mut self, module: &Builder, container: &[u8], level: u8) -> Result<Vec<u8>> {
+        let (copy, container) = (self.sm1.level9(module, level)?, Container::parse(container)?);
+        let others = container.chunks().map(|chunk| (chunk.tag, chunk.data));
+        Ok(dxshade_container::write_container(&[(Tag::AON9, &copy[..])].into_iter().chain(others).collect::<Vec<_>>()))
+    }
+
     /// Writes a shader that was lifted from a container. It keeps its reflection data and its root signature, and its
     /// arithmetic is not refactored beyond what its flags allow a driver.
     pub(crate) fn rewrite(&mut self, builder: &mut Builder, input: &[u8], verify: bool) -> Result<Vec<u8>> {

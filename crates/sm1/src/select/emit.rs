@@ -34,6 +34,9 @@ pub(super) struct Emitter<'a> {
 /// Notes the lanes of the ports that allocated code touches.
 pub(super) fn note_ports(machine: &Machine, ports: &mut Ports) {
     for (inst, operands) in machine.instructions() {
+        if inst.op() == Op::Other(Opcode::Mov as u8) {
+            ports[ElementId(inst.operation.control)].used = Mask::ALL;
+        }
         let read = operands.iter().flat_map(Lanes::sources).map(|source| (source, Mask::lane(source.lane)));
         for (source, lanes) in
             read.chain([(inst.destination, inst.lanes)]).filter(|(source, _)| source.file == Held::Fixed)
@@ -56,7 +59,7 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn emit(&mut self) -> Result<()> {
         for (inst, lanes) in self.machine.instructions() {
-            self.code.begin(inst.place);
+            self.code.begin();
             let operands = &mut self.operands(lanes)[..lanes.len()];
             let result = if inst.op().is_flow() { self.flow(inst, operands) } else { self.operation(inst, operands) };
             result

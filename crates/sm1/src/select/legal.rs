@@ -91,9 +91,7 @@ impl Operand {
 
 pub(super) struct Code<'a> {
     profile: &'a Profile,
-    /// Each with its place in the source.
-    pub instructions: Vec<(Instruction, u32)>,
-    pub place: u32,
+    pub instructions: Vec<Instruction>,
     first_scratch: u16,
     next_scratch: u16,
     /// One more than the highest temporary in use.
@@ -104,20 +102,12 @@ pub(super) struct Code<'a> {
 
 impl<'a> Code<'a> {
     pub(super) fn new(profile: &'a Profile, temps: u16) -> Self {
-        Self {
-            profile,
-            instructions: Vec::new(),
-            place: 0,
-            first_scratch: temps,
-            next_scratch: temps,
-            temps,
-            address: None,
-        }
+        Self { profile, instructions: Vec::new(), first_scratch: temps, next_scratch: temps, temps, address: None }
     }
 
     /// Begins an operation, which may use all scratch registers again.
-    pub(super) fn begin(&mut self, place: u32) {
-        (self.place, self.next_scratch) = (place, self.first_scratch);
+    pub(super) fn begin(&mut self) {
+        self.next_scratch = self.first_scratch;
     }
 
     pub(super) fn scratch(&mut self) -> Register {
@@ -148,9 +138,7 @@ impl<'a> Code<'a> {
         }
         self.address =
             self.address.filter(|&(register, lane)| to.is_some_and(|to| to.register != register || !to.mask.has(lane)));
-        self.instructions.push((instruction, self.place));
-        let last = self.instructions.len() - 1;
-        &mut self.instructions[last].0
+        self.instructions.push_mut(instruction)
     }
 
     /// An operation on each lane of the destination.
@@ -250,7 +238,7 @@ impl<'a> Code<'a> {
                 operands[later] = self.copy(operand);
             }
         }
-        // An indexed register can be read only once in vs_1_1 and vs_2_0, and a constant only twice.
+        // A vertex shader can read a constant only twice.
         if let [first, second, third] = operands
             && first.register.file == File::Constant
             && (first.register, first.register) == (second.register, third.register)

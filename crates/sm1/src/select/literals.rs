@@ -4,6 +4,7 @@ use dxshade_base::Result;
 use dxshade_base::d3d::RegisterClass;
 use dxshade_ir::Interface;
 
+use super::errors;
 use super::profile::Profile;
 use crate::instruction::Instruction;
 use crate::opcode::Opcode;
@@ -73,6 +74,10 @@ impl Literals {
     }
 
     pub(super) fn check(&self, profile: &Profile) -> Result<()> {
+        let mut recent = self.rows.iter().rev().take(SEARCHED).flat_map(|(_, row)| row.iter().flatten());
+        if recent.any(|&bits| !f32::from_bits(bits).is_finite()) {
+            return Err(errors::lacks(profile.name, &"literals that are infinite or NaN"));
+        }
         profile.check("constant registers", self.taken.len() as u32, profile.constants)
     }
 

@@ -9,14 +9,18 @@
 //! | `profile`, `signature` | what the profile allows, and the register of each semantic |
 //! | `arrays` | indexing that the profile lacks, as choices |
 //! | `selection`, `arithmetic`, `logic` | the IR to [`dxshade_machine`], which packs and allocates |
+//! | `level9` | the interface of Direct3D 10 as that of Direct3D 9, for the Aon9 chunk |
+//! | `dependence` | ps_2_0's limit on chains of texture reads |
 //! | `emit`, `flow`, `literals`, `legal` | allocated code to instructions that obey the profile |
 
 mod arithmetic;
 mod arrays;
+mod dependence;
 mod emit;
 mod errors;
 mod flow;
 mod legal;
+mod level9;
 mod literals;
 mod logic;
 mod profile;
@@ -26,9 +30,10 @@ mod signature;
 use dxshade_base::Result;
 use dxshade_base::d3d::{Dimension, RegisterClass};
 use dxshade_container::ctab::{self, Constant, ConstantTable, RegisterSet};
-use dxshade_ir::{Builder, Function, Interface, Resource, Value};
+use dxshade_ir::{Builder, Function, Interface, Module, Resource, Value};
 use dxshade_machine::Machine;
 
+use self::dependence::{MAX_DEPENDENT_READS, dependent_reads, group_reads};
 use self::emit::Emitter;
 use self::profile::Profile;
 use self::selection::Selection;
@@ -36,9 +41,6 @@ use crate::encode::Encoder;
 use crate::instruction::{Declaration, Instruction, SamplerKind};
 use crate::opcode::Opcode;
 use crate::register::{File, Register};
-
-/// How many texture reads may each depend on the one before, in ps_2_0 and ps_2_b.
-const MAX_DEPENDENT_READS: u32 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings<'a> {
@@ -59,9 +61,20 @@ impl Selector {
     /// [`place`](dxshade_ir::Inst::place) of an instruction as its offset.
     pub fn compile(&mut self, builder: &mut Builder, settings: Settings<'_>) -> Result<Vec<u8>> {
         let profile = &Profile::from_name(settings.profile)?;
-        let mut ports = signature::find_ports(builder, profile)?;
         arrays::remove_arrays(builder, !profile.is_pixel())?;
-        let module = &builder.module;
+        let (code, chain) = self.write(builder, profile, settings.flags)?;
+        if chain <= MAX_DEPENDENT_READS {
+            return Ok(code);
+        }
+        // This takes more registers, so it is done only where it must be.
+        group_reads(builder)?;
+        let (code, chain) = self.write(builder, profile, settings.flags)?;
+        profile.check("texture reads that each depend on the last", chain, MAX_DEPENDENT_READS).map(|()| code)
+    }
+
+    /// The shader, and its longest chain of dependent reads if the profile limits that.
+    fn write(&mut self, module: &Module, profile: &Profile, flags: Option<u32>) -> Result<(Vec<u8>, u32)> {
+        let mut ports = signature::find_ports(module, profile)?;
         let main = module.function(Function::Main).unwrap_or(Value::NONE);
         self.machine.compile(
             module,
@@ -79,16 +92,15 @@ impl Selector {
         check_slots(profile, code)?;
 
         let mut encoder = Encoder::new(profile.version);
-        if let Some(flags) = settings.flags {
+        if let Some(flags) = flags {
             encoder.comment(ctab::TAG, &constant_table(&module.interface, profile, flags).write())?;
         }
         let samplers = declare_samplers(&module.interface, profile)?;
         let opening =
             emitter.literals.definitions().chain(emitter.flow.definitions()).chain(declarations).chain(samplers);
-        opening
-            .chain(code.iter().map(|(instruction, _)| *instruction))
-            .for_each(|instruction| encoder.instruction(&instruction));
-        Ok(encoder.finish())
+        opening.chain(code.iter().copied()).for_each(|instruction| encoder.instruction(&instruction));
+        let limited = code.iter().filter(|_| profile.is_strict);
+        Ok((encoder.finish(), dependent_reads(limited, profile.version)))
     }
 }
 
@@ -110,32 +122,13 @@ fn declare_samplers(interface: &Interface, profile: &Profile) -> Result<Vec<Inst
     interface.resources.iter().filter(is_used).map(declare).collect()
 }
 
-fn check_slots(profile: &Profile, code: &[(Instruction, u32)]) -> Result<()> {
-    let (mut total, mut texture) = (0, 0);
-    // How many texture reads lead to each lane of each temporary, one after another.
-    let mut depths = [[0; 4]; 32];
-    for (instruction, place) in code {
-        let (slots, to) = (instruction.opcode.slots(profile.version), instruction.destination);
-        let is_texture = slots.texture > 0 || instruction.opcode == Opcode::TexKill;
-        (total, texture) = (total + u32::from(slots.total), texture + u32::from(is_texture));
-        if profile.is_strict && to.register.file == File::Temp {
-            let lanes =
-                if is_texture { dxshade_base::Mask::first(2) } else { instruction.opcode.source_lanes(to.mask) };
-            let temps = instruction.sources().iter().filter(|source| source.register.file == File::Temp);
-            let read = temps.flat_map(|source| {
-                source
-                    .swizzle
-                    .reads(lanes)
-                    .lanes()
-                    .map(|lane| depths[usize::from(source.register.number)][usize::from(lane)])
-            });
-            let depth = read.max().unwrap_or(0) + u32::from(slots.texture);
-            to.mask.lanes().for_each(|lane| depths[usize::from(to.register.number)][usize::from(lane)] = depth);
-            profile
-                .check("texture reads that each depend on the last", depth, MAX_DEPENDENT_READS)
-                .map_err(|error| error.at_offset(*place as usize))?;
-        }
-    }
+fn check_slots(profile: &Profile, code: &[Instruction]) -> Result<()> {
+    let slots = |instruction: &Instruction| instruction.opcode.slots(profile.version);
+    let total: u32 = code.iter().map(|instruction| u32::from(slots(instruction).total)).sum();
+    let texture = code
+        .iter()
+        .filter(|instruction| slots(instruction).texture > 0 || instruction.opcode == Opcode::TexKill)
+        .count() as u32;
     match profile.texture_slots {
         Some(limit) => profile.check("texture slots", texture, limit).and(profile.check(
             "arithmetic slots",

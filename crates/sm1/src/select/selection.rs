@@ -7,7 +7,7 @@ use dxshade_machine::{File as Held, Fixed, Lanes, Machine, Op, Operation, Source
 
 use super::errors;
 use super::profile::Profile;
-use super::signature::Ports;
+use super::signature::{Port, Ports};
 use crate::opcode::Opcode;
 use crate::register::{File, Register};
 
@@ -144,14 +144,18 @@ impl Context<'_, '_> {
 
     fn output(&mut self) -> Lanes {
         let (id, lanes) = (self.inst.element(), self.machine.lanes(self.inst.operand(0)));
-        let (element, register) = (&self.module.interface.elements[id], self.selection.ports[id].register);
+        let (element, Port { register, is_scalar, .. }) =
+            (&self.module.interface.elements[id], self.selection.ports[id]);
         let is_whole = matches!(element.system_value, SystemValue::Position | SystemValue::Target);
-        let lanes = if is_whole { lanes } else { lanes.only(Mask::new(element.used.bits() >> element.mask.lowest())) };
+        let lanes = if is_whole {
+            Lanes(lanes.0.map(|lane| if lane.is_some() { lane } else { Source::immediate(0) }))
+        } else {
+            lanes.only(Mask::new(element.used.bits() >> element.mask.lowest()))
+        };
         let target = fixed(PORT, [id.0, 0], Temp::NONE);
-        if register.is_scalar() || (register.file == File::Target && !self.profile.is_model_3()) {
+        if is_scalar || (register.file == File::Target && !self.profile.is_model_3()) {
             // These are written whole, by a `mov` of their own.
-            let lanes =
-                if register.is_scalar() { Lanes::splat(lanes[0], Mask::ALL) } else { self.in_place(lanes, true) };
+            let lanes = if is_scalar { Lanes::splat(lanes[0], Mask::ALL) } else { self.in_place(lanes, true) };
             self.machine.write(Operation { control: id.0, ..other(Opcode::Mov, Traits::empty()) }, &[lanes]);
         } else {
             self.machine.output(target, lanes);

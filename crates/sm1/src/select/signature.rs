@@ -22,6 +22,8 @@ pub(super) struct Port {
     pub register: Register,
     declaration: Option<Declaration>,
     is_centroid: bool,
+    /// It has one value, and takes no mask.
+    pub is_scalar: bool,
     /// The lanes that the code reads or writes.
     pub used: Mask,
 }
@@ -85,7 +87,13 @@ fn port(interface: &Interface, element: &Element, is_read: bool, profile: &Profi
     let side = if is_input { "input" } else { "output" };
     let Some((register, declaration)) = found.filter(exists) else {
         // A pixel shader often takes the vertex shader's whole structure, position and all.
-        let unusable = Port { register: Register::ADDRESS, declaration: None, is_centroid: false, used: Mask::NONE };
+        let unusable = Port {
+            register: Register::ADDRESS,
+            declaration: None,
+            is_centroid: false,
+            is_scalar: false,
+            used: Mask::NONE,
+        };
         return if is_input && !is_read {
             Ok(unusable)
         } else {
@@ -93,7 +101,7 @@ fn port(interface: &Interface, element: &Element, is_read: bool, profile: &Profi
         };
     };
 
-    let is_scalar = register.is_scalar() || semantic == Some((PointSize, 0));
+    let is_scalar = register.is_scalar() || (!is_input && semantic == Some((PointSize, 0)));
     if !is_input && is_scalar && element.mask.count() != 1 {
         return Err(errors::wrong_lanes(name, "one component"));
     }
@@ -101,7 +109,7 @@ fn port(interface: &Interface, element: &Element, is_read: bool, profile: &Profi
         return Err(errors::wrong_lanes(name, "four components"));
     }
     let is_centroid = profile.is_pixel() && element.interpolation == Interpolation::LinearCentroid;
-    Ok(Port { register, declaration, is_centroid, used: Mask::NONE })
+    Ok(Port { register, declaration, is_centroid, is_scalar, used: Mask::NONE })
 }
 
 /// Numbers the registers that are in use, and gives their declarations.
@@ -119,9 +127,7 @@ pub(super) fn declare(ports: &mut Ports, profile: &Profile) -> Result<Vec<Instru
         let Some(declaration) = port.declaration else { continue };
         let mut dcl = Instruction::new(Opcode::Dcl);
         (dcl.literals[0], dcl.destination.register) = (declaration.0, port.register);
-        let is_whole = port.register.is_scalar()
-            || (file == File::Input && !profile.is_pixel())
-            || declaration == Declaration::semantic(Usage::PointSize, 0);
+        let is_whole = port.is_scalar || (file == File::Input && !profile.is_pixel());
         if !is_whole {
             dcl.destination.mask = Mask::first(port.used.end());
         }
