@@ -147,11 +147,11 @@ fn the_corpus_compiles_as_with_fxc() {
         }
     }
     let figures = [
-        ("accepted", accepted, 0),
-        ("accepted and written as SPIR-V", translated, 0),
-        ("with FXC's interface", same_interface, 0),
-        ("rejected", rejected, 0),
-        ("rejected with FXC's number and line", same_error, 0),
+        ("accepted", accepted, 1481),
+        ("accepted and written as SPIR-V", translated, 1481),
+        ("with FXC's interface", same_interface, 1461),
+        ("rejected", rejected, 281),
+        ("rejected with FXC's number and line", same_error, 249),
     ];
     figures.iter().for_each(|(name, figure, _)| println!("{name}: {} of {}", figure.passed, figure.total));
     for (name, figure, floor) in figures {
@@ -162,7 +162,7 @@ fn the_corpus_compiles_as_with_fxc() {
 #[test]
 fn the_benchmark_is_shorter_than_with_fxc() {
     /// Of the geometric means of our instructions and temporaries over FXC's, and of any one shader's instructions.
-    const CEILINGS: [f64; 3] = [0.91, 0.95, 1.5];
+    const CEILINGS: [f64; 3] = [0.90, 0.94, 1.25];
     let corpus = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/suites/corpus");
     let Ok(table) = fs::read_to_string(corpus.join("bench/hlsl-sm5.txt")) else {
         return println!("skipped: there is no corpus at {}", corpus.display());
