@@ -1,5 +1,8 @@
 //! Effects, through the public API and against FXC's own output in `../shared`, where that folder exists.
 
+mod comparing;
+mod compiling;
+mod evaluate;
 mod reading;
 
 use std::fs;
@@ -13,6 +16,16 @@ fn read(bytes: &[u8]) -> dxshade::Result<Effect> {
     let mut options = dxshade::effect::ReadOptions::default();
     options.ignore_checksum = true;
     dxshade::effect::read(bytes, &options)
+}
+
+fn options(profile: &str) -> dxshade::Options {
+    let mut options = dxshade::Options::default();
+    (options.target, options.hlsl.profile) = (dxshade::Target::Bytecode, profile.into());
+    options
+}
+
+fn compile(source: &str, profile: &str) -> dxshade::Result<Vec<u8>> {
+    dxshade::compile(source.as_bytes(), &options(profile)).map(|output| output.code)
 }
 
 /// A folder of the shared suites, or nothing and a word on why.

@@ -49,6 +49,7 @@ fn write_operand(out: &mut String, program: &Program, operand: Operand, lanes: u
                 write!(out, "[{row}]")?;
             }
         }
+        (Table::Literal, _) => write!(out, "l{register}")?,
         (Table::FloatResult, _) if lane == 0 => out.push_str("expr"),
         (Table::FloatResult, _) => write!(out, "expr{register}")?,
         _ => write!(out, "{table}{register}")?,

@@ -87,7 +87,8 @@ fn add_members<'a>(described: &mut model::Type, structure: &'a Struct<'a>, versi
     let base = structure.base.map(|base| ("$super", None, 0, Type::Struct(base)));
     let own = structure.fields[structure.base.map_or(0, |base| base.fields.len())..].iter();
     let own = own.map(|field| (field.text, field.semantic, field.offsets[Packing::Rows as usize], field.ty));
-    for (name, label, offset, ty) in base.into_iter().chain(own) {
+    // Empty structures would count against no limit, however many there were.
+    for (name, label, offset, ty) in base.into_iter().chain(own).filter(|member| member.3.components() > 0) {
         let mut member = model::Member::default();
         (member.name, member.semantic, member.offset, member.ty) =
             (name.into(), semantic(label), offset, describe(ty, version)?);
