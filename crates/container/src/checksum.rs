@@ -3,7 +3,7 @@
 //! This is most of the least that a translation can cost, so whole blocks go straight from the input to the block
 //! function, and the two forms share all but the last block.
 
-use md5::block_api::compress;
+use crate::md5::compress;
 
 /// Which words state the length in the checksum's last block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

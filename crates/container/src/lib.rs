@@ -10,6 +10,7 @@ mod features;
 mod fields;
 mod format;
 pub mod level9;
+mod md5;
 pub mod rdef;
 pub mod root_signature;
 pub mod signature;

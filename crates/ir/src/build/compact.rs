@@ -139,7 +139,7 @@ impl Scratch {
 
     fn copy(&mut self, module: &Module, splices: &[Splice]) {
         // What is left of an earlier module is never read.
-        self.renamed.resize(self.renamed.len().max(module.code.len()), 0);
+        self.renamed.resize(self.renamed.len().max(module.code.len().next_power_of_two()), 0);
         self.code.reset(1, module[Value::NONE]);
         self.code.reserve(module.code.len());
         self.pool.clear();
@@ -263,15 +263,17 @@ fn inputs_of_phi(module: &Module, chain: &IndexVec<Value, Value>, phi: Value) ->
 /// Copies what is alive from `start` on, and returns the first that is not plain, or else the end.
 #[inline(never)]
 fn copy_plain(code: &[Inst], start: Value, alive: &[bool], renamed: &mut [u32], copy: &mut Vec<Inst>) -> Value {
-    let alive = &alive[..code.len()];
+    // The length of `renamed` is a power of two, so that a mask can stand for five bounds checks.
+    let (alive, wrap) = (&alive[..code.len()], renamed.len() - 1);
+    let renamed = &mut renamed[..=wrap];
     for index in (start.0 as usize..code.len()).filter(|&index| alive[index]) {
         let inst = &code[index];
         if !is_plain(inst) {
             return Value(index as u32);
         }
         let (slots, scope) =
-            (inst.slots.map(|operand| renamed[operand as usize]), Value(renamed[inst.scope.0 as usize]));
-        renamed[index] = copy.len() as u32;
+            (inst.slots.map(|operand| renamed[operand as usize & wrap]), Value(renamed[inst.scope.0 as usize & wrap]));
+        renamed[index & wrap] = copy.len() as u32;
         copy.push(Inst { slots, scope, ..*inst });
     }
     Value(code.len() as u32)

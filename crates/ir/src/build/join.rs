@@ -3,9 +3,9 @@
 //! Only then is it known what each exit must carry, and in which type. The code that gathers those values is spliced
 //! in before each exit.
 
-use dxshade_base::{IndexVec, Mask, limits};
+use dxshade_base::{IndexVec, Mask, Swizzle, limits};
 
-use super::{Builder, Reg};
+use super::{Builder, Picked, Reg};
 use crate::{Inst, Lane, Op, Scalar, Value};
 
 /// The exits that lead to one place, each with the registers that had changed by then.
@@ -94,7 +94,8 @@ impl Builder {
             let start = self.pool.len();
             self.before(exit, |builder| {
                 for &(index, mask, scalar) in &scratch.phis {
-                    let value = builder.gather_masked(scratch.rows[index * edge_count + edge], mask, scalar);
+                    let lanes = &scratch.rows[index * edge_count + edge];
+                    let value = builder.gather_picked(Picked::swizzled(lanes, Swizzle::IDENTITY, mask), scalar);
                     builder.module.pool.push(value);
                 }
             });

@@ -95,6 +95,14 @@ impl Builder {
         self.gather(&self.padded_lanes(value)[..count.into()], self.ty(value).scalar)
     }
 
+    /// Two scalars of one type as a vector.
+    pub fn pair(&mut self, [x, y]: [Value; 2]) -> Value {
+        let (x, y) = (self.origin(x.lane(0)), self.origin(y.lane(0)));
+        let picked = Picked { lanes: [x, y, x, x], count: 2 };
+        let scalar = self.ty(x.value()).scalar;
+        if picked.has_one_source() { self.gather_again(picked, scalar) } else { self.compose_origins(picked, scalar) }
+    }
+
     /// The lanes of several values in a row: four at most.
     pub fn concat(&mut self, values: &[Value]) -> Value {
         let (mut lanes, mut count) = ([Lane::UNDEFINED; 4], 0);
@@ -177,6 +185,12 @@ impl Builder {
     #[inline(never)]
     fn gather_mixed(&mut self, picked: Picked, scalar: Scalar) -> Value {
         let (head, source) = (picked.lanes[0].value(), &self[picked.lanes[0].value()]);
+        // An immediate that a `mov` left untyped, or a lane that nothing wrote.
+        if picked.has_one_source()
+            && (source.op == Op::Nop || source.op == Op::Const && source.ty.bits() == scalar.bits())
+        {
+            return self.constant(scalar.times(picked.count), [source.bits(); 4]);
+        }
         // A computed number that is read as another type, as every word of memory is.
         if picked.has_one_source()
             && source.ty.scalar.bits() == scalar.bits()

@@ -46,11 +46,16 @@ impl Lift<'_> {
 
     /// From one operand for a byte offset, or from two for a structure and an offset in it.
     fn address(&mut self, instruction: &Instruction, operands: &[Operand], dimension: Dimension) -> Result<Value> {
-        let first = self.scalar(instruction, &operands[0], Scalar::I32)?;
-        match operands.get(1) {
-            None => Ok(first),
-            Some(_) if dimension == Dimension::RawBuffer => Err(errors::wrong_view(&dimension)),
-            Some(offset) => self.scalar(instruction, offset, Scalar::I32).map(|offset| self.b.concat(&[first, offset])),
+        match operands {
+            [offset] => self.scalar(instruction, offset, Scalar::I32),
+            _ if dimension == Dimension::RawBuffer => Err(errors::wrong_view(&dimension)),
+            _ => {
+                let parts = [
+                    self.scalar(instruction, &operands[0], Scalar::I32)?,
+                    self.scalar(instruction, &operands[1], Scalar::I32)?,
+                ];
+                Ok(self.b.pair(parts))
+            }
         }
     }
 
