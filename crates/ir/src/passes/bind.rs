@@ -30,6 +30,7 @@ pub(super) fn bind(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeli
                 return;
             };
             match layout.placements[resource].push_constants {
+                Some(_) if builder.check_limits().is_err() => {}
                 Some(range) => {
                     let row = builder.before(access, |builder| pushed_row(builder, range, inst.operand(1)));
                     builder.replace(access, row);
@@ -41,6 +42,7 @@ pub(super) fn bind(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeli
             }
         },
     );
+    builder.check_limits()?;
     builder.compact();
     // An offset may have come from a uniform buffer that is new.
     builder.module.note_usage();

@@ -25,7 +25,7 @@ pub use self::exits::reduce_exits;
 pub use self::optimize::{Optimization, optimize, remove_blocks};
 use crate::binding::Layout;
 use crate::options::{Bindings, Device, Direct3d9, Linking, Parameters};
-use crate::{Builder, Element, ElementId, Inst, Op, Value};
+use crate::{Builder, Element, ElementId, Flags, Inst, Op, Value};
 
 /// The options that passes apply.
 #[derive(Clone, Copy)]
@@ -80,6 +80,7 @@ const STRUCTURE: &[(&str, Pass)] = &[
 /// its resources. Returns the contents of the buffer of immediate constants, if one was added.
 pub fn prepare(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeline<'_>) -> Result<Vec<u32>> {
     check(builder, pipeline, "the front end")?;
+    builder.flags = Flags::empty();
     run(builder, pipeline, PIPELINE_STATE)?;
     let immediate_constants = memory::move_large_tables(builder, pipeline.device);
     builder.compact();
@@ -93,7 +94,11 @@ fn run(builder: &mut Builder, pipeline: &Pipeline<'_>, passes: &[(&str, Pass)]) 
     passes.iter().try_for_each(|(name, pass)| {
         let before = builder.code().len();
         pass(builder, pipeline)?;
-        if builder.code().len() == before { Ok(()) } else { check(builder, pipeline, name) }
+        if builder.code().len() == before {
+            return Ok(());
+        }
+        builder.check_limits()?;
+        check(builder, pipeline, name)
     })
 }
 
@@ -131,7 +136,8 @@ fn change_outputs(
     builder.for_each(
         |inst| inst.op == Op::Output,
         |builder, store, inst| {
-            if wanted(inst.element(), &builder.interface.elements[inst.element()]) {
+            // Past the limits, `run` refuses the module.
+            if wanted(inst.element(), &builder.interface.elements[inst.element()]) && builder.check_limits().is_ok() {
                 let value = builder.before(store, |builder| change(builder, inst.element(), inst.operand(0)));
                 builder.overwrite(store, Inst::new(Op::Output, inst.ty, [value]).with_id(inst.element().0));
             }

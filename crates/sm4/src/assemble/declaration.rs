@@ -143,7 +143,7 @@ impl Scanner<'_> {
         let id = self.numbered(prefix)?;
         if !ranges {
             let mut ahead = *self;
-            let is_range = ahead.numbered::<u32>("[").is_ok() && ahead.accept(":");
+            let is_range = ahead.accept_numbered("[").is_some() && ahead.accept(":");
             return if is_range { Err(errors::needs_ranges("a range of registers")) } else { Ok(Range::single(id)) };
         }
         let first = self.numbered("[")?;
@@ -170,7 +170,7 @@ impl Scanner<'_> {
             }
         };
         let mut ahead = *self;
-        if view.dimension.is_multisampled() && !uav && ahead.numbered::<u32>("(").is_ok() {
+        if view.dimension.is_multisampled() && !uav && ahead.accept_numbered("(").is_some() {
             [view.samples] = self.array(["(", ")"], |text| text.at_most(MAX_SAMPLES))?;
         }
         while let Some(suffix) = self.suffix() {

@@ -174,6 +174,11 @@ impl<'a> Scanner<'a> {
         self.number()
     }
 
+    /// For looking ahead. It avoids making an error, which counts all the lines before it.
+    pub(super) fn accept_numbered(&mut self, prefix: &str) -> Option<u32> {
+        (self.accept(prefix) && self.peek()?.is_ascii_digit()).then(|| self.number().ok())?
+    }
+
     /// `[number]`.
     pub(super) fn bracketed<T: TryFrom<i128>>(&mut self) -> Result<T> {
         let number = self.numbered("[")?;

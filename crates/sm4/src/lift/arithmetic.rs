@@ -91,10 +91,11 @@ fn scalar_of(ty: Type) -> Scalar {
 }
 
 /// The positions of a source that feed the lanes of a destination. A double takes two lanes, so where only one side
-/// has doubles, the source's are packed from the first.
+/// has doubles, the source's are packed from the first; but each double of `dmovc` has its own condition.
 fn positions(written: Mask, destination: Type, source: Type) -> Result<Mask> {
     match (destination == Type::Double, source == Type::Double, written.bits()) {
         (false, false, _) | (true, true, 0b0011 | 0b1100 | 0b1111) => Ok(written),
+        (true, false, 0b1100) if source == Type::Bool => Ok(Mask::lane(1)),
         (true, false, 0b0011 | 0b1100 | 0b1111) => Ok(Mask::first(written.count() / 2)),
         (false, true, _) if written.count() <= 2 => Ok(Mask::first(written.count() * 2)),
         _ => Err(errors::bad_mask(written)),

@@ -55,6 +55,8 @@ pub(super) struct Declarations {
     class_ranges: Vec<ResourceId>,
     pub(super) shared: Numbered<VariableId>,
     pub(super) immediate_constants: Option<VariableId>,
+    /// Their offset if they stand among the code, where each call of a subroutine meets them again.
+    late_constants: Option<usize>,
     /// The bodies of each function table, and the tables of each interface.
     pub(super) function_tables: Numbered<Vec<u32>>,
     pub(super) interfaces: Numbered<Vec<u32>>,
@@ -80,6 +82,7 @@ impl Declarations {
         (interface.stage, interface.model) = (program.stage, program.model);
         interface.state.loads_any_uav_format = container.features()?.contains(Features::TYPED_UAV_LOAD_FORMATS);
         (self.flags, self.immediate_constants, self.stream) = (GlobalFlags::empty(), None, 0);
+        self.late_constants = None;
         self.resources.iter_mut().for_each(Numbered::clear);
         self.class_ranges.clear();
         self.shared.clear();
@@ -118,7 +121,14 @@ impl Declarations {
         program: &Program<'a>,
     ) -> Result<()> {
         match encoded.opcode {
-            Opcode::CustomData => self.declare(module, encoded.declaration(program)?),
+            Opcode::CustomData if self.late_constants == Some(encoded.offset) => Ok(()),
+            Opcode::CustomData => {
+                let declaration = encoded.declaration(program)?;
+                if let Declaration::ImmediateConstants(_) = declaration {
+                    self.late_constants = Some(encoded.offset);
+                }
+                self.declare(module, declaration)
+            }
             _ => Err(errors::late_declaration()),
         }
         .map_err(|error| encoded.locate(error))
@@ -140,6 +150,9 @@ impl Declarations {
                 let element = Scalar::I32.times(in_range("the number of lanes", lanes, 1, 4)? as u8);
                 let array = Variable::new(Storage::Local, element, in_range("the length", length, 1, MAX_NUMBER)?);
                 self.arrays.insert(Kind::IndexableTemp, register, module.add_variable(array)?)?;
+            }
+            Declaration::ImmediateConstants(_) if self.immediate_constants.is_some() => {
+                return Err(errors::declared_twice(Kind::ImmediateConstantBuffer, 0));
             }
             Declaration::ImmediateConstants(tokens) => {
                 let rows = in_range("the number of rows", (tokens.len() / 4) as u32, 0, MAX_CONSTANT_ROWS)?;

@@ -9,13 +9,15 @@ use dxshade_ir::{Carried, Function, Io, Op, Scalar, Value};
 
 use super::calls::Subroutines;
 use super::declarations::Declarations;
-use super::signatures::OUTPUT_SLOTS;
+use super::signatures::{OUTPUT_SLOTS, in_range};
 use super::{Lift, errors};
 use crate::{Cursor, Flags, Opcode};
 
 /// Instances of a phase are written out if that gives no more than about this many tokens. Most are a `mov` or two
 /// to an indexed output, whose index then folds.
 const MAX_UNROLLED_TOKENS: usize = 512;
+/// Twice the lanes that patch constants have.
+const MAX_PHASES: u32 = 256;
 
 impl<'a> Lift<'a> {
     pub(super) fn program(&mut self) -> Result<()> {
@@ -68,8 +70,10 @@ impl<'a> Lift<'a> {
     }
 
     fn phases(&mut self, cursor: Cursor<'a>) -> Result<()> {
-        let mut next = self.next_phase(cursor)?;
+        let (mut next, mut count) = (self.next_phase(cursor)?, 0);
         while let Some((phase, mut code)) = next {
+            count = in_range("the number of phases", count + 1, 0, MAX_PHASES).at_offset(code.offset() - 4)?;
+            self.b.check_limits().at_offset(code.offset() - 4)?;
             let (is_first, in_patch) = (self.phase.is_none(), self.declared.outputs == Io::Patch);
             if phase == Opcode::HsDecls || phase == Opcode::HsControlPointPhase && !is_first {
                 return Err(errors::misplaced_phase().at_offset(code.offset() - 4));

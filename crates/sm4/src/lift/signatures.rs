@@ -96,7 +96,13 @@ impl Signatures {
         self.add(interface, element)
     }
 
-    fn add(&mut self, interface: &mut Interface, element: Element) -> Result<()> {
+    fn add(&mut self, interface: &mut Interface, mut element: Element) -> Result<()> {
+        // The lanes of these have fixed meanings, even where a signature leaves out the first.
+        if interface.stage == Stage::Pixel
+            && (element.io == Io::Output || element.system_value == SystemValue::Position)
+        {
+            element.mask = Mask::first(element.mask.end());
+        }
         let id = interface.add_element(element)?;
         if element.register == Element::NO_REGISTER {
             return Ok(());
