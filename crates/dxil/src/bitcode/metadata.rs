@@ -47,13 +47,18 @@ pub(crate) struct Metadata<'a> {
 }
 
 impl<'a> Metadata<'a> {
-    pub(crate) fn items(self) -> impl ExactSizeIterator<Item = Self> + Clone {
-        let items = if let Some(Node::Tuple { items, .. }) = self.node { self.module.words(items) } else { &[] };
-        items.iter().map(move |&item| self.module.node(NodeId(item.wrapping_sub(1))))
+    #[inline]
+    fn list(self) -> &'a [u32] {
+        if let Some(Node::Tuple { items, .. }) = self.node { self.module.words(items) } else { &[] }
     }
 
+    pub(crate) fn items(self) -> impl ExactSizeIterator<Item = Self> + Clone {
+        (0..self.list().len()).map(move |index| self.item(index))
+    }
+
+    #[inline]
     pub(crate) fn item(self, index: usize) -> Self {
-        self.items().nth(index).unwrap_or(Self { node: None, ..self })
+        self.module.node(NodeId(self.list().get(index).unwrap_or(&0).wrapping_sub(1)))
     }
 
     /// In a list of tags and values, the value of a tag.

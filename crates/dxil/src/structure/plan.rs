@@ -6,12 +6,12 @@
 use super::NONE;
 use super::graph::{Ending, Graph, Irreducible, Weight};
 
-/// How many `if`s may be open before the larger side of a branch goes after the `if` instead of in it. Otherwise a
-/// long run of early exits would nest once for each.
-const PLAIN_DEPTH: u32 = 48;
+/// How many `if`s and switches may be open before the largest side of a branch goes after one instead of in it.
+/// Otherwise a long run of early exits would nest once for each. Tests lower both limits, so that small graphs reach them.
+const PLAIN_DEPTH: u32 = if cfg!(test) { 3 } else { 48 };
 
 /// How many blocks may follow a loop before the rest stay inside it where they can. Each is one more region.
-const PLAIN_EXITS: u32 = 16;
+const PLAIN_EXITS: u32 = if cfg!(test) { 2 } else { 16 };
 
 /// Blocks are named by their number, and a region by the index of the step that opened it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ struct Place {
 struct Context {
     /// The block that control reaches if they end without an exit; `NONE` if they may not.
     next: u32,
-    /// How many `if`s are open.
+    /// How many `if`s and switches are open.
     depth: u32,
 }
 
@@ -201,7 +201,15 @@ impl Plan {
             (_, []) => self.steps.push(Step::Return),
             (Ending::Branch, &[if_true, if_false]) => self.two_ways(graph, block, [if_true, if_false], context),
             (Ending::Switch, targets) => {
+                let inline = targets.iter().copied().filter(|&to| self.is_inline(graph, block, to));
+                if let Some(largest) =
+                    inline.max_by_key(|&to| graph.node(to).size).filter(|_| context.depth >= PLAIN_DEPTH)
+                {
+                    self.places[largest as usize].is_inline = false;
+                    context = self.wrap(largest, context);
+                }
                 self.open(Step::Switch(block), context.next);
+                context.depth += 1;
                 for &to in targets.iter().rev() {
                     let case = Task::Write(Step::Case { from: block, to });
                     self.tasks.extend([Task::Branch { from: block, to, context }, case]);

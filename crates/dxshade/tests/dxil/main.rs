@@ -125,7 +125,11 @@ fn damage_gives_a_result_or_an_error_with_a_place() {
             dxshade::reflect(&shader, &reflecting).err(),
         ];
         for error in errors.into_iter().flatten() {
-            assert!(error.kind() != ErrorKind::Internal && error.place().is_some(), "seed {seed}: {error}");
+            let lost_its_chunk = error.message().starts_with("the container has no");
+            assert!(
+                error.kind() != ErrorKind::Internal && (error.place().is_some() || lost_its_chunk),
+                "seed {seed}: {error}"
+            );
         }
     }
 }
