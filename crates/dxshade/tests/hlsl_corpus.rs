@@ -184,6 +184,6 @@ fn the_benchmark_is_shorter_than_with_fxc() {
     let mean = |index: usize| (ratios.iter().map(|it| it[index].ln()).sum::<f64>() / ratios.len() as f64).exp();
     let figures = [mean(0), mean(1), ratios.iter().map(|it| it[0]).fold(0.0, f64::max)];
     println!("{} shaders: instructions, temporaries and the worst shader: {figures:.3?}", ratios.len());
-    assert!(ratios.len() + 3 >= table.lines().count());
+    assert_eq!(ratios.len(), table.lines().count());
     assert!(figures.iter().zip(CEILINGS).all(|(&figure, ceiling)| figure <= ceiling), "{figures:?}");
 }
