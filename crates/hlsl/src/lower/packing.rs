@@ -74,6 +74,10 @@ impl Lowerer<'_, '_> {
                 }
             }
         }
+        let interface = self.b.interface_mut();
+        interface.state.per_sample = interface.elements.iter().any(|element| {
+            element.system_value == SystemValue::SampleIndex || element.interpolation >= Interpolation::LinearSample
+        });
         for (number, twin) in twins.into_iter().enumerate() {
             self.ports[number].element = self.ports[twin].element;
         }
