@@ -16,7 +16,7 @@ use crate::register::{File, Register};
 
 /// What `sincos` wants in its last two sources before Shader Model 3: `D3DSINCOSCONST1` and `D3DSINCOSCONST2`.
 const SINCOS_CONSTANTS: [[f32; 4]; 2] =
-    [[-1.550_099_2e-6, -2.170_138_9e-5, 0.002_604_166_7, 0.000_260_416_68], [-0.020_833_334, -0.125, 1.0, 0.5]];
+    [[-1.550_099_2e-6, -2.170_139e-5, 0.002_604_166_7, 0.000_260_416_68], [-0.020_833_334, -0.125, 1.0, 0.5]];
 
 pub(super) struct Emitter<'a> {
     module: &'a Module,

@@ -21,8 +21,10 @@ pub(super) struct Profile {
 }
 
 /// The name, the version, then the limits in the order of [`Profile`].
+type Row = (&'static str, &'static str, u32, u32, u32, Option<u32>);
+
 #[rustfmt::skip]
-const PROFILES: [(&str, &str, u32, u32, u32, Option<u32>); 12] = [
+const PROFILES: [Row; 12] = [
     ("vs_1_1",  "vs_1_1",  12, 256,  128,      None),
     ("vs_2_0",  "vs_2_0",  12, 256,  256,      None),
     ("vs_2_a",  "vs_2_x",  13, 256,  256,      None),
