@@ -7,9 +7,10 @@
 use dxshade_base::{Mask, Result};
 use dxshade_ir::{Carried, Function, Hint, Reg, Region, Scalar};
 
+use super::calls::callee;
 use super::values::{Def, Form};
 use super::{Lift, locate};
-use crate::bitcode::{Instruction, Kind, Module, Operation, Span, Type, ValueId};
+use crate::bitcode::{self, Instruction, Kind, Module, Operation, Span, Type, ValueId};
 use crate::errors;
 use crate::opcode::Opcode;
 use crate::structure::{Ending, Graph, Irreducible, Plan, Step, Weight};
@@ -23,6 +24,8 @@ pub(super) struct Flow {
     plan: Plan,
     /// The function's part of the module's blocks.
     blocks: Span,
+    /// What it returns, if that is a number.
+    pub(super) returned: Option<Scalar>,
     /// For each block, the register of its first phi.
     phis: Vec<Reg>,
     /// For each block, whether it is the header of a loop that stores outputs.
@@ -41,9 +44,23 @@ pub(super) struct Flow {
 
 impl<'a> Lift<'a> {
     pub(super) fn function(&mut self, function: Function, index: usize) -> Result<()> {
-        let body = &self.module.functions[index];
-        (self.function, self.flow.blocks, self.block) = (function, body.blocks, 0);
+        self.function = function;
+        self.b.begin_function(function);
+        self.outputs = self.b.new_registers(self.b.interface.elements.len() as u32);
+        self.initialize_globals()?;
+        self.body(&self.module.functions[index], &[])?;
+        self.b.end();
+        Ok(())
+    }
+
+    pub(super) fn body(&mut self, body: &bitcode::Function, arguments: &[Def]) -> Result<()> {
+        (self.flow.blocks, self.block) = (body.blocks, 0);
+        if let Type::Function { result, .. } = self.module.types[body.ty] {
+            self.flow.returned = self.holder(result);
+        }
         self.defs.as_mut_slice()[body.values.range()].fill(Def::MISSING);
+        let mut parameters = (body.values.start..body.values.end).map(ValueId).zip(arguments);
+        parameters.try_for_each(|(parameter, &argument)| self.define(parameter, argument))?;
         self.make_plan()?;
         self.flow.escaping.clear();
         if self.flow.plan.has_loops {
@@ -52,14 +69,10 @@ impl<'a> Lift<'a> {
         }
         self.flow.phis.resize(body.blocks.range().len(), Reg(0));
         self.flow.regions.clear();
-        self.b.begin_function(function);
-        self.outputs = self.b.new_registers(self.b.interface.elements.len() as u32);
-        self.initialize_globals()?;
         for index in 0..self.flow.plan.steps.len() {
             self.step(index as u32, self.flow.plan.steps[index])?;
             self.b.check_limits().map_err(|error| error.at_offset(self.b.place as usize))?;
         }
-        self.b.end();
         Ok(())
     }
 
@@ -85,9 +98,9 @@ impl<'a> Lift<'a> {
         self.flow.graph.reset(count);
         for block in 0..count as u32 {
             let (code, last) = (self.code(block), self.last(block));
-            let weight = match block != 0
-                && code.iter().any(|each| Opcode::of(module, each).is_some_and(Opcode::is_convergent))
-            {
+            let is_convergent =
+                |each| Opcode::of(module, each).map_or_else(|| callee(module, each).is_some(), Opcode::is_convergent);
+            let weight = match block != 0 && code.iter().any(is_convergent) {
                 true => Weight::Convergent,
                 false if code.len() > LIGHT_INSTRUCTIONS => Weight::Heavy,
                 false => Weight::Light,
@@ -114,7 +127,9 @@ impl<'a> Lift<'a> {
                         *last = plan.position(user).unwrap_or(0).max(*last);
                     }
                 });
-                if matches!(Opcode::of(module, instruction), Some(Opcode::StoreOutput | Opcode::StorePatchConstant)) {
+                if matches!(Opcode::of(module, instruction), Some(Opcode::StoreOutput | Opcode::StorePatchConstant))
+                    || callee(module, instruction).is_some()
+                {
                     plan.loops_around(block)
                         .find(|&header| std::mem::replace(&mut stores_outputs[header as usize], true));
                 }
@@ -177,8 +192,8 @@ impl<'a> Lift<'a> {
             Step::Break(opener) => self.b.break_to(self.region(opener)),
             Step::Continue(opener) => self.b.continue_to(self.region(opener)),
             Step::Return => {
-                self.store_outputs_at_return();
-                self.b.ret();
+                let last = self.last(self.block);
+                self.leave(last).map_err(|error| locate(module, last, error))?;
             }
             Step::Nothing => {}
         }

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod buffers;
+mod calls;
 mod entry;
 mod flow;
 mod handles;
@@ -17,14 +18,13 @@ mod values;
 mod varyings;
 mod waves;
 
-use dxshade_base::d3d::Stage;
 use dxshade_base::{Error, IndexVec, Result, ResultExt};
 use dxshade_container::Container;
-use dxshade_ir::{Builder, Flags, Function, Interface, Io, Reg};
+use dxshade_ir::{Builder, Flags, Function, Interface, Reg};
 
 use self::entry::Entry;
 use self::values::Def;
-use crate::bitcode::{Detail, Instruction, Kind, Module, Operation, Type, TypeId, ValueId};
+use crate::bitcode::{Detail, Instruction, Module, Operation, Type, TypeId, ValueId};
 use crate::errors;
 use crate::opcode::Opcode;
 use crate::program::Program;
@@ -58,6 +58,7 @@ impl Lifter {
             waves_have_helpers: entry.waves_have_helpers,
             function: Function::Main,
             block: 0,
+            inlined: None,
             outputs: Reg(0),
             expression_depth: 0,
             has_shared_atomics: None,
@@ -82,13 +83,8 @@ impl Lifter {
         let (is_portable, interface) = (builder.is_portable(), builder.interface_mut());
         let record = self.module.named("dx.entryPoints").item(0);
         let entry = Entry::read(&self.module, record, interface)?;
-        // A format converts to any width, and not every driver can give it 16 bits.
-        let through_format = match interface.stage {
-            Stage::Vertex if is_portable => Some(Io::Input),
-            Stage::Pixel if is_portable => Some(Io::Output),
-            _ => None,
-        };
-        self.signatures.read(record.item(2), interface, |io| entry.has_16_bits && Some(io) != through_format)?;
+        // Not every driver can pass 16 bits between stages, and passing 32 gives the same values.
+        self.signatures.read(record.item(2), interface, entry.has_16_bits && !is_portable)?;
         self.resources.read(record.item(3), interface).map(|()| entry)
     }
 }
@@ -106,6 +102,7 @@ struct Lift<'a> {
     function: Function,
     /// The block whose operands are being read.
     block: u32,
+    inlined: Option<calls::Inlined>,
     /// The builder's register for element 0. Each element has one, though only outputs use theirs.
     outputs: Reg,
     expression_depth: usize,
@@ -172,15 +169,7 @@ impl Lift<'_> {
     fn call(&mut self, instruction: &Instruction) -> Result<Def> {
         let module = self.module;
         let operands = module.words(instruction.operands);
-        let Some(number) = Opcode::number_of(module, instruction) else {
-            // LLVM's own functions only mark lifetimes and carry debug information.
-            return match module[ValueId(operands[0])].kind {
-                Kind::Function(index) if !module.functions[index as usize].has_body && !instruction.has_result() => {
-                    Ok(Def::MISSING)
-                }
-                _ => Err(errors::unsupported("calls of functions that are not inlined")),
-            };
-        };
+        let Some(number) = Opcode::number_of(module, instruction) else { return self.call_function(instruction) };
         let opcode = Opcode::from_number(number).ok_or_else(|| Opcode::refuse(number))?;
         if !opcode.runs_in(self.b.interface.stage) {
             return Err(errors::wrong_stage(self.b.interface.stage.name()));
@@ -246,5 +235,10 @@ impl Lift<'_> {
 #[cold]
 fn locate(module: &Module, instruction: &Instruction, error: Error) -> Error {
     let name = Opcode::of(module, instruction).map_or(instruction.operation.name(), Opcode::name);
-    error.within(format_args!("`{name}`")).at_offset(instruction.offset as usize)
+    // An error inside a function keeps its own place, and is not named after the calls that led there.
+    if error.place().is_some() {
+        error
+    } else {
+        error.within(format_args!("`{name}`")).at_offset(instruction.offset as usize)
+    }
 }

@@ -29,12 +29,7 @@ pub(super) struct Signatures {
 }
 
 impl Signatures {
-    pub(super) fn read(
-        &mut self,
-        lists: Metadata<'_>,
-        interface: &mut Interface,
-        has_16_bits: impl Fn(Io) -> bool,
-    ) -> Result<()> {
+    pub(super) fn read(&mut self, lists: Metadata<'_>, interface: &mut Interface, has_16_bits: bool) -> Result<()> {
         let count = match interface.stage {
             Stage::Compute => 0,
             Stage::Hull | Stage::Domain => 3,
@@ -46,7 +41,7 @@ impl Signatures {
             in_range("the number of elements in a signature", records.len() as u64, 0, MAX_ELEMENTS)?;
             for record in records {
                 let first = interface.elements.next_index();
-                let shared = element(record, interface, io, has_16_bits(io))?;
+                let shared = element(record, interface, io, has_16_bits)?;
                 add_rows(record, interface, shared, &mut taken)?;
                 self.elements[io as usize].push(Rows { first, count: interface.elements.len() as u32 - first.0 });
             }

@@ -311,6 +311,15 @@ impl Lift<'_> {
         let lanes = self.b.ty(value).lanes.into();
         Ok(Def::number(match form {
             Form::Row => self.row_member(value, member, ty)?,
+            // Direct3D rounds a texel to a half toward zero, so one that is too large stays finite.
+            Form::Members
+                if member < lanes && (self.b.ty(value).scalar, self.holder(ty)) == (Scalar::F32, Some(Scalar::F16)) =>
+            {
+                let float = self.b.extract(value, member as u8);
+                let word = self.b.convert(Op::FloatToHalf, float, Scalar::I32);
+                let bits = self.resize(word, Scalar::I16, false);
+                self.b.reinterpret(bits, Scalar::F16)
+            }
             Form::Members if member < lanes => self.fit(value, member as u8, ty)?,
             Form::Members if member == lanes && extra.is_some() => self.fit(extra, 0, ty)?,
             _ => return Err(errors::wrong_operand(&"a structure with that member")),
