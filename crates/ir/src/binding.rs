@@ -5,7 +5,9 @@ use std::fmt;
 use dxshade_base::d3d::{Dimension, RegisterClass, Stage};
 use dxshade_base::{IndexVec, Result};
 
-use crate::options::{Binding, BindingKind, Bindings, BufferStyle, DESCRIPTOR_HEAP, DescriptorType, Mapping, Register, UNBOUNDED};
+use crate::options::{
+    Binding, BindingKind, Bindings, BufferStyle, DESCRIPTOR_HEAP, DescriptorType, Mapping, Register, UNBOUNDED,
+};
 use crate::{Interface, Resource, ResourceFlags, ResourceId, Role, Usage, errors};
 
 /// Which raw and structured buffers are storage buffers.

@@ -16,7 +16,6 @@ impl Builder {
     }
 
     #[inline(never)]
-
     fn fold_constants(&mut self, inst: &Inst) -> Option<Value> {
         let mut operands = [[0; 4]; 4];
         for (bits, operand) in operands.iter_mut().zip(inst.operands()) {
@@ -142,7 +141,6 @@ fn fold_float(op: Op, to: Scalar, [a, b, c]: [f64; 3]) -> Option<u64> {
 }
 
 /// Bits above the width of `to` may be anything.
-
 pub(super) fn fold_int(op: Op, from: Scalar, to: Scalar, [a, b, c, d]: [u64; 4]) -> Option<u64> {
     let width = from.bits();
     let extend = |bits: u64, width: u32| ((bits << (64 - width)) as i64) >> (64 - width);

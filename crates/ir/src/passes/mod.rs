@@ -50,7 +50,7 @@ const PIPELINE_STATE: &[(&str, Pass)] = &[
     ("streams", geometry::choose_rasterized_stream),
     ("tessellator state", hull::apply_tessellator_state),
     ("single-sampled textures", multisampling::demote_single_sampled),
-("depth clamp", pixel::clamp_depth),
+    ("depth clamp", pixel::clamp_depth),
     ("sample rate", pixel::force_sample_rate),
     ("alpha test", pixel::test_alpha),
     // Planes are in the application's clip space, which Direct3D 9's half-pixel offset moves.
