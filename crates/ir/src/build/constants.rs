@@ -1,4 +1,4 @@
-//! Making constants. Equal constants are the same value.
+//! Making constants. Equal constants are nearly always the same value: compare their bits to be sure.
 
 use super::{Builder, fold};
 use crate::{Flags, Inst, Op, Scalar, Type, Value};

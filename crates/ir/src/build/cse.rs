@@ -7,6 +7,9 @@ use super::Builder;
 use crate::{Flags, Inst, Op, Value};
 
 const INITIAL_SLOTS: usize = 1024;
+/// A table that outgrows the cache makes each instruction of a huge shader several times as slow. A driver merges
+/// again, so for it the table starts afresh at this size instead.
+const MAX_PORTABLE_SLOTS: usize = 16_384;
 const SMALL_NUMBERS: usize = 64;
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -125,6 +128,9 @@ impl Builder {
 
     #[cold]
     fn refill_table(&mut self, slots: usize) {
+        if slots > MAX_PORTABLE_SLOTS && self.portable.is_some() {
+            return self.table.resize(MAX_PORTABLE_SLOTS);
+        }
         let old = std::mem::take(&mut self.table.slots);
         self.table.resize(slots);
         let length = self.code.next_index();
