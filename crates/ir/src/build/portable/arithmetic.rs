@@ -126,8 +126,9 @@ impl Builder {
     fn half_toward_zero(&mut self, float: Lane) -> Value {
         let pair = self.gather(&[float, Lane::UNDEFINED], Scalar::F32);
         let half = self.append(Inst::new(Op::PackHalves, Type::I32, [pair]));
-        let magnitudes =
-            [self.compose(&[float]), self.unpack_half(half.lane(0))].map(|value| self.op(Op::FAbs, [value]));
+        // The sign is cleared in the bits, since NVIDIA's driver takes unpacking what was just packed for the identity.
+        let (float, unsigned) = (self.compose(&[float]), self.op_int(Op::And, half, 0x7fff));
+        let magnitudes = [self.op(Op::FAbs, [float]), self.unpack_half(unsigned.lane(0))];
         let (rounded_away, before) = (self.op(Op::FLt, magnitudes), self.op_int(Op::ISub, half, 1));
         self.select(rounded_away, before, half)
     }
