@@ -3,10 +3,12 @@
 //! Microseconds vary with the machine and its load, but ratios hold. So the two sides take turns on each input, each
 //! keeps its best time, and a row is the geometric mean over the inputs that both accept.
 
+mod dxil_spirv;
 mod hlsl;
 mod measure;
 mod peer;
 mod scaling;
+mod vkd3d;
 mod workloads;
 
 use std::path::{Path, PathBuf};
@@ -28,7 +30,7 @@ const PEER_TIMEOUT: Duration = Duration::from_secs(1);
 pub(crate) struct Arguments {
     /// Run only the rows whose name contains one of these; `scaling` is one
     filters: Vec<String>,
-    /// A libvkd3d-shader to compare with
+    /// A libvkd3d-shader or libdxil-spirv-c-shared to compare with
     #[arg(long, value_name = "LIBRARY")]
     peer: Vec<PathBuf>,
     /// The folder that holds bench/*.txt [default: ../shared/suites/corpus]
@@ -100,7 +102,7 @@ fn compare(arguments: &Arguments, corpus: &Path, peers: &[Peer], number: usize, 
     let inputs = workload.lines(corpus)?.iter().map(|line| Input::read(corpus, line)).collect::<Result<Vec<_>>>()?;
     let mut rivals = Vec::new();
     if let Some(request) = workload.peer {
-        for peer in peers {
+        for peer in peers.iter().filter(|peer| peer.offers(request)) {
             let mut tasks = Vec::new();
             for (index, input) in inputs.iter().enumerate() {
                 let task: measure::Task<'_> = Box::new(move || peer.run(request, input));

@@ -1,0 +1,71 @@
+//! Calling `libdxil-spirv-c-shared` through its C interface, with its default bindings and its fast allocator.
+#![allow(unsafe_code, reason = "the peer is a C library")]
+
+use std::ffi::{c_char, c_int, c_void};
+use std::ptr::{null, null_mut};
+
+use anyhow::Result;
+use libloading::Library;
+
+type Object = *mut c_void;
+type Log = extern "C" fn(Object, c_int, *const c_char);
+
+#[repr(C)]
+struct Compiled {
+    data: *const c_void,
+    size: usize,
+}
+
+extern "C" fn say_nothing(_: Object, _: c_int, _: *const c_char) {}
+
+pub(super) struct DxilSpirv {
+    parse: unsafe extern "C" fn(*const u8, usize, &mut Object) -> c_int,
+    free_blob: unsafe extern "C" fn(Object),
+    create_converter: unsafe extern "C" fn(Object, &mut Object) -> c_int,
+    free_converter: unsafe extern "C" fn(Object),
+    run: unsafe extern "C" fn(Object) -> c_int,
+    compiled: unsafe extern "C" fn(Object, &mut Compiled) -> c_int,
+    reset_allocator: unsafe extern "C" fn(),
+}
+
+impl DxilSpirv {
+    /// `library` must outlive it, and only this thread may use it.
+    pub(super) fn new(library: &Library) -> Result<Self> {
+        // SAFETY: the user vouches for the library, and the types are those of its header.
+        unsafe {
+            library.get::<unsafe extern "C" fn(Log, Object)>(b"dxil_spv_set_thread_log_callback")?(
+                say_nothing,
+                null_mut(),
+            );
+            library.get::<unsafe extern "C" fn()>(b"dxil_spv_begin_thread_allocator_context")?();
+            Ok(Self {
+                parse: *library.get(b"dxil_spv_parse_dxil_blob")?,
+                free_blob: *library.get(b"dxil_spv_parsed_blob_free")?,
+                create_converter: *library.get(b"dxil_spv_create_converter")?,
+                free_converter: *library.get(b"dxil_spv_converter_free")?,
+                run: *library.get(b"dxil_spv_converter_run")?,
+                compiled: *library.get(b"dxil_spv_converter_get_compiled_spirv")?,
+                reset_allocator: *library.get(b"dxil_spv_reset_thread_allocator_context")?,
+            })
+        }
+    }
+
+    /// The size of the SPIR-V, unless the shader is refused.
+    pub(super) fn translate(&self, shader: &[u8]) -> Option<usize> {
+        let (mut blob, mut converter, mut output) = (null_mut(), null_mut(), Compiled { data: null(), size: 0 });
+        // SAFETY: each object is used only once it is made, and all are freed before their allocator is reset.
+        unsafe {
+            if (self.parse)(shader.as_ptr(), shader.len(), &mut blob) == 0 {
+                if (self.create_converter)(blob, &mut converter) == 0 {
+                    if (self.run)(converter) == 0 {
+                        (self.compiled)(converter, &mut output);
+                    }
+                    (self.free_converter)(converter);
+                }
+                (self.free_blob)(blob);
+            }
+            (self.reset_allocator)();
+        }
+        Some(output.size).filter(|&size| size > 0)
+    }
+}
