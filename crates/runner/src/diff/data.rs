@@ -64,11 +64,18 @@ pub(super) struct Data {
     pub round: usize,
     /// Whether floats are moved a little, to find the outputs that rounding alone can change.
     nudged: bool,
+    ranges: ([f32; 2], u32),
 }
 
 impl Data {
-    pub(super) fn new(seed: u64, round: usize, nudged: bool) -> Self {
-        Self { rng: Rng::with_seed(seed.wrapping_mul(1000).wrapping_add(round as u64)), round, nudged }
+    pub(super) fn new(arguments: &super::Arguments, round: usize, nudged: bool) -> Self {
+        let rng = Rng::with_seed(arguments.seed.wrapping_mul(1000).wrapping_add(round as u64));
+        Self {
+            rng,
+            round,
+            nudged,
+            ranges: if arguments.small { ([0.0, 1.0], 2) } else { RANGES[round % RANGES.len()] },
+        }
     }
 
     /// `count` words, of the kinds in `pattern` over and over.
@@ -77,7 +84,7 @@ impl Data {
     }
 
     fn word(&mut self, word: Word) -> u32 {
-        let (floats, integers) = RANGES[self.round % RANGES.len()];
+        let (floats, integers) = self.ranges;
         match word {
             Word::Untyped if self.round % 2 == 1 => self.rng.u32(..integers),
             Word::Float | Word::Untyped => self.float(floats).to_bits(),

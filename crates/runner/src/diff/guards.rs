@@ -11,6 +11,12 @@ use dxshade::{ListingOptions, Stage};
 
 use super::neighbours;
 
+/// DXIL cannot be edited. Its loops are left to the driver's limit, and beside it no hull shader has raised factors.
+pub(super) fn can_guard(shader: &Reflection, pair: [&Reflection; 2]) -> bool {
+    let is_dxil = |shader: &Reflection| shader.model.major >= 6;
+    !is_dxil(shader) && (shader.stage != Stage::Hull || !pair.into_iter().any(is_dxil))
+}
+
 /// `bytecode`, made to leave every loop once an invocation has run `iterations` in all, and to cull no patch.
 pub(super) fn guard<'a>(bytecode: &'a [u8], shader: &Reflection, iterations: u32) -> Result<Cow<'a, [u8]>> {
     let mut options = ListingOptions::default();

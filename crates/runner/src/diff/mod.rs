@@ -4,6 +4,7 @@
 //! also runs on inputs that are moved by a few units in the last place, and outputs that change with them are left
 //! out: they prove nothing either way.
 
+mod counterparts;
 mod data;
 mod guards;
 mod neighbours;
@@ -17,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use dxshade::reflection::{Element, Reflection};
+use dxshade::reflection::{Element, Reflection, SystemValue};
 
 use crate::program::Bound;
 use crate::run::Target;
@@ -40,6 +41,9 @@ pub(crate) struct Arguments {
     rounds: usize,
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Keep integers to 0 and 1, and floats between them, so that no index leaves its array
+    #[arg(long)]
+    small: bool,
 }
 
 /// While the outputs prove nothing, the rounds are repeated with new data, up to this many times in all.
@@ -47,6 +51,9 @@ const BATCHES: usize = 8;
 
 /// How often the loops of one invocation may run. The nudged run has fewer, so what a cut loop leaves is unstable.
 const ITERATIONS: u32 = 30_000;
+
+/// DXC states this limit where the source has none.
+const MAX_TESS_FACTOR: f32 = 64.0;
 
 const DIFFERENT: u8 = 1;
 const INCONCLUSIVE: u8 = 3;
@@ -60,16 +67,17 @@ pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
     let mut bound = Bound::new(Target::Spirv.open()?);
     let mut run = |rig: &Rig, rounds: Range<usize>, nudged| -> Result<Vec<Vec<Observation>>> {
         let run_round = |round| {
-            let mut scene = Scene::new(&mut bound, Data::new(arguments.seed, round, nudged));
+            let mut scene = Scene::new(&mut bound, Data::new(arguments, round, nudged));
             declare_resources(&mut scene, &a, &b)?;
             rig.run(&mut scene)?;
             scene.observe()
         };
         rounds.map(run_round).collect()
     };
-    let a_rig = Rig::new(&a_code, &a, ITERATIONS).context("A")?;
-    let nudged_rig = Rig::new(&a_code, &a, ITERATIONS / 3).context("A")?;
-    let b_rig = Rig::new(&b_code, &b, ITERATIONS).context("B")?;
+    let guards = |shader, iterations| guards::can_guard(shader, [&a, &b]).then_some(iterations);
+    let a_rig = Rig::new(&a_code, [&a, &a], guards(&a, ITERATIONS)).context("A")?;
+    let nudged_rig = Rig::new(&a_code, [&a, &a], guards(&a, ITERATIONS / 3)).context("A")?;
+    let b_rig = Rig::new(&b_code, [&b, &a], guards(&b, ITERATIONS)).context("B")?;
 
     let is_constant =
         a.resources.is_empty() && a.inputs.iter().chain(&a.patch_constants).all(|input| input.used_mask == 0);
@@ -98,17 +106,29 @@ fn load(path: &Path) -> Result<(Vec<u8>, Reflection)> {
     for signature in [&mut reflection.inputs, &mut reflection.outputs, &mut reflection.patch_constants] {
         signature.retain(|element| !element.semantic.is_empty());
     }
+    if let Some(state) = &mut reflection.tessellation {
+        state.max_factor.get_or_insert(MAX_TESS_FACTOR);
+    }
     Ok((code, reflection))
 }
 
 /// What the pipeline would see differently, whatever the code computes.
 fn interface_difference(a: &Reflection, b: &Reflection) -> Option<&'static str> {
-    let places = |elements: &[Element]| -> Vec<_> {
+    let places = |elements: &[Element]| -> BTreeSet<_> {
         let place = |element: &Element| {
             let Element { index, register, mask, component, system_value, stream, .. } = *element;
+            let (register, mask) = if counterparts::by_name(a, b) {
+                (None, mask >> (mask.trailing_zeros() % 4))
+            } else {
+                (register, mask)
+            };
             (element.semantic.to_ascii_lowercase(), index, register, mask, component, system_value, stream)
         };
-        elements.iter().map(place).collect()
+        // In DXIL, what an operation of its own reads has no register, and may have no element.
+        let has_place =
+            |element: &Element| element.register.is_some() && element.system_value != SystemValue::SampleIndex;
+        let counts = |element: &&Element| !counterparts::by_name(a, b) || has_place(element);
+        elements.iter().filter(counts).map(place).collect()
     };
     let is_early = |shader: &Reflection| shader.pixel.as_ref().map(|state| state.early_depth_stencil);
     let parts = [
@@ -128,10 +148,11 @@ fn interface_difference(a: &Reflection, b: &Reflection) -> Option<&'static str> 
 fn declare_resources(scene: &mut Scene, a: &Reflection, b: &Reflection) -> Result<()> {
     let mut seen = BTreeSet::new();
     for shader in [a, b] {
-        for resource in
-            shader.resources.iter().filter(|resource| seen.insert((resource.class, resource.space, resource.register)))
-        {
-            scene.declare(shader, resource)?;
+        for mut resource in shader.resources.iter().cloned() {
+            (resource.space, resource.register) = counterparts::place(&resource, shader, a);
+            if seen.insert((resource.class, resource.space, resource.register)) {
+                scene.declare(shader, &resource)?;
+            }
         }
     }
     Ok(())

@@ -30,31 +30,69 @@ pub(super) struct Port {
     pub mask: u8,
     pub component: ComponentType,
     pub system_value: SystemValue,
+    /// The word at which it starts in a record of data. Records are laid out as the trusted shader's registers are,
+    /// so that two shaders that pack their signatures differently still see the same values.
+    pub home: u32,
+}
+
+/// The ports of a shader's three signatures.
+pub(super) struct Ports {
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    pub constants: Vec<Port>,
+}
+
+impl Ports {
+    pub(super) fn new(shader: &Reflection, trusted: &Reflection) -> Self {
+        let ports = |own: &[Element], trusted| own.iter().filter_map(|element| Port::new(element, trusted)).collect();
+        Self {
+            inputs: ports(&shader.inputs, &trusted.inputs),
+            outputs: ports(&shader.outputs, &trusted.outputs),
+            constants: ports(&shader.patch_constants, &trusted.patch_constants),
+        }
+    }
 }
 
 impl Port {
-    pub(super) fn all(elements: &[Element]) -> Vec<Self> {
-        let port = |element: &Element| {
-            let Element { index, mask, component, system_value, .. } = *element;
-            Some(Self {
-                semantic: element.semantic.clone(),
-                index,
-                register: element.register?,
-                mask,
-                component,
-                system_value,
-            })
+    fn new(element: &Element, trusted: &[Element]) -> Option<Self> {
+        let Element { index, mask, component, system_value, stream, .. } = *element;
+        let is_it = |other: &&Element| {
+            other.semantic.eq_ignore_ascii_case(&element.semantic) && (other.index, other.stream) == (index, stream)
         };
-        elements.iter().filter_map(port).collect()
+        let counterpart = trusted.iter().find(is_it).unwrap_or(element);
+        let home = 4 * counterpart.register? + counterpart.mask.trailing_zeros() % 4;
+        let (semantic, register) = (element.semantic.clone(), element.register?);
+        // The assembler has only the types of Shader Model 5, and dxshade passes 32 bits between stages.
+        let component = match component {
+            ComponentType::Float16 => ComponentType::Float,
+            ComponentType::Int16 => ComponentType::Int,
+            ComponentType::Uint16 => ComponentType::Uint,
+            wide => wide,
+        };
+        Some(Self { semantic, index, register, mask, component, system_value, home })
     }
 
-    pub(super) fn position(register: u32) -> Self {
+    /// `SV_Position`, in the first register after `others`.
+    pub(super) fn position_after(others: &[Self]) -> Self {
         let (component, system_value) = (ComponentType::Float, SystemValue::Position);
-        Self { semantic: "SV_Position".into(), index: 0, register, mask: 0xf, component, system_value }
+        let (register, home) = (others.iter().map(|port| port.register + 1).max().unwrap_or(0), 4 * rows(others));
+        Self { semantic: "SV_Position".into(), index: 0, register, mask: 0xf, component, system_value, home }
     }
 
-    pub(super) fn lanes(&self) -> impl Iterator<Item = usize> {
+    fn lanes(&self) -> impl Iterator<Item = usize> {
         (0..4).filter(|lane| self.mask >> lane & 1 != 0)
+    }
+
+    /// Each lane, with its word in a record.
+    pub(super) fn words(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.lanes().map(|lane| (lane, self.home as usize + lane - self.mask.trailing_zeros() as usize))
+    }
+
+    /// Fills the output register from a record, whose rows `row` spells.
+    fn copy_from(&self, row: impl Fn(u32) -> String) -> String {
+        let mut swizzle = ['x'; 4];
+        self.words().for_each(|(lane, word)| swizzle[lane] = b"xyzw"[word % 4] as char);
+        format!("mov o{}.{}, {}.{}\n", self.register, self.letters(), row(self.home / 4), String::from_iter(swizzle))
     }
 
     fn letters(&self) -> String {
@@ -76,9 +114,9 @@ impl Port {
     }
 }
 
-/// The registers that hold `ports`, with any gaps.
-pub(super) fn register_count(ports: &[Port]) -> u32 {
-    ports.iter().map(|port| port.register + 1).max().unwrap_or(0)
+/// The rows of four words that a record of `ports` has, with any gaps.
+pub(super) fn rows(ports: &[Port]) -> u32 {
+    ports.iter().map(|port| port.home / 4 + 1).max().unwrap_or(0)
 }
 
 /// A signature, as the comments of a listing give it.
@@ -100,20 +138,20 @@ fn each(ports: &[Port], line: impl Fn(&Port) -> String) -> String {
     ports.iter().map(line).collect()
 }
 
-/// A vertex shader that copies the bits of each attribute to the output register of the same number.
+/// A vertex shader that copies the bits of a record, which has an attribute for each row, to its outputs.
 pub(super) fn feeder(outputs: &[Port]) -> String {
     let input = |register| {
         let (component, system_value) = (ComponentType::Uint, SystemValue::None);
-        Port { semantic: FEED.into(), index: register, register, mask: 0xf, component, system_value }
+        Port { semantic: FEED.into(), index: register, register, mask: 0xf, component, system_value, home: 0 }
     };
-    let inputs: Vec<Port> = (0..register_count(outputs)).map(input).collect();
+    let inputs: Vec<Port> = (0..rows(outputs)).map(input).collect();
     [
         &table("Input", &inputs),
         &table("Output", outputs),
         "vs_5_0\n",
         &each(&inputs, |port| port.declaration("dcl_input", "v")),
         &each(outputs, |port| port.declaration("dcl_output", "o")),
-        &each(outputs, |port| format!("mov o{0}.{1}, v{0}.xyzw\n", port.register, port.letters())),
+        &each(outputs, |port| port.copy_from(|row| format!("v{row}"))),
         "ret\n",
     ]
     .concat()
@@ -125,21 +163,19 @@ fn domain(shader: &Reflection) -> TessDomain {
 
 /// A hull shader for `shader` that passes control points through, copies the patch constants from a constant buffer,
 /// and asks for points, so that each vertex is captured once.
-pub(super) fn hull_for(shader: &Reflection, control_points: u32) -> String {
-    let (points, constants) = (Port::all(&shader.inputs), Port::all(&shader.patch_constants));
-    let copy =
-        |port: &Port| format!("mov o{0}.{1}, cb{PATCH_CONSTANTS_CBV}[{0}].xyzw\n", port.register, port.letters());
+pub(super) fn hull_for(shader: &Reflection, ports: &Ports, control_points: u32) -> String {
+    let Ports { inputs: points, constants, .. } = ports;
     [
-        &table("Patch Constant", &constants),
-        &table("Input", &points),
-        &table("Output", &points),
+        &table("Patch Constant", constants),
+        &table("Input", points),
+        &table("Output", points),
         "hs_5_0\nhs_decls\n",
         &format!("dcl_input_control_point_count {control_points}\ndcl_output_control_point_count {control_points}\n"),
         &format!("dcl_tessellator_domain {}\n", domain(shader)),
         "dcl_tessellator_partitioning partitioning_integer\ndcl_tessellator_output_primitive output_point\n",
         &format!("dcl_constantbuffer CB{PATCH_CONSTANTS_CBV}[32], immediateIndexed\nhs_fork_phase\n"),
-        &each(&constants, |port| port.declaration("dcl_output", "o")),
-        &each(&constants, copy),
+        &each(constants, |port| port.declaration("dcl_output", "o")),
+        &each(constants, |port| port.copy_from(|row| format!("cb{PATCH_CONSTANTS_CBV}[{row}]"))),
         "ret\n",
     ]
     .concat()
@@ -147,7 +183,7 @@ pub(super) fn hull_for(shader: &Reflection, control_points: u32) -> String {
 
 /// A phase to append to the hull shader `shader`, which raises its tessellation factors to at least 1/64.
 pub(super) fn raise_factors(shader: &Reflection) -> String {
-    let mut factors = Port::all(&shader.patch_constants);
+    let mut factors = Ports::new(shader, shader).constants;
     factors.retain(|port| port.system_value != SystemValue::None);
     [
         "hs_join_phase\n",
@@ -158,33 +194,33 @@ pub(super) fn raise_factors(shader: &Reflection) -> String {
     .concat()
 }
 
-/// A domain shader for `shader` that stores each patch in a raw buffer, as whole registers: the patch constants, then
+/// A domain shader for `shader` that stores each patch in a raw buffer, as records: the patch constants, then
 /// each control point. A patch can be far more than stream output takes from one vertex.
-pub(super) fn domain_for(shader: &Reflection, control_points: u32) -> String {
-    let (points, constants) = (Port::all(&shader.outputs), Port::all(&shader.patch_constants));
-    let (constant_rows, point_rows) = (register_count(&constants), register_count(&points));
-    let store = |port: &Port, register: String, row: u32| -> String {
-        let store_lane = |lane: usize| {
-            let (offset, letter) = (16 * row as usize + 4 * lane, &"xyzw"[lane..=lane]);
+pub(super) fn domain_for(shader: &Reflection, ports: &Ports, control_points: u32) -> String {
+    let Ports { outputs: points, constants, .. } = ports;
+    let (constant_rows, point_rows) = (rows(constants), rows(points));
+    let store = |port: &Port, register: String, first_row: u32| -> String {
+        let store_lane = |(lane, word): (usize, usize)| {
+            let (offset, letter) = (16 * first_row as usize + 4 * word, &"xyzw"[lane..=lane]);
             format!("iadd r0.y, r0.x, l({offset})\nstore_raw u{PATCH_RECORD_UAV}.x, r0.y, {register}.{letter}\n")
         };
-        port.lanes().map(store_lane).collect()
+        port.words().map(store_lane).collect()
     };
     let store_point = |point| {
         let first_row = constant_rows + point * point_rows;
-        each(&points, |port| store(port, format!("vicp[{point}][{}]", port.register), first_row + port.register))
+        each(points, |port| store(port, format!("vicp[{point}][{}]", port.register), first_row))
     };
     [
-        &table("Patch Constant", &constants),
-        &table("Input", &points),
-        &table("Output", &[Port::position(0)]),
+        &table("Patch Constant", constants),
+        &table("Input", points),
+        &table("Output", &[Port::position_after(&[])]),
         &format!("ds_5_0\ndcl_input_control_point_count {control_points}\ndcl_tessellator_domain {}\n", domain(shader)),
         &format!("dcl_uav_raw u{PATCH_RECORD_UAV}\ndcl_input vPrim\n"),
-        &each(&constants, |port| port.declaration("dcl_input", "vpc")),
-        &each(&points, |port| format!("dcl_input vicp[{control_points}][{}].{}\n", port.register, port.letters())),
+        &each(constants, |port| port.declaration("dcl_input", "vpc")),
+        &each(points, |port| format!("dcl_input vicp[{control_points}][{}].{}\n", port.register, port.letters())),
         "dcl_output_siv o0.xyzw, position\ndcl_temps 1\n",
         &format!("imul null, r0.x, vPrim, l({})\n", 16 * (constant_rows + control_points * point_rows)),
-        &each(&constants, |port| store(port, format!("vpc{}", port.register), port.register)),
+        &each(constants, |port| store(port, format!("vpc{}", port.register), 0)),
         &(0..control_points).map(store_point).collect::<String>(),
         "mov o0.xyzw, l(0, 0, 0, 0)\nret\n",
     ]

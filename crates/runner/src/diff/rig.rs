@@ -5,9 +5,10 @@ use dxshade::options::{StreamOutput, StreamOutputEntry};
 use dxshade::reflection::{Element, Reflection, SystemValue};
 use dxshade::{Dimension, Options, Output, Primitive, Stage};
 
+use super::counterparts::rebind;
 use super::data::Word;
 use super::guards::guard;
-use super::neighbours::{self, FEED, PATCH_CONSTANTS_CBV, PATCH_RECORD_UAV, Port, register_count};
+use super::neighbours::{self, FEED, PATCH_CONSTANTS_CBV, PATCH_RECORD_UAV, Port, Ports, rows};
 use super::scene::Scene;
 use crate::executor::{Program, Raster, Work};
 use crate::script::{Draw, Encoding, Format, InputElement, Resource, Slot, SlotKind, Topology};
@@ -23,7 +24,10 @@ const VERTICES_OF_A_PATCH: u32 = 32;
 
 /// A shader, translated, with its neighbours.
 pub(super) struct Rig<'a> {
-    pub shader: &'a Reflection,
+    own: &'a Reflection,
+    /// The trusted shader, which decides what the data and the outputs look like.
+    shader: &'a Reflection,
+    ports: Ports,
     stages: Vec<(Output, Options)>,
     /// What the vertex buffer holds: the vertex shader's inputs, or what the feeder passes on.
     fed: Vec<Port>,
@@ -32,19 +36,23 @@ pub(super) struct Rig<'a> {
 }
 
 impl<'a> Rig<'a> {
-    pub(super) fn new(bytecode: &[u8], shader: &'a Reflection, iterations: u32) -> Result<Self> {
+    /// `own` describes `bytecode`, and `shader` the trusted one of the pair. Without `iterations` it has no guards.
+    pub(super) fn new(bytecode: &[u8], [own, shader]: [&'a Reflection; 2], iterations: Option<u32>) -> Result<Self> {
         let (topology, vertices_of_a_primitive) = input_primitive(shader)?;
-        let mut fed = Port::all(&shader.inputs);
+        let ports = Ports::new(own, shader);
+        let mut fed = ports.inputs.clone();
         let is_fed = [SystemValue::None, SystemValue::Position, SystemValue::ClipDistance, SystemValue::CullDistance];
         fed.retain(|port| is_fed.contains(&port.system_value));
         if shader.stage == Stage::Pixel && !fed.iter().any(|port| port.system_value == SystemValue::Position) {
-            fed.push(Port::position(register_count(&fed)));
+            fed.push(Port::position_after(&fed));
         }
 
         let mut options = Options::default();
         options.parameters.sample_count = samples(shader).into();
         options.linking.stream_output = is_captured(shader).then(|| stream_output(shader));
-        let tested = translate(&guard(bytecode, shader, iterations)?, shader.stage, options)?;
+        let guarded = iterations.map_or(Ok(bytecode.into()), |iterations| guard(bytecode, own, iterations))?;
+        let mut tested = translate(&guarded, shader.stage, options)?;
+        rebind(&mut tested.0.bindings, own, shader);
 
         let generate = |stage, text: String, options| {
             translate(&dxshade::assemble(&text)?, stage, options)
@@ -60,18 +68,18 @@ impl<'a> Rig<'a> {
         match shader.stage {
             Stage::Domain => stages.push(generate(
                 Stage::Hull,
-                neighbours::hull_for(shader, vertices_of_a_primitive),
+                neighbours::hull_for(shader, &ports, vertices_of_a_primitive),
                 Options::default(),
             )?),
             Stage::Hull => stages.push(generate(
                 Stage::Domain,
-                neighbours::domain_for(shader, output_points(shader)),
+                neighbours::domain_for(shader, &ports, output_points(shader)),
                 Options::default(),
             )?),
             _ => {}
         }
         stages.push(tested);
-        Ok(Self { shader, stages, fed, topology, vertices_of_a_primitive })
+        Ok(Self { own, shader, ports, stages, fed, topology, vertices_of_a_primitive })
     }
 
     /// Runs on `scene`, which holds the declared resources already.
@@ -83,7 +91,7 @@ impl<'a> Rig<'a> {
             self.feed(scene, vertices)?;
             self.provide_outputs(scene)?;
         }
-        scene.link_classes(self.shader)?;
+        scene.link_classes(self.own)?;
         let mut program = Program::default();
         for (output, options) in &self.stages {
             scene.bound.link(&mut program, output.clone(), options)?;
@@ -107,17 +115,17 @@ impl<'a> Rig<'a> {
         if let Some(position) = position.filter(|_| self.shader.stage == Stage::Pixel) {
             for (number, vertex) in (0..).zip(words.chunks_mut(pattern.len())) {
                 let corner = grid_corner(number, scene.data.rng.f32());
-                vertex[4 * position.register as usize..][..4].copy_from_slice(&corner.map(f32::to_bits));
+                vertex[position.home as usize..][..4].copy_from_slice(&corner.map(f32::to_bits));
             }
         }
         let element = |register| {
-            let own = self.fed.iter().find(|port| self.shader.stage == Stage::Vertex && port.register == register);
+            let own = self.fed.iter().find(|port| self.shader.stage == Stage::Vertex && port.home / 4 == register);
             let fed = (FEED.into(), register, Encoding::Uint);
             let (semantic, index, encoding) =
                 own.map_or(fed, |port| (port.semantic.clone(), port.index, Encoding::of(port.component)));
             InputElement { buffer: 0, format: Format::new(4, 32, encoding), semantic, index }
         };
-        scene.bound.layout = (0..register_count(&self.fed)).map(element).collect();
+        scene.bound.layout = (0..rows(&self.fed)).map(element).collect();
         scene.bound.create(Slot::new(SlotKind::VertexBuffer, 0), Resource::buffer(words))
     }
 
@@ -133,12 +141,12 @@ impl<'a> Rig<'a> {
         scene.bound.create(depth, target(Format::new(1, 32, Encoding::DepthStencil)))?;
 
         if shader.stage == Stage::Domain {
-            let pattern = registers_pattern(&Port::all(&shader.patch_constants));
+            let pattern = registers_pattern(&self.ports.constants);
             scene.fill(Slot::new(SlotKind::Cbv, PATCH_CONSTANTS_CBV), words(4 * 32), &pattern)?;
         }
         if shader.stage == Stage::Hull {
-            let mut pattern = registers_pattern(&Port::all(&shader.patch_constants));
-            pattern.extend(registers_pattern(&Port::all(&shader.outputs)).repeat(output_points(shader) as usize));
+            let mut pattern = registers_pattern(&self.ports.constants);
+            pattern.extend(registers_pattern(&self.ports.outputs).repeat(output_points(shader) as usize));
             return scene.output(
                 Slot::new(SlotKind::Uav, PATCH_RECORD_UAV),
                 words(pattern.len() * PRIMITIVES as usize),
@@ -235,14 +243,14 @@ fn written(element: &Element, mask: u8) -> Vec<Word> {
 
 /// The kinds of all four lanes of each register.
 fn registers_pattern(ports: &[Port]) -> Vec<Word> {
-    let mut pattern = vec![Word::Ignored; 4 * register_count(ports) as usize];
+    let mut pattern = vec![Word::Ignored; 4 * rows(ports) as usize];
     for port in ports {
         let is_plain = matches!(port.system_value, SystemValue::None | SystemValue::Position);
         let word = match Word::of(port.component) {
             Word::Float if !is_plain => Word::Positive,
             word => word,
         };
-        port.lanes().for_each(|lane| pattern[4 * port.register as usize + lane] = word);
+        port.words().for_each(|(_, at)| pattern[at] = word);
     }
     pattern
 }
