@@ -31,6 +31,7 @@ dxshade_base::errors! {
     Invalid 9559 missing_edge(from: u32) "a phi has no value for block {from}, which branches to it";
     Invalid 9560 repeated_case(label: u64) "the switch has the case {label} twice";
     Invalid 9561 unknown_operation(number: u32) "there is no `dx.op` with the number {number}";
+    Invalid 9562 other_pipeline_state(what: &str) "the PSV0 chunk and the code disagree on {what}";
 
     Unsupported 9600 unsupported(what: &str) "{what} are not supported";
 }

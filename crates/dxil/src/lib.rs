@@ -11,10 +11,12 @@ pub mod generate;
 mod lift;
 mod listing;
 mod opcode;
+mod pipeline_state;
 mod program;
 mod structure;
 
 pub use annotations::annotate;
-pub use lift::Lifter;
+pub use lift::{Dxil, Lifter};
 pub use listing::disassemble;
+pub use pipeline_state::validate;
 pub use program::is_dxil;

@@ -107,7 +107,7 @@ impl Compiler {
                 }
                 match dxshade_dxil::is_dxil(&container) {
                     true if options.target == Target::Bytecode => Err(dxil_to_bytecode()),
-                    true => self.dxil.lift(&mut self.builder, &container),
+                    true => self.dxil.lift(&mut self.builder, &container, &options.dxil),
                     false => self.sm4.lift(&mut self.builder, &container),
                 }
             }

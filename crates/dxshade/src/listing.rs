@@ -1,13 +1,19 @@
 //! Bytecode as the text that FXC prints, and back. Each format does its own; this picks the format.
 
 use dxshade_container::{Checksum, Container, Format};
-use dxshade_ir::option_structs;
+use dxshade_ir::{option_enums, option_structs};
 
 use crate::Result;
 
 option_structs! {
     /// How [`disassemble`] prints. The default is what `D3DDisassemble` prints.
     pub struct ListingOptions {
+        /// Whose listing to imitate.
+        pub dialect: Dialect,
+        /// Indents nested code in vkd3d's dialect. FXC's always does.
+        pub indent: bool = true,
+        /// Lists the signatures before the code in vkd3d's dialect. FXC's always does.
+        pub signatures: bool,
         /// Departs from FXC wherever that would lose a bit, so that [`assemble`] gives back the same code.
         pub exact: bool,
         /// Adds a terminal's escape codes for colour.
@@ -20,6 +26,18 @@ option_structs! {
         pub hexadecimal: bool,
         /// Accepts a container whose checksum is wrong.
         pub ignore_checksum: bool,
+    }
+}
+
+option_enums! {
+    /// A style of listing.
+    #[derive(Default)]
+    pub enum Dialect {
+        /// That of `D3DDisassemble`, which [`assemble`] reads.
+        #[default]
+        Fxc,
+        /// That of vkd3d-shader 2.0. It has no exact form, numbers, offsets or hexadecimal immediates.
+        Vkd3d,
     }
 }
 
@@ -70,23 +88,47 @@ pub(crate) fn disassemble_shader(input: &[u8], options: &ListingOptions) -> Resu
 /// # Ok::<(), dxshade::Error>(())
 /// ```
 pub fn assemble(text: &str) -> Result<Vec<u8>> {
-    assemble_as(text, false)
+    assemble_with(text, &AssemblyOptions::default())
 }
 
 /// Does what [`assemble`] and then [`validate`] do, but gives a fault of Shader Model 4 and later by its line.
 pub fn assemble_validated(text: &str) -> Result<Vec<u8>> {
-    assemble_as(text, true)
+    assemble_with(text, &AssemblyOptions { validate: true, ..Default::default() })
 }
 
-fn assemble_as(text: &str, validated: bool) -> Result<Vec<u8>> {
+option_structs! {
+    /// How [`assemble_with`] assembles.
+    pub struct AssemblyOptions {
+        /// Also checks the result, as [`assemble_validated`] does.
+        pub validate: bool,
+        /// Before Shader Model 4 the text is preprocessed, with this `name`, these `defines` and these `includes`.
+        pub preprocessor: crate::hlsl::Hlsl,
+    }
+}
+
+/// Does what [`assemble`] does, with macros and includes from outside the text.
+///
+/// ```
+/// let mut options = dxshade::AssemblyOptions::default();
+/// options.preprocessor.defines.push(("MATRIX".into(), "c4".into()));
+/// let shader = dxshade::assemble_with("vs_1_1 \n m4x4 oPos, v0, MATRIX", &options)?;
+/// assert_eq!(shader, dxshade::assemble("vs_1_1 \n m4x4 oPos, v0, c4")?);
+/// # Ok::<(), dxshade::Error>(())
+/// ```
+pub fn assemble_with(text: &str, options: &AssemblyOptions) -> Result<Vec<u8>> {
+    let validated = options.validate;
+    let legacy = |text: &str| {
+        let text = text.as_bytes();
+        if dxshade_sm1::is_assembly(text) { dxshade_sm1::assemble(text) } else { Err(no_profile()) }
+    };
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     // A level 9 listing starts with its Shader Model 2 code, so the later format is asked first.
     let result = match dxshade_sm4::is_assembly(text) {
         true if validated => dxshade_sm4::assemble_validated(text, &Level9),
         true => dxshade_sm4::assemble(text, &Level9),
-        false if dxshade_sm1::is_assembly(text.as_bytes()) => dxshade_sm1::assemble(text.as_bytes())
+        false => crate::hlsl::Reader::default()
+            .run(text.as_bytes(), &options.preprocessor, |front_end, source| front_end.assemble(source, &legacy))
             .and_then(|code| if validated { validate(&code).map(|()| code) } else { Ok(code) }),
-        false => Err(no_profile()),
     };
     result.map_err(|error| match Format::of(text.as_bytes()) {
         format @ (Format::Container | Format::Empty) => format.instead_of("a listing"),
@@ -99,14 +141,14 @@ fn assemble_as(text: &str, validated: bool) -> Result<Vec<u8>> {
 ///
 /// From Shader Model 4 on it checks the checksum and what Direct3D's runtime demands: declarations, masks, kinds of
 /// operand, the profile's limits and the signatures. Before that, it checks only that tokens and registers are valid.
-/// Of DXIL it checks what translation does, which is less than Microsoft's validator.
+/// Of DXIL it checks what translation does and the PSV0 chunk, which is less than Microsoft's validator.
 pub fn validate(input: &[u8]) -> Result<()> {
     match Format::of(input) {
         Format::Container => {
             let container = Container::parse(input)?;
             container.verify_checksum()?;
             match dxshade_dxil::is_dxil(&container) {
-                true => dxshade_dxil::Lifter::default().scan(&container).map(drop),
+                true => dxshade_dxil::validate(&container),
                 false => dxshade_sm4::validate(&container),
             }
         }

@@ -3,6 +3,7 @@
 //! Each struct here can gain fields, so start from its `Default` or its `new` and set what you need. With the `serde`
 //! feature, [`Options`] is also the command's JSON options file.
 
+pub use dxshade_dxil::Dxil;
 pub use dxshade_ir::options::*;
 use dxshade_ir::{option_enums, option_structs};
 pub use dxshade_spirv::{Environment, SpirvOptions};
@@ -33,8 +34,26 @@ option_structs! {
         pub parameters: Parameters,
         /// State and choices that only Shader Model 1 to 3 have.
         pub direct3d9: Direct3d9,
+        /// Choices that only Shader Model 6 has.
+        pub dxil: Dxil,
         /// Device features and workarounds.
         pub device: Device,
+    }
+}
+
+impl Options {
+    /// The defaults of vkd3d-shader: Vulkan 1.0 without extensions, texel buffers, bindings in the order of their
+    /// declarations, Direct3D 9's varyings by register, and a point size of 1.
+    pub fn vkd3d() -> Self {
+        let mut options = Self { debug_names: true, ..Self::default() };
+        let Self { spirv, bindings, parameters, direct3d9, device, .. } = &mut options;
+        spirv.environment = Environment::Vulkan1_0;
+        bindings.declaration_order = true;
+        [bindings.raw_srvs, bindings.raw_uavs, bindings.counters] = [BufferStyle::Texel; 3];
+        parameters.point_size = Some(PointSize::default());
+        (direct3d9.boolean_rows, direct3d9.varyings_by_register) = (true, true);
+        (device.discard, device.typed_uav_reads) = (Discard::Kill, TypedUavReads::R32);
+        options
     }
 }
 

@@ -44,8 +44,7 @@ impl Lift<'_> {
                 let words = self.b.gather(&[row.lane(2 * member), row.lane(2 * member + 1)], Scalar::I32);
                 self.b.bitcast(words, scalar.times(1))
             }
-            // Unlike in Shader Model 5, drivers read a minimum-precision float as a half.
-            _ if self.module.types[ty] == Type::Float(16) => {
+            _ if self.module.types[ty] == Type::Float(16) && !self.options.whole_min_float_constants => {
                 let word = self.b.gather(&[row.lane(member)], Scalar::I32);
                 self.b.convert(Op::HalfToFloat, word, scalar)
             }

@@ -210,7 +210,12 @@ impl<'a> Lift<'a> {
         self.block = block;
         for (reg, phi) in self.phis(block) {
             let scalar = self.holder(phi.ty);
-            let form = if scalar.is_some() { Form::Number } else { self.defs[phi.result].form };
+            let form = match self.defs[phi.result].form {
+                _ if scalar.is_some() => Form::Number,
+                // It enters a loop undefined.
+                Form::Missing if self.is_handle(phi.ty) => Form::SOMEWHERE_IN_HEAP,
+                form => form,
+            };
             let value = self.b.read(reg, Mask::X, scalar.unwrap_or(Scalar::I32));
             self.define(phi.result, Def::new(form, value)).map_err(|error| locate(module, phi, error))?;
             first += 1;

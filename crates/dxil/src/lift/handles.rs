@@ -40,7 +40,7 @@ impl Lift<'_> {
         let first = self.b.interface.resources[resource].register;
         // As a sum, it cancels the addition that DXC has made.
         let index = self.b.op_int(Op::IAdd, register, first.wrapping_neg().into());
-        Ok(Def::new(Form::Handle { resource, non_uniform }, index))
+        Ok(Def::new(Form::Handle { resource, non_uniform, in_heap: false }, index))
     }
 
     pub(super) fn annotate_handle(&mut self, call: &Call<'_>) -> Result<Def> {
@@ -49,7 +49,7 @@ impl Lift<'_> {
             Def { form: Form::Heap { non_uniform }, value, .. } => {
                 let properties = [self.member(call, 2, 0)?, self.member(call, 2, 1)?];
                 let resource = self.resources.heap(self.b.interface_mut(), properties)?;
-                Ok(Def::new(Form::Handle { resource, non_uniform }, value))
+                Ok(Def::new(Form::Handle { resource, non_uniform, in_heap: true }, value))
             }
             _ => Err(errors::wrong_operand(&"a handle")),
         }
@@ -58,7 +58,8 @@ impl Lift<'_> {
     /// The handle that is an argument, if the operation can use its resource.
     #[inline]
     pub(super) fn view(&mut self, call: &Call<'_>, index: usize, fits: impl Fn(&Resource) -> bool) -> Result<View> {
-        let Def { form: Form::Handle { resource, non_uniform }, value, .. } = self.def(call.argument(index)?)? else {
+        let Def { form: Form::Handle { resource, non_uniform, .. }, value, .. } = self.def(call.argument(index)?)?
+        else {
             return Err(errors::wrong_operand(&"a handle whose type is known"));
         };
         let handle = self.b.handle(resource, value, non_uniform);

@@ -2,7 +2,7 @@
 //!
 //! Each is one variable of the IR, with an element for each number in it, however those are nested; a pointer is a
 //! variable and an index. An element has the type of the numbers if they are all alike. Otherwise it is a word, and
-//! a number of 64 bits takes two.
+//! a number of 64 bits takes two. A handle is kept as its index in the heap.
 
 use dxshade_base::d3d::Stage;
 use dxshade_base::{Mask, Result};
@@ -45,6 +45,7 @@ impl Lift<'_> {
                 let one = self.extent(of, budget)?;
                 Extent { numbers: one.numbers.saturating_mul(length), wide: one.wide.saturating_mul(length), ..one }
             }
+            _ if self.is_handle(ty) => Extent { numbers: 1, wide: 0, scalar: Some(Scalar::I32) },
             Type::Structure { members, .. } => self.extent_of_all(self.module.words(members), budget)?,
             _ => {
                 let scalar = self.holder(ty).ok_or_else(|| errors::wrong_operand(&"memory that holds numbers"))?;
@@ -192,27 +193,40 @@ impl Lift<'_> {
         scalar.bits() == 64 && self.b.variables[variable].element.scalar == Scalar::I32
     }
 
-    pub(super) fn load(&mut self, pointer: ValueId, ty: TypeId) -> Result<Value> {
-        let ((variable, index), scalar) = (self.pointer(pointer)?, self.result_scalar(ty)?);
+    pub(super) fn load(&mut self, pointer: ValueId, ty: TypeId) -> Result<Def> {
+        let (variable, index) = self.pointer(pointer)?;
         let first = self.b.load(variable, index);
+        if self.is_handle(ty) && self.b.ty(first).scalar == Scalar::I32 {
+            return Ok(Def::new(Form::SOMEWHERE_IN_HEAP, first));
+        }
+        let scalar = self.result_scalar(ty)?;
         if self.takes_two_words(variable, scalar) {
             let next = self.b.op_int(Op::IAdd, index, 1);
             let words = [first, self.b.load(variable, next)];
             let words = self.b.concat(&words);
-            return Ok(self.b.bitcast(words, scalar.times(1)));
+            return Ok(Def::number(self.b.bitcast(words, scalar.times(1))));
         }
-        self.fit(first, 0, ty)
+        self.fit(first, 0, ty).map(Def::number)
     }
 
     pub(super) fn store(&mut self, pointer: ValueId, value: ValueId) -> Result<()> {
-        let ((variable, index), number) = (self.pointer(pointer)?, self.number(value)?);
+        let (variable, index) = self.pointer(pointer)?;
         let Variable { storage, element, .. } = self.b.variables[variable];
         if storage == Storage::Table {
             return Err(errors::wrong_operand(&"a pointer to memory that can change"));
         }
-        let elements = match self.takes_two_words(variable, self.b.ty(number).scalar) {
-            true => self.b.bitcast(number, Scalar::I32.times(2)),
-            false => self.stored(value, element.scalar, false)?,
+        // Any value will do for what is undefined, and so will the old one.
+        if self.is_handle(self.module[value].ty) && matches!(self.module[value].kind, Kind::Undefined | Kind::Null) {
+            return Ok(());
+        }
+        let elements = match self.def(value)? {
+            Def { form, value: handle, .. } if form.is_in_heap() && element.scalar == Scalar::I32 => handle,
+            Def { form: Form::Number, value: number, .. }
+                if self.takes_two_words(variable, self.b.ty(number).scalar) =>
+            {
+                self.b.bitcast(number, Scalar::I32.times(2))
+            }
+            _ => self.stored(value, element.scalar, false)?,
         };
         for lane in 0..self.b.ty(elements).lanes {
             let (index, value) = (self.b.op_int(Op::IAdd, index, lane.into()), self.b.extract(elements, lane));

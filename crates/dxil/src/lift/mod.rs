@@ -20,7 +20,7 @@ mod waves;
 
 use dxshade_base::{Error, IndexVec, Result, ResultExt};
 use dxshade_container::Container;
-use dxshade_ir::{Builder, Flags, Function, Interface, Reg};
+use dxshade_ir::{Builder, Flags, Function, Interface, Reg, option_structs};
 
 use self::entry::Entry;
 use self::values::Def;
@@ -28,6 +28,15 @@ use crate::bitcode::{Detail, Instruction, Module, Operation, Type, TypeId, Value
 use crate::errors;
 use crate::opcode::Opcode;
 use crate::program::Program;
+
+option_structs! {
+    /// Choices that only DXIL has.
+    pub struct Dxil {
+        /// Reads a `min16float` in a constant buffer as a whole float, as Shader Model 5 does. Otherwise it is a half
+        /// in the low bits of its word, as Direct3D 12's drivers read it.
+        pub whole_min_float_constants: bool,
+    }
+}
 
 /// The buffers that lifting needs, to be reused.
 #[derive(Default)]
@@ -41,7 +50,7 @@ pub struct Lifter {
 
 impl Lifter {
     /// Builds the container's shader in a builder that has been reset.
-    pub fn lift(&mut self, builder: &mut Builder, container: &Container<'_>) -> Result<()> {
+    pub fn lift(&mut self, builder: &mut Builder, container: &Container<'_>, options: &Dxil) -> Result<()> {
         let program = Program::of(container)?;
         builder.set_profile(program.stage()?, program.model);
         self.module.read(&program, Detail::Translation)?;
@@ -49,6 +58,7 @@ impl Lifter {
         self.defs.reset(self.module.values.len(), Def::MISSING);
         let mut lift = Lift {
             b: builder,
+            options,
             module: &self.module,
             signatures: &self.signatures,
             resources: &mut self.resources,
@@ -73,7 +83,7 @@ impl Lifter {
     pub fn scan(&mut self, container: &Container<'_>) -> Result<Interface> {
         let mut builder = Builder::default();
         builder.reset(None);
-        self.lift(&mut builder, container)?;
+        self.lift(&mut builder, container, &Dxil::default())?;
         builder.compact();
         builder.module.note_usage();
         Ok(builder.module.interface)
@@ -91,6 +101,7 @@ impl Lifter {
 
 struct Lift<'a> {
     b: &'a mut Builder,
+    options: &'a Dxil,
     module: &'a Module,
     signatures: &'a signatures::Signatures,
     resources: &'a mut resources::Resources,
@@ -155,7 +166,7 @@ impl Lift<'_> {
             Operation::Select => self.select(operand(0), [operand(1), operand(2)]),
             Operation::Address => self.address(operand(0), &operands[1..]),
             Operation::Allocate => self.allocate(ty),
-            Operation::Load => self.load(operand(0), ty).map(Def::number),
+            Operation::Load => self.load(operand(0), ty),
             Operation::Store => self.store(operand(1), operand(0)).map(|()| Def::MISSING),
             Operation::Modify(modify) => self.modify(modify, operand(0), operand(1)).map(Def::number),
             Operation::CompareExchange => self.compare_exchange(operand(0), [operand(1), operand(2)]),

@@ -26,6 +26,7 @@ pub(super) enum Form {
     Handle {
         resource: ResourceId,
         non_uniform: bool,
+        in_heap: bool,
     },
     /// The value is the index in a heap. What is there is not known until the handle is annotated.
     Heap {
@@ -63,15 +64,24 @@ impl Def {
 }
 
 impl Form {
+    /// A handle that has been chosen at run time, or kept in memory. DXC annotates it again before each use.
+    pub(super) const SOMEWHERE_IN_HEAP: Self = Self::Heap { non_uniform: true };
+
+    pub(super) fn is_in_heap(self) -> bool {
+        matches!(self, Self::Heap { .. } | Self::Handle { in_heap: true, .. })
+    }
+
     /// The form of what may be either of two values. Which it is may differ between threads.
+    ///
+    /// DXC chooses only within one array, one range or the heap; it refuses a source that needs more.
     pub(super) fn join(self, other: Self) -> Result<Self> {
         Ok(match (self, other) {
             (Self::Number, Self::Number) => self,
             (Self::Pointer(a), Self::Pointer(b)) if a == b => self,
-            (Self::Heap { .. }, Self::Heap { .. }) => Self::Heap { non_uniform: true },
-            (Self::Handle { resource, .. }, Self::Handle { resource: other, .. }) if resource == other => {
-                Self::Handle { resource, non_uniform: true }
+            (Self::Handle { resource, in_heap, .. }, Self::Handle { resource: other, .. }) if resource == other => {
+                Self::Handle { resource, non_uniform: true, in_heap }
             }
+            _ if self.is_in_heap() && other.is_in_heap() => Self::SOMEWHERE_IN_HEAP,
             _ => return Err(errors::unsupported("choices between structures, arrays or ranges of resources")),
         })
     }
@@ -103,6 +113,12 @@ impl Lift<'_> {
             Type::Float(_) => Scalar::F32,
             _ => return None,
         })
+    }
+
+    /// A handle is the only structure with a pointer in it.
+    pub(super) fn is_handle(&self, ty: TypeId) -> bool {
+        let is_pointer = |member| matches!(self.module.types[member], Type::Pointer { .. });
+        matches!(self.module.types[ty], Type::Structure { .. }) && self.module.part(ty, Some(0)).is_some_and(is_pointer)
     }
 
     #[inline]

@@ -12,6 +12,9 @@ use super::{Call, Lift};
 use crate::errors::in_range;
 use crate::opcode::Opcode;
 
+/// The tessellator itself clamps to this.
+const MAX_TESS_FACTOR: f32 = 64.0;
+
 impl Lift<'_> {
     /// The signature that the current function writes.
     fn written(&self) -> Io {
@@ -114,8 +117,13 @@ impl Lift<'_> {
             if (element.io, element.stream) == (self.written(), stream)
                 && (self.b.interface.stage != Stage::Pixel || self.b.lanes_of(reg) != [Lane::UNDEFINED; 4])
             {
-                let ty = element.ty();
-                let value = self.b.read(reg, Mask::first(ty.lanes), ty.scalar);
+                // FXC compiles `[maxtessfactor]` into the code, while DXC only declares it.
+                let limit = self.b.interface.state.max_tess_factor.filter(|&limit| limit < MAX_TESS_FACTOR);
+                let (ty, limit) = (element.ty(), limit.filter(|_| element.is_tess_factor()));
+                let mut value = self.b.read(reg, Mask::first(ty.lanes), ty.scalar);
+                if let Some(limit) = limit.filter(|_| ty.scalar.is_float()) {
+                    value = self.b.op_float(Op::FMin, value, limit.into());
+                }
                 self.b.output(id, value);
             }
         }

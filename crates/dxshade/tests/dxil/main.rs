@@ -1,5 +1,6 @@
 //! DXIL through the public API: its listing and reflection, what is refused, and damaged or very large input.
 
+use dxshade::container::{Container, Tag};
 use dxshade::reflection::{ReflectOptions, TypeClass};
 use dxshade::{ErrorKind, ListingOptions, Options, Place};
 use dxshade_dxil::generate;
@@ -50,6 +51,21 @@ fn reflection_has_names_and_layouts() {
 fn an_unoptimised_module_with_debug_information_translates() {
     assert_eq!(compile(DEBUG).unwrap().bindings, compile(SAMPLE).unwrap().bindings);
     assert!(dxshade::disassemble(DEBUG, &ListingOptions::default()).unwrap().contains("!DICompileUnit"));
+}
+
+#[test]
+fn validation_holds_the_pipeline_state_against_the_code() {
+    dxshade::validate(SAMPLE).unwrap();
+    let state = Container::parse(SAMPLE).unwrap().find(Tag::PSV0).unwrap();
+    // The first word gives the size of the first record. The count and the size of ranges follow that.
+    let first_range = 4 + usize::from(state.data[0]) + 8;
+    for (offset, what) in [(4 + 24, "the stage"), (4 + 36, "thread group"), (first_range + 4, "ranges of registers")] {
+        let mut shader = SAMPLE.to_vec();
+        shader[state.offset.unwrap() + offset] ^= 1;
+        dxshade::container::sign(&mut shader).unwrap();
+        let error = dxshade::validate(&shader).unwrap_err();
+        assert!(error.message().contains(what) && error.place().is_some(), "{error}");
+    }
 }
 
 #[test]
