@@ -1,6 +1,7 @@
 //! IFCE: what Direct3D 11's class linkage needs. It names the shader's classes and their instances, and says which
 //! function table of the code each class selects in each interface slot.
 
+use dxshade_base::variables::ConstantBuffer;
 use dxshade_base::{Reader, Result, ResultExt};
 
 use crate::fields::{at_most, halves, join_halves, name_at, table, words};
@@ -23,6 +24,14 @@ pub struct Linkage<'a> {
     pub instances: Vec<Instance<'a>>,
     /// From slot 0 on.
     pub slots: Vec<SlotRange>,
+}
+
+/// All that a container says of a shader's interface variables.
+#[derive(Clone, Debug)]
+pub struct Interfaces<'a> {
+    pub linkage: Linkage<'a>,
+    /// The variables themselves, which are in RDEF.
+    pub pointers: ConstantBuffer,
 }
 
 /// A class, and the registers that one instance takes.

@@ -45,6 +45,6 @@ impl Writer {
         passes::remove_blocks(builder)?;
         let [reflection, root_signature] =
             [Tag::RDEF, Tag::RTS0].map(|tag| container.find(tag).map(|chunk| chunk.data));
-        self.write(builder, Settings { flags: 0, root_signature, reflection }, verify)
+        self.write(builder, Settings { root_signature, reflection, ..Settings::default() }, verify)
     }
 }

@@ -37,6 +37,8 @@ option_structs! {
         pub row_major: bool,
         /// Accepts Direct3D 9's texture functions and semantics, and writes to uniforms (`/Gec`).
         pub backwards_compatible: bool,
+        /// Accepts writes to uniforms, without the rest of `backwards_compatible`.
+        pub writable_uniforms: bool,
         /// Takes no liberty with floating-point arithmetic (`/Gis`).
         pub ieee_strict: bool,
         /// What to do with branches and loops that have no attribute.
@@ -49,6 +51,8 @@ option_structs! {
         pub child_effect: bool,
         /// Lets an effect's state blocks depend on its parameters (`/Gdp`).
         pub slow_effect: bool,
+        /// Keeps the buffers of an `fx_4` effect that have no variable, as `d3dcompiler_39` and earlier did.
+        pub keep_empty_buffers: bool,
     }
 }
 
@@ -161,7 +165,7 @@ impl Reader {
     }
 
     /// Keeps all messages of a job, and fails with its first error.
-    fn run<T>(
+    pub(crate) fn run<T>(
         &mut self,
         text: &[u8],
         options: &Hlsl,
@@ -206,6 +210,7 @@ pub(crate) fn settings(options: &Hlsl, profile: Profile) -> Settings {
         row_major: options.row_major,
         // FXC ignores it from Shader Model 5.1 on.
         backwards_compatible: options.backwards_compatible && profile.model < crate::Model::new(5, 1),
+        writable_uniforms: options.writable_uniforms,
         ieee_strict: options.ieee_strict,
         flow: match options.flow_control {
             FlowControl::Automatic => Hint::None,
@@ -252,7 +257,7 @@ impl Route<'_> {
         }
         crate::compile::reset(builder, self.options);
         dxshade_sm1::Lifter::default().lift(builder, &code, direct3d9)?;
-        self.writers.portable(builder, self.options)
+        self.writers.portable(builder, &code, self.options)
     }
 }
 
@@ -269,11 +274,11 @@ impl BackEnd for Route<'_> {
         }
         if self.options.target != Target::Bytecode {
             builder.reopen();
-            return self.writers.portable(builder, self.options);
+            return self.writers.portable(builder, &[], self.options);
         }
         let root_signature = root_signature.map(RootSignature::to_chunk).transpose()?;
         let (flags, root_signature) = (flags(&self.options.hlsl), root_signature.as_deref());
-        let settings = dxshade_sm4::select::Settings { flags, root_signature, reflection: None };
+        let settings = dxshade_sm4::select::Settings { flags, root_signature, reflection: None, interfaces: None };
         let mut code = self.writers.bytecode.write(builder, settings, self.options.verify || cfg!(debug_assertions))?;
         if let Some((_, level)) = self.options.hlsl.profile.split_once("_level_9_") {
             code = self.writers.bytecode.add_level9(builder, &code, level.parse().unwrap_or(1))?;

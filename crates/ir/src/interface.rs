@@ -27,6 +27,7 @@ pub struct Interface {
     pub elements: IndexVec<ElementId, Element>,
     pub resources: IndexVec<ResourceId, Resource>,
     /// Each texture with each sampler that samples it, or with `None` if it is also read or queried without one.
+    /// A scan leaves them in the order of the code, with repeats and with buffers.
     pub sampled_pairs: Vec<(ResourceId, Option<ResourceId>)>,
     pub parameters: IndexVec<ParameterId, LateValue>,
     names: String,
@@ -133,11 +134,11 @@ impl Interface {
         }
     }
 
-    /// Adds to the usage of a view and of the sampler with it, and notes the pair. Pairs must be sorted afterwards.
+    /// Adds to the usage of a view and of the sampler with it, and notes the pair, that of a buffer too.
     #[inline]
     pub fn note_use(&mut self, view: ResourceId, sampler: Option<ResourceId>, usage: Usage) {
         self.resources[view].usage |= usage;
-        if self.resources[view].is_texture() && self.sampled_pairs.last() != Some(&(view, sampler)) {
+        if self.resources[view].class == RegisterClass::Srv && self.sampled_pairs.last() != Some(&(view, sampler)) {
             self.sampled_pairs.push((view, sampler));
         }
         if let Some(sampler) = sampler {
@@ -350,6 +351,10 @@ bitflags::bitflags! {
         const CONSUME = 1 << 5;
         /// A `tbuffer`.
         const TEXTURE_BUFFER = 1 << 6;
+        /// It stands for a whole register file, in which the runtime finds the resources of class instances.
+        const CLASS_RANGE = 1 << 10;
+        /// It belongs to a class instance, so it is declared although no instruction may name it.
+        const IN_CLASS_INSTANCE = 1 << 11;
         /// It has accesses of 16 bits, or atomics of 64. A raw or structured buffer must then be a storage buffer,
         /// and a typed view must have a format of 64 bits.
         const NOT_ONLY_WORDS = 1 << 15;

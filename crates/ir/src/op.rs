@@ -327,6 +327,9 @@ operations! {
     Output "output" <Element> (Number) -> Nothing, Writes;
     Builtin "builtin" <Builtin> () -> Given, Pure;
     Parameter "parameter" <Parameter> () -> Given, Pure;
+    /// What is bound to an interface slot, which is a constant first slot and an element. It gives the instance's
+    /// constant buffer, row, texture and sampler; or with `aux` 1 the number of its function table.
+    ClassInstance "class_instance" <Number> (Index, Index) -> Given, Pure, SpelledOut;
     /// `aux` is the stream, as in the next.
     Emit "emit" <Number> () -> Nothing, Writes;
     Cut "cut" <Number> () -> Nothing, Writes;

@@ -68,6 +68,19 @@ impl Builder {
         self.access(Inst::new(Op::Builtin, builtin.ty(), []).with_aux(builtin as u8))
     }
 
+    /// The four registers of the class instance in a slot, or the number of its function table.
+    pub fn class_instance(&mut self, first_slot: u32, element: Value, wants_table: bool) -> Value {
+        let (first, ty) = (self.u32(first_slot), Scalar::I32.times(if wants_table { 1 } else { 4 }));
+        if self.portable.is_none() {
+            return self.append(Inst::new(Op::ClassInstance, ty, [first, element]).with_aux(wants_table.into()));
+        }
+        let buffer = self.added_buffer(crate::Role::ClassInstances, Default::default());
+        let (buffer, rows) = (self.handle(buffer, Value::NONE, false), self.op_int(Op::IMul, element, 2));
+        let row = self.op_int(Op::IAdd, rows, (2 * first_slot + u32::from(wants_table)).into());
+        let words = self.load_constant(buffer, row).lanes();
+        self.gather(&words[..ty.lanes.into()], Scalar::I32)
+    }
+
     /// `emit` or `cut`.
     pub fn stream(&mut self, op: Op, stream: u8) {
         self.append(Inst::new(op, Type::VOID, []).with_aux(stream));

@@ -56,7 +56,10 @@ pub(super) fn view_types(resource: &Resource) -> (Dimension, [ReturnType; 4]) {
 impl<'a> Bindings<'a> {
     pub(super) fn new(interface: &'a Interface) -> Self {
         let resources = &interface.resources;
-        let mut order: Vec<_> = resources.indices().filter(|&id| !resources[id].usage.is_empty()).collect();
+        let is_declared = |it: &Resource| {
+            is_in_instance(it) || !it.usage.is_empty() && !it.flags.contains(ResourceFlags::CLASS_RANGE)
+        };
+        let mut order: Vec<_> = resources.indices().filter(|&id| is_declared(&resources[id])).collect();
         order.sort_by_key(|&id| {
             let Resource { class, space, register, .. } = resources[id];
             (RDEF_ORDER.iter().position(|&other| other == class), space, register)
@@ -92,7 +95,7 @@ impl<'a> Bindings<'a> {
             let (resource, used) = (&self.interface.resources[id], &self.uses[id]);
             let Resource { register: first, space, count, .. } = *resource;
             let last = if count == UNBOUNDED { Range::UNBOUNDED } else { first.wrapping_add(count).wrapping_sub(1) };
-            let elements = if has_ranges { &[0][..] } else { &used.elements };
+            let elements = if has_ranges || is_in_instance(resource) { &[0][..] } else { &used.elements };
             elements.iter().map(move |&element| match has_ranges {
                 true => Entry { id, resource, element: None, range: Range { id: used.range_id, first, last, space } },
                 false => {
@@ -138,7 +141,11 @@ impl<'a> Bindings<'a> {
         let indexed_end = resource.layout.as_ref().and_then(|layout| {
             layout.variables.iter().filter(|variable| variable.used).map(|it| it.offset.saturating_add(it.size)).max()
         });
-        let indexed_rows = if used.is_dynamic { indexed_end.unwrap_or(resource.size).div_ceil(16) } else { 1 };
+        let indexed_rows = if used.is_dynamic || is_in_instance(resource) {
+            indexed_end.unwrap_or(resource.size).div_ceil(16)
+        } else {
+            1
+        };
         indexed_rows.max(used.rows.len() as u32)
     }
 
@@ -158,7 +165,11 @@ impl<'a> Bindings<'a> {
                 kind: kind(resource),
                 register: range.first,
                 count: match range.last {
-                    Range::UNBOUNDED if resource.class == RegisterClass::Cbv => UNBOUNDED,
+                    Range::UNBOUNDED
+                        if matches!(kind(resource), BindingKind::ConstantBuffer | BindingKind::TextureBuffer) =>
+                    {
+                        UNBOUNDED
+                    }
                     Range::UNBOUNDED => 0,
                     last => (last - range.first).wrapping_add(1),
                 },
@@ -186,7 +197,7 @@ impl<'a> Bindings<'a> {
         self.entries().zip(names).map(describe).collect()
     }
 
-    /// Constant and texture buffers in the order of the source, then the elements of structured buffers.
+    /// Constant and texture buffers in the order of the source, then the elements of structured buffers in that of their bindings.
     pub(super) fn buffers(&self, names: &[String]) -> Vec<ConstantBuffer> {
         let layouts = self
             .entries()
@@ -194,7 +205,8 @@ impl<'a> Bindings<'a> {
             .filter_map(|(entry, name)| Some((entry, name, entry.resource.layout.as_deref()?)));
         let mut layouts: Vec<_> = layouts.collect();
         layouts.sort_by_key(|(entry, _, layout)| {
-            (layout.kind == BufferKind::ResourceElement, layout.name != "$Globals", layout.name != "$Params", entry.id)
+            let is_element = layout.kind == BufferKind::ResourceElement;
+            (is_element, layout.name != "$Globals", layout.name != "$Params", (!is_element).then_some(entry.id))
         });
         let describe = |(entry, name, layout): (Entry<'_>, &String, &ConstantBuffer)| {
             let mut buffer = layout.clone();
@@ -213,6 +225,10 @@ impl<'a> Bindings<'a> {
         };
         layouts.into_iter().map(describe).collect()
     }
+}
+
+fn is_in_instance(resource: &Resource) -> bool {
+    resource.flags.contains(ResourceFlags::IN_CLASS_INSTANCE)
 }
 
 fn compares(sampler: &Resource) -> bool {

@@ -1,6 +1,7 @@
 //! Puts code in a container, with the chunks that describe it.
 
 use dxshade_base::Result;
+use dxshade_base::variables::ConstantBuffer;
 use dxshade_container::signature::{Element, Kind};
 use dxshade_container::{Tag, rdef, write_container};
 use dxshade_ir::{Io, Module};
@@ -30,11 +31,16 @@ pub(super) fn container(
         model,
         flags: settings.flags | NO_PRESHADER,
         creator: CREATOR,
-        interface_slots: 0,
+        interface_slots: settings.interfaces.map_or(0, |interfaces| interfaces.linkage.slot_count()),
     };
+    let mut buffers = bindings.buffers(&names);
+    if let Some(interfaces) = settings.interfaces {
+        let is_implicit = |buffer: &ConstantBuffer| matches!(buffer.name.as_str(), "$Globals" | "$Params");
+        buffers.insert(buffers.partition_point(is_implicit), interfaces.pointers.clone());
+    }
     let reflection = match settings.reflection {
         Some(chunk) => chunk.to_vec(),
-        None => rdef::write(&header, &described, &bindings.buffers(&names)),
+        None => rdef::write(&header, &described, &buffers),
     };
     let signatures = Kind::ALL.map(|kind| elements(module, kind, usage));
     let Summary { statistics, features, .. } = summarize(&Program::new(&code, 0)?, &described, &signatures[0])?;
@@ -43,6 +49,7 @@ pub(super) fn container(
         features,
         statistics: Some(statistics),
         reflection: Some(reflection),
+        linkage: settings.interfaces.map(|interfaces| interfaces.linkage.write()),
         ..Package::default()
     };
     let mut chunks = package.into_chunks(code)?;
@@ -57,7 +64,7 @@ fn elements<'a>(module: &'a Module, kind: Kind, usage: &Usage) -> Vec<Element<'a
         Kind::Output => Io::Output,
         Kind::PatchConstant => Io::Patch,
     };
-    let elements = interface.signature(io).map(|(id, element)| Element {
+    let elements = interface.signature(io).filter(|(_, element)| !element.dropped).map(|(id, element)| Element {
         semantic: interface.name(element.semantic),
         semantic_index: element.index,
         system_value: element.system_value,

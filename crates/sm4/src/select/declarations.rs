@@ -148,7 +148,8 @@ fn geometry(out: &mut Encoder, module: &Module) {
         ],
     );
     let emitted = module.code().iter().filter(|inst| matches!(inst.op, Ir::Emit | Ir::Cut)).map(|inst| inst.aux);
-    let streams = interface.signature(Io::Output).map(|(_, element)| element.stream).chain(emitted);
+    let outputs_of = interface.signature(Io::Output).filter(|(_, element)| !element.dropped);
+    let streams = outputs_of.map(|(_, element)| element.stream).chain(emitted);
     let streams = streams.fold(Mask::NONE, |streams, stream| streams | Mask::lane(stream & 3));
     for stream in if streams.is_empty() { Mask::X } else { streams }.lanes() {
         declare(

@@ -7,6 +7,7 @@ use dxshade_machine::{File, Fixed, Inst, Lanes, Machine, Modifiers, Op, Source, 
 
 use super::bindings::{Bindings, view_types};
 use super::errors;
+use super::linkage::CallSite;
 use super::memory::without_result;
 use super::textures::DETAIL_SHIFT;
 use crate::opcode::{V5_0, V5_1};
@@ -27,6 +28,8 @@ pub(super) struct Usage {
     pub(super) shared: Vec<VariableId>,
     numbers: IndexVec<VariableId, Option<u32>>,
     pub(super) flags: GlobalFlags,
+    /// Those of all phases.
+    pub(super) call_sites: Vec<CallSite>,
 }
 
 impl Usage {
@@ -42,6 +45,7 @@ impl Usage {
             shared: Vec::new(),
             numbers: module.variables.iter().map(|_| None).collect(),
             flags: GlobalFlags::empty(),
+            call_sites: Vec::new(),
         })
     }
 
@@ -122,7 +126,17 @@ impl<'a, 'm> Emitter<'a, 'm> {
             let operand = self.source(inst, slot, lanes)?;
             self.instruction.push(operand);
         }
+        if opcode == Opcode::FCall {
+            self.note_call_site(inst);
+        }
         Ok(())
+    }
+
+    fn note_call_site(&mut self, inst: &Inst) {
+        let (slot, sites) = (self.instruction[0], &mut self.usage.call_sites);
+        let result = Operand::register(Kind::Temp, &[inst.destination.id]).select(Selection::Mask(inst.lanes));
+        self.instruction.call_site = sites.iter().filter(|site| site.first_slot == slot.values[0]).count() as u32;
+        sites.push(CallSite { first_slot: slot.values[0], is_indexed: slot.relative(1).is_some(), result });
     }
 
     fn controls(&mut self, inst: &Inst) {
@@ -200,7 +214,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             }
             (Role::Memory, _) if !opcode.is(Flags::ATOMIC) => Selection::Mask(mask),
             (Role::Sampler, _) if is_gather(opcode) => Selection::Lane((inst.operation.control >> DETAIL_SHIFT) as u8),
-            (Role::Memory | Role::Sampler | Role::Stream, _) => Selection::None,
+            (Role::Memory | Role::Sampler | Role::Stream | Role::Interface, _) => Selection::None,
             _ if is_single => Selection::Lane(first.lane),
             _ => Selection::Swizzle(swizzle),
         };
@@ -241,7 +255,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         let (mut precision, mut non_uniform) = (MinPrecision::Full, false);
         match kind {
             Kind::IndexableTemp | Kind::Shared => indices[0] = self.usage.number(kind, VariableId(indices[0])),
-            Kind::ImmediateConstantBuffer | Kind::Stream => {}
+            Kind::ImmediateConstantBuffer | Kind::Stream | Kind::This | Kind::Interface => {}
             _ if kind.class().is_some() => {
                 let id = ResourceId(indices[0]);
                 if kind == Kind::ConstantBuffer {

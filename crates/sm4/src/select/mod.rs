@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `selection`, `arithmetic`, `integers`, `doubles`, `emulation` | computations |
 //! | `registers`, `memory`, `textures` | inputs, outputs, arrays and resources |
+//! | `linkage` | calls through interfaces |
 //! | `emit` | allocated code to tokens |
 //! | `declarations`, `bindings`, `chunks` | all that is not code |
 
@@ -20,6 +21,7 @@ mod emit;
 mod emulation;
 mod errors;
 mod integers;
+mod linkage;
 mod memory;
 mod registers;
 mod selection;
@@ -27,6 +29,7 @@ mod textures;
 
 use dxshade_base::{Error, ErrorKind, Place, Result};
 use dxshade_container::Container;
+use dxshade_container::classes::Interfaces;
 use dxshade_ir::{Function, Module};
 use dxshade_machine::Machine;
 
@@ -48,6 +51,8 @@ pub struct Settings<'a> {
     pub root_signature: Option<&'a [u8]>,
     /// The contents of an RDEF chunk to keep, for a source whose interface has no names.
     pub reflection: Option<&'a [u8]>,
+    /// The slots that the code's `class_instance` operations name.
+    pub interfaces: Option<&'a Interfaces<'a>>,
 }
 
 /// Writes one shader after another in the same buffers.
@@ -81,9 +86,12 @@ impl Selector {
                 continue;
             }
             self.machine.compile(module, marker, &mut Selection::new(module, &tables, function), TEMP_REGISTERS)?;
-            let first_place = self.places.len();
+            let (first_place, first_site) = (self.places.len(), usage.call_sites.len());
             usage.begin_phase();
             Emitter::new(module, &self.machine, &mut usage, &mut bindings).emit(&mut body, &mut self.places)?;
+            if let Some(interfaces) = settings.interfaces {
+                linkage::define(&mut body, &interfaces.linkage, &usage.call_sites, first_site)?;
+            }
             declarations::phase(&mut phases, module, (function, phase), &mut usage, self.machine.register_count())?;
             let declared = 4 * phases.tokens().len();
             self.places[first_place..].iter_mut().for_each(|place| place.0 += declared);
@@ -97,6 +105,9 @@ impl Selector {
         let mut code = body;
         declarations::globals(&mut code, module, &usage, &tables, settings.flags)?;
         bindings.declare(&mut code);
+        if let Some(interfaces) = settings.interfaces {
+            linkage::declare(&mut code, &interfaces.linkage, &usage.call_sites);
+        }
         let declared = code.position();
         code.append(phases.tokens());
         let bytes = chunks::container(module, code.finish(), &usage, &bindings, settings)?;

@@ -6,7 +6,7 @@
 
 use dxshade_base::d3d::{RegisterClass, Stage, SystemValue};
 use dxshade_base::{IndexVec, Mask, Result};
-use dxshade_ir::{Builtin, Element, Function, Io, Module, Op as Ir, Scalar, Storage, Value, VariableId};
+use dxshade_ir::{Builtin, Element, Function, Io, Module, Op as Ir, ResourceFlags, Scalar, Storage, Value, VariableId};
 use dxshade_machine::{Fixed, Lanes, Op, Operation, Source, Temp, Traits};
 
 use super::errors;
@@ -108,7 +108,7 @@ impl Context<'_> {
         }
     }
 
-    fn index(&mut self, value: Value) -> (u32, Temp) {
+    pub(super) fn index(&mut self, value: Value) -> (u32, Temp) {
         let (offset, base) = self.constant_part(self.machine.lanes(value)[0]);
         (offset, if base.is_some() { self.machine.in_temp(base) } else { Temp::NONE })
     }
@@ -228,7 +228,7 @@ impl Context<'_> {
             return Ok(self.machine.fixed(fixed(Kind::Shared, &[(inst.variable().0, Temp::NONE)]))[0].into());
         };
         let index = self.index(inst.operand(0));
-        if index.1.is_some() && !self.has_model(V5_1) {
+        if index.1.is_some() && !self.has_model(V5_1) && !resource.flags.contains(ResourceFlags::CLASS_RANGE) {
             return Err(errors::dynamic_resource_index(self.module.interface.name(resource.name)));
         }
         let kind = match resource.class {

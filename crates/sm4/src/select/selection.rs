@@ -119,6 +119,7 @@ impl Context<'_> {
             Ir::Input | Ir::InputAtCentroid | Ir::InputAtSample | Ir::InputAtOffset => self.input(),
             Ir::Builtin => self.builtin()?,
             Ir::Output | Ir::Return | Ir::Emit | Ir::Cut | Ir::Discard | Ir::Barrier => self.stage_effect(),
+            Ir::ClassInstance => self.class_instance(),
             Ir::Load => return self.load(),
             Ir::Store => self.store()?,
             Ir::Handle | Ir::SharedHandle => self.handle()?,

@@ -32,6 +32,9 @@ pub(super) struct PhaseRegisters {
     /// Clip and cull lanes, of inputs and then of each stream's outputs.
     distances: [u32; 5],
     writes_depth: bool,
+    /// The position is interpolated at the pixel's centre, which may lie outside the primitive.
+    reads_centre: bool,
+    is_per_sample: bool,
     /// Registers with lanes that their signature lacks, until an index range explains them.
     unlisted: BTreeMap<Register, Error>,
     /// By `r` register: the lanes that have been read or written.
@@ -105,6 +108,7 @@ impl Validator<'_> {
         if matches!(register.kind, Kind::Depth | Kind::DepthGreaterEqual | Kind::DepthLessEqual) {
             ensure(!std::mem::replace(&mut self.registers.writes_depth, true), || errors::repeated(&"a depth output"))?;
         }
+        self.conservative_depth(varying, register)?;
 
         let lanes = if register.kind.is_numbered() || !operand.mask().is_empty() { operand.mask() } else { Mask::X };
         let stream = self.declared.stream.filter(|_| is_output).unwrap_or(0);
@@ -166,6 +170,18 @@ impl Validator<'_> {
     /// The extent of the first index of a two-dimensional input.
     pub(super) fn vertices(&self, kind: Kind) -> Option<u32> {
         if kind == Kind::OutputControlPoint { self.declared.output_points } else { self.declared.input_vertices }
+    }
+
+    /// Inputs are declared first, so all is known of them at the depth's declaration.
+    fn conservative_depth(&mut self, varying: &Varying, register: Register) -> Result<()> {
+        let phase = &mut self.registers;
+        phase.reads_centre |=
+            varying.name == Some(SystemName::Position) && varying.interpolation == Some(Interpolation::NoPerspective);
+        phase.is_per_sample |= varying.name == Some(SystemName::SampleIndex)
+            || matches!(varying.interpolation, Some(Interpolation::LinearSample | Interpolation::NoPerspectiveSample));
+        let is_conservative = matches!(register.kind, Kind::DepthGreaterEqual | Kind::DepthLessEqual);
+        let fits = !is_conservative || !phase.reads_centre || phase.is_per_sample;
+        rule(fits, "with a conservative depth, the position is read at the centroid or at each sample")
     }
 
     fn interpolation(&mut self, varying: &Varying, register: Register) -> Result<()> {

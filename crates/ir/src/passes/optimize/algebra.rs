@@ -40,7 +40,8 @@ pub(super) fn simplify(b: &mut Builder, mut inst: Inst) -> Option<Value> {
         Op::FDiv if ty.scalar == Scalar::F32 && b[y].is_constant() => {
             let one = b.float(ty, 1.0);
             let inverse = b.op(Op::FDiv, [one, y]);
-            return all_floats(b, inverse, |lane| (lane as f32).is_normal()).then(|| real(b, Op::FMul, [x, inverse]));
+            return all_floats(b, inverse, |lane| (lane as f32).is_normal() || lane.is_infinite())
+                .then(|| real(b, Op::FMul, [x, inverse]));
         }
         Op::Rcp if b[x].op == Op::Sqrt => b.op(Op::Rsqrt, [b[x].operand(0)]),
         Op::FMin | Op::FMax if x == y => x,
