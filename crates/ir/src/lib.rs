@@ -23,6 +23,7 @@
 
 pub mod binding;
 mod build;
+mod counted;
 mod errors;
 mod inst;
 mod interface;
@@ -31,13 +32,16 @@ mod op;
 pub mod options;
 pub mod passes;
 mod print;
+mod range;
 mod types;
 mod usage;
 mod verify;
 
 pub use build::{Builder, Carried, Checkpoint, MAX_CONSTANT_ROWS, ParameterType, Picked, Portable, Reg, Region};
+pub use counted::{BOOLEAN_SPACE, CountedLoop, INTEGER_SPACE, MOST_TRIPS, Trips, Uniform};
 pub use inst::{Flags, Inst, Lane, Sampling, Value};
 pub use interface::*;
 pub use module::{Module, Storage, Variable, VariableId};
 pub use op::*;
+pub use range::Range;
 pub use types::{Scalar, Type};

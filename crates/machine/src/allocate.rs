@@ -1,16 +1,21 @@
 //! Gives each web a register and each slot a lane, in the order in which they are first written. Nothing can spill.
 //!
 //! A web goes to the fullest register that has room for it, so that scalars fill gaps and leave whole registers free.
+//! Only saving an instruction comes before that.
 
 use dxshade_base::{IndexVec, Mask, Result};
 
+use crate::arrange::{Arranger, INSTRUCTION};
 use crate::coalesce::Webs;
 use crate::code::Code;
 use crate::live::Lifetime;
-use crate::{File, Source, Temp, errors};
+use crate::{File, Source, Temp, Traits, errors};
 
 /// How many registers are searched, unless that would exceed the limit.
 const SEARCHED: usize = 64;
+
+/// How many registers are not given out merely to save an instruction.
+const SPARE: usize = 2;
 
 /// When one lane is taken, the latest stretch first.
 #[derive(Clone, Default)]
@@ -47,6 +52,9 @@ pub(crate) struct Allocator {
     registers: Vec<[Bookings; 4]>,
     pub(crate) count: usize,
     latest: usize,
+    arranger: Arranger,
+    /// Pairs of webs that are best in different registers: the name of one, and a slot of the other. They are sorted.
+    apart: Vec<(Temp, Temp)>,
     /// The lane of a register in which each temp is.
     pub(crate) locations: IndexVec<Temp, Source>,
 }
@@ -61,11 +69,15 @@ impl Allocator {
     ) -> Result<()> {
         (self.count, self.latest) = (0, 0);
         self.locations.reset(code.temps.len(), Source::NONE);
+        self.note_apart(code, webs);
+        if let Some(swizzles) = code.rules.swizzles {
+            self.arranger.plan(code, webs, swizzles);
+        }
         for (position, inst) in code.order.iter().map(|&id| &code.insts[id]).enumerate() {
             for temp in inst.results().chain(Some(inst.status).filter(|status| status.is_some())) {
                 let slot = webs.slot_of(temp);
                 if !self.locations[slot].is_some() {
-                    self.place(webs, slot, lifetimes, 2 * position as u32 + 1, limit)?;
+                    self.place(code, webs, slot, lifetimes, 2 * position as u32 + 1, limit)?;
                 }
                 self.locations[temp] = self.locations[slot];
             }
@@ -73,8 +85,21 @@ impl Allocator {
         Ok(())
     }
 
+    fn note_apart(&mut self, code: &Code, webs: &mut Webs) {
+        self.apart.clear();
+        for inst in code.order.iter().map(|&id| &code.insts[id]).filter(|inst| inst.is(Traits::APART)) {
+            let (operands, result) = (code.operands(inst), webs.slot_of(inst.result(inst.lanes.lowest())));
+            for read in [0, operands.len() - 1].into_iter().filter_map(|index| operands[index].first().temp()) {
+                let read = webs.slot_of(read);
+                self.apart.extend([(webs.name(result), read), (webs.name(read), result)]);
+            }
+        }
+        self.apart.sort_unstable();
+    }
+
     fn place(
         &mut self,
+        code: &Code,
         webs: &Webs,
         slot: Temp,
         lifetimes: &IndexVec<Temp, Lifetime>,
@@ -89,6 +114,11 @@ impl Allocator {
             return Ok(());
         }
         let starting = slots.iter().filter(|&&slot| lifetimes[slot].0[0].start == now).count();
+        if let Some(swizzles) = code.rules.swizzles {
+            self.arranger.weigh(code, webs, slot, swizzles);
+        }
+        // The lanes that the slots would take in a register, and the instructions that this would cost.
+        let choices = code.rules.swizzles.map(|_| &self.arranger.choices);
         let try_register = |lanes: &[Bookings; 4]| {
             let mut free = [Mask::NONE; 4];
             for (free, &slot) in free.iter_mut().zip(slots) {
@@ -96,8 +126,13 @@ impl Allocator {
                 let admitted = allowed.filter(|&lane| lanes[usize::from(lane)].admits(&lifetimes[slot]));
                 *free = admitted.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane));
             }
-            choose_lanes(&free[..slots.len()], Mask::NONE)
+            let free = &free[..slots.len()];
+            let Some(choices) = choices else { return choose_lanes(free, Mask::NONE).map(|lanes| (0, lanes)) };
+            let choice = choices.iter().find(|choice| free.iter().zip(choice.1).all(|(free, lane)| free.has(lane)))?;
+            Some((choice.0 / INSTRUCTION - choices[0].0 / INSTRUCTION, choice.1))
         };
+        let rivals = &self.apart[self.apart.partition_point(|pair| pair.0 < webs.name(slot))..];
+        let rivals = rivals.iter().take_while(|pair| pair.0 == webs.name(slot)).map(|pair| self.locations[pair.1]);
 
         let is_crowded = self.count > SEARCHED && self.count < limit as usize;
         let (first, searched) = if is_crowded { (self.latest, SEARCHED) } else { (0, self.count) };
@@ -105,22 +140,30 @@ impl Allocator {
         for register in (first..self.count).chain(0..first).take(searched) {
             let taken: usize = self.registers[register].iter_mut().map(|lane| usize::from(lane.is_taken_at(now))).sum();
             if taken + starting <= 4
-                && best.is_none_or(|(most, _, _)| taken > most)
-                && let Some(lanes) = try_register(&self.registers[register])
+                && best.is_none_or(|(least, most, _, _)| least > 0 || taken > most)
+                && let Some((cost, lanes)) = try_register(&self.registers[register])
             {
-                best = Some((taken, register, lanes));
-                if taken + slots.len() >= 4 {
+                let cost =
+                    cost + rivals.clone().filter(|it| (it.file, it.id) == (File::Temp, register as u32)).count() as u32;
+                if best.is_none_or(|(least, most, _, _)| (cost, most) < (least, taken)) {
+                    best = Some((cost, taken, register, lanes));
+                }
+                if cost == 0 && taken + slots.len() >= 4 {
                     break;
                 }
             }
         }
-        let (register, lanes) = match best {
-            Some((_, register, lanes)) => (register, lanes),
+        // The last registers are kept for what cannot do without them.
+        let (register, lanes) = match best.filter(|best| best.0 == 0 || self.count + SPARE >= limit as usize) {
+            Some((_, _, register, lanes)) => (register, lanes),
             None => {
-                let register = self.add_register(limit)?;
-                (register, try_register(&self.registers[register]).unwrap_or_default())
+                let (_, lanes) = try_register(&Default::default()).unwrap_or_default();
+                (self.add_register(limit)?, lanes)
             }
         };
+        if code.rules.swizzles.is_some() {
+            self.arranger.settle(slots, lanes);
+        }
         self.latest = register;
         for (&slot, lane) in slots.iter().zip(lanes) {
             self.registers[register][usize::from(lane)].book(&lifetimes[slot]);

@@ -61,6 +61,11 @@ impl Webs {
         temp
     }
 
+    /// The temp that names the web of a slot.
+    pub(crate) fn name(&self, slot: Temp) -> Temp {
+        self.slots[slot].web
+    }
+
     pub(crate) fn web(&self, slot: Temp) -> &Web {
         &self.webs[self.slots[slot].web]
     }
@@ -114,7 +119,8 @@ impl Webs {
                 web.push(temp);
                 web.home = info.home;
                 web.reads += if info.home.is_some() { 0 } else { info.uses };
-                web.is_temporary |= info.home.is_none() && code.insts[info.def].is(Traits::PINNED);
+                let is_pinned = code.insts[info.def].is(Traits::PINNED);
+                web.is_temporary |= info.home.is_none() && is_pinned && !code.rules.pins_like_outputs;
             }
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use dxshade_base::{IndexVec, Mask, Swizzle, index_type};
 
-use crate::{File, Fixed, FixedId, Lanes, Source, Temp};
+use crate::{File, Fixed, FixedId, Lanes, Rules, Source, Temp};
 
 index_type!(pub(crate) struct InstId, "i");
 
@@ -116,6 +116,8 @@ bitflags::bitflags! {
         const RELAXED = 1 << 13;
         /// Can read any operand at minimum precision, as all of the machine's own arithmetic can.
         const CONVERTS = 1 << 14;
+        /// Is best not written to the register of its first or its last operand.
+        const APART = 1 << 15;
     }
 }
 
@@ -241,6 +243,7 @@ pub(crate) struct Site {
 /// One function.
 #[derive(Clone, Default)]
 pub(crate) struct Code {
+    pub(crate) rules: Rules,
     pub(crate) insts: IndexVec<InstId, Inst>,
     /// The instructions that run, in order.
     pub(crate) order: Vec<InstId>,
@@ -325,6 +328,13 @@ impl Code {
     #[inline]
     pub(crate) fn results(&self, id: InstId) -> Lanes {
         Lanes(self.insts[id].results.map(Source::from))
+    }
+
+    /// Whether it is a copy into a phi, an output or the like, which is saved if its value is computed there.
+    #[inline]
+    pub(crate) fn delivers(&self, inst: &Inst) -> bool {
+        let Op::Copy(purpose) = inst.op() else { return false };
+        purpose != Purpose::Operand || self.rules.pins_like_outputs && inst.is(Traits::PINNED)
     }
 
     /// The instruction that computes a source, and in which lane.

@@ -71,26 +71,41 @@ impl Code {
         let mad = &self.insts[id];
         let (&[first, second, addend], 1) = (self.operands(mad), mad.lanes.count()) else { return };
         let lane = mad.lanes.lowest();
-        let Some((earlier, at)) = self.definition(addend[lane]) else { return };
-        let is_private = addend[lane].temp().is_some_and(|temp| self.temps[temp].uses == 1);
-        if !is_private || !addend[lane].modifiers.is_empty() || earlier.is(UNFUSABLE) || earlier.block != mad.block {
+        let terms = self.terms(addend[lane], mad.block, !self.rules.has_dot2);
+        let Some([left, right]) = terms.and_then(|terms| self.extended(terms, [first[lane], second[lane]])) else {
             return;
-        }
-        let [mut left, mut right] = match (earlier.op(), self.operands(earlier)) {
-            (Op::Mul, &[left, right]) => [left[at].into(), right[at].into()],
-            (Op::Dot, &[left, right]) if left.mask() != Mask::ALL => [left, right],
-            _ => return,
         };
-        let extends = |&(a, b): &(Source, Source)| self.belongs_with(a, left) && self.belongs_with(b, right);
-        if let Some((a, b)) = [(first[lane], second[lane]), (second[lane], first[lane])].into_iter().find(extends) {
-            let next = left.mask().end();
-            (left[next], right[next]) = (a, b);
+        if self.rules.has_dot2 || left.mask().count() > 2 {
             let result = mad.result(lane);
             self.insts[id].results = Default::default();
             self.insts[id].lanes = Mask::X;
             self.define(id, 0, result);
             self.replace(id, Operation::DOT, &[left, right]);
         }
+    }
+
+    /// The factors of a sum of products that has one reader. It may be a `mad` onto a product if `sees_through`.
+    fn terms(&self, sum: Source, block: u32, sees_through: bool) -> Option<[Lanes; 2]> {
+        let (inst, at) = self.definition(sum)?;
+        if self.temps[sum.temp()?].uses != 1 || !sum.modifiers.is_empty() || inst.is(UNFUSABLE) || inst.block != block {
+            return None;
+        }
+        match (inst.op(), self.operands(inst)) {
+            (Op::Mul, &[left, right]) => Some([left[at].into(), right[at].into()]),
+            (Op::Dot, &[left, right]) if left.mask() != Mask::ALL => Some([left, right]),
+            (Op::Mad, &[left, right, addend]) if sees_through && inst.lanes.count() == 1 => self.extended(
+                self.terms(addend[at], block, false).filter(|it| it[0].mask() == Mask::X)?,
+                [left[at], right[at]],
+            ),
+            _ => None,
+        }
+    }
+
+    fn extended(&self, [mut left, mut right]: [Lanes; 2], [first, second]: [Source; 2]) -> Option<[Lanes; 2]> {
+        let extends = |&(a, b): &(Source, Source)| self.belongs_with(a, left) && self.belongs_with(b, right);
+        let next = left.mask().end();
+        (left[next], right[next]) = [(first, second), (second, first)].into_iter().find(extends)?;
+        Some([left, right])
     }
 
     fn belongs_with(&self, source: Source, others: Lanes) -> bool {

@@ -173,7 +173,7 @@ impl Code {
 
     fn note_destinies(&mut self) {
         for inst in self.order.iter().map(|&id| &self.insts[id]) {
-            if matches!(inst.op(), Op::Copy(purpose) if purpose != Purpose::Operand) {
+            if self.delivers(inst) {
                 for lane in inst.lanes.lanes() {
                     if let Some(temp) = self.pool[inst.first_operand as usize][lane].temp() {
                         self.temps[temp].destiny = self.temps[inst.result(lane)].variable;

@@ -6,6 +6,7 @@
 //! and the target encodes [`Machine::instructions`].
 
 mod allocate;
+mod arrange;
 mod build;
 mod bundles;
 mod coalesce;
@@ -22,13 +23,15 @@ mod precision;
 mod prune;
 mod schedule;
 mod source;
+mod swizzles;
 mod widen;
 
 pub use code::{Inst, Op, Operation, Purpose, Traits};
 use dxshade_base::Result;
 use dxshade_ir::{Module, Value};
-pub use lower::Target;
+pub use lower::{Rules, Target};
 pub use source::{File, Fixed, FixedId, Lanes, Modifiers, Source, Temp};
+pub use swizzles::{Reading, Swizzles};
 
 /// The code of one function, and every buffer that the passes need. All are reused.
 #[derive(Clone, Default)]
@@ -56,6 +59,7 @@ impl Machine {
         registers: u32,
     ) -> Result<()> {
         self.code.clear();
+        self.code.rules = target.rules();
         self.building.clear();
         lower::Lowering { machine: self, module, target, landings: Vec::new() }.function(function)?;
 
@@ -67,7 +71,9 @@ impl Machine {
         code.widen();
         // Packing only saves instructions, so operands have the first claim on the lanes of a bundle.
         self.gatherer.gather(code, bundles);
-        self.packer.pack(code, bundles);
+        if code.rules.packs {
+            self.packer.pack(code, bundles);
+        }
         code.settle_precision();
         self.scheduler.schedule(code);
         liveness.compute(code, &self.building.outputs);

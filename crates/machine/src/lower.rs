@@ -8,15 +8,45 @@ use dxshade_base::{Mask, Result, limits};
 use dxshade_ir::{Inst, Module, Op as Ir, Value};
 
 use crate::code::{InstId, Site};
-use crate::{Lanes, Machine, Op, Operation, Purpose, Source, Temp, Traits, errors};
+use crate::{Lanes, Machine, Op, Operation, Purpose, Source, Swizzles, Temp, Traits, errors};
+
+/// What the passes must know of a format. The default is Shader Model 4.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    /// `None` if it has all.
+    pub swizzles: Option<Swizzles>,
+    /// Whether a dot product of two lanes is one instruction.
+    pub has_dot2: bool,
+    /// Whether a [pinned](Traits::PINNED) register is much like an output: a value is computed straight into one, and
+    /// an output can be one.
+    pub pins_like_outputs: bool,
+    /// Whether like instructions are joined, which may take more registers.
+    pub packs: bool,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { swizzles: None, has_dot2: true, pins_like_outputs: false, packs: true }
+    }
+}
 
 /// What is particular to one format.
 pub trait Target {
+    fn rules(&self) -> Rules {
+        Rules::default()
+    }
+
     /// Selects an instruction that computes, accesses or returns, and [binds](Machine::bind) its result.
     fn select(&mut self, machine: &mut Machine, value: Value) -> Result<()>;
 
     /// What to test for a boolean, and whether that is true when the lanes are zero.
     fn condition(&mut self, machine: &mut Machine, value: Value) -> (Lanes, bool);
+
+    /// The same for an `if`.
+    #[inline]
+    fn branch(&mut self, machine: &mut Machine, module: &Module, branch: Value) -> (Lanes, bool) {
+        self.condition(machine, module[branch].operand(0))
+    }
 
     /// The bits of a `const` that fits a lane. A boolean is a mask, unless the format says otherwise.
     #[inline]
@@ -119,7 +149,7 @@ impl<T: Target> Lowering<'_, T> {
         let swap = !both_rejoin && weight(otherwise) < weight(region);
         let (first, second) = if swap { (otherwise, region) } else { (region, otherwise) };
 
-        self.test(module[region].operand(0), swap);
+        self.test(region, swap);
         if both_rejoin {
             self.expect(end, |_, _| true);
             self.nested_part(first)?;
@@ -135,8 +165,8 @@ impl<T: Target> Lowering<'_, T> {
     }
 
     #[inline(never)]
-    fn test(&mut self, condition: Value, inverted: bool) {
-        let (lanes, on_zero) = self.target.condition(self.machine, condition);
+    fn test(&mut self, branch: Value, inverted: bool) {
+        let (lanes, on_zero) = self.target.branch(self.machine, self.module, branch);
         let traits = if on_zero != inverted { Traits::ON_ZERO } else { Traits::empty() };
         self.machine.flow(Operation::new(Op::If, traits), &[lanes]);
     }

@@ -8,7 +8,7 @@ use dxshade_base::{IndexVec, Mask};
 use crate::bundles::Bundles;
 use crate::code::{Code, InstId};
 use crate::gather::can_share;
-use crate::{Inst, Op, Temp, Traits};
+use crate::{Inst, Lanes, Op, Temp, Traits};
 
 /// How far back an instruction looks. Farther finds little more, and keeps values in registers for longer.
 const WINDOW: usize = 64;
@@ -172,12 +172,19 @@ fn fit(code: &Code, bundles: &mut Bundles, inst: &Inst, other: &Inst, swapped: b
     {
         return false;
     }
-    code.operands(other)
-        .iter()
-        .enumerate()
-        .all(|(index, operand)| can_share(bundles, operand[other_lane], operands[operand_index(index, swapped)][lane]))
+    let pairs =
+        code.operands(other).iter().enumerate().map(|(index, it)| (it, &operands[operand_index(index, swapped)]));
+    (code.rules.swizzles.is_none() || pairs.clone().all(|(one, other)| could_swizzle(one, other)))
+        && pairs.into_iter().all(|(one, other)| can_share(bundles, one[other_lane], other[lane]))
         && destinies_agree(code, bundles, inst, other)
         && bundles.unite(other.result(other_lane), inst.result(lane))
+}
+
+/// Whether two operands as one read a single lane, or none twice. A format with few swizzles has no others.
+fn could_swizzle(one: &Lanes, other: &Lanes) -> bool {
+    let all = one.sources().chain(other.sources());
+    let equal_pairs = all.clone().map(|source| all.clone().filter(|&it| it == source).count()).sum::<usize>();
+    one.is_immediate() || [1, 2].map(|power| all.clone().count().pow(power)).contains(&equal_pairs)
 }
 
 /// Whether results that could be computed straight into an output or a phi still can be.

@@ -4,13 +4,13 @@
 use dxshade_base::Swizzle;
 
 use crate::code::Code;
-use crate::{Op, Purpose, Source, Temp, Traits};
+use crate::{Op, Source, Temp, Traits};
 
 impl Code {
     pub(crate) fn widen(&mut self) {
         for position in 0..self.order.len() {
             let copy = &self.insts[self.order[position]];
-            if !matches!(copy.op(), Op::Copy(purpose) if purpose != Purpose::Operand) {
+            if !self.delivers(copy) {
                 continue;
             }
             let index = copy.first_operand as usize;

@@ -3,8 +3,8 @@
 use std::f32::consts::{PI, TAU};
 
 use dxshade_base::{Mask, Result};
-use dxshade_ir::{Flags, Op as Ir, Scalar};
-use dxshade_machine::{Lanes, Modifiers, Operation, Traits};
+use dxshade_ir::{Flags, Op as Ir, Range, Scalar};
+use dxshade_machine::{Lanes, Modifiers, Op, Operation, Traits};
 
 use super::selection::{Context, other, splat};
 use crate::opcode::Opcode;
@@ -20,12 +20,24 @@ impl Context<'_, '_> {
             if index < inst.operands().len() { self.machine.float(inst.operand(index)) } else { Lanes::NONE }
         });
         Ok(match inst.op {
-            Ir::FAdd | Ir::IAdd => self.add(a, b),
+            Ir::FAdd | Ir::IAdd => self.sum(a, b),
             Ir::FSub | Ir::ISub => self.add(a, negated(b)),
             Ir::FMul | Ir::IMul | Ir::LegacyMul => self.mul(a, b),
             Ir::FMad | Ir::LegacyMad => self.mad(a, b, c),
+            // As short as `dp2add`, which vertex shaders lack, and each half can be packed with its like.
+            Ir::Dot | Ir::LegacyDot if a.mask().count() == 2 => {
+                let first = self.mul(a[0].into(), b[0].into());
+                self.mad(a[1].into(), b[1].into(), first)
+            }
             Ir::Dot | Ir::LegacyDot => self.machine.vector(self.exact(Operation::DOT), 1, &[a, b]),
             Ir::FNeg | Ir::INeg => self.machine.modify(inst.operand(0), Modifiers::NEGATE),
+            Ir::FAbs if self.is_all(0, |range| range.least >= 0.0) => self.machine.lanes(inst.operand(0)),
+            Ir::Floor | Ir::Ceil | Ir::Trunc | Ir::RoundEven | Ir::FToS | Ir::FToU
+                if self.is_all(0, |range| range.is_whole) =>
+            {
+                self.machine.lanes(inst.operand(0))
+            }
+            Ir::Trunc | Ir::FToS if self.is_all(0, |range| range.least >= 0.0) => self.floor(a),
             Ir::FAbs if self.profile.is_model_3() => self.machine.modify(inst.operand(0), Modifiers::ABSOLUTE),
             Ir::FAbs => self.magnitude(a),
             Ir::FMin | Ir::SMin | Ir::UMin => self.compute(Opcode::Min, &[a, b]),
@@ -67,9 +79,9 @@ impl Context<'_, '_> {
                 self.with_sign_of(a, whole)
             }
             Ir::SToF | Ir::UToF | Ir::FResize | Ir::SResize | Ir::UResize => self.machine.lanes(inst.operand(0)),
-            Ir::SDiv | Ir::UDiv => self.quotient(a, b, inst.op == Ir::SDiv),
+            Ir::SDiv | Ir::UDiv => self.quotient(a, b, inst.op == Ir::SDiv && self.can_be_negative()),
             Ir::SRem | Ir::URem => {
-                let quotient = self.quotient(a, b, inst.op == Ir::SRem);
+                let quotient = self.quotient(a, b, inst.op == Ir::SRem && self.can_be_negative());
                 self.mad(negated(quotient), b, a)
             }
             Ir::DerivativeX | Ir::DerivativeY if self.profile.has_derivatives => {
@@ -81,6 +93,54 @@ impl Context<'_, '_> {
             }
             op => self.logic([a, b, c]).ok_or_else(|| self.lacks(&format!("instruction for `{}`", op.info().name)))?,
         })
+    }
+
+    /// Whether something is sure to hold for each lane of an operand.
+    pub(super) fn is_all(&self, operand: usize, holds: fn(Range) -> bool) -> bool {
+        let operand = self.inst.operand(operand);
+        (0..self.module.ty(operand).lanes).all(|lane| holds(self.module.range(operand.lane(lane))))
+    }
+
+    fn can_be_negative(&self) -> bool {
+        !(0..2).all(|operand| self.is_all(operand, |range| range.least >= 0.0))
+    }
+
+    /// An addition, which may be the end of something shorter.
+    fn sum(&mut self, a: Lanes, b: Lanes) -> Lanes {
+        for (side, term, other) in
+            [(0, a, b), (1, b, a)].into_iter().filter(|_| !self.inst.flags.contains(Flags::PRECISE))
+        {
+            let value = self.inst.operand(side);
+            let is_own_dot = self.module[value].op == Ir::Dot && self.selection.readers[value] == 1;
+            if is_own_dot && let Some([x, y, first]) = self.machine.operands_of(Op::Mad, term) {
+                let start = self.add(first, other);
+                return self.mad(x, y, start);
+            }
+            if let Some([weight, end]) = self.interpolation(term, other) {
+                return self.interpolate(weight, end, other);
+            }
+        }
+        self.add(a, b)
+    }
+
+    /// The weight and the end, if a product is a share of the way from `start` to some end.
+    fn interpolation(&self, product: Lanes, start: Lanes) -> Option<[Lanes; 2]> {
+        let [x, y] = self.machine.operands_of(Op::Mul, product)?;
+        [(x, y), (y, x)].into_iter().find_map(|(weight, span)| {
+            let [p, q] = self.machine.operands_of(Op::Add, span)?;
+            [(p, q), (q, p)].into_iter().find(|it| it.1 == negated(start)).map(|(end, _)| [weight, end])
+        })
+    }
+
+    pub(super) fn interpolate(&mut self, weight: Lanes, end: Lanes, start: Lanes) -> Lanes {
+        // A vertex shader's `lrp` cannot write an output, so it may save nothing, and a product would not be fused.
+        let is_product = self.machine.operands_of::<2>(Op::Mul, end).is_some();
+        if self.profile.version.major() == 1 || !self.profile.is_pixel() && is_product {
+            let span = self.add(end, negated(start));
+            return self.mad(weight, span, start);
+        }
+        let operation = other(Opcode::Lrp, Traits::LANEWISE | Traits::CAN_SATURATE | Traits::APART);
+        self.machine.lanewise(operation, &[weight, end, start])
     }
 
     /// As precise as the instruction asks.
@@ -171,9 +231,8 @@ impl Context<'_, '_> {
     }
 
     fn sine_or_cosine(&mut self, angle: Lanes, is_sine: bool) -> Lanes {
-        // `sincos` takes eight slots for each lane, which the smaller profiles cannot spare.
-        let is_polynomial =
-            self.profile.version.major() == 1 || (!self.profile.is_model_3() && angle.mask().count() > 1);
+        // `sincos` takes eight slots for each lane.
+        let is_polynomial = self.profile.version.major() == 1 || angle.sources().any(|lane| lane != angle[0]);
         let turns =
             self.mad(angle, splat(TAU.recip(), angle), splat(if is_polynomial && is_sine { 0.25 } else { 0.5 }, angle));
         let fraction = self.fraction(turns);

@@ -10,5 +10,6 @@ dxshade_base::errors! {
     Unsupported 3304 wrong_lanes(name: &str, lanes: &str) "the output {name} must have {lanes}";
     Unsupported 3305 missing_output(profile: &str, name: &str) "a shader for {profile} must write {name}";
     Unsupported 3306 store_in_loop() "an array that is indexed at run time cannot be written in a loop that is not unrolled";
-    Unsupported 3307 gradient_in_flow() "a derivative, or a texture read that needs one, cannot be inside a branch or a loop that stays";
+    Unsupported 3307 gradient_in_flow() "a derivative, or a texture read that needs one, cannot be inside a branch or a loop that only some pixels run";
+    Unsupported 3308 long_loop(most: u32) "a loop that is not unrolled can run at most {most} times";
 }

@@ -1,248 +1,261 @@
-//! Writes one operation as instructions that the profile allows.
+//! Writes each step as instructions that the profile allows.
 //!
-//! The machine knows nothing of read ports, of the address register, or of the few swizzles that ps_2_0 has. Where its
-//! choices break those rules, an instruction is split by lanes, or an operand goes through a scratch register.
+//! The machine knows nothing of read ports or of the address register, and cannot always do with the few swizzles of
+//! ps_2_0. Where a step breaks such rules, it is split by lanes, or an operand goes through a scratch register.
 
-use dxshade_base::{Mask, Swizzle};
+use dxshade_base::{Mask, Result, Swizzle};
 
-use super::profile::Profile;
+use super::profile::{FEW_SWIZZLES, Profile};
+use super::scratch::{Scratch, dead_registers};
+use super::steps::{Operand, Step};
 use crate::instruction::{Destination, Index, Instruction, Modifier, Source};
 use crate::opcode::Opcode;
 use crate::register::{File, Register};
 
-/// What ps_2_0 has, the plainest first.
-const STRICT_SWIZZLES: [Swizzle; 8] = [
-    Swizzle::splat(0),
-    Swizzle::splat(1),
-    Swizzle::splat(2),
-    Swizzle::splat(3),
-    Swizzle::IDENTITY,
-    Swizzle::new([1, 2, 0, 3]),
-    Swizzle::new([2, 0, 1, 3]),
-    Swizzle::new([3, 2, 1, 0]),
-];
+/// How many steps are looked at to see what else will be needed.
+const FORESIGHT: usize = 32;
 
-/// A source, with only those positions of its swizzle that matter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Operand {
-    pub register: Register,
-    /// The lane of a temporary that is added to the register's number.
-    pub index: Option<(Register, u8)>,
-    pub lanes: [Option<u8>; 4],
-    pub modifier: Modifier,
+/// The instructions for steps that use `temps` temporary registers.
+pub(super) fn legalize(steps: &[Step], temps: u32, profile: &Profile) -> Result<Vec<Instruction>> {
+    let (scratch, instructions) =
+        (Scratch::new(temps, profile.temps), Vec::with_capacity(steps.len() + steps.len() / 4));
+    let mut code = Code { profile, instructions, scratch, addresses: [None; 4], ahead: &[] };
+    for (position, dead) in dead_registers(steps, temps).into_iter().enumerate() {
+        code.scratch.begin_step(dead);
+        code.ahead = &steps[position..];
+        code.step(steps[position]);
+    }
+    profile.check("temporary registers", code.scratch.count, profile.temps)?;
+    Ok(code.instructions)
 }
 
-impl Operand {
-    /// The lanes in `mask`, each in its own position.
-    pub(super) fn new(register: Register, mask: Mask) -> Self {
-        Self {
-            register,
-            index: None,
-            lanes: [0, 1, 2, 3].map(|lane| mask.has(lane).then_some(lane)),
-            modifier: Modifier::None,
-        }
-    }
-
-    pub(super) fn positions(&self) -> Mask {
-        (0..4)
-            .filter(|&position| self.lanes[usize::from(position)].is_some())
-            .fold(Mask::NONE, |mask, position| mask | Mask::lane(position))
-    }
-
-    /// The lane at one position, in all.
-    pub(super) fn spread(self, position: u8) -> Self {
-        Self { lanes: [self.lanes[usize::from(position)]; 4], ..self }
-    }
-
-    fn only(self, mask: Mask) -> Self {
-        Self {
-            lanes: [0, 1, 2, 3].map(|position| self.lanes[usize::from(position)].filter(|_| mask.has(position))),
-            ..self
-        }
-    }
-
-    fn reads(&self) -> Mask {
-        self.lanes.iter().flatten().fold(Mask::NONE, |mask, &lane| mask | Mask::lane(lane))
-    }
-
-    fn fits(&self, swizzle: Swizzle) -> bool {
-        (0..4).all(|position| self.lanes[usize::from(position)].is_none_or(|lane| lane == swizzle.lane(position)))
-    }
-
-    fn strict_swizzle(&self) -> Option<Swizzle> {
-        STRICT_SWIZZLES.into_iter().find(|&swizzle| self.fits(swizzle))
-    }
-
-    fn source(&self, is_in_place: bool) -> Source {
-        let free = || Swizzle::new(self.lanes.map(|lane| lane.unwrap_or(self.reads().lowest())));
-        let swizzle = if is_in_place || self.register.is_scalar() {
-            Swizzle::IDENTITY
-        } else {
-            self.strict_swizzle().unwrap_or_else(free)
-        };
-        Source {
-            index: self.index.map(|_| Index::A0_X),
-            swizzle,
-            modifier: self.modifier,
-            ..Source::new(self.register)
-        }
-    }
-}
-
-pub(super) struct Code<'a> {
+struct Code<'a> {
     profile: &'a Profile,
-    pub instructions: Vec<Instruction>,
-    first_scratch: u16,
-    next_scratch: u16,
-    /// One more than the highest temporary in use.
-    pub temps: u16,
-    /// What `a0.x` holds.
-    address: Option<(Register, u8)>,
+    instructions: Vec<Instruction>,
+    scratch: Scratch,
+    /// The lane of a temporary that each lane of `a0` holds.
+    addresses: [Option<(Register, u8)>; 4],
+    /// The current step and those after it.
+    ahead: &'a [Step],
+}
+
+fn masked(register: Register, mask: Mask) -> Destination {
+    Destination { mask, ..Destination::new(register) }
 }
 
 impl<'a> Code<'a> {
-    pub(super) fn new(profile: &'a Profile, temps: u16) -> Self {
-        Self { profile, instructions: Vec::new(), first_scratch: temps, next_scratch: temps, temps, address: None }
+    fn step(&mut self, mut step: Step) {
+        let (opcode, count) = (step.opcode, step.operands().len());
+        let operands = &mut step.sources[..count];
+        let Some(to) = step.to else {
+            if opcode == Opcode::TexKill {
+                return self.push(opcode, Some(Destination::new(operands[0].register)), &[]);
+            }
+            self.push(opcode, None, operands);
+            self.instructions.last_mut().into_iter().for_each(|instruction| instruction.comparison = step.comparison);
+            self.addresses = [None; 4];
+            return self.scratch.forget_all();
+        };
+        match opcode {
+            Opcode::Dp4 => self.dot(to, [operands[0], operands[1]]),
+            Opcode::Rcp | Opcode::Rsq | Opcode::Exp | Opcode::Log => {
+                self.push(opcode, Some(to), &[operands[0].spread(to.mask.lowest())]);
+            }
+            // Its `y` is the fraction.
+            Opcode::ExpP if to.mask == Mask::lane(1) => self.push(opcode, Some(to), &[operands[0].spread(1)]),
+            Opcode::ExpP => {
+                let parts = self.scratch.take();
+                self.push(opcode, Some(masked(parts, Mask::lane(1))), &[operands[0].spread(to.mask.lowest())]);
+                self.push(Opcode::Mov, Some(to), &[Operand::new(parts, Mask::ALL).spread(1)]);
+            }
+            Opcode::SinCos | Opcode::SinCos2 => self.sincos(opcode, to, operands),
+            Opcode::Lrp => self.interpolate(to, [operands[0], operands[1], operands[2]]),
+            _ if opcode.slots(self.profile.version).texture > 0 => {
+                for operand in operands
+                    .iter_mut()
+                    .filter(|it| it.modifier != Modifier::None || it.index.is_some() || it.register.file == File::Misc)
+                {
+                    *operand = self.gather(*operand);
+                }
+                self.respect_ports(operands);
+                self.push(opcode, Some(to), operands);
+            }
+            _ => self.lanewise(opcode, to, operands),
+        }
     }
 
-    /// Begins an operation, which may use all scratch registers again.
-    pub(super) fn begin(&mut self) {
-        self.next_scratch = self.first_scratch;
-    }
-
-    pub(super) fn scratch(&mut self) -> Register {
-        self.next_scratch += 1;
-        self.temps = self.temps.max(self.next_scratch);
-        Register::new(File::Temp, self.next_scratch - 1)
+    /// The steps that are sure to run next.
+    fn foresee(&self) -> impl Iterator<Item = &'a Step> + use<'a> {
+        self.ahead.iter().take(FORESIGHT).take_while(|step| !step.is_flow())
     }
 
     /// Appends an instruction whose operands are allowed.
-    pub(super) fn push(&mut self, opcode: Opcode, to: Option<Destination>, operands: &[Operand]) -> &mut Instruction {
-        if let Some(index @ (register, lane)) =
-            operands.iter().find_map(|operand| operand.index).filter(|&index| self.address != Some(index))
-        {
-            let address = Destination { mask: Mask::X, ..Destination::new(Register::ADDRESS) };
-            let opcode = if self.profile.version.major() == 1 { Opcode::Mov } else { Opcode::MovA };
-            self.push(opcode, Some(address), &[Operand::new(register, Mask::ALL).spread(lane)]);
-            self.address = Some(index);
-        }
+    fn push(&mut self, opcode: Opcode, to: Option<Destination>, operands: &[Operand]) {
+        use Opcode::*;
         let mut instruction = Instruction::new(opcode);
         instruction.destination = to.unwrap_or(instruction.destination);
-        // Unless one lane is meant, no swizzle reads best.
-        let is_scalar = matches!(
-            opcode,
-            Opcode::Rcp | Opcode::Rsq | Opcode::Exp | Opcode::Log | Opcode::ExpP | Opcode::IfC | Opcode::BreakC
-        );
+        let takes_one_lane = matches!(opcode, Rcp | Rsq | Exp | Log | ExpP | IfC | BreakC);
         for (source, operand) in instruction.sources.iter_mut().zip(operands) {
-            *source = operand.source(!is_scalar && operand.fits(Swizzle::IDENTITY));
+            // Unless one lane is meant, no swizzle reads best.
+            let is_in_place = !takes_one_lane && operand.fits(Swizzle::IDENTITY) || operand.register.is_scalar();
+            let any = || Swizzle::new(operand.lanes.map(|lane| lane.unwrap_or(operand.reads().lowest())));
+            let swizzle =
+                if is_in_place { Swizzle::IDENTITY } else { FEW_SWIZZLES.find(operand.lanes).unwrap_or_else(any) };
+            let index = operand.index.map(|index| self.address(index));
+            *source = Source { index, swizzle, modifier: operand.modifier, ..Source::new(operand.register) };
         }
-        self.address =
-            self.address.filter(|&(register, lane)| to.is_some_and(|to| to.register != register || !to.mask.has(lane)));
-        self.instructions.push_mut(instruction)
+        if let Some(to) = to {
+            self.scratch.forget(to.register);
+            self.addresses =
+                self.addresses.map(|held| held.filter(|&(from, lane)| to.register != from || !to.mask.has(lane)));
+        }
+        self.instructions.push(instruction);
+    }
+
+    /// Brings an index into `a0`, and with it the other lanes of its register that will be indices.
+    fn address(&mut self, index @ (register, lane): (Register, u8)) -> Index {
+        if register == Register::LOOP_COUNTER {
+            return Index { register, swizzle: Swizzle::IDENTITY };
+        }
+        let has_lanes = self.profile.version.major() > 1;
+        let position = if has_lanes { lane } else { 0 };
+        if self.addresses[usize::from(position)] != Some(index) {
+            let (mut wanted, mut overwritten) = (Mask::lane(position), Mask::NONE);
+            for step in self.foresee().take_while(|_| has_lanes) {
+                let indices = step.operands().iter().filter_map(|operand| operand.index).filter(|it| it.0 == register);
+                indices.for_each(|(_, lane)| wanted |= Mask::lane(lane) & !overwritten);
+                overwritten |= step.to.filter(|to| to.register == register).map_or(Mask::NONE, |to| to.mask);
+            }
+            let (opcode, read) = match has_lanes {
+                true => (Opcode::MovA, Operand::new(register, wanted)),
+                false => (Opcode::Mov, Operand::new(register, Mask::ALL).spread(lane)),
+            };
+            self.push(opcode, Some(masked(Register::ADDRESS, wanted)), &[read]);
+            wanted
+                .lanes()
+                .map(usize::from)
+                .for_each(|at| self.addresses[at] = read.lanes[at].map(|lane| (register, lane)));
+        }
+        Index { register: Register::ADDRESS, swizzle: Swizzle::splat(position) }
     }
 
     /// An operation on each lane of the destination.
-    pub(super) fn lanewise(&mut self, opcode: Opcode, to: Destination, operands: &mut [Operand]) {
+    fn lanewise(&mut self, opcode: Opcode, to: Destination, operands: &mut [Operand]) {
         self.respect_ports(operands);
-        let mut rest = to.mask;
-        let mut pieces = [Mask::NONE; 4];
-        for piece in pieces.iter_mut() {
-            let is_allowed = |mask: &Mask| {
-                !self.profile.is_strict || operands.iter().all(|operand| operand.only(*mask).strict_swizzle().is_some())
-            };
-            *piece = match is_allowed(&rest) {
-                true => rest,
-                false => (1..15)
-                    .map(|bits| rest & Mask::new(bits))
-                    .filter(is_allowed)
-                    .max_by_key(|mask| mask.count())
-                    .unwrap_or(rest),
-            };
-            rest = rest & !*piece;
-        }
-        let pieces = pieces.into_iter().filter(|piece| !piece.is_empty());
+        let Some(swizzles) = self.profile.swizzles else { return self.push(opcode, Some(to), operands) };
+        let readings = [0, 1, 2].map(|index| operands.get(index).map_or([None; 4], |operand| operand.lanes));
+        let mut pieces: Vec<Mask> = swizzles.pieces(to.mask, &readings[..operands.len()]).collect();
+
         // A later piece must not read what an earlier one wrote.
-        for operand in operands.iter_mut().filter(|operand| operand.register == to.register) {
-            let mut written = Mask::NONE;
-            if pieces.clone().any(|piece| {
-                !(operand.only(piece).reads() & {
-                    let before = written;
-                    written |= piece;
-                    before
-                })
-                .is_empty()
-            }) {
-                *operand = self.copy(*operand);
-            }
+        let is_spoilt = |operand: &Operand, pieces: &[Mask]| {
+            let spoils = |(count, &piece): (usize, &Mask)| {
+                pieces[..count].iter().any(|&written| !(operand.only(piece).reads() & written).is_empty())
+            };
+            operand.register == to.register && pieces.iter().enumerate().any(spoils)
+        };
+        if operands.iter().any(|operand| is_spoilt(operand, &pieces)) {
+            pieces.reverse();
         }
-        for mask in pieces {
-            let mut piece = [Operand::new(to.register, mask); 3];
-            piece.iter_mut().zip(&*operands).for_each(|(piece, operand)| *piece = operand.only(mask));
+        for operand in operands.iter_mut().filter(|operand| is_spoilt(operand, &pieces)) {
+            *operand = self.copy(*operand);
+        }
+        for &mask in &pieces {
+            let piece = [0, 1, 2].map(|index| operands.get(index).map_or(Operand::NONE, |operand| operand.only(mask)));
             self.push(opcode, Some(Destination { mask, ..to }), &piece[..operands.len()]);
         }
     }
 
-    pub(super) fn dot(&mut self, to: Destination, mut operands: [Operand; 2]) {
+    fn dot(&mut self, to: Destination, mut operands: [Operand; 2]) {
         self.respect_ports(&mut operands);
         let count = operands[0].positions().count();
-        if count == 2 {
-            // As short as `dp2add`, which vertex shaders lack and whose swizzles are limited.
-            let partial = self.scratch();
-            self.push(
-                Opcode::Mul,
-                Some(Destination { mask: Mask::X, ..Destination::new(partial) }),
-                &operands.map(|operand| operand.spread(0)),
-            );
-            let [a, b] = operands.map(|operand| operand.spread(1));
-            self.push(Opcode::Mad, Some(to), &[a, b, Operand::new(partial, Mask::X).spread(0)]);
-            return;
-        }
-        if self.profile.is_strict {
-            // The terms of a sum can come in any order, so let them come in that of one operand's lanes.
-            let ordered = |by: usize| {
-                let mut order = [0, 1, 2, 3];
-                order[..count.into()].sort_by_key(|&position| operands[by].lanes[position]);
-                operands.map(|operand| Operand { lanes: order.map(|position| operand.lanes[position]), ..operand })
-            };
-            let allowed =
-                |pair: &[Operand; 2]| pair.iter().filter(|operand| operand.strict_swizzle().is_some()).count();
-            operands = [ordered(0), ordered(1), operands].into_iter().max_by_key(allowed).unwrap_or(operands);
-            operands =
-                operands.map(|operand| if operand.strict_swizzle().is_some() { operand } else { self.gather(operand) });
+        if let Some(swizzles) = self.profile.swizzles {
+            let (readings, _) = swizzles.order_terms(operands.map(|operand| operand.lanes), count);
+            let ordered = [0, 1].map(|index| Operand { lanes: readings[index], ..operands[index] });
+            operands = ordered
+                .map(|operand| if swizzles.find(operand.lanes).is_some() { operand } else { self.gather(operand) });
         }
         self.push(if count == 3 { Opcode::Dp3 } else { Opcode::Dp4 }, Some(to), &operands);
     }
 
+    /// `lrp` is a macro, which must not write its first or last source, nor a vertex shader's output.
+    fn interpolate(&mut self, to: Destination, mut operands: [Operand; 3]) {
+        self.respect_ports(&mut operands);
+        let [weight, end, start] = operands;
+        let is_allowed = to.register.file == File::Temp || self.profile.is_pixel();
+        if is_allowed && to.register != weight.register && to.register != start.register {
+            return self.lanewise(Opcode::Lrp, to, &mut operands);
+        }
+        let span = self.scratch.take();
+        self.lanewise(Opcode::Add, masked(span, to.mask), &mut [end, start.negated()]);
+        self.lanewise(Opcode::Mad, to, &mut [weight, Operand::new(span, to.mask), start]);
+    }
+
+    /// It writes a temporary, and not the one that it reads.
+    fn sincos(&mut self, opcode: Opcode, to: Destination, operands: &mut [Operand]) {
+        if operands[0].register == to.register {
+            operands[0] = self.copy(operands[0]);
+        }
+        if to.register.file == File::Temp {
+            return self.push(opcode, Some(to), operands);
+        }
+        let both = self.scratch.take();
+        self.push(opcode, Some(masked(both, to.mask)), operands);
+        self.push(Opcode::Mov, Some(to), &[Operand::new(both, to.mask)]);
+    }
+
     /// The operand in a scratch register, in place and with its modifier applied.
-    pub(super) fn gather(&mut self, operand: Operand) -> Operand {
-        let (register, mask) = (self.scratch(), operand.positions());
-        self.lanewise(Opcode::Mov, Destination { mask, ..Destination::new(register) }, &mut [operand]);
+    fn gather(&mut self, operand: Operand) -> Operand {
+        let (register, mask) = (self.scratch.take(), operand.positions());
+        self.lanewise(Opcode::Mov, masked(register, mask), &mut [operand]);
         Operand::new(register, mask)
     }
 
     /// The same operand, of a scratch copy of its register.
-    pub(super) fn copy(&mut self, operand: Operand) -> Operand {
-        let copy = self.gather(Operand { index: operand.index, ..Operand::new(operand.register, operand.reads()) });
-        Operand { register: copy.register, index: None, ..operand }
+    fn copy(&mut self, operand: Operand) -> Operand {
+        let original = operand.register;
+        let register = match original.file {
+            File::Constant if operand.index.is_none() => self.scratch.reuse(original).unwrap_or_else(|| {
+                let register = self.scratch.take_lasting();
+                self.push(Opcode::Mov, Some(Destination::new(register)), &[Operand::new(original, Mask::ALL)]);
+                self.scratch.remember(register, original);
+                register
+            }),
+            _ => self.gather(Operand { index: operand.index, ..Operand::new(original, operand.reads()) }).register,
+        };
+        Operand { register, index: None, ..operand }
     }
 
-    /// An instruction can read one register of each file but that of the temporaries.
-    pub(super) fn respect_ports(&mut self, operands: &mut [Operand]) {
-        for later in (1..operands.len()).rev() {
-            let operand = operands[later];
-            let clashes = |other: &Operand| {
-                other.register.file == operand.register.file
-                    && (other.register, other.index) != (operand.register, operand.index)
+    /// An instruction can read one register of each file but that of the temporaries, and a constant only twice.
+    fn respect_ports(&mut self, operands: &mut [Operand]) {
+        let name = |operand: &Operand| (operand.register, operand.index);
+        let clashes = |operand: &Operand, others: &[Operand]| {
+            let file = operand.register.file;
+            file != File::Temp && others.iter().any(|other| other.register.file == file && name(other) != name(operand))
+        };
+        loop {
+            // The copy that will serve most often is the one to make.
+            let worth = |operand: &&Operand| {
+                let needs = |step: &&Step| {
+                    step.operands().iter().any(|it| name(it) == name(operand)) && clashes(operand, step.operands())
+                };
+                operand
+                    .index
+                    .is_none()
+                    .then(|| (self.scratch.holds(operand.register), self.foresee().filter(needs).count()))
             };
-            if operand.register.file != File::Temp && operands[..later].iter().any(clashes) {
-                operands[later] = self.copy(operand);
-            }
+            let Some(&moved) = operands.iter().filter(|operand| clashes(operand, operands)).max_by_key(worth) else {
+                break;
+            };
+            let lanes =
+                operands.iter().filter(|it| name(it) == name(&moved)).fold(Mask::NONE, |all, it| all | it.reads());
+            let register = self.copy(Operand { index: moved.index, ..Operand::new(moved.register, lanes) }).register;
+            operands
+                .iter_mut()
+                .filter(|it| name(it) == name(&moved))
+                .for_each(|it| (it.register, it.index) = (register, None));
         }
-        // A vertex shader can read a constant only twice.
         if let [first, second, third] = operands
-            && first.register.file == File::Constant
-            && (first.register, first.register) == (second.register, third.register)
-            && !self.profile.is_pixel()
+            && [&*first, &*second, &*third].iter().all(|operand| operand.register.file == File::Constant)
         {
             *third = self.copy(*third);
         }

@@ -7,12 +7,13 @@
 use dxshade_base::d3d::{Model, RegisterClass, Stage, SystemValue};
 use dxshade_base::variables::{BaseType, Type, TypeClass};
 use dxshade_base::{IndexVec, Mask, Result};
-use dxshade_container::level9::{FloatMapping, GeneratedConstant, Level9, SamplerMapping};
+use dxshade_container::level9::{FloatMapping, GeneratedConstant, LaneMapping, Level9, SamplerMapping};
 use dxshade_ir::options::Register;
 use dxshade_ir::passes::rewrite::{Rewriter, rewrite};
 use dxshade_ir::passes::{Optimization, optimize};
 use dxshade_ir::{
-    Builder, Element, ElementId, Hint, Inst, Interface, Io, Lane, Op, Resource, ResourceId, Scalar, Value,
+    Builder, Element, ElementId, Hint, INTEGER_SPACE, Inst, Interface, Io, Lane, Op, Resource, ResourceId, Scalar,
+    Trips, Uniform, Value,
 };
 
 use super::{Selector, Settings};
@@ -53,11 +54,37 @@ impl Selector {
         builder.reopen();
         optimize(&mut builder, Optimization { flow: Hint::Flatten, ..Optimization::default() })?;
 
+        let integers = count_loops(&mut builder, &floats);
+
         let profile = [["ps_2_0", "ps_2_b"], ["vs_2_0", "vs_2_a"]][usize::from(is_vertex)][usize::from(level == 3)];
         let code = self.compile(&mut builder, Settings { profile, flags: None })?;
         let generated = is_vertex.then_some(GeneratedConstant { meaning: 0, target: rows }).into_iter().collect();
-        Ok(Level9 { floats, samplers, generated, code: &code, ..Level9::default() }.write())
+        Ok(Level9 { floats, integers, samplers, generated, code: &code, ..Level9::default() }.write())
     }
+}
+
+/// Makes each loop that a uniform counts read an `i` register, and says what the runtime must copy to those.
+fn count_loops(builder: &mut Builder, floats: &[FloatMapping]) -> Vec<LaneMapping> {
+    let regions = builder.code().enumerate().filter(|(_, inst)| inst.op == Op::Loop);
+    let loops: Vec<_> = regions.filter_map(|(region, _)| builder.counted_loop(region)).collect();
+    let (mut mappings, integers) = (Vec::<LaneMapping>::new(), builder.interface.resources.next_index());
+    builder
+        .interface_mut()
+        .resources
+        .add(Resource::new(RegisterClass::Cbv, Register { space: INTEGER_SPACE, register: 0 }));
+    builder.reopen();
+    for counted in loops {
+        let Trips::Uniform(Uniform { row, lane, .. }) = counted.trips else { continue };
+        let Some(rows) = floats.iter().rfind(|rows| u32::from(rows.target) <= row) else { continue };
+        let (buffer, row, lane) = (rows.buffer, rows.first_row + row as u16 - rows.target, lane.into());
+        let known = mappings.iter().position(|it| (it.buffer, it.row, it.lane) == (buffer, row, lane));
+        let target = known.unwrap_or(mappings.len()) as u16;
+        mappings.extend(known.is_none().then_some(LaneMapping { buffer, row, lane, target }));
+        builder.count_by(&counted, integers, target.into());
+    }
+    builder.interface_mut().resources[integers].size = 16 * mappings.len() as u32;
+    builder.compact();
+    mappings
 }
 
 /// Gives `new` an element for each register of `old`, and returns which one each old element is part of.

@@ -4,12 +4,17 @@
 //! Every boolean is computed as a number, but what tests it looks back to the sign that it came from, so most of those
 //! numbers are never read, and go.
 
-use dxshade_ir::{Op as Ir, Value};
-use dxshade_machine::{Lanes, Modifiers, Op, Source};
+use dxshade_base::variables::BaseType;
+use dxshade_ir::{Lane, Op as Ir, Value};
+use dxshade_machine::{Lanes, Modifiers, Op, Operation, Source};
 
 use super::arithmetic::negated;
 use super::selection::{Context, splat};
 use crate::opcode::Opcode;
+
+const CMP: u8 = Opcode::Cmp as u8;
+const SLT: u8 = Opcode::Slt as u8;
+const SGE: u8 = Opcode::Sge as u8;
 
 const ONE: Source = Source::immediate(1f32.to_bits());
 const ZERO: Source = Source::immediate(0);
@@ -29,9 +34,12 @@ impl Context<'_, '_> {
             Ir::And => self.choose(a, b, splat(0.0, a)),
             Ir::Or if self.profile.is_pixel() => self.choose(a, splat(1.0, a), b),
             Ir::Or => self.compute(Opcode::Max, &[a, b]),
-            Ir::Not => self.choose(a, splat(0.0, a), splat(1.0, a)),
+            Ir::Not => self.not(a),
             Ir::Any => {
-                let count = self.machine.vector(dxshade_machine::Operation::DOT, 1, &[a, a]);
+                let count = match a.mask().count() {
+                    2 => self.add(a[0].into(), a[1].into()),
+                    _ => self.machine.vector(Operation::DOT, 1, &[a, a]),
+                };
                 self.is_not_negative(negated(count), true)
             }
             Ir::Select => self.choose(a, b, c),
@@ -42,7 +50,9 @@ impl Context<'_, '_> {
     /// `a >= b`, or if `inverted`, `a < b`.
     fn is_at_least(&mut self, a: Lanes, b: Lanes, inverted: bool) -> Lanes {
         if !self.profile.is_pixel() {
-            return self.compute(if inverted { Opcode::Slt } else { Opcode::Sge }, &[a, b]);
+            // A number's opposite serves as zero, and takes no constant.
+            let operands = [if is_zero(a) { negated(b) } else { a }, if is_zero(b) { negated(a) } else { b }];
+            return self.compute(if inverted { Opcode::Slt } else { Opcode::Sge }, &operands);
         }
         let difference = self.difference(a, b);
         self.is_not_negative(difference, inverted)
@@ -57,13 +67,33 @@ impl Context<'_, '_> {
     }
 
     fn is_equal(&mut self, a: Lanes, b: Lanes, inverted: bool) -> Lanes {
+        let tested = self.inst.operand(0);
+        if is_zero(b) && a.mask().lanes().all(|lane| self.is_boolean(tested.lane(lane), a[lane])) {
+            return if inverted { a } else { self.not(a) };
+        }
         let difference = self.difference(a, b);
-        let distance = self.magnitude(difference);
+        let is_positive = is_zero(b) && self.is_all(0, |range| range.least >= 0.0);
+        let distance = if is_positive { difference } else { self.magnitude(difference) };
         if self.profile.is_pixel() {
             self.is_not_negative(negated(distance), inverted)
         } else {
             self.is_at_least(negated(distance), distance, inverted)
         }
+    }
+
+    /// Whether a number is 0 or 1. As FXC does, this trusts an application to set a uniform `bool` so.
+    fn is_boolean(&self, lane: Lane, source: Source) -> bool {
+        let layout =
+            self.module.uniform(lane).and_then(|it| self.module.interface.resources[it.buffer].layout.as_ref());
+        layout.is_some_and(|layout| layout.variables.iter().all(|variable| variable.ty.base == BaseType::Bool))
+            || matches!(
+                self.machine.computation(source),
+                Some((Op::Other(CMP), [_, ONE, ZERO, _] | [_, ZERO, ONE, _]) | (Op::Other(SLT | SGE), _))
+            )
+    }
+
+    fn not(&mut self, boolean: Lanes) -> Lanes {
+        self.choose(boolean, splat(0.0, boolean), splat(1.0, boolean))
     }
 
     fn difference(&mut self, a: Lanes, b: Lanes) -> Lanes {
@@ -76,9 +106,6 @@ impl Context<'_, '_> {
 
     /// A number whose sign decides a boolean, and whether that is true when the number is negative.
     pub(super) fn sign_test(&mut self, boolean: Source) -> (Source, bool) {
-        const CMP: u8 = Opcode::Cmp as u8;
-        const SLT: u8 = Opcode::Slt as u8;
-        const SGE: u8 = Opcode::Sge as u8;
         match self.machine.computation(boolean) {
             Some((Op::Other(CMP), [tested, ONE, ZERO, _])) => (tested, false),
             Some((Op::Other(CMP), [tested, ZERO, ONE, _])) => (tested, true),
@@ -107,18 +134,21 @@ impl Context<'_, '_> {
 
     fn blend(&mut self, condition: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes {
         if is_zero(if_false) {
-            return if if_true.is_all(ONE.id) && condition.sources().all(|lane| lane.modifiers.is_empty()) {
-                condition
-            } else {
-                self.mul(condition, if_true)
+            return match if_true.is_immediate() && condition.sources().all(|lane| lane.modifiers.is_empty()) {
+                true if if_true.is_all(ONE.id) => condition,
+                true if negated(if_true).is_all(ONE.id) => self.machine.lanewise(Operation::MOV, &[negated(condition)]),
+                _ => self.mul(condition, if_true),
             };
         }
-        let step = match if_true.is_immediate() && if_false.is_immediate() {
-            true => Lanes::from_fn(condition.mask(), |lane| {
-                Source::immediate((f32::from_bits(if_true[lane].id) - f32::from_bits(if_false[lane].id)).to_bits())
-            }),
-            false => self.difference(if_true, if_false),
-        };
+        if is_zero(if_true) {
+            return self.mad(condition, negated(if_false), if_false);
+        }
+        if !if_true.is_immediate() || !if_false.is_immediate() {
+            return self.interpolate(condition, if_true, if_false);
+        }
+        let step = Lanes::from_fn(condition.mask(), |lane| {
+            Source::immediate((f32::from_bits(if_true[lane].id) - f32::from_bits(if_false[lane].id)).to_bits())
+        });
         self.mad(condition, step, if_false)
     }
 

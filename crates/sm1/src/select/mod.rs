@@ -1,7 +1,7 @@
 //! From the IR to bytecode with a constant table.
 //!
 //! The module comes with Direct3D 9's registers assigned. A constant buffer is a run of `c` registers from its own
-//! `register`; a sampler has the dimension of its texture; and a resource with a layout is an entry of the constant
+//! `register`, or of `i` or `b` registers if its `space` says so; a sampler has the dimension of its texture; and a resource with a layout is an entry of the constant
 //! table, whose one variable has its registers as offset and size, 16 bytes each.
 //!
 //! | File | Job |
@@ -10,33 +10,36 @@
 //! | `arrays` | indexing that the profile lacks, as choices |
 //! | `selection`, `arithmetic`, `logic` | the IR to [`dxshade_machine`], which packs and allocates |
 //! | `level9` | the interface of Direct3D 10 as that of Direct3D 9, for the Aon9 chunk |
-//! | `dependence` | ps_2_0's limit on chains of texture reads |
-//! | `emit`, `flow`, `literals`, `legal` | allocated code to instructions that obey the profile |
+//! | `dependence`, `order` | ps_2_0's limit on chains of texture reads, and other orders for code that does not fit |
+//! | `steps`, `flow`, `literals` | allocated code to Direct3D 9's opcodes and registers |
+//! | `legal`, `scratch` | those to instructions that obey the profile |
 
 mod arithmetic;
 mod arrays;
 mod dependence;
-mod emit;
 mod errors;
 mod flow;
 mod legal;
 mod level9;
 mod literals;
 mod logic;
+mod order;
 mod profile;
+mod scratch;
 mod selection;
 mod signature;
+mod steps;
 
-use dxshade_base::Result;
 use dxshade_base::d3d::{Dimension, RegisterClass};
+use dxshade_base::{Error, Result};
 use dxshade_container::ctab::{self, Constant, ConstantTable, RegisterSet};
-use dxshade_ir::{Builder, Function, Interface, Module, Resource, Value};
+use dxshade_ir::{BOOLEAN_SPACE, Builder, Function, INTEGER_SPACE, Interface, Module, Resource, Value};
 use dxshade_machine::Machine;
 
-use self::dependence::{MAX_DEPENDENT_READS, dependent_reads, group_reads};
-use self::emit::Emitter;
+use self::dependence::{MAX_DEPENDENT_READS, dependent_reads};
 use self::profile::Profile;
 use self::selection::Selection;
+use self::steps::Steps;
 use crate::encode::Encoder;
 use crate::instruction::{Declaration, Instruction, SamplerKind};
 use crate::opcode::Opcode;
@@ -62,46 +65,51 @@ impl Selector {
     pub fn compile(&mut self, builder: &mut Builder, settings: Settings<'_>) -> Result<Vec<u8>> {
         let profile = &Profile::from_name(settings.profile)?;
         arrays::remove_arrays(builder, !profile.is_pixel())?;
-        let (code, chain) = self.write(builder, profile, settings.flags)?;
-        if chain <= MAX_DEPENDENT_READS {
-            return Ok(code);
+        let error = match self.write(builder, profile, settings.flags, true) {
+            Err(error) if is_past_limit(&error) => error,
+            result => return result,
+        };
+        // What saves instructions takes registers, and what saves registers makes reads depend on one another.
+        for ordered in order::alternatives(builder, profile) {
+            let ordered = ordered?;
+            if let Some(code) =
+                [true, false].into_iter().find_map(|packs| self.write(&ordered, profile, settings.flags, packs).ok())
+            {
+                return Ok(code);
+            }
         }
-        // This takes more registers, so it is done only where it must be.
-        group_reads(builder)?;
-        let (code, chain) = self.write(builder, profile, settings.flags)?;
-        profile.check("texture reads that each depend on the last", chain, MAX_DEPENDENT_READS).map(|()| code)
+        Err(error)
     }
 
-    /// The shader, and its longest chain of dependent reads if the profile limits that.
-    fn write(&mut self, module: &Module, profile: &Profile, flags: Option<u32>) -> Result<(Vec<u8>, u32)> {
+    fn write(&mut self, module: &Module, profile: &Profile, flags: Option<u32>, packs: bool) -> Result<Vec<u8>> {
         let mut ports = signature::find_ports(module, profile)?;
         let main = module.function(Function::Main).unwrap_or(Value::NONE);
-        self.machine.compile(
-            module,
-            main,
-            &mut Selection { module, profile, ports: &ports, sincos: None },
-            profile.temps,
-        )?;
+        self.machine.compile(module, main, &mut Selection::new(module, profile, &ports, packs), profile.temps)?;
 
-        emit::note_ports(&self.machine, &mut ports);
+        steps::note_ports(&self.machine, &mut ports);
         let declarations = signature::declare(&mut ports, profile)?;
-        let mut emitter = Emitter::new(module, &self.machine, profile, &ports);
-        emitter.emit()?;
-        profile.check("temporary registers", emitter.code.temps.into(), profile.temps)?;
-        let code = &emitter.code.instructions;
-        check_slots(profile, code)?;
+        let Steps { literals, flow, .. } = Steps::of(module, &self.machine, profile, &ports)?;
+        let code = legal::legalize(&flow.steps, self.machine.register_count(), profile)?;
+        check_slots(profile, &code)?;
+        if profile.swizzles.is_some() {
+            let chain = dependent_reads(&code, profile.version);
+            profile.check("texture reads that each depend on the last", chain, MAX_DEPENDENT_READS)?;
+        }
 
         let mut encoder = Encoder::new(profile.version);
         if let Some(flags) = flags {
             encoder.comment(ctab::TAG, &constant_table(&module.interface, profile, flags).write())?;
         }
         let samplers = declare_samplers(&module.interface, profile)?;
-        let opening =
-            emitter.literals.definitions().chain(emitter.flow.definitions()).chain(declarations).chain(samplers);
-        opening.chain(code.iter().copied()).for_each(|instruction| encoder.instruction(&instruction));
-        let limited = code.iter().filter(|_| profile.is_strict);
-        Ok((encoder.finish(), dependent_reads(limited, profile.version)))
+        let opening = literals.definitions().chain(flow.definitions()).chain(declarations).chain(samplers);
+        opening.chain(code).for_each(|instruction| encoder.instruction(&instruction));
+        Ok(encoder.finish())
     }
+}
+
+/// Whether a shader was refused only for needing too much of something.
+pub fn is_past_limit(error: &Error) -> bool {
+    matches!(error.code().number(), 3302 | 8001)
 }
 
 fn declare_samplers(interface: &Interface, profile: &Profile) -> Result<Vec<Instruction>> {
@@ -142,7 +150,12 @@ fn check_slots(profile: &Profile, code: &[Instruction]) -> Result<()> {
 fn constant_table(interface: &Interface, profile: &Profile, flags: u32) -> ConstantTable {
     let constant = |resource: &Resource| {
         let variable = resource.layout.as_ref()?.variables.first()?;
-        let set = if resource.class == RegisterClass::Sampler { RegisterSet::Sampler } else { RegisterSet::Float };
+        let set = match (resource.class, resource.space) {
+            (RegisterClass::Sampler, _) => RegisterSet::Sampler,
+            (_, INTEGER_SPACE) => RegisterSet::Int,
+            (_, BOOLEAN_SPACE) => RegisterSet::Bool,
+            _ => RegisterSet::Float,
+        };
         let (register, count) = ((variable.offset / 16) as u16, (variable.size / 16) as u16);
         let reserved = if variable.user_packed { register << 2 | 2 } else { 0 };
         Some(Constant {

@@ -1,6 +1,7 @@
 //! What each profile that HLSL compiles to allows, beyond its instructions and registers.
 
-use dxshade_base::Result;
+use dxshade_base::{Result, Swizzle};
+use dxshade_machine::Swizzles;
 
 use super::errors;
 use crate::version::Version;
@@ -15,36 +16,45 @@ pub(super) struct Profile {
     pub slots: u32,
     /// If texture instructions are counted apart, how many there may be.
     pub texture_slots: Option<u32>,
-    /// A swizzle is one of a few, a texture read takes none, and chains of dependent reads are short.
-    pub is_strict: bool,
+    /// If it lacks some. Chains of dependent reads are then short too.
+    pub swizzles: Option<Swizzles>,
     pub has_derivatives: bool,
+    /// How many loops can be inside one another. With none it has no branches either.
+    pub loops: u32,
+    /// Whether it can branch on what it computes.
+    pub has_dynamic_flow: bool,
 }
 
-/// The name, the version, then the limits in the order of [`Profile`].
-type Row = (&'static str, &'static str, u32, u32, u32, Option<u32>);
+/// What ps_2_0 and ps_2_b have.
+pub(super) const FEW_SWIZZLES: Swizzles =
+    Swizzles(&[Swizzle::IDENTITY, Swizzle::new([1, 2, 0, 3]), Swizzle::new([2, 0, 1, 3]), Swizzle::new([3, 2, 1, 0])]);
+
+/// The name, the version, then the temporaries, constants, slots, texture slots and loops.
+type Row = (&'static str, &'static str, u32, u32, u32, Option<u32>, u32);
 
 #[rustfmt::skip]
 const PROFILES: [Row; 12] = [
-    ("vs_1_1",  "vs_1_1",  12, 256,  128,      None),
-    ("vs_2_0",  "vs_2_0",  12, 256,  256,      None),
-    ("vs_2_a",  "vs_2_x",  13, 256,  256,      None),
-    ("vs_2_sw", "vs_2_sw", 32, 8192, u32::MAX, None),
-    ("vs_3_0",  "vs_3_0",  32, 256,  32768,    None),
-    ("vs_3_sw", "vs_3_sw", 32, 8192, u32::MAX, None),
-    ("ps_2_0",  "ps_2_0",  12, 32,   64,       Some(32)),
-    ("ps_2_a",  "ps_2_x",  22, 32,   512,      None),
-    ("ps_2_b",  "ps_2_x",  32, 32,   512,      None),
-    ("ps_2_sw", "ps_2_sw", 32, 8192, u32::MAX, None),
-    ("ps_3_0",  "ps_3_0",  32, 224,  32768,    None),
-    ("ps_3_sw", "ps_3_sw", 32, 8192, u32::MAX, None),
+    ("vs_1_1",  "vs_1_1",  12, 256,  128,      None,     0),
+    ("vs_2_0",  "vs_2_0",  12, 256,  256,      None,     1),
+    ("vs_2_a",  "vs_2_x",  13, 256,  256,      None,     4),
+    ("vs_2_sw", "vs_2_sw", 32, 8192, u32::MAX, None,     4),
+    ("vs_3_0",  "vs_3_0",  32, 256,  32768,    None,     4),
+    ("vs_3_sw", "vs_3_sw", 32, 8192, u32::MAX, None,     4),
+    ("ps_2_0",  "ps_2_0",  12, 32,   64,       Some(32), 0),
+    ("ps_2_a",  "ps_2_x",  22, 32,   512,      None,     0),
+    ("ps_2_b",  "ps_2_x",  32, 32,   512,      None,     0),
+    ("ps_2_sw", "ps_2_sw", 32, 8192, u32::MAX, None,     0),
+    ("ps_3_0",  "ps_3_0",  32, 224,  32768,    None,     4),
+    ("ps_3_sw", "ps_3_sw", 32, 8192, u32::MAX, None,     4),
 ];
 
 impl Profile {
     pub(super) fn from_name(name: &str) -> Result<Self> {
         let row = PROFILES.iter().find(|row| row.0 == name).and_then(|row| Some((row, Version::from_name(row.1)?)));
-        let (&(name, _, temps, constants, slots, texture_slots), version) =
+        let (&(name, _, temps, constants, slots, texture_slots, loops), version) =
             row.ok_or_else(|| errors::unknown_profile(name))?;
-        let is_strict = matches!(name, "ps_2_0" | "ps_2_b");
+        let swizzles = matches!(name, "ps_2_0" | "ps_2_b").then_some(FEW_SWIZZLES);
+        let (has_derivatives, has_dynamic_flow) = (version.is(PS) && swizzles.is_none(), loops > 1);
         Ok(Self {
             name,
             version,
@@ -52,9 +62,15 @@ impl Profile {
             constants,
             slots,
             texture_slots,
-            is_strict,
-            has_derivatives: version.is(PS) && !is_strict,
+            swizzles,
+            has_derivatives,
+            loops,
+            has_dynamic_flow,
         })
+    }
+
+    pub(super) fn is_vs_2(&self) -> bool {
+        matches!(self.name, "vs_2_0" | "vs_2_a")
     }
 
     pub(super) fn is_pixel(&self) -> bool {

@@ -1,9 +1,13 @@
 //! Sends each instruction of the IR to the code that selects it, and selects those that reach outside the shader.
 
+use std::ops::Range;
+
 use dxshade_base::d3d::{Dimension, SystemValue};
-use dxshade_base::{Mask, Result, ResultExt};
-use dxshade_ir::{Inst, Module, Op as Ir, Scalar, Storage, Value};
-use dxshade_machine::{File as Held, Fixed, Lanes, Machine, Op, Operation, Source, Target, Temp, Traits};
+use dxshade_base::{IndexVec, Mask, Result, ResultExt};
+use dxshade_ir::{
+    BOOLEAN_SPACE, CountedLoop, INTEGER_SPACE, Inst, Module, Op as Ir, Scalar, Storage, Trips, Uniform, Value,
+};
+use dxshade_machine::{File as Held, Fixed, Lanes, Machine, Op, Operation, Rules, Source, Target, Temp, Traits};
 
 use super::errors;
 use super::profile::Profile;
@@ -17,11 +21,24 @@ pub(super) const CONSTANT: u8 = 1;
 pub(super) const SAMPLER: u8 = 2;
 /// This has a second: the variable, then the row.
 pub(super) const TABLE: u8 = 3;
+pub(super) const BOOLEAN: u8 = 4;
+/// Stands for the test that ends a counted loop. Its index is an `i` register.
+pub(super) const COUNT: u8 = 5;
+
+/// The `detail` of a [`COUNT`] whose indices are the count itself, the counter's start and its step.
+pub(super) const KNOWN_COUNT: u8 = 1;
+/// The `detail` of a constant to whose number `aL` is added.
+pub(super) const BY_LOOP_COUNTER: u8 = 1;
 
 pub(super) struct Selection<'a> {
     pub module: &'a Module,
     pub profile: &'a Profile,
     pub ports: &'a Ports,
+    packs: bool,
+    /// The loops that the hardware counts, in order. Each has the code that can index by its counter, if any.
+    loops: Vec<(CountedLoop, Range<Value>)>,
+    /// How many readers each value has.
+    pub readers: IndexVec<Value, u32>,
     /// The latest `sincos`: its angle, the machine's epoch then, and its results.
     pub sincos: Option<(Source, u32, Lanes)>,
 }
@@ -32,27 +49,81 @@ pub(super) struct Context<'a, 's> {
     pub selection: &'a mut Selection<'s>,
     pub module: &'s Module,
     pub profile: &'s Profile,
+    pub value: Value,
     pub inst: &'s Inst,
 }
 
 impl<'s> Selection<'s> {
+    pub(super) fn new(module: &'s Module, profile: &'s Profile, ports: &'s Ports, packs: bool) -> Self {
+        let (mut loops, mut readers) = (Vec::new(), module.code().iter().map(|_| 0).collect::<IndexVec<_, _>>());
+        for (value, inst) in module.code().enumerate() {
+            module.uses(inst).for_each(|operand| readers[operand] += 1);
+            let Some(counted) = (inst.op == Ir::Loop).then(|| module.counted_loop(value)).flatten() else { continue };
+            if matches!(counted.trips, Trips::Uniform(it) if module.interface.resources[it.buffer].space != INTEGER_SPACE)
+            {
+                continue;
+            }
+            // `aL` is that of the innermost loop, and has a byte for its start and one for its step.
+            let body = module.end_of(counted.test)..module.end_of(value);
+            let is_innermost =
+                !(body.start.0..body.end.0).any(|inner| matches!(module[Value(inner)].op, Ir::Loop | Ir::Block));
+            let fits = f32::from(counted.start as u8) == counted.start && f32::from(counted.step as i8) == counted.step;
+            loops.push((counted, if is_innermost && fits { body } else { value..value }));
+        }
+        Self { module, profile, ports, packs, loops, readers, sincos: None }
+    }
+
     fn context<'a>(&'a mut self, machine: &'a mut Machine, value: Value) -> Context<'a, 's> {
-        Context { machine, module: self.module, profile: self.profile, inst: &self.module[value], selection: self }
+        Context {
+            machine,
+            module: self.module,
+            profile: self.profile,
+            value,
+            inst: &self.module[value],
+            selection: self,
+        }
     }
 }
 
 impl Target for Selection<'_> {
+    fn rules(&self) -> Rules {
+        Rules { swizzles: self.profile.swizzles, has_dot2: false, pins_like_outputs: true, packs: self.packs }
+    }
+
     fn select(&mut self, machine: &mut Machine, value: Value) -> Result<()> {
         let lanes = self.context(machine, value).select().at_offset(self.module[value].place as usize)?;
         machine.bind(value, lanes);
         Ok(())
     }
 
-    /// The emitter takes "zero" to mean "negative".
+    /// Of a number, "zero" is later taken to mean "negative".
     fn condition(&mut self, machine: &mut Machine, value: Value) -> (Lanes, bool) {
         let mut context = self.context(machine, value);
         let (tested, if_negative) = context.sign_test(context.machine.lanes(value)[0]);
         (tested.into(), if_negative)
+    }
+
+    fn branch(&mut self, machine: &mut Machine, module: &Module, branch: Value) -> (Lanes, bool) {
+        let condition = module[branch].operand(0);
+        let buffer = |uniform: Uniform| &module.interface.resources[uniform.buffer];
+        let number = |uniform: Uniform| [buffer(uniform).register + uniform.row, 0];
+        let (register, if_false) =
+            match self.loops.binary_search_by_key(&branch, |it| it.0.test).map(|found| self.loops[found].0) {
+                Ok(CountedLoop { trips: Trips::Known(trips), start, step, .. }) => {
+                    let indices = [trips, start as u32, (step as i32).cast_unsigned()];
+                    (Fixed { file: COUNT, detail: KNOWN_COUNT, indices, ..Fixed::default() }, false)
+                }
+                Ok(CountedLoop { trips: Trips::Uniform(uniform), .. }) => {
+                    (fixed(COUNT, number(uniform), Temp::NONE), false)
+                }
+                Err(_) => {
+                    match module.tested_uniform(condition.lane(0)).filter(|it| buffer(it.0).space == BOOLEAN_SPACE) {
+                        Some((uniform, if_set)) => (fixed(BOOLEAN, number(uniform), Temp::NONE), !if_set),
+                        None => return self.condition(machine, condition),
+                    }
+                }
+            };
+        (machine.fixed(register).only(Mask::X), if_false)
     }
 
     fn constant(&self, inst: &Inst) -> u32 {
@@ -97,13 +168,11 @@ impl Context<'_, '_> {
             Ir::Handle => Lanes::NONE,
             Ir::LoadConstant => {
                 let first = self.module.resource(inst.operand(0)).map_or(0, |buffer| buffer.register);
-                let (row, relative) = self.index(inst.operand(1));
-                self.machine.fixed(fixed(CONSTANT, [first + row, 0], relative))
+                self.indexed(fixed(CONSTANT, [first, 0], Temp::NONE), 0, inst.operand(1))
             }
-            Ir::Load if self.module.variables[inst.variable()].storage == Storage::Table => {
-                let (row, relative) = self.index(inst.operand(0));
-                self.machine.fixed(fixed(TABLE, [inst.variable().0, row], relative)).only(Mask::first(inst.ty.lanes))
-            }
+            Ir::Load if self.module.variables[inst.variable()].storage == Storage::Table => self
+                .indexed(fixed(TABLE, [inst.variable().0, 0], Temp::NONE), 1, inst.operand(0))
+                .only(Mask::first(inst.ty.lanes)),
             Ir::Sample | Ir::SampleLevel | Ir::SampleGradient => self.sample()?,
             Ir::Discard => self.discard()?,
             Ir::Return => {
@@ -118,16 +187,28 @@ impl Context<'_, '_> {
         errors::lacks(self.profile.name, &what)
     }
 
-    /// An index as a constant, and what the address register adds to that.
-    fn index(&mut self, index: Value) -> (u32, Temp) {
-        if let Some(known) = self.module.as_u32(index) {
-            return (known, Temp::NONE);
-        }
+    /// A register, with a number added to one of its indices.
+    fn indexed(&mut self, mut register: Fixed, which: usize, index: Value) -> Lanes {
         let sum = &self.module[index];
-        let addend =
-            self.module.as_u32(sum.operand(1)).filter(|&addend| sum.op == Ir::IAdd && addend < self.profile.constants);
-        let varying = self.machine.lanes(if addend.is_some() { sum.operand(0) } else { index })[0];
-        (addend.unwrap_or(0), self.machine.in_temp(varying))
+        let addend = || self.module.as_u32(sum.operand(1)).filter(|&addend| addend < self.profile.constants);
+        let (varying, known) = match self.module.as_u32(index) {
+            Some(known) => (Value::NONE, known),
+            None if sum.op == Ir::IAdd
+                && let Some(addend) = addend() =>
+            {
+                (sum.operand(0), addend)
+            }
+            None => (index, 0),
+        };
+        register.indices[which] = register.indices[which].wrapping_add(known);
+        let loops = &self.selection.loops;
+        let latest = loops[..loops.partition_point(|it| it.0.test < self.value)].last();
+        if latest.is_some_and(|(counted, body)| counted.counter == varying && body.contains(&self.value)) {
+            register.detail = BY_LOOP_COUNTER;
+        } else if varying.is_some() {
+            register.relative[0] = self.machine.in_temp(self.machine.lanes(varying)[0]);
+        }
+        self.machine.fixed(register)
     }
 
     fn input(&mut self) -> Lanes {
@@ -146,7 +227,8 @@ impl Context<'_, '_> {
         let (id, lanes) = (self.inst.element(), self.machine.lanes(self.inst.operand(0)));
         let (element, Port { register, is_scalar, .. }) =
             (&self.module.interface.elements[id], self.selection.ports[id]);
-        let is_whole = matches!(element.system_value, SystemValue::Position | SystemValue::Target);
+        let is_whole =
+            matches!((element.system_value, element.index), (SystemValue::Position, 0) | (SystemValue::Target, _));
         let lanes = if is_whole {
             Lanes(lanes.0.map(|lane| if lane.is_some() { lane } else { Source::immediate(0) }))
         } else {

@@ -115,7 +115,20 @@ fn port(interface: &Interface, element: &Element, is_read: bool, profile: &Profi
 /// Numbers the registers that are in use, and gives their declarations.
 pub(super) fn declare(ports: &mut Ports, profile: &Profile) -> Result<Vec<Instruction>> {
     let (mut inputs, mut outputs, mut declarations) = (0, 0, Vec::new());
-    for port in ports.iter_mut().filter(|port| !port.used.is_empty()) {
+    // Inputs may repeat a semantic, and are then one register.
+    let meaning = |port: &Port| (port.register, port.declaration.map(|declaration| declaration.0));
+    let twins: Vec<_> =
+        ports.iter().map(|port| ports.indices().find(|&id| meaning(&ports[id]) == meaning(port))).collect();
+    for (id, &first) in ports.indices().zip(twins.iter().flatten()) {
+        let used = ports[id].used;
+        ports[first].used |= used;
+    }
+    for (id, &first) in ports.indices().zip(twins.iter().flatten()) {
+        if id != first || ports[id].used.is_empty() {
+            ports[id].register = ports[first].register;
+            continue;
+        }
+        let port = &mut ports[id];
         let file = port.register.file;
         if port.register.number == UNNUMBERED {
             let (count, what) =

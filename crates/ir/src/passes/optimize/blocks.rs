@@ -6,11 +6,11 @@
 use dxshade_base::{IndexVec, Mask, Result};
 
 use crate::passes::rewrite::{Rewriter, rewrite};
-use crate::{Builder, Hint, Module, Op, Reg, Scalar, Value};
+use crate::{Builder, Effect, Hint, Module, Op, Reg, Scalar, Value};
 
 /// Each exit nests what follows one level deeper. A block with more stays, which is then shorter too.
 const MOST_EXITS: u32 = 8;
-/// Before Shader Model 3 a block cannot stay, so only the stack limits this.
+/// Before Shader Model 3 a block cannot stay, nor in it with a gradient, so only the stack limits this.
 const MOST_EXITS_WITHOUT_FLOW: u32 = 128;
 
 #[derive(Clone, Copy, Default)]
@@ -27,9 +27,12 @@ pub fn remove_blocks(builder: &mut Builder) -> Result<()> {
         return Ok(());
     }
     let facts = survey(builder);
+    let has_gradients = || builder.code().iter().any(|inst| inst.op.info().effect == Effect::Convergent);
+    let major = builder.interface.model.major;
+    let most_exits = if major < 3 || major == 3 && has_gradients() { MOST_EXITS_WITHOUT_FLOW } else { MOST_EXITS };
     rewrite(builder, |rewriter| {
         let end = rewriter.source.code().next_index();
-        Remover { rewriter, facts, blocks: Vec::new() }.copy(Value(1), end);
+        Remover { rewriter, facts, blocks: Vec::new(), most_exits }.copy(Value(1), end);
     })
 }
 
@@ -64,6 +67,7 @@ struct Remover<'a, 'b> {
     rewriter: &'a mut Rewriter<'b>,
     facts: IndexVec<Value, Facts>,
     blocks: Vec<Block>,
+    most_exits: u32,
 }
 
 impl Remover<'_, '_> {
@@ -71,9 +75,7 @@ impl Remover<'_, '_> {
     fn copy(&mut self, mut value: Value, end: Value) {
         while value < end {
             let Facts { exits, is_passed } = self.facts[value];
-            let most =
-                if self.rewriter.builder.interface.model.major < 3 { MOST_EXITS_WITHOUT_FLOW } else { MOST_EXITS };
-            if self.rewriter.source[value].op == Op::Block && (exits <= most || is_passed) {
+            if self.rewriter.source[value].op == Op::Block && (exits <= self.most_exits || is_passed) {
                 self.block(value);
                 value = self.rewriter.source[value].next_marker();
             } else {

@@ -14,6 +14,9 @@ const SHORT: u32 = 20;
 /// What a read of memory counts as.
 const SLOW: u32 = SHORT + 1;
 
+/// How many branches Direct3D 9 can have inside one another, with room for loops.
+const DIRECT3D9_NESTING: usize = 19;
+
 /// What the sides of a branch hold.
 #[derive(Clone, Copy, Default)]
 struct Contents {
@@ -88,9 +91,15 @@ impl Flattener {
                     let mut contents = open.pop().unwrap_or_default();
                     let hint = if branch.hint() == Hint::None { flow } else { branch.hint() };
                     // Direct3D 9 allows a derivative under no condition that the shader computes, even a uniform one.
-                    let is_forbidden = contents.has_derivative && module.interface.model.major < 4;
+                    // One that it only reads may stay, but does not keep a branch around it from being flattened.
+                    let is_direct3d9 = module.interface.model.major < 4;
+                    let is_static = is_direct3d9
+                        && branch.hint() == Hint::Keep
+                        && module.tested_uniform(branch.operand(0).lane(0)).is_some();
+                    let is_too_deep = open.len() >= DIRECT3D9_NESTING;
+                    let is_forbidden = is_direct3d9 && (contents.has_derivative && !is_static || is_too_deep);
                     let needs_neighbours = is_forbidden || contents.has_derivative && !is_uniform[branch.operand(0)];
-                    contents.is_fixed |= branch.hint() == Hint::Keep && !is_forbidden;
+                    contents.is_fixed |= branch.hint() == Hint::Keep && !is_forbidden && !is_static;
                     let is_wanted = match hint {
                         Hint::None => contents.cost <= SHORT && saves_instructions(module, inst.operand(0), value),
                         _ => hint == Hint::Flatten,

@@ -1,0 +1,221 @@
+//! The machine's allocated code in Direct3D 9's terms: its opcodes, and its registers, literals included. A step may
+//! still break the rules of the profile, and so become several instructions.
+
+use dxshade_base::{IndexVec, Mask, Result, Swizzle};
+use dxshade_ir::{ElementId, Module, VariableId};
+use dxshade_machine::{File as Held, Inst, Lanes, Machine, Modifiers, Op, Reading, Source, Traits};
+
+use super::flow::Flow;
+use super::literals::{Freedom, Literals};
+use super::profile::Profile;
+use super::selection::{BOOLEAN, BY_LOOP_COUNTER, CONSTANT, COUNT, PORT, SAMPLER, as_float};
+use super::signature::Ports;
+use crate::instruction::{Destination, Modifier, ResultModifiers};
+use crate::opcode::{Comparison, OPCODES, Opcode};
+use crate::register::{File, Register};
+
+/// What `sincos` wants in its last two sources before Shader Model 3: `D3DSINCOSCONST1` and `D3DSINCOSCONST2`.
+const SINCOS_CONSTANTS: [[f32; 4]; 2] =
+    [[-1.550_099_2e-6, -2.170_139e-5, 0.002_604_166_7, 0.000_260_416_68], [-0.020_833_334, -0.125, 1.0, 0.5]];
+
+/// A source, with only those positions of its swizzle that matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Operand {
+    pub register: Register,
+    /// The lane of a temporary, or the loop counter, that is added to the register's number.
+    pub index: Option<(Register, u8)>,
+    pub lanes: Reading,
+    pub modifier: Modifier,
+}
+
+impl Operand {
+    pub(super) const NONE: Self =
+        Self { register: Register::ADDRESS, index: None, lanes: [None; 4], modifier: Modifier::None };
+
+    /// The lanes in `mask`, each in its own position.
+    pub(super) fn new(register: Register, mask: Mask) -> Self {
+        Self { register, lanes: [0, 1, 2, 3].map(|lane| mask.has(lane).then_some(lane)), ..Self::NONE }
+    }
+
+    pub(super) fn positions(&self) -> Mask {
+        let positions = (0..4).filter(|&position| self.lanes[usize::from(position)].is_some());
+        positions.fold(Mask::NONE, |mask, position| mask | Mask::lane(position))
+    }
+
+    pub(super) fn reads(&self) -> Mask {
+        self.lanes.iter().flatten().fold(Mask::NONE, |mask, &lane| mask | Mask::lane(lane))
+    }
+
+    /// The lane at one position, in all.
+    pub(super) fn spread(self, position: u8) -> Self {
+        Self { lanes: [self.lanes[usize::from(position)]; 4], ..self }
+    }
+
+    pub(super) fn only(self, mask: Mask) -> Self {
+        let lanes = [0, 1, 2, 3].map(|position| self.lanes[usize::from(position)].filter(|_| mask.has(position)));
+        Self { lanes, ..self }
+    }
+
+    pub(super) fn negated(self) -> Self {
+        Self { modifier: self.modifier.negated().unwrap_or(self.modifier), ..self }
+    }
+
+    pub(super) fn fits(&self, swizzle: Swizzle) -> bool {
+        (0..4).all(|position| self.lanes[usize::from(position)].is_none_or(|lane| lane == swizzle.lane(position)))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Step {
+    pub opcode: Opcode,
+    /// An instruction that steers control has none.
+    pub to: Option<Destination>,
+    pub sources: [Operand; 4],
+    pub comparison: Option<Comparison>,
+    pub place: u32,
+}
+
+impl Step {
+    pub(super) fn new(opcode: Opcode, operands: &[Operand]) -> Self {
+        let mut sources = [Operand::NONE; 4];
+        sources[..operands.len()].copy_from_slice(operands);
+        Self { opcode, to: None, sources, comparison: None, place: 0 }
+    }
+
+    pub(super) fn operands(&self) -> &[Operand] {
+        &self.sources[..self.opcode.info().sources.max((self.opcode == Opcode::TexKill).into()).into()]
+    }
+
+    pub(super) fn is_flow(&self) -> bool {
+        self.to.is_none() && self.opcode != Opcode::TexKill
+    }
+}
+
+/// Notes the lanes of the ports that allocated code touches.
+pub(super) fn note_ports(machine: &Machine, ports: &mut Ports) {
+    for (inst, operands) in machine.instructions() {
+        if inst.op() == Op::Other(Opcode::Mov as u8) {
+            ports[ElementId(inst.operation.control)].used = Mask::ALL;
+        }
+        let read = operands.iter().flat_map(Lanes::sources).map(|source| (source, Mask::lane(source.lane)));
+        for (source, lanes) in
+            read.chain([(inst.destination, inst.lanes)]).filter(|(source, _)| source.file == Held::Fixed)
+        {
+            let register = machine.register(source);
+            if register.file == PORT {
+                ports[ElementId(register.indices[0])].used |= lanes;
+            }
+        }
+    }
+}
+
+pub(super) struct Steps<'a> {
+    module: &'a Module,
+    machine: &'a Machine,
+    profile: &'a Profile,
+    ports: &'a Ports,
+    pub literals: Literals,
+    pub flow: Flow<'a>,
+    /// The first register of each table that has been read.
+    tables: IndexVec<VariableId, Option<u16>>,
+    sincos_constants: Option<u16>,
+}
+
+impl<'a> Steps<'a> {
+    pub(super) fn of(module: &'a Module, machine: &'a Machine, profile: &'a Profile, ports: &'a Ports) -> Result<Self> {
+        let (literals, flow) = (Literals::new(&module.interface), Flow::new(&module.interface, profile)?);
+        let tables = module.variables.iter().map(|_| None).collect();
+        let mut steps = Self { module, machine, profile, ports, literals, flow, tables, sincos_constants: None };
+        for (inst, operands) in machine.instructions() {
+            steps.add(inst, operands).map_err(|error| error.at_offset(inst.place as usize))?;
+        }
+        Ok(steps)
+    }
+
+    fn add(&mut self, inst: &Inst, lanes: &[Lanes]) -> Result<()> {
+        let opcode = match inst.op() {
+            Op::Add => Opcode::Add,
+            Op::Mul => Opcode::Mul,
+            Op::Mad => Opcode::Mad,
+            Op::Dot => Opcode::Dp4,
+            Op::Other(opcode) => OPCODES[usize::from(opcode)].opcode,
+            _ => Opcode::Mov,
+        };
+        let tested = lanes.first().map(Lanes::first).filter(|tested| inst.op().is_flow() && tested.file == Held::Fixed);
+        if let Some(count) = tested.map(|tested| self.machine.register(tested)).filter(|it| it.file == COUNT) {
+            return self.flow.count(count);
+        }
+        let is_whole_write = opcode == Opcode::Mov && inst.is(Traits::WRITES) && !inst.op().is_flow();
+        let to = match is_whole_write {
+            true => Destination::new(self.ports[ElementId(inst.operation.control)].register),
+            false => Destination { mask: inst.lanes, ..Destination::new(self.register(inst.destination).0) },
+        };
+        let freedom = match self.profile.swizzles {
+            _ if is_whole_write && to.register.file == File::Target => Freedom::None,
+            _ if opcode.slots(self.profile.version).texture > 0 => Freedom::Swizzle,
+            swizzles => swizzles.map_or(Freedom::All, Freedom::Few),
+        };
+        let mut step = Step { sources: self.operands(lanes, freedom), place: inst.place, ..Step::new(opcode, &[]) };
+        if inst.op().is_flow() {
+            return self.flow.steer(inst.op(), lanes.first().map(|_| (step.sources[0], inst.is(Traits::ON_ZERO))));
+        }
+        step.to = Some(to).filter(|_| opcode != Opcode::TexKill);
+        step.to.iter_mut().for_each(|to| to.modifiers.set(ResultModifiers::SATURATE, inst.is(Traits::SATURATED)));
+        if opcode == Opcode::SinCos && !self.profile.is_model_3() {
+            let rows = SINCOS_CONSTANTS.map(|row| row.map(|value| Some(value.to_bits())));
+            let first = *self.sincos_constants.get_or_insert_with(|| self.literals.add(&rows));
+            step.opcode = Opcode::SinCos2;
+            [step.sources[1], step.sources[2]] =
+                [first, first + 1].map(|number| Operand::new(Register::new(File::Constant, number), Mask::ALL));
+        }
+        self.flow.steps.push(step);
+        self.literals.check(self.profile)
+    }
+
+    fn operands(&mut self, all: &[Lanes], freedom: Freedom) -> [Operand; 4] {
+        let mut operands = [Operand::NONE; 4];
+        for (operand, lanes) in operands.iter_mut().zip(all).filter(|(_, lanes)| lanes.first().file != Held::Immediate)
+        {
+            let (register, index) = self.register(lanes.first());
+            let modifiers = lanes.first().modifiers;
+            let modifier = match (modifiers.contains(Modifiers::NEGATE), modifiers.contains(Modifiers::ABSOLUTE)) {
+                (false, false) => Modifier::None,
+                (true, false) => Modifier::Negate,
+                (false, true) => Modifier::Abs,
+                (true, true) => Modifier::NegateAbs,
+            };
+            let lanes = lanes.0.map(|source| source.is_some().then_some(source.lane));
+            *operand = Operand { register, index, lanes, modifier };
+        }
+        self.literals.place(all, &mut operands, freedom);
+        operands
+    }
+
+    /// The register that holds a source, and the lane that is added to its number.
+    fn register(&mut self, source: Source) -> (Register, Option<(Register, u8)>) {
+        let temp = |source: Source| Register::new(File::Temp, source.id as u16);
+        if source.file != Held::Fixed {
+            return (temp(source), None);
+        }
+        let fixed = self.machine.register(source);
+        let [first, second, _] = fixed.indices;
+        let register = match fixed.file {
+            PORT => self.ports[ElementId(first)].register,
+            CONSTANT => Register::new(File::Constant, first as u16),
+            SAMPLER => Register::new(File::Sampler, first as u16),
+            BOOLEAN => Register::new(File::BoolConstant, first as u16),
+            _ => Register::new(File::Constant, self.table(VariableId(first)).saturating_add(second as u16)),
+        };
+        let index = fixed.relative[0].is_some().then(|| self.machine.location(fixed.relative[0]));
+        let counter = (fixed.detail == BY_LOOP_COUNTER).then_some((Register::LOOP_COUNTER, 0));
+        (register, index.map(|index| (temp(index), index.lane)).or(counter))
+    }
+
+    fn table(&mut self, id: VariableId) -> u16 {
+        let table = &self.module.variables[id];
+        *self.tables[id].get_or_insert_with(|| {
+            let row = |index| table.entry(index).map(|bits| Some(as_float(table.element.scalar, bits as u32)));
+            self.literals.add(&(0..table.length.min(self.profile.constants + 1)).map(row).collect::<Vec<_>>())
+        })
+    }
+}
