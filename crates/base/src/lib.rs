@@ -10,6 +10,7 @@ pub mod limits;
 mod named_enum;
 mod reader;
 pub mod variables;
+pub mod vkd3d;
 
 pub use error::{Code, Error, ErrorKind, Place, Result, ResultExt};
 pub use index::{Idx, IndexVec};

@@ -17,6 +17,6 @@ mod structure;
 
 pub use annotations::annotate;
 pub use lift::{Dxil, Lifter};
-pub use listing::disassemble;
+pub use listing::{disassemble, disassemble_as_vkd3d};
 pub use pipeline_state::validate;
 pub use program::is_dxil;

@@ -14,9 +14,11 @@
 //! # Ok::<(), dxshade::Error>(())
 //! ```
 
+use dxshade_container::signature::Kind;
 pub use dxshade_container::{Checksum, ChecksumForm, Tag};
 
-use crate::Result;
+use crate::reflection::{MinPrecision, SystemValue};
+use crate::{ComponentType, Result};
 
 /// The chunks of a container, borrowed from its bytes.
 #[derive(Clone, Debug)]
@@ -35,6 +37,30 @@ pub struct Chunk<'a> {
     pub data: &'a [u8],
     /// Where `data` starts in the parsed bytes; `None` for a chunk that was inserted.
     pub offset: Option<usize>,
+}
+
+/// One entry of a signature chunk, as it is stored. [`reflect`](crate::reflect) adds what the code says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SignatureEntry<'a> {
+    /// Without its index.
+    pub semantic: &'a str,
+    /// The semantic's index.
+    pub index: u32,
+    /// All ones for depth, coverage and their kin.
+    pub register: u32,
+    /// Its lanes in the register, `x` in the lowest bit.
+    pub mask: u8,
+    /// Of an input, the lanes that are read; of an output, the lanes of the register that are never written.
+    pub read_write_mask: u8,
+    /// The type of the lanes.
+    pub component: ComponentType,
+    /// Their least precision.
+    pub precision: MinPrecision,
+    /// What it means to the pipeline.
+    pub system_value: SystemValue,
+    /// Of a geometry shader's output.
+    pub stream: u32,
 }
 
 /// Chunks that a shader runs without, grouped as `D3DStripShader` groups them.
@@ -92,6 +118,25 @@ impl<'a> Container<'a> {
         self.chunks.iter().copied().find(|chunk| chunk.tag == tag)
     }
 
+    /// The input, output and patch constant signatures of the parsed bytes, which need hold no code.
+    pub fn signatures(&self) -> Result<[Vec<SignatureEntry<'a>>; 3]> {
+        let entry = |stored: dxshade_container::signature::Element<'a>| SignatureEntry {
+            semantic: stored.semantic,
+            index: stored.semantic_index,
+            register: stored.register,
+            mask: stored.mask.bits(),
+            read_write_mask: stored.read_write_mask.bits(),
+            component: stored.component_type,
+            precision: stored.min_precision,
+            system_value: stored.system_value,
+            stream: stored.stream,
+        };
+        let [inputs, outputs, patch_constants] = Kind::ALL.map(|kind| {
+            self.original.signature(kind)?.elements().map(|stored| stored.map(entry)).collect::<Result<_>>()
+        });
+        Ok([inputs?, outputs?, patch_constants?])
+    }
+
     /// Replaces the first chunk with this tag, or adds one at the end.
     pub fn insert(&mut self, tag: Tag, data: &'a [u8]) {
         let new = Chunk { tag, data, offset: None };
@@ -116,6 +161,11 @@ impl<'a> Container<'a> {
         let chunks: Vec<_> = self.chunks.iter().map(|chunk| (chunk.tag, chunk.data)).collect();
         dxshade_container::write_container_as(&chunks, form_to_keep(self.checksum()))
     }
+}
+
+/// A signed container of these chunks, in this order.
+pub fn build(chunks: &[(Tag, &[u8])]) -> Vec<u8> {
+    dxshade_container::write_container(chunks)
 }
 
 /// Gives a container the right checksum, and changes nothing else.

@@ -56,6 +56,9 @@ pub fn disassemble(input: &[u8], options: &ListingOptions) -> Result<String> {
 }
 
 pub(crate) fn disassemble_shader(input: &[u8], options: &ListingOptions) -> Result<String> {
+    if options.dialect == Dialect::Vkd3d {
+        return crate::dialect::list_as_vkd3d(input, options);
+    }
     let &ListingOptions { exact, instruction_numbers: numbers, offsets, hexadecimal, .. } = options;
     Ok(match Format::of(input) {
         Format::Container => {
@@ -152,7 +155,7 @@ pub fn validate(input: &[u8]) -> Result<()> {
                 false => dxshade_sm4::validate(&container),
             }
         }
-        Format::Sm1 => dxshade_sm1::Lifter::default().scan(&mut Default::default(), input, &Default::default()),
+        Format::Sm1 => dxshade_sm1::Lifter::default().scan(&mut Default::default(), input, &Default::default()).map(drop),
         other => Err(other.instead_of("Direct3D bytecode")),
     }
 }

@@ -102,8 +102,15 @@ impl Layout {
         let mut order = std::mem::take(&mut self.order);
         order.clear();
         order.extend(interface.resources.indices());
-        order
-            .sort_unstable_by_key(|&id| (kind(&interface.resources[id]), interface.resources[id].first_register(), id));
+        let resources = &interface.resources;
+        match (bindings.declaration_order, interface.model.major) {
+            (false, _) => order.sort_unstable_by_key(|&id| (kind(&resources[id]), resources[id].first_register(), id)),
+            (true, 4..) => order.sort_unstable_by_key(|&id| (resources[id].role, id)),
+            (true, _) => order.sort_unstable_by_key(|&id| {
+                let Resource { role, class, register, .. } = resources[id];
+                (role, class == RegisterClass::Cbv, register, class, id)
+            }),
+        }
         let declared = order.partition_point(|&id| interface.resources[id].role == Role::Declared);
 
         for &id in &order[..declared] {
@@ -162,7 +169,8 @@ impl Layout {
         let resource = &interface.resources[id];
         let mut array = (binding.count != 1).then_some(binding.count);
         let mut mapping = None;
-        let found = match (&bindings.map, &bindings.shifts) {
+        let map = bindings.map.as_ref().filter(|_| !bindings.unmapped.contains(&binding.kind));
+        let found = match (map, &bindings.shifts) {
             _ if binding.kind == BindingKind::Parameters => Some((binding.space, binding.register)),
             (Some(map), _) => map.iter().position(|entry| covers(entry, &binding, interface.stage)).map(|index| {
                 let entry = &map[index];

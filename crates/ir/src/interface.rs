@@ -27,10 +27,20 @@ pub struct Interface {
     pub elements: IndexVec<ElementId, Element>,
     pub resources: IndexVec<ResourceId, Resource>,
     /// Each texture with each sampler that samples it, or with `None` if it is also read or queried without one.
-    /// A scan leaves them in the order of the code, with repeats and with buffers.
     pub sampled_pairs: Vec<(ResourceId, Option<ResourceId>)>,
+    /// Each access of an SRV, in the order of the code. Only a scan lists them.
+    pub reads: Vec<Read>,
     pub parameters: IndexVec<ParameterId, LateValue>,
     names: String,
+}
+
+/// A view and a sampler, each with its element in its range unless that is chosen at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Read {
+    pub view: (ResourceId, Option<u32>),
+    pub sampler: Option<(ResourceId, Option<u32>)>,
+    /// The instruction also asks whether a tile is mapped.
+    pub feedback: bool,
 }
 
 /// A string that the interface holds. They share one buffer, so that reading a signature allocates nothing.
@@ -46,6 +56,7 @@ impl Interface {
         self.elements.clear();
         self.resources.clear();
         self.sampled_pairs.clear();
+        self.reads.clear();
         self.parameters.clear();
         self.names.clear();
     }
@@ -134,11 +145,11 @@ impl Interface {
         }
     }
 
-    /// Adds to the usage of a view and of the sampler with it, and notes the pair, that of a buffer too.
+    /// Adds to the usage of a view and of the sampler with it, and notes the pair. Pairs must be sorted afterwards.
     #[inline]
     pub fn note_use(&mut self, view: ResourceId, sampler: Option<ResourceId>, usage: Usage) {
         self.resources[view].usage |= usage;
-        if self.resources[view].class == RegisterClass::Srv && self.sampled_pairs.last() != Some(&(view, sampler)) {
+        if self.resources[view].is_texture() && self.sampled_pairs.last() != Some(&(view, sampler)) {
             self.sampled_pairs.push((view, sampler));
         }
         if let Some(sampler) = sampler {

@@ -1,6 +1,8 @@
 //! Works out what the code does with each resource, which decides image formats, counters and combined samplers.
 
-use crate::{Module, Op, Usage};
+use dxshade_base::d3d::RegisterClass;
+
+use crate::{Module, Op, Read, Usage, Value};
 
 impl Module {
     /// Adds to the usage of resources, and to the sampled pairs, what the compacted code shows. A constant buffer that
@@ -34,5 +36,30 @@ impl Module {
         }
         interface.sampled_pairs.sort_unstable();
         interface.sampled_pairs.dedup();
+    }
+
+    /// Lists the accesses of SRVs in the compacted code.
+    pub fn note_reads(&mut self) {
+        let Self { code, interface, .. } = self;
+        let element = |value: Value| {
+            let (handle, index) = (&code[value], code[value].operand(0));
+            let constant = if index.is_some() {
+                (code[index].op == Op::Const).then(|| code[index].bits() as u32)
+            } else {
+                Some(0)
+            };
+            (handle.resource(), constant)
+        };
+        use Op::*;
+        for inst in code.iter().filter(|inst| {
+            matches!(inst.op, LoadWords | LoadWord | LoadTexel | LevelOfDetail | Size | LevelCount | SampleCount)
+                || matches!(inst.op, Sample | SampleLevel | SampleGradient | Gather)
+        }) {
+            let is_handle = |value: &Value| code[*value].op == Op::Handle;
+            let [view, sampler] = [0, 1].map(|position| Some(inst.operand(position)).filter(is_handle).map(element));
+            if let Some(view) = view.filter(|&(id, _)| interface.resources[id].class == RegisterClass::Srv) {
+                interface.reads.push(Read { view, sampler, feedback: false });
+            }
+        }
     }
 }

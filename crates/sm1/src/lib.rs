@@ -21,7 +21,7 @@ pub use instruction::{
     Declaration, Destination, Index, Instruction, Modifier, ResultModifiers, SamplerKind, Source, Usage,
 };
 pub use lift::Lifter;
-pub use listing::{ListingOptions, write_listing};
+pub use listing::{ListingOptions, write_listing, write_vkd3d_listing};
 pub use opcode::{Comparison, Head, Info, Opcode, Slots};
 pub use register::{File, Register};
 pub use version::{Profiles, Version, profiles};

@@ -68,7 +68,7 @@ fn damaged_bytecode_is_refused_or_valid() {
             Ok(()) => {
                 builder.compact();
                 assert_eq!(builder.verify("lifting"), Ok(()), "seed {seed}");
-                assert_eq!(lifter.scan(&mut Interface::default(), &bytes, options), Ok(()), "seed {seed}");
+                assert_eq!(lifter.scan(&mut Interface::default(), &bytes, options).map(drop), Ok(()), "seed {seed}");
                 accepted += 1;
             }
             Err(error) => assert!(error.place().is_some(), "seed {seed}: {error}"),

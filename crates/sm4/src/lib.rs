@@ -30,7 +30,7 @@ pub use encode::Encoder;
 pub use instruction::{InfoType, Instruction, SyncFlags};
 pub use legacy::LegacyCode;
 pub use lift::Lifter;
-pub use listing::{ListingOptions, disassemble};
+pub use listing::{ListingOptions, disassemble, write_vkd3d_listing};
 pub use opcode::{Flags, Opcode, Role, Row, Slot, Stages, Type};
 pub use operand::{Kind, Nested, Operand, Selection};
 pub use package::{Chunks, Package};

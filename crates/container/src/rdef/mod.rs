@@ -83,6 +83,16 @@ pub struct Binding<'a> {
     pub unused: bool,
 }
 
+impl Binding<'_> {
+    /// `D3D_SHADER_INPUT_FLAGS`.
+    pub fn flags(&self) -> u32 {
+        u32::from(self.user_packed) << bit::USER_PACKED
+            | u32::from(self.comparison_sampler) << bit::COMPARISON_SAMPLER
+            | u32::from(self.components.clamp(1, 4) - 1) << bit::COMPONENTS
+            | u32::from(self.unused) << bit::UNUSED
+    }
+}
+
 /// The sizes of the header and of each kind of record, in the order in which Shader Model 5's header states them.
 #[derive(Clone, Copy, Debug)]
 struct Sizes {

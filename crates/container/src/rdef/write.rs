@@ -76,10 +76,7 @@ impl RdefWriter {
             binding.samples_or_stride,
             binding.register,
             binding.count,
-            flag(binding.user_packed, bit::USER_PACKED)
-                | flag(binding.comparison_sampler, bit::COMPARISON_SAMPLER)
-                | u32::from(binding.components.clamp(1, 4) - 1) << bit::COMPONENTS
-                | flag(binding.unused, bit::UNUSED),
+            binding.flags(),
             binding.space,
             binding.id,
         ]

@@ -62,7 +62,7 @@ impl Instruction {
     pub(super) const NO_RESULT: ValueId = ValueId(u32::MAX);
 
     #[inline]
-    pub(super) fn new(operation: Operation) -> Self {
+    pub(crate) fn new(operation: Operation) -> Self {
         let (ty, operands) = (TypeId(0), Span::default());
         Self { operation, flags: 0, is_precise: false, ty, result: Self::NO_RESULT, operands, offset: 0 }
     }

@@ -26,16 +26,16 @@ const NATIVE_16_BITS: u64 = 1 << 23;
 
 const MAX_CONTROL_POINTS: u32 = 32;
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// Indices of functions. A hull shader that passes its control points through has no main one.
-    pub(super) main: Option<usize>,
-    pub(super) patch: Option<usize>,
+    pub(crate) main: Option<usize>,
+    pub(crate) patch: Option<usize>,
     pub(super) has_16_bits: bool,
     pub(super) waves_have_helpers: bool,
 }
 
 impl Entry {
-    pub(super) fn read(module: &Module, record: Metadata<'_>, interface: &mut Interface) -> Result<Self> {
+    pub(crate) fn read(module: &Module, record: Metadata<'_>, interface: &mut Interface) -> Result<Self> {
         let body = |node: Metadata<'_>| match module[node.value()?].kind {
             Kind::Function(index) if !module.functions[index as usize].blocks.range().is_empty() => {
                 Some(index as usize)

@@ -22,7 +22,8 @@ use dxshade_base::{Error, IndexVec, Result, ResultExt};
 use dxshade_container::Container;
 use dxshade_ir::{Builder, Flags, Function, Interface, Reg, option_structs};
 
-use self::entry::Entry;
+pub(crate) use self::entry::Entry;
+pub(crate) use self::resources::{CLASSES, declared};
 use self::values::Def;
 use crate::bitcode::{Detail, Instruction, Module, Operation, Type, TypeId, ValueId};
 use crate::errors;
@@ -86,7 +87,13 @@ impl Lifter {
         self.lift(&mut builder, container, &Dxil::default())?;
         builder.compact();
         builder.module.note_usage();
+        builder.module.note_reads();
         Ok(builder.module.interface)
+    }
+
+    /// Whether the shader that was last read has a type for floats of 16 bits, or of minimum precision.
+    pub fn has_halves(&self) -> bool {
+        self.module.types.iter().any(|ty| matches!(ty, Type::Float(16)))
     }
 
     fn declare(&mut self, builder: &mut Builder) -> Result<Entry> {

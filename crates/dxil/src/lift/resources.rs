@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::bitcode::Metadata;
 use crate::errors::{self, in_range};
 
-const CLASSES: [RegisterClass; 4] =
+pub(crate) const CLASSES: [RegisterClass; 4] =
     [RegisterClass::Srv, RegisterClass::Uav, RegisterClass::Cbv, RegisterClass::Sampler];
 
 /// Those of DXIL's `ResourceKind` that are no views. The first ten are textures and typed buffers.
@@ -94,7 +94,7 @@ impl Resources {
     }
 }
 
-fn declared(class: RegisterClass, record: Metadata<'_>) -> Result<Resource> {
+pub(crate) fn declared(class: RegisterClass, record: Metadata<'_>) -> Result<Resource> {
     let field = |index: usize| record.item(index).required("all that a resource needs");
     let mut resource = Resource::new(class, Register { space: field(3)?, register: field(4)? });
     resource.count = in_range("the size of a range of registers", field(5)?, 1, UNBOUNDED)?;

@@ -3,12 +3,14 @@
 mod instructions;
 mod metadata;
 mod values;
+mod vkd3d;
 
 use std::fmt::{self, Write};
 
 use dxshade_base::{IndexVec, Result};
 use dxshade_container::Container;
 
+pub use self::vkd3d::disassemble_as_vkd3d;
 use crate::bitcode::{Attribute, Detail, Function, Global, Module, Span, Type, TypeId, ValueId};
 use crate::errors;
 use crate::program::Program;

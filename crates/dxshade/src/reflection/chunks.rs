@@ -7,7 +7,7 @@ use dxshade_container::rdef::{Binding, BindingKind, Rdef};
 use dxshade_container::signature::Kind;
 use dxshade_container::{Container, Tag};
 
-use super::{BufferKind, Class, ClassInstance, ClassLinkage, InterfaceSlots, Reflection, Statistics};
+use super::{BindPoint, BufferKind, Class, ClassInstance, ClassLinkage, InterfaceSlots, Reflection, Statistics};
 use crate::root_signature::RootSignature;
 use crate::{Result, Stage};
 
@@ -33,12 +33,21 @@ pub(super) fn add_details(reflection: &mut Reflection, container: &Container<'_>
         let rdef = Rdef::parse(chunk)?;
         reflection.creator = Some(rdef.header.creator.to_owned());
         reflection.constant_buffers = rdef.constant_buffers()?;
-        name_resources(reflection, rdef.bindings()?);
+        reflection.compile_flags = rdef.header.flags;
+        let bindings = rdef.bindings()?;
+        reflection.bind_points = bindings.iter().map(bind_point).collect();
+        name_resources(reflection, bindings);
     }
     reflection.statistics = container.find(Tag::STAT).map(|chunk| Statistics::parse(chunk.data));
     reflection.class_linkage = container.find(Tag::IFCE).map(Linkage::parse).transpose()?.map(class_linkage);
     reflection.root_signature = container.find(Tag::RTS0).map(RootSignature::from_chunk).transpose()?;
     Ok(())
+}
+
+fn bind_point(binding: &Binding<'_>) -> BindPoint {
+    let &Binding { name, kind, space, register, count, id, dimension, return_type, samples_or_stride, .. } = binding;
+    let (name, input_type, flags) = (name.to_owned(), kind as u32, binding.flags());
+    BindPoint { name, input_type, flags, space, register, count, id, dimension, return_type, samples_or_stride }
 }
 
 /// Finds each declared resource among RDEF's bindings by register, and its variables by name.

@@ -1,7 +1,8 @@
 //! The reflection of Shader Model 1-3 bytecode, whose details are in its constant table.
 
+use dxshade_base::Idx;
 use dxshade_container::ctab::{self, ConstantTable};
-use dxshade_ir::Interface;
+use dxshade_ir::{Interface, Io};
 use dxshade_sm1::{Decoder, Lifter};
 
 use super::{Constant, ReflectOptions, Reflection, RegisterClass, RegisterSet, interface};
@@ -9,8 +10,13 @@ use crate::Result;
 
 pub(super) fn reflect(input: &[u8], options: &ReflectOptions) -> Result<Reflection> {
     let mut scanned = Interface::default();
-    Lifter::default().scan(&mut scanned, input, &Default::default())?;
+    let named = Lifter::default().scan(&mut scanned, input, &Default::default())?;
     let mut reflection = interface::describe(&scanned);
+    for (io, elements) in [(Io::Input, &mut reflection.inputs), (Io::Output, &mut reflection.outputs)] {
+        for (element, (id, _)) in elements.iter_mut().zip(scanned.signature(io)) {
+            element.named_mask = Some(named[id.index()].bits());
+        }
+    }
     if options.details
         && let Some(block) = Decoder::new(input, 0)?.leading_comment(ctab::TAG)?
     {

@@ -7,9 +7,11 @@ use crate::Result;
 use crate::root_signature::RootSignature;
 
 pub(super) fn reflect(container: &Container<'_>, options: &ReflectOptions) -> Result<Reflection> {
-    let mut found = dxshade_dxil::Lifter::default().scan(container)?;
+    let mut lifter = dxshade_dxil::Lifter::default();
+    let mut found = lifter.scan(container)?;
     let creator = if options.details { dxshade_dxil::annotate(&mut found, container)? } else { None };
     let mut reflection = Reflection { features: container.features()?, creator, ..interface::describe(&found) };
+    reflection.half_floats = lifter.has_halves();
     if !options.details {
         return Ok(reflection);
     }

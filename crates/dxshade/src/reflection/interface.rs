@@ -1,9 +1,13 @@
 //! The part of a reflection that every format's scan gives, as the IR's interface.
 
+use std::collections::BTreeSet;
+
 use dxshade_base::Idx;
 use dxshade_ir::{self as ir, Interface, Io, ResourceFlags};
 
-use super::{Element, Geometry, Pixel, Reflection, RegisterClass, Resource, SampledPair, Tessellation, Usage};
+use super::{
+    Element, Geometry, Pixel, Read, Reflection, RegisterClass, Resource, SampledPair, Selected, Tessellation, Usage,
+};
 use crate::{Dimension, Stage};
 
 pub(super) fn describe(interface: &Interface) -> Reflection {
@@ -13,11 +17,14 @@ pub(super) fn describe(interface: &Interface) -> Reflection {
     let declared = || interface.resources.enumerate().filter(|(_, resource)| resource.role == ir::Role::Declared);
     let ids: Vec<usize> = declared().map(|(id, _)| id.index()).collect();
     let index_of = |id: ir::ResourceId| ids.partition_point(|&earlier| earlier < id.index());
+    let select = |(id, element)| Selected { resource: index_of(id), element };
+    let mut seen = BTreeSet::new();
     Reflection {
         stage,
         model,
         thread_group: (stage == Stage::Compute).then_some(state.thread_group),
         wave_size: state.wave_size,
+        denormals: state.denormals,
         tessellation: matches!(stage, Stage::Hull | Stage::Domain).then(|| Tessellation {
             input_control_points: state.input_control_points,
             output_control_points: (stage == Stage::Hull).then_some(state.output_control_points),
@@ -41,6 +48,13 @@ pub(super) fn describe(interface: &Interface) -> Reflection {
         sampled_pairs: (interface.sampled_pairs.iter())
             .map(|&(texture, sampler)| SampledPair { texture: index_of(texture), sampler: sampler.map(index_of) })
             .collect(),
+        reads: (interface.reads.iter().filter(|&read| seen.insert(read)))
+            .map(|&ir::Read { view, sampler, feedback }| Read {
+                view: select(view),
+                sampler: sampler.map(select),
+                feedback,
+            })
+            .collect(),
         ..Reflection::default()
     }
 }
@@ -52,6 +66,7 @@ fn element(interface: &Interface, element: &ir::Element) -> Element {
         register: (element.register != ir::Element::NO_REGISTER).then_some(element.register),
         mask: element.mask.bits(),
         used_mask: element.used.bits(),
+        named_mask: None,
         component: element.component,
         precision: element.precision,
         system_value: element.system_value,

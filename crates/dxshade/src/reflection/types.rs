@@ -6,6 +6,7 @@ use super::{
     ConstantBuffer, Features, Interpolation, MinPrecision, RegisterClass, RegisterSet, ReturnType, Statistics,
     SystemValue, Topology, Type,
 };
+use crate::options::Denormals;
 use crate::root_signature::RootSignature;
 use crate::{ComponentType, Dimension, Model, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive};
 
@@ -34,6 +35,10 @@ results! {
         pub thread_group: Option<[u32; 3]>,
         /// The size of wave that a compute shader asks for, which a runtime must set for its pipeline.
         pub wave_size: Option<u32>,
+        /// Whether DXIL has floats of 16 bits, or of minimum precision.
+        pub half_floats: bool,
+        /// What DXIL asks of 32-bit denormals.
+        pub denormals: Denormals,
         /// The state of a hull or domain shader.
         pub tessellation: Option<Tessellation>,
         /// The state of a geometry shader.
@@ -50,8 +55,12 @@ results! {
         pub resources: Vec<Resource>,
         /// Which textures are sampled with which samplers.
         pub sampled_pairs: Vec<SampledPair>,
+        /// The same to the element, for buffers too, and in the order in which the code first has each.
+        pub reads: Vec<Read>,
         /// The variables of constant, texture and structured buffers. A detail.
         pub constant_buffers: Vec<ConstantBuffer>,
+        /// The resources of the source, as the compiler listed them. A detail.
+        pub bind_points: Vec<BindPoint>,
         /// The variables of a Shader Model 1-3 shader, with their registers. A detail.
         pub constants: Vec<Constant>,
         /// What can fill the shader's interface slots, if it has any. A detail.
@@ -60,6 +69,8 @@ results! {
         pub statistics: Option<Statistics>,
         /// The compiler's name. A detail.
         pub creator: Option<String>,
+        /// The `D3DCOMPILE_` flags that it was given. A detail.
+        pub compile_flags: u32,
         /// The embedded root signature. A detail.
         #[cfg_attr(feature = "serde", serde(serialize_with = "json::root_signature_text"))]
         pub root_signature: Option<RootSignature>,
@@ -113,6 +124,8 @@ results! {
         pub mask: u8,
         /// Those of them that the shader reads or writes.
         pub used_mask: u8,
+        /// Before Shader Model 4: the lanes of its register that any mask or swizzle names, used or not.
+        pub named_mask: Option<u8>,
         /// The type of the lanes.
         pub component: ComponentType,
         /// Their least precision.
@@ -157,6 +170,30 @@ results! {
         pub variables: Option<usize>,
     }
 
+    /// A resource of the source or an array of them, as in `D3D12_SHADER_INPUT_BIND_DESC`.
+    pub struct BindPoint {
+        /// As in the source.
+        pub name: String,
+        /// A `D3D_SHADER_INPUT_TYPE`.
+        pub input_type: u32,
+        /// `D3D_SHADER_INPUT_FLAGS`.
+        pub flags: u32,
+        /// Its register space.
+        pub space: u32,
+        /// The first register.
+        pub register: u32,
+        /// How many registers; 0 if there is no bound.
+        pub count: u32,
+        /// The number by which the code knows it.
+        pub id: u32,
+        /// The shape of a view. Raw and structured buffers have `Buffer`.
+        pub dimension: Dimension,
+        /// The type of a view's channels.
+        pub return_type: Option<ReturnType>,
+        /// The samples of a multisampled texture, or the stride of a structured buffer. All ones for other typed views.
+        pub samples_or_stride: u32,
+    }
+
     /// What the code does with a resource.
     #[derive(Copy, Eq)]
     pub struct Usage {
@@ -183,6 +220,26 @@ results! {
         pub texture: usize,
         /// `None` if the texture is read or queried without one.
         pub sampler: Option<usize>,
+    }
+
+    /// A way in which the code reads or queries an SRV.
+    #[derive(Copy, Eq)]
+    pub struct Read {
+        /// The texture or buffer.
+        pub view: Selected,
+        /// The sampler, if there is one.
+        pub sampler: Option<Selected>,
+        /// It is an instruction of Shader Model 5 that also asks whether a tile is mapped.
+        pub feedback: bool,
+    }
+
+    /// One register of a resource.
+    #[derive(Copy, Eq)]
+    pub struct Selected {
+        /// An index into [`Reflection::resources`].
+        pub resource: usize,
+        /// Counted from its first register; `None` if it is chosen at run time.
+        pub element: Option<u32>,
     }
 
     /// A variable in the constant table of Direct3D 9. One that is read from two register sets has an entry for each.

@@ -25,12 +25,17 @@ option_structs! {
         pub set: u32,
         /// The first automatic binding.
         pub first_binding: u32,
+        /// Numbers them in the order of the shader's declarations, as vkd3d does. Before Shader Model 4, that is each
+        /// texture and then its sampler, and last the constant buffers.
+        pub declaration_order: bool,
         /// Bindings by register, as with DXC's `-fvk-*-shift`: the set is the space, and the binding is the register
         /// plus the first shift that applies, if any does. Counters and added buffers must have a shift.
         pub shifts: Option<Vec<Shift>>,
         /// Explicit bindings; the first entry that covers a resource wins. A resource that the shader uses and no
         /// entry covers is an error.
         pub map: Option<Vec<Mapping>>,
+        /// Kinds to which `map` does not apply.
+        pub unmapped: Vec<BindingKind>,
         /// Constant buffers that are push constants.
         pub push_constants: Vec<PushConstants>,
         /// Gives each pair of a texture and a sampler one combined descriptor. OpenGL always does.

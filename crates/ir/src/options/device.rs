@@ -55,6 +55,8 @@ option_structs! {
         pub denormals_32: Denormals,
         /// Denormals of 64 bits.
         pub denormals_64: Denormals,
+        /// Lets `denormals_32` stand where DXIL asks for a mode of its own.
+        pub override_shader: bool,
         /// Forbids the driver to assume that there are no infinities, NaNs or negative zeros.
         pub preserve_special_values: bool,
         /// Requires rounding to nearest even.

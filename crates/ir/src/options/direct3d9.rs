@@ -21,6 +21,14 @@ option_structs! {
         pub definitions_in_buffer: bool,
         /// `b0` to `b31`, the first in the lowest bit, in place of the boolean constant buffer.
         pub boolean_constants: Option<Parameter<u32>>,
+        /// Gives each boolean constant the first word of a row of its own. Otherwise a row holds four.
+        pub boolean_rows: bool,
+        /// Places a varying of Shader Model 3 by its register and not by its semantic, as vkd3d does. Before that
+        /// model, texture coordinates are at 0 to 7, colours at 8 and 9, and fog at 11. A fog varying that an option
+        /// adds to Shader Model 3 follows the last register.
+        pub varyings_by_register: bool,
+        /// What a vertex shader passes as its fog varying.
+        pub fog_output: FogOutput,
         /// The state of each sampler, or texture stage, from 0. Those not listed have the default.
         pub samplers: Vec<SamplerState>,
         /// Blends a pixel shader's first colour with fog. Direct3D 9 does so only before ps_3_0.
@@ -69,6 +77,9 @@ option_structs! {
         pub end: Parameter<f32> = 1.0.into(),
         /// `D3DRS_FOGDENSITY`.
         pub density: Parameter<f32> = 1.0.into(),
+        /// In place of `start` and `density`, a scale `k` that the runtime has worked out. The factors are then
+        /// `(end - distance) k`, `2^-(k distance)` and `2^-(k distance)²`.
+        pub scale: Option<Parameter<f32>>,
     }
 }
 
@@ -121,5 +132,19 @@ option_enums! {
         Z = 0,
         /// Its clip-space `w`.
         W = 1,
+        /// The fog varying. It must be given as a plain value.
+        Varying = 2,
+    }
+
+    /// Where a vertex shader's fog varying comes from.
+    #[derive(Default)]
+    pub enum FogOutput {
+        /// Its fog output, or without one its specular alpha.
+        #[default]
+        Own,
+        /// The `z` of its position.
+        Z,
+        /// The `w` of its position.
+        W,
     }
 }

@@ -60,7 +60,9 @@ fn fog(b: &mut Builder, fog: &Fog) -> Result<()> {
         (output.system_value, output.index, output.ty()) == (SystemValue::Target, 0, Scalar::F32.times(4))
     };
     let from_vertices = find_input(b, |element| b.interface.has_semantic(element, "FOG", 0));
-    let position = (fog.mode != Parameter::Value(FogMode::Vertex)).then(|| pixel_position(b)).transpose()?;
+    let has_table = fog.mode != Parameter::Value(FogMode::Vertex);
+    let needs_position = has_table && fog.distance != Parameter::Value(FogDistance::Varying);
+    let position = needs_position.then(|| pixel_position(b)).transpose()?;
 
     change_outputs(b, is_first_colour, |b, _, colour| {
         let mode = b.parameter(&fog.mode);
@@ -71,7 +73,8 @@ fn fog(b: &mut Builder, fog: &Fog) -> Result<()> {
             }
             None => b.f32(1.0),
         };
-        for (table, of_table) in position.map(|position| table_factors(b, fog, position)).into_iter().flatten() {
+        let distance = position.map_or(factor, |position| pixel_distance(b, fog, position));
+        for (table, of_table) in has_table.then(|| table_factors(b, fog, distance)).into_iter().flatten() {
             let applies = b.op_int(Op::IEq, mode, table as u64);
             factor = b.select(applies, of_table, factor);
         }
@@ -87,20 +90,27 @@ fn fog(b: &mut Builder, fog: &Fog) -> Result<()> {
     Ok(())
 }
 
-fn table_factors(b: &mut Builder, fog: &Fog, position: ElementId) -> [(FogMode, Value); 3] {
+fn pixel_distance(b: &mut Builder, fog: &Fog, position: ElementId) -> Value {
     let (position, source) = (b.input(position, Value::NONE), b.parameter(&fog.distance));
     let (is_w, z, w) =
         (b.op_int(Op::IEq, source, FogDistance::W as u64), b.extract(position, 2), b.extract(position, 3));
-    let distance = b.select(is_w, w, z);
+    b.select(is_w, w, z)
+}
 
-    let [start, end, density] = [&fog.start, &fog.end, &fog.density].map(|parameter| b.parameter(parameter));
+fn table_factors(b: &mut Builder, fog: &Fog, distance: Value) -> [(FogMode, Value); 3] {
+    let [start, end, density] =
+        [fog.start, fog.end, fog.scale.unwrap_or(fog.density)].each_ref().map(|parameter| b.parameter(parameter));
     let lengths = [distance, start].map(|from| b.op(Op::FSub, [end, from]));
+    let (linear, log2_base) = match fog.scale {
+        Some(_) => (b.op(Op::FMul, [lengths[0], density]), 1.0),
+        None => (b.op(Op::FDiv, lengths), std::f64::consts::LOG2_E),
+    };
     let thickness = b.op(Op::FMul, [density, distance]);
     let [exp, exp2] = [thickness, b.op(Op::FMul, [thickness, thickness])].map(|exponent| {
-        let exponent = b.op_float(Op::FMul, exponent, -std::f64::consts::LOG2_E);
+        let exponent = b.op_float(Op::FMul, exponent, -log2_base);
         b.op(Op::Exp2, [exponent])
     });
-    [(FogMode::Linear, b.op(Op::FDiv, lengths)), (FogMode::Exp, exp), (FogMode::Exp2, exp2)]
+    [(FogMode::Linear, linear), (FogMode::Exp, exp), (FogMode::Exp2, exp2)]
 }
 
 /// The input that holds the pixel's position, which is added if the shader has none.

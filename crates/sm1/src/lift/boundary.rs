@@ -6,6 +6,7 @@
 
 use dxshade_base::d3d::SystemValue;
 use dxshade_base::{Mask, Result};
+use dxshade_ir::options::FogOutput;
 use dxshade_ir::{Element, ElementId, Io, Lane, Op, Scalar, Value};
 
 use super::Lifting;
@@ -31,6 +32,9 @@ const LOCATIONS: [Semantic; 30] = {
 
 /// How many of the first locations every vertex shader writes.
 const ALWAYS_WRITTEN: usize = 11;
+
+/// Where fog is before Shader Model 3, if varyings are placed by register.
+const FOG_REGISTER: u32 = 11;
 
 const DIFFUSE: Semantic = (Usage::Color, 0);
 const SPECULAR: Semantic = (Usage::Color, 1);
@@ -59,14 +63,14 @@ impl Lifting<'_> {
                     let corner = self.b.op(Op::Floor, [centre]);
                     ([corner.lane(0), corner.lane(1), value.lane(2), value.lane(3)], Mask::ALL)
                 }
-                _ => (value.lanes(), port.mask),
+                _ => (value.spread(self.b.interface.elements[element].mask), port.mask),
             };
             let held = self.input_mut(port.register);
             mask.lanes().map(usize::from).for_each(|lane| held[lane] = lanes[lane]);
         }
         // The fog pass reads this, wherever the shader itself does not.
         if self.version.is(PS) && self.options.fog.is_some() && ports.iter().all(|port| port.semantic != FOG) {
-            self.declare(&Port::new(Register::new(File::Input, 0), FOG))?;
+            self.declare(&self.added_port(File::Input, FOG))?;
         }
         Ok(())
     }
@@ -74,30 +78,52 @@ impl Lifting<'_> {
     /// Declares the outputs, and writes each from its register.
     pub(super) fn store_outputs(&mut self) -> Result<()> {
         let ports = self.ports;
-        let mut specular_alpha = Lane::UNDEFINED;
+        let (mut specular_alpha, mut position) = (Lane::UNDEFINED, [Lane::UNDEFINED; 4]);
+        let is_replaced = |port: &Port| port.semantic == FOG && self.options.fog_output != FogOutput::Own;
+        let replaced = ports.iter().find(|port| port.io() == Io::Output && is_replaced(port));
         for port in ports.iter().filter(|port| port.io() == Io::Output) {
             let lanes = self.final_lanes(port);
             if port.semantic == SPECULAR {
                 specular_alpha = lanes[3];
+            } else if port.system_value() == SystemValue::Position {
+                position = lanes;
             }
-            self.store(port, lanes)?;
+            if port.semantic != FOG || replaced.is_none() {
+                self.store(port, lanes)?;
+            }
         }
         if self.version.is(PS) {
             return Ok(());
         }
+        let fog = match self.options.fog_output {
+            FogOutput::Z => position[2],
+            FogOutput::W => position[3],
+            _ => specular_alpha,
+        };
         for (location, &semantic) in LOCATIONS[..ALWAYS_WRITTEN].iter().enumerate() {
-            if self.taken_locations >> location & 1 == 0 {
-                let lanes = if semantic == FOG { [specular_alpha; 4] } else { self.unwritten(semantic) };
-                self.store(&Port::new(Register::new(File::Output, 0), semantic), lanes)?;
+            if self.taken_locations >> location & 1 == 0 && (semantic == FOG || !self.keeps_registers()) {
+                let lanes = if semantic == FOG { [fog; 4] } else { self.unwritten(semantic) };
+                self.store(&self.added_port(File::Output, semantic), lanes)?;
             }
         }
-        Ok(())
+        replaced.map_or(Ok(()), |port| self.store(port, [fog; 4]))
+    }
+
+    /// Whether the location of a varying is its register.
+    fn keeps_registers(&self) -> bool {
+        self.options.varyings_by_register && self.version.major() >= 3
+    }
+
+    /// A varying that the shader does not have, in the register after its last.
+    fn added_port(&self, file: File, semantic: Semantic) -> Port {
+        let registers = self.ports.iter().map(|port| port.register).filter(|register| register.file == file);
+        Port::new(Register::new(file, registers.map(|register| register.number + 1).max().unwrap_or(0)), semantic)
     }
 
     fn store(&mut self, port: &Port, lanes: [Lane; 4]) -> Result<()> {
         let element = self.declare(port)?;
-        let count = self.b.interface.elements[element].mask.count();
-        let value = self.b.gather(&lanes[..count.into()], Scalar::F32);
+        let mask = self.b.interface.elements[element].mask;
+        let value = self.b.gather(&lanes[mask.lowest().into()..][..mask.count().into()], Scalar::F32);
         self.b.output(element, value);
         Ok(())
     }
@@ -136,7 +162,13 @@ impl Lifting<'_> {
 
     fn declare(&mut self, port: &Port) -> Result<ElementId> {
         let mut element = port.element(self.b.interface_mut(), self.version, Mask::ALL);
-        if self.is_varying(port) {
+        if self.is_varying(port) && self.keeps_registers() {
+            let is_shared = self.ports.iter().any(|other| other.register == port.register && other.mask != port.mask);
+            let span = Mask::first(port.mask.lanes().last().map_or(0, |lane| lane + 1));
+            element.mask = if is_shared { span & !Mask::first(port.mask.lowest()) } else { Mask::ALL };
+        } else if self.is_varying(port) && self.options.varyings_by_register && port.semantic == FOG {
+            (element.register, element.mask) = (FOG_REGISTER, Mask::ALL);
+        } else if self.is_varying(port) {
             (element.register, element.mask) = (self.location(port.semantic)?, Mask::ALL);
         } else if element.system_value == SystemValue::PointSize {
             (element.register, element.mask) = (Element::NO_REGISTER, Mask::X);

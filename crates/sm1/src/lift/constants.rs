@@ -111,6 +111,7 @@ impl Lifting<'_> {
                 let bits = self.b.parameter(bits);
                 self.b.op_int(Op::And, bits, 1u64.checked_shl(number.into()).unwrap_or(0)).lane(0)
             }
+            (None, None) if self.options.boolean_rows => self.load_row(2, number).lane(0),
             (None, None) => self.load_row(2, number / 4).lane(number as u8 % 4),
         };
         self.b.gather(&[lane], Scalar::Bool)

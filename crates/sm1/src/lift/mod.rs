@@ -20,7 +20,7 @@ use std::ops::Range;
 
 use dxshade_base::{Mask, Result};
 use dxshade_ir::options::{Arithmetic, Direct3d9};
-use dxshade_ir::{Builder, Carried, Flags, Function, Interface, Lane, Op, Reg, Scalar, Value};
+use dxshade_ir::{Builder, Carried, Flags, Function, Interface, Lane, Op, Read, Reg, Scalar, Value};
 
 use self::constants::{Definitions, Overrides};
 use self::flow::OpenLoop;
@@ -31,6 +31,7 @@ use self::signature::{Port, find_ports};
 use self::subroutines::Subroutines;
 use crate::instruction::ResultModifiers;
 use crate::opcode::Opcode;
+use crate::register::{File, Register};
 use crate::version::Version;
 use crate::version::profiles::ONLY_PS_1;
 
@@ -50,18 +51,32 @@ pub struct Lifter {
 
 impl Lifter {
     /// Fills an empty interface, without translating. Its elements are in Direct3D's registers, and not at the
-    /// locations that [`lift`](Self::lift) gives them.
-    pub fn scan(&mut self, interface: &mut Interface, bytes: &[u8], options: &Direct3d9) -> Result<()> {
+    /// locations that [`lift`](Self::lift) gives them. Undeclared ones, and the reads, are in the order in
+    /// which the code first names them. Gives the lanes that it names of each element's register.
+    pub fn scan(&mut self, interface: &mut Interface, bytes: &[u8], options: &Direct3d9) -> Result<Vec<Mask>> {
         let version = self.program.read(bytes)?;
         (interface.stage, interface.model) = (version.stage(), version.model());
         find_ports(&mut self.ports, version, &self.program)?;
+        let mentions = self.program.mentions(version);
+        let first = |register| mentions.iter().position(|&(other, _)| other == register).unwrap_or(usize::MAX);
+        self.ports[self.program.declarations.len()..].sort_by_key(|port| first(port.register));
         for port in &self.ports {
             let file = self.program.uses(port.register.file);
             let used = if file.is_indexed { Mask::ALL } else { file.lanes[usize::from(port.register.number)] };
             let element = port.element(interface, version, used);
             interface.add_element(element)?;
         }
-        Resources::declare(interface, version, &self.program, options).map(|_| ())
+        Resources::declare(interface, version, &self.program, options)?;
+        let Interface { sampled_pairs, resources, reads, .. } = interface;
+        let only = |id| (id, Some(0));
+        reads.extend(sampled_pairs.iter().map(|pair| Read {
+            view: only(pair.0),
+            sampler: pair.1.map(only),
+            feedback: false,
+        }));
+        reads.sort_by_key(|read| first(Register::new(File::Sampler, resources[read.view.0].register as u16)));
+        let named = |port: &Port| mentions.get(first(port.register)).map_or(Mask::NONE, |&(_, lanes)| lanes);
+        Ok(self.ports.iter().map(named).collect())
     }
 
     /// Fills a builder that has been reset.

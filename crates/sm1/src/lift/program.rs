@@ -134,6 +134,26 @@ impl Program {
             .map(move |(number, &lanes)| (Register::new(file, number), lanes))
     }
 
+    /// Each register of an input, output or sampler that the code names, in order, with the lanes that it names.
+    pub(super) fn mentions(&self, version: Version) -> Vec<(Register, Mask)> {
+        let mut mentions: Vec<(Register, Mask)> = Vec::new();
+        for Located { instruction, .. } in self.code() {
+            let (opcode, to) = (instruction.opcode, instruction.destination);
+            let written = opcode.info().head.has_destination().then_some((to.register, to.mask));
+            let read = instruction.sources().iter().map(|source| (source.register, source.swizzle.reads(Mask::ALL)));
+            let stage = (version.is(ONLY_PS_1) && opcode.samples_stage()).then_some(to.register.number);
+            let sampler = stage.map(|number| (Register::new(File::Sampler, number), Mask::ALL));
+            for (register, lanes) in written.into_iter().chain(read).chain(sampler) {
+                let is_small = usize::from(register.number) < SMALL_FILE;
+                match mentions.iter_mut().find(|(known, _)| *known == register) {
+                    Some((_, known)) => *known |= lanes,
+                    None => mentions.extend(is_small.then_some((register, lanes))),
+                }
+            }
+        }
+        mentions
+    }
+
     /// Gives whether the instruction belongs in the code.
     #[inline]
     fn add(&mut self, version: Version, located: &Located) -> Result<bool> {

@@ -61,7 +61,7 @@ impl Resources {
             let used = program.uses(file);
             let rows = match (file, u32::from(used.end)) {
                 (File::BoolConstant, _) if options.boolean_constants.is_some() => 0,
-                (File::BoolConstant, end) => end.div_ceil(4),
+                (File::BoolConstant, end) if !options.boolean_rows => end.div_ceil(4),
                 (_, end) if used.is_indexed => end.max(float_constants),
                 (_, end) => end,
             };

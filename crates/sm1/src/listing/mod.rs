@@ -8,6 +8,7 @@ mod float;
 mod header;
 mod instruction;
 mod preshader;
+mod vkd3d;
 
 use std::fmt::{self, Write};
 
@@ -19,6 +20,7 @@ pub use self::float::Float;
 pub(crate) use self::float::SPECIAL_FLOATS;
 use self::header::{OneLine, write_header};
 use self::instruction::Line;
+pub use self::vkd3d::write_vkd3d_listing;
 use crate::assemble::{RAW_TOKENS, assemble};
 use crate::decode::{Comment, Decoder, Item};
 use crate::errors;

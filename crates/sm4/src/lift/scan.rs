@@ -2,10 +2,10 @@
 
 use dxshade_base::Result;
 use dxshade_container::Container;
-use dxshade_ir::{Interface, Module, Usage};
+use dxshade_ir::{Interface, Module, Read, ResourceId, Usage};
 
 use super::Lifter;
-use crate::{Declaration, Flags, Instruction, Kind, Opcode, Program, Role};
+use crate::{Declaration, Flags, Instruction, Kind, Opcode, Operand, Program, Role};
 
 fn usage(opcode: Opcode, role: Role) -> Usage {
     match opcode {
@@ -69,6 +69,15 @@ impl Lifter {
             .map(|position| self.declared.resource(interface, instruction, &instruction[position]));
         let sampler = sampler.transpose()?;
         interface.note_use(view, sampler, usage(instruction.opcode, row.operands[position].role));
+        if instruction[position].kind() == Kind::Resource {
+            let element = |id: ResourceId, operand: &Operand| {
+                let register = operand.indices().last().filter(|_| !operand.is_relative());
+                (id, register.map(|register| register.wrapping_sub(interface.resources[id].register)))
+            };
+            let sampler = sampler.zip(row.position(Role::Sampler)).map(|(id, at)| element(id, &instruction[at]));
+            let (view, feedback) = (element(view, &instruction[position]), instruction.opcode.is(Flags::STATUS));
+            interface.reads.push(Read { view, sampler, feedback });
+        }
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Instructions and their operands, a line each.
 
 use dxshade_base::d3d::{Dimension, MinPrecision, ReturnType};
-use dxshade_base::{Mask, Result};
+use dxshade_base::{Mask, Result, vkd3d};
 
 use super::ListingOptions;
 use super::literal::{DoubleLiteral, Literal};
@@ -17,12 +17,19 @@ pub(super) struct Printer<'a> {
     pub options: ListingOptions,
     /// Whether resources are the ranges of Shader Model 5.1.
     pub ranges: bool,
+    style: Style,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Style {
+    Fxc,
+    Vkd3d { indents: bool },
 }
 
 /// Appends the profile and the code.
-pub(super) fn write(out: &mut String, program: &Program<'_>, options: ListingOptions) -> Result<()> {
+pub(super) fn write(out: &mut String, program: &Program<'_>, options: ListingOptions, style: Style) -> Result<()> {
     out.put((program.stage.name(), '_', program.model.major, '_', program.model.minor, '\n'));
-    let mut printer = Printer { out, options, ranges: program.has_ranges() };
+    let mut printer = Printer { out, options, ranges: program.has_ranges(), style };
     let mut instruction = Instruction::default();
     let (mut depth, mut number) = (0_usize, 0);
     // FXC counts offsets from the start of the chunk's two words of header.
@@ -33,6 +40,7 @@ pub(super) fn write(out: &mut String, program: &Program<'_>, options: ListingOpt
             Opcode::If | Opcode::Loop | Opcode::Switch => (0, 1),
             Opcode::Else => (1, 1),
             Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch => (1, 0),
+            Opcode::Label if style != Style::Fxc => (1, 1),
             _ => (0, 0),
         };
         let declaration = encoded.is_declaration().then(|| encoded.declaration(program)).transpose()?;
@@ -42,7 +50,10 @@ pub(super) fn write(out: &mut String, program: &Program<'_>, options: ListingOpt
             number += u32::from(is_numbered);
         }
         depth = depth.saturating_sub(closes);
-        printer.out.put(Spaces(2 * depth.min(MAX_INDENT)));
+        match style {
+            Style::Fxc => printer.out.put(Spaces(2 * depth.min(MAX_INDENT))),
+            Style::Vkd3d { indents } => vkd3d::indent(printer.out, if indents { depth } else { 0 }),
+        }
         depth += opens;
         printer.line(&encoded, declaration.as_ref(), &mut instruction)?;
     }
@@ -67,7 +78,12 @@ impl Printer<'_> {
         instruction: &mut Instruction,
     ) -> Result<()> {
         if let Some(declaration) = declaration {
-            self.declaration(declaration, instruction).map_err(|error| encoded.locate(error))?;
+            if self.style == Style::Fxc || !self.vkd3d_declaration(declaration, instruction) {
+                self.declaration(declaration, instruction).map_err(|error| encoded.locate(error))?;
+            }
+        } else if self.style != Style::Fxc {
+            encoded.decode(instruction)?;
+            self.vkd3d_instruction(instruction);
         } else {
             encoded.decode(instruction)?;
             self.mnemonic(instruction);

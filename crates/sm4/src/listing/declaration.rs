@@ -143,12 +143,12 @@ fn register(class: RegisterClass, range: Range, ranges: bool) -> impl Piece {
     (if ranges { range_prefix(class) } else { class.name() }, range.id, ranges.then(|| bounds(range)))
 }
 
-fn bounds(range: Range) -> impl Piece {
+pub(super) fn bounds(range: Range) -> impl Piece {
     let bounded = range.last != Range::UNBOUNDED;
     ('[', range.first, ':', bounded.then_some(range.last), (!bounded).then_some('*'), ']')
 }
 
-fn space(range: Range, ranges: bool) -> impl Piece {
+pub(super) fn space(range: Range, ranges: bool) -> impl Piece {
     ranges.then_some((", space=", range.space))
 }
 

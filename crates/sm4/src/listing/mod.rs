@@ -7,10 +7,12 @@ mod exact;
 mod header;
 mod literal;
 mod text;
+mod vkd3d;
 
 use dxshade_base::Result;
 use dxshade_container::{Checksum, Container, Statistics, Tag};
 
+use self::code::Style;
 use self::text::Put;
 use crate::{LegacyCode, Program, syntax};
 
@@ -24,6 +26,11 @@ pub struct ListingOptions {
     pub offsets: bool,
     /// Prints every immediate in hexadecimal, as `/Lx`.
     pub hexadecimal: bool,
+}
+
+/// Appends the listing of a container's code in vkd3d's dialect.
+pub fn write_vkd3d_listing(out: &mut String, container: &Container<'_>, indents: bool) -> Result<()> {
+    code::write(out, &Program::of(container)?, ListingOptions::default(), Style::Vkd3d { indents })
 }
 
 /// The listing of a container. `checksum` is the container's own, whose form the text mentions.
@@ -42,7 +49,7 @@ pub fn disassemble(
         header::write(&mut out, container, checksum, &program, &statistics)?;
         header::write_level9(&mut out, container, options, legacy)?;
     }
-    code::write(&mut out, &program, options)?;
+    code::write(&mut out, &program, options, Style::Fxc)?;
     if has_comments {
         out.comment((syntax::INSTRUCTION_COUNT, statistics.instructions, " instruction slots used"));
     }

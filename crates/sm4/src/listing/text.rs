@@ -1,6 +1,7 @@
 //! Writing text in pieces. A listing is mostly short words and small numbers, on which `std::fmt` would spend
 //! several times the rest of the work, so a line is a tuple of [`Piece`]s that append themselves.
 
+use dxshade_base::vkd3d::Scientific;
 use dxshade_base::{Mask, Swizzle};
 
 pub(super) trait Piece {
@@ -66,6 +67,7 @@ pieces! {
     number: i32 => |out| out.put(((number < 0).then_some('-'), number.unsigned_abs()));
     mask: Mask => |out| mask.lanes().for_each(|lane| out.push(lane_name(lane)));
     swizzle: Swizzle => |out| out.push_str(SWIZZLES.get(4 * usize::from(swizzle.0)..).map_or("", |rest| &rest[..4]));
+    number: Scientific => |out| Scientific::append_to(number, out);
     hex: Hex => |out| hexadecimal(out, hex.0);
     count: Spaces => |out| spaces(count.0).for_each(|run| out.push_str(run));
     name: Name<'_> => |out| printable(out, name.0);

@@ -1,0 +1,86 @@
+//! Listings in vkd3d's dialect. Each format prints its own code; the signatures look the same in all, and go here.
+
+use std::fmt::Write;
+
+use dxshade_base::Mask;
+use dxshade_container::{Container, Format};
+
+use crate::reflection::{Element, MinPrecision, SystemValue};
+use crate::{ComponentType, ListingOptions, ReflectOptions, Reflection, Result, Stage};
+
+pub(crate) fn list_as_vkd3d(input: &[u8], options: &ListingOptions) -> Result<String> {
+    let mut out = String::with_capacity(1024 + 2 * input.len().min(1 << 20));
+    match Format::of(input) {
+        Format::Container => {
+            let container = Container::parse(input)?;
+            if !options.ignore_checksum {
+                container.verify_checksum()?;
+            }
+            match dxshade_dxil::is_dxil(&container) {
+                true => out = dxshade_dxil::disassemble_as_vkd3d(&container, options.indent)?,
+                false => dxshade_sm4::write_vkd3d_listing(&mut out, &container, options.indent)?,
+            }
+            if options.signatures {
+                let shader = crate::reflect(input, &ReflectOptions { details: false, ignore_checksum: true })?;
+                out.insert_str(out.find('\n').map_or(0, |profile| profile + 1), &signatures(&shader));
+            }
+        }
+        Format::Sm1 => dxshade_sm1::write_vkd3d_listing(&mut out, input, options.indent)?,
+        Format::TextureShader => dxshade_sm1::write_listing(&mut out, input, 0, Default::default())?,
+        other => return Err(other.instead_of("Direct3D bytecode")),
+    }
+    Ok(out)
+}
+
+fn signatures(shader: &Reflection) -> String {
+    let is_domain = shader.stage == Stage::Domain;
+    let sections = [
+        (".input", &shader.inputs, if is_domain { "vicp" } else { "v" }),
+        (".output", &shader.outputs, "o"),
+        (".patch_constant", &shader.patch_constants, if is_domain { "vpc" } else { "o" }),
+    ];
+    let mut out = String::new();
+    for (title, elements, file) in sections.into_iter().filter(|(_, elements, _)| !elements.is_empty()) {
+        let _ = writeln!(out, "{title}");
+        for element in elements {
+            let is_unrecorded = element.used_mask == 0 && shader.model.major >= 6;
+            let used = Mask::new(if is_unrecorded { element.mask } else { element.used_mask });
+            let _ = writeln!(out, ".param {}", parameter(element, file, used).join(", "));
+        }
+    }
+    out + ".text\n"
+}
+
+fn parameter(element: &Element, file: &str, used: Mask) -> Vec<String> {
+    let lanes = |mask: Mask| if mask.is_empty() { String::new() } else { format!(".{mask}") };
+    let index = if element.index == 0 { String::new() } else { element.index.to_string() };
+    let semantic = element.semantic.replace(char::is_control, "\u{fffd}") + &index;
+    let mut fields = match element.register {
+        Some(register) => vec![semantic + &lanes(Mask::new(element.mask)), format!("{file}{register}{}", lanes(used))],
+        None => vec![semantic, special_register(element.system_value).into()],
+    };
+    let component = if element.component == ComponentType::Float16 { "float16" } else { element.component.name() };
+    let precision = match element.precision {
+        MinPrecision::Float16 => "FLOAT_16",
+        MinPrecision::Float10 => "FIXED_8_2",
+        MinPrecision::Int16 => "INT_16",
+        MinPrecision::Uint16 => "UINT_16",
+        _ => "NONE",
+    };
+    fields.extend([component.into(), element.system_value.name().into(), precision.into()]);
+    fields.extend((element.stream != 0).then(|| format!("m{}", element.stream)));
+    while fields.pop_if(|last| last == "NONE").is_some() {}
+    fields
+}
+
+fn special_register(value: SystemValue) -> &'static str {
+    match value {
+        SystemValue::PrimitiveId => "primID",
+        SystemValue::Depth => "oDepth",
+        SystemValue::DepthGreaterEqual => "oDepthGE",
+        SystemValue::DepthLessEqual => "oDepthLE",
+        SystemValue::Coverage => "oMask",
+        SystemValue::StencilRef => "oStencilRef",
+        _ => "??",
+    }
+}
