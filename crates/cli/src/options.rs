@@ -12,8 +12,10 @@ use serde_json::{Value, json};
 use crate::failure::usage;
 use crate::input;
 
-const TARGETS: [&str; 4] = ["spirv", "spirv-text", "bytecode", "ir"];
+const TARGETS: [&str; 6] = ["spirv", "spirv-text", "glsl", "msl", "bytecode", "ir"];
 const ENVIRONMENTS: [&str; 5] = ["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "opengl4.5"];
+const GLSL_VERSIONS: [&str; 14] =
+    ["330", "400", "410", "420", "430", "440", "450", "460", "300es", "310es", "320es", "300", "310", "320"];
 
 /// No option lies deeper.
 const MAX_KEY_PARTS: usize = 16;
@@ -30,6 +32,9 @@ pub(crate) struct OptionFlags {
     /// The API that will consume the SPIR-V [default: vulkan1.1]
     #[arg(long, value_parser = ENVIRONMENTS)]
     target_env: Option<String>,
+    /// The version of GLSL: 330 to 460, or 300es, 310es or 320es [default: 450]
+    #[arg(long, value_name = "VERSION", value_parser = GLSL_VERSIONS, hide_possible_values = true)]
+    glsl_version: Option<String>,
     /// Accept a container whose checksum is wrong
     #[arg(long)]
     ignore_checksum: bool,
@@ -74,6 +79,7 @@ impl OptionFlags {
         let flags = [
             ("target", self.target.as_ref().map(|target| json!(target.replace('-', "_")))),
             ("spirv.environment", self.target_env.as_ref().map(|name| json!(name))),
+            ("glsl.version", self.glsl_version.as_ref().and_then(|name| name[..3].parse().ok())),
             ("ignore_checksum", self.ignore_checksum.then_some(json!(true))),
             ("debug_names", self.debug_names.then_some(json!(true))),
             ("bindings.shifts", (!self.shift.is_empty()).then(|| json!(self.shift))),

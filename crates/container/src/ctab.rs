@@ -4,6 +4,7 @@
 //! offsets count from the end of the tag.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use dxshade_base::variables::{BaseType, Member, Type, TypeClass};
@@ -82,6 +83,18 @@ impl RegisterSet {
     pub fn words(self) -> u32 {
         if self == Self::Bool { 1 } else { 4 }
     }
+}
+
+/// The name and the registers of each variable, without reading its type. The arguments are as for
+/// [`ConstantTable::read`].
+pub fn placed_names(bytes: &[u8], origin: usize) -> Result<Vec<(&str, RegisterSet, Range<u32>)>> {
+    let block = Reader::new(bytes, origin, "the constant table");
+    let [.., count, first] = words::<5>(&mut block.at(0)?)?;
+    table(&block, (first, count, CONSTANT_BYTES), |record| {
+        let [name, place, size] = words(record)?;
+        let ([set, register], [count, _]) = (halves(place).map(u32::from), halves(size).map(u32::from));
+        Ok((name_at(&block, name)?, known("register set", set, RegisterSet::from_number)?, register..register + count))
+    })
 }
 
 impl ConstantTable {

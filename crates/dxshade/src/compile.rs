@@ -4,9 +4,10 @@ use dxshade_container::{Container, Format};
 use dxshade_ir::binding::Layout;
 use dxshade_ir::passes::{self, Pipeline};
 use dxshade_ir::{Builder, Element, Interface, Io, Portable};
+use dxshade_text::Language;
 
 use crate::options::{Binding, DESCRIPTOR_HEAP, Environment, Varying};
-use crate::{MAX_INPUT_BYTES, Options, Result, Stage, Target};
+use crate::{MAX_INPUT_BYTES, Options, Result, Stage, Target, TessPartitioning, TessPrimitive, names};
 
 dxshade_base::errors! {
     Unsupported 9650 dxil_to_bytecode() "DXIL cannot be converted to the bytecode of an earlier model";
@@ -23,11 +24,21 @@ pub struct Output {
     pub stage: Stage,
     /// The descriptors that it expects.
     pub bindings: Vec<Binding>,
+    /// For GLSL and MSL, the name of each of `bindings` in the text: that of its block, uniform or parameter. It is
+    /// empty if the code does not use the binding.
+    pub binding_names: Vec<String>,
     /// Its inputs that have a location: the attributes of a vertex shader, or what to give the stage before
     /// as [`Linking::varyings`](crate::options::Linking).
     pub inputs: Vec<Varying>,
     /// What to put in the buffer of [`BindingKind::ImmediateConstants`](crate::options::BindingKind), if there is one.
     pub immediate_constants: Vec<u32>,
+    /// The threads in a group of a compute shader, which Metal wants with each dispatch.
+    pub thread_group: [u32; 3],
+    /// A hull shader's partitioning, which OpenGL wants in the [`Parameters`](crate::options::Parameters) of the
+    /// domain shader.
+    pub tessellator_partitioning: Option<TessPartitioning>,
+    /// Likewise its output primitive.
+    pub tessellator_primitive: Option<TessPrimitive>,
 }
 
 /// Compiles one shader after another in the same buffers, which saves allocating them. Keep one for each thread.
@@ -87,7 +98,7 @@ impl Compiler {
             return self.route_to_bytecode(input, options);
         }
         self.read(input, options)?;
-        self.writers.portable(&mut self.builder, options)
+        self.writers.portable(&mut self.builder, input, options)
     }
 
     /// Direct3D binds by register and has the pipeline's state itself, so no option for those applies.
@@ -120,7 +131,9 @@ impl Compiler {
 /// Empties the builder, for a module that is meant for the target.
 pub(crate) fn reset(builder: &mut Builder, options: &Options) {
     let is_portable = options.target != Target::Bytecode;
-    builder.reset(is_portable.then(|| Portable::new(&options.bindings, &options.parameters, &options.device)));
+    let portable = is_portable.then(|| Portable::new(&options.bindings, &options.parameters, &options.device));
+    let is_text = matches!(options.target, Target::Glsl | Target::Msl);
+    builder.reset(if is_text { portable.map(Portable::by_word) } else { portable });
 }
 
 pub(crate) fn bytecode_output(code: Vec<u8>, interface: &Interface) -> Output {
@@ -128,8 +141,12 @@ pub(crate) fn bytecode_output(code: Vec<u8>, interface: &Interface) -> Output {
         code,
         stage: interface.stage,
         bindings: Vec::new(),
+        binding_names: Vec::new(),
         inputs: inputs(interface),
         immediate_constants: Vec::new(),
+        thread_group: interface.state.thread_group,
+        tessellator_partitioning: interface.state.partitioning,
+        tessellator_primitive: interface.state.tess_primitive,
     }
 }
 
@@ -138,31 +155,48 @@ pub(crate) fn bytecode_output(code: Vec<u8>, interface: &Interface) -> Output {
 pub(crate) struct Writers {
     layout: Layout,
     spirv: dxshade_spirv::Buffers,
+    text: dxshade_text::Buffers,
     pub(crate) bytecode: crate::bytecode::Writer,
 }
 
 impl Writers {
-    /// Takes a module to any target but bytecode.
-    pub(crate) fn portable(&mut self, builder: &mut Builder, options: &Options) -> Result<Output> {
+    /// Takes a module to any target but bytecode. `bytecode` is what it was read from, if anything.
+    pub(crate) fn portable(&mut self, builder: &mut Builder, bytecode: &[u8], options: &Options) -> Result<Output> {
         let immediate_constants = passes::prepare(builder, &mut self.layout, &pipeline(options))?;
-        let code = self.write(builder, options)?;
+        let (code, binding_names) = match options.target {
+            Target::Glsl => self.write_text(builder, bytecode, options, Language::Glsl(&options.glsl))?,
+            Target::Msl => self.write_text(builder, bytecode, options, Language::Msl(&options.msl))?,
+            _ => (self.write(builder, options)?, Vec::new()),
+        };
 
         let interface = &builder.interface;
         let mut bindings: Vec<Binding> =
             self.layout.descriptors.iter().map(|descriptor| descriptor.binding.clone()).collect();
-        // A Direct3D 9 texture whose dimension is not known yet has several variables at one binding.
-        bindings.dedup();
-        // So have the views of a heap that take one type of descriptor.
-        let mut heaps = Vec::new();
-        bindings.retain(|binding| {
-            let is_new = binding.space != DESCRIPTOR_HEAP || !heaps.contains(binding);
-            heaps.extend((is_new && binding.space == DESCRIPTOR_HEAP).then(|| binding.clone()));
-            is_new
-        });
-        Ok(Output { code, stage: interface.stage, bindings, inputs: inputs(interface), immediate_constants })
+        if binding_names.is_empty() {
+            merge_aliases(&mut bindings);
+        }
+        Ok(Output { bindings, binding_names, immediate_constants, ..bytecode_output(code, interface) })
     }
 
-    /// Runs the writer for the target.
+    /// Gives the text, and the name of each descriptor in it.
+    fn write_text(
+        &mut self,
+        builder: &mut Builder,
+        bytecode: &[u8],
+        options: &Options,
+        language: Language<'_>,
+    ) -> Result<(Vec<u8>, Vec<String>)> {
+        dxshade_text::number_bindings(&mut self.layout, &options.bindings, language);
+        let mut constants = names::from_bytecode(bytecode, builder.interface_mut());
+        constants.extend(names::from_source(&builder.interface));
+        constants.sort_unstable();
+        let (layout, device) = (&self.layout, &options.device);
+        let job = dxshade_text::Job { module: builder, layout, device, language, constants: &constants };
+        let text = dxshade_text::write(job, &mut self.text)?;
+        Ok((text, (0..layout.descriptors.len()).map(|index| self.text.descriptor_name(index)).collect()))
+    }
+
+    /// Gives SPIR-V, or the intermediate code.
     fn write(&mut self, builder: &Builder, options: &Options) -> Result<Vec<u8>> {
         let Options { spirv, device, debug_names, .. } = options;
         let job = dxshade_spirv::Job {
@@ -178,14 +212,30 @@ impl Writers {
             Target::SpirvText => {
                 dxshade_spirv::to_text(&dxshade_spirv::write(job, &mut self.spirv)?).map(String::into_bytes)
             }
-            Target::Ir | Target::Bytecode => Ok(builder.to_string().into_bytes()),
+            _ => Ok(builder.to_string().into_bytes()),
         }
     }
 }
 
+fn merge_aliases(bindings: &mut Vec<Binding>) {
+    // A Direct3D 9 texture whose dimension is not known yet has several variables at one binding.
+    bindings.dedup();
+    // So have the views of a heap that take one type of descriptor.
+    let mut heaps = Vec::new();
+    bindings.retain(|binding| {
+        let is_new = binding.space != DESCRIPTOR_HEAP || !heaps.contains(binding);
+        heaps.extend((is_new && binding.space == DESCRIPTOR_HEAP).then(|| binding.clone()));
+        is_new
+    });
+}
+
 fn pipeline(options: &Options) -> Pipeline<'_> {
     let Options { bindings, linking, parameters, direct3d9, device, .. } = options;
-    let combine_samplers = bindings.combine_samplers || options.spirv.environment == Environment::OpenGl4_5;
+    let combine_samplers = match options.target {
+        Target::Glsl => true,
+        Target::Msl => false,
+        _ => bindings.combine_samplers || options.spirv.environment == Environment::OpenGl4_5,
+    };
     Pipeline {
         bindings,
         linking,

@@ -23,6 +23,8 @@ impl Target {
             Self::SpirvText => "spvasm",
             Self::Bytecode => "dxbc",
             Self::Ir => "ir",
+            Self::Glsl => "glsl",
+            Self::Msl => "metal",
         }
     }
 

@@ -1,6 +1,6 @@
 //! A fast Direct3D shader compiler.
 //!
-//! [`compile`] takes bytecode of any shader model, or HLSL, to SPIR-V or to Direct3D bytecode. A [`Compiler`] does
+//! [`compile`] takes bytecode of any model, or HLSL, to SPIR-V, GLSL, MSL or Direct3D bytecode. A [`Compiler`] does
 //! the same and keeps its buffers. [`Options`] says where resources go and what state to fold in, and [`reflect`] tells
 //! what a shader uses without translating it.
 //!
@@ -25,6 +25,7 @@ pub mod effect;
 mod files;
 pub mod hlsl;
 mod listing;
+mod names;
 pub mod options;
 pub mod reflection;
 pub mod root_signature;

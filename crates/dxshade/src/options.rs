@@ -7,6 +7,7 @@ pub use dxshade_dxil::Dxil;
 pub use dxshade_ir::options::*;
 use dxshade_ir::{option_enums, option_structs};
 pub use dxshade_spirv::{Environment, SpirvOptions};
+pub use dxshade_text::{GlslOptions, MslOptions};
 
 option_structs! {
     /// How to compile. The default is SPIR-V for Vulkan 1.1, with bindings assigned automatically.
@@ -26,6 +27,10 @@ option_structs! {
         pub hlsl: crate::hlsl::Hlsl,
         /// The version of SPIR-V and its entry point.
         pub spirv: SpirvOptions,
+        /// The version of GLSL, and OpenGL's conventions.
+        pub glsl: GlslOptions,
+        /// The version of Metal, and how it binds.
+        pub msl: MslOptions,
         /// Where resources go.
         pub bindings: Bindings,
         /// Where outputs go.
@@ -71,5 +76,9 @@ option_enums! {
         Bytecode,
         /// dxshade's intermediate code as text, for debugging. Its form may change in any release.
         Ir,
+        /// GLSL, for OpenGL, OpenGL ES or WebGL 2.
+        Glsl,
+        /// The Metal Shading Language.
+        Msl,
     }
 }

@@ -12,11 +12,11 @@ use dxshade::{ErrorKind, Options, Output, Target};
 use crate::route::Hlsl;
 use crate::script::{Shader, Source};
 use crate::suite::{Dialect, References};
-use crate::tools;
+use crate::target;
 
 #[derive(clap::Args)]
 pub(crate) struct CompilerArguments {
-    /// Check every module with spirv-val before it runs
+    /// Check every module with its target's validator before it runs
     #[arg(long)]
     validate: bool,
     /// Write each shader's bytecode and module to this folder, named by its line
@@ -64,9 +64,9 @@ impl<'a> Compiler<'a> {
         };
         self.dump(shader, "bin", &input)?;
         let output = guarded(|| self.dxshade.compile(&input, &options))?;
-        self.dump(shader, "spv", &output.code)?;
+        self.dump(shader, options.target.extension(), &output.code)?;
         if self.arguments.validate && !self.validated.contains(&output.code) {
-            tools::validate(&output.code, options.spirv.environment)?;
+            target::validate(&output, &options)?;
             self.validated.insert(output.code.clone());
         }
         Ok(output)

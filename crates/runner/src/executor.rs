@@ -3,6 +3,7 @@
 //! Everything that crosses it is plain data, already resolved from registers and semantics to the places that the
 //! translated code uses. An executor for another API implements five methods and knows nothing of scripts.
 
+use std::fmt;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -29,6 +30,18 @@ pub(crate) trait Executor {
     fn read(&mut self, region: &Region) -> Result<Vec<u8>>;
 }
 
+/// The error of an executor that has no way to do something. The checks that depend on it are skipped.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CannotRun(pub &'static str);
+
+impl fmt::Display for CannotRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the executor cannot run {}", self.0)
+    }
+}
+
+impl std::error::Error for CannotRun {}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Work<'a> {
     /// A colour or, in its first lane, a depth. Stencil becomes zero.
@@ -48,6 +61,8 @@ pub(crate) struct Program {
     pub descriptors: Vec<Descriptor>,
     pub attributes: Vec<Attribute>,
     pub push_constants: Vec<u8>,
+    /// The threads in a group of a compute shader.
+    pub thread_group: [u32; 3],
     /// Identifiers and bits of specialization constants.
     pub specialization: Vec<(u32, u32)>,
 }
@@ -104,6 +119,12 @@ impl Default for Raster {
 }
 
 impl Raster {
+    /// X, Y, width and height, on attachments of this size.
+    pub(crate) fn viewport(&self, index: usize, [width, height]: [u32; 2]) -> [f32; 4] {
+        let [x, y, width, height] = self.viewports[index].unwrap_or([0.0, 0.0, width as f32, height as f32]);
+        [x + self.viewport_shift, y + self.viewport_shift, width, height]
+    }
+
     pub(crate) fn apply(&mut self, change: RasterChange) {
         match change {
             RasterChange::Depth(comparison) => self.depth = comparison,

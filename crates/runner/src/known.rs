@@ -41,11 +41,12 @@ pub(crate) fn parse(text: &str, route: &str, driver: &str) -> Result<Vec<Known>>
     Ok(known)
 }
 
-/// `ROUTE,... SUITE/NAME CHECK... [NAME<VERSION | NAME>=VERSION]...`
+/// `[TARGET,...:]ROUTE,... SUITE/NAME CHECK... [NAME<VERSION | NAME>=VERSION]...`
 fn parse_entry(line: &str, cause: &str, route: &str, driver: &str) -> Result<Vec<Known>> {
     let (bounds, words): (Vec<&str>, Vec<&str>) = line.split_whitespace().partition(|word| word.contains(['<', '>']));
     let [routes, file, patterns @ ..] = &words[..] else { bail!("expected routes, a file and checks") };
-    let mut applies = routes.split(',').any(|name| name == route);
+    let ([targets, routes], [target, route]) = (with_target(routes), with_target(route));
+    let mut applies = targets.split(',').any(|name| name == target) && routes.split(',').any(|name| name == route);
     for bound in bounds {
         applies &= within(driver, bound).with_context(|| format!("`{bound}` is no bound on a version"))?;
     }
@@ -63,6 +64,10 @@ fn parse_entry(line: &str, cause: &str, route: &str, driver: &str) -> Result<Vec
     };
     let entries = patterns.iter().map(parse_pattern).collect::<Result<_>>()?;
     Ok(if applies { entries } else { Vec::new() })
+}
+
+fn with_target(routes: &str) -> [&str; 2] {
+    routes.split_once(':').map_or(["spirv", routes], Into::into)
 }
 
 /// Whether the version that follows the bound's name in `driver` is within it. If there is none, it is not.
@@ -92,6 +97,13 @@ mod tests {
         assert!(listed("hlsl", "", "suite/a", 6, "") && listed("hlsl", "", "suite/a", 9, "5.1"));
         assert!(!listed("hlsl", "", "suite/a", 8, "") && !listed("hlsl", "", "suite/a", 9, "5.0"));
         assert!(!listed("sm1", "", "suite/a", 6, ""));
+    }
+
+    #[test]
+    fn an_entry_is_for_spirv_unless_it_names_targets() {
+        let applies = |routes, route| !parse(&format!("A cause.\n  {routes} suite/a 5"), route, "").unwrap().is_empty();
+        assert!(applies("glsl,msl:sm1,sm4", "msl:sm4") && applies("spirv,glsl:sm4", "sm4"));
+        assert!(!applies("sm4", "glsl:sm4") && !applies("glsl:sm4", "sm4") && !applies("glsl:sm1", "glsl:sm4"));
     }
 
     #[test]

@@ -5,7 +5,7 @@
 //! - [`script`] parses it, and [`suite`] finds the bytecode that FXC made of it.
 //! - [`plan`] picks what a [`route`] runs, and [`run`] gives that to a child process.
 //! - [`session`] plays it there. [`state`] chooses the options, [`compiler`] calls dxshade, and [`program`] binds.
-//! - An [`executor`] draws: [`vulkan`].
+//! - An [`executor`] draws, by the [`target`]: [`vulkan`], [`opengl`] or [`metal`].
 //! - [`report`] holds the outcomes against the [`known`] failures.
 //!
 //! [`diff`], [`validate`] and [`record`] are the other commands.
@@ -14,6 +14,8 @@ mod compiler;
 mod diff;
 mod executor;
 mod known;
+mod metal;
+mod opengl;
 mod plan;
 mod program;
 mod record;
@@ -24,6 +26,7 @@ mod script;
 mod session;
 mod state;
 mod suite;
+mod target;
 mod tools;
 mod validate;
 mod vulkan;
@@ -55,7 +58,7 @@ enum Command {
     ///
     /// Exits with 0 if they agree, 1 if they differ, and 3 if the outputs were too uniform to tell.
     Diff(diff::Arguments),
-    /// Translate all the bytecode of a suite or a corpus, and check it with spirv-val
+    /// Translate all the bytecode of a suite or a corpus, and check it with the target's validator
     Validate(validate::Arguments),
     /// Store FXC's bytecode for a suite's HLSL, or check that it is up to date
     Record(record::Arguments),

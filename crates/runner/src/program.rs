@@ -45,6 +45,7 @@ impl Bound {
             program.attributes = output.inputs.iter().map(|input| self.attribute(input)).collect();
         }
         self.push_constants(program, options);
+        program.thread_group = output.thread_group;
         program.modules.push((output.stage, output.code.into()));
         Ok(())
     }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::plan::{Step, plan};
 use crate::route::{Hlsl, ROUTES};
-use crate::run::Target;
+use crate::target::Target;
 use crate::script::{Shader, Source};
 use crate::suite::{Compile, Dialect, References, Suite, TestFile, digest};
 

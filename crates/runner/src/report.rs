@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::executor::CannotRun;
 use crate::known::{self, Known};
 use crate::plan::Check;
 
@@ -15,13 +16,19 @@ use crate::plan::Check;
 pub(crate) enum Outcome {
     Passed,
     Failed(String),
-    /// For want of this feature of the driver.
+    /// For this reason.
     Skipped(String),
 }
 
 impl From<Result<()>> for Outcome {
     fn from(result: Result<()>) -> Self {
-        result.map_or_else(|error| Self::Failed(format!("{error:#}")), |()| Self::Passed)
+        match result {
+            Ok(()) => Self::Passed,
+            Err(error) => match error.downcast_ref::<CannotRun>() {
+                Some(reason) => Self::Skipped(reason.to_string()),
+                None => Self::Failed(format!("{error:#}")),
+            },
+        }
     }
 }
 
@@ -30,7 +37,7 @@ pub(crate) struct ReportArguments {
     /// The list of known failures [default: the one in the source tree]
     #[arg(long, value_name = "FILE")]
     known_failures: Option<PathBuf>,
-    /// Print the known failures too
+    /// Print the known failures and the skips too
     #[arg(short, long)]
     verbose: bool,
 }
@@ -71,12 +78,13 @@ impl Report {
                 (Outcome::Failed(reason), Some(known)) if self.verbose => {
                     println!("{file}:{check}: known failure: {reason} [{}]", known.cause);
                 }
+                (Outcome::Skipped(reason), _) if self.verbose => println!("{file}:{check}: skipped: {reason}"),
                 _ => {}
             }
             match outcome {
                 Outcome::Passed => self.passed += 1,
                 Outcome::Failed(_) => self.failed += 1,
-                Outcome::Skipped(feature) => *self.skipped.entry(feature.clone()).or_default() += 1,
+                Outcome::Skipped(reason) => *self.skipped.entry(reason.clone()).or_default() += 1,
             }
         }
         let is_stale =
@@ -88,8 +96,8 @@ impl Report {
     }
 
     pub(crate) fn finish(self) -> ExitCode {
-        for (feature, count) in &self.skipped {
-            println!("{count} skipped: the driver lacks {feature}");
+        for (reason, count) in &self.skipped {
+            println!("{count} skipped: {reason}");
         }
         if self.surprises > 0 {
             println!("{} results differ from the list of known failures", self.surprises);

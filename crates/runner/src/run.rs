@@ -15,37 +15,16 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use crate::compiler::{Compiler, CompilerArguments};
-use crate::executor::Executor;
 use crate::plan::{Check, Step, plan};
 use crate::report::{Outcome, Report, ReportArguments};
 use crate::route::Route;
+use crate::script;
 use crate::session::Session;
-use crate::suite::Suite;
-use crate::vulkan::Vulkan;
+use crate::suite::{Suite, TestFile};
+use crate::target::Target;
 
 /// Tells a child which file is its own.
 const CHILD_VARIABLE: &str = "DXSHADE_RUNNER_FILE";
-
-/// What shaders are translated to, and so what executes them.
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(crate) enum Target {
-    Spirv,
-}
-
-impl Target {
-    /// The tags that hold in conditions.
-    pub(crate) fn tags(self) -> &'static [&'static str] {
-        match self {
-            Self::Spirv => &["vulkan"],
-        }
-    }
-
-    pub(crate) fn open(self) -> Result<Box<dyn Executor>> {
-        match self {
-            Self::Spirv => Ok(Box::new(Vulkan::open()?)),
-        }
-    }
-}
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -72,11 +51,10 @@ pub(crate) fn run(arguments: &Arguments, compiler: &CompilerArguments, report: &
     let names = suite.names(&arguments.filters)?;
     let driver = arguments.target.open()?.description();
     println!("{}, route {}, on {driver}", suite.name, arguments.route.name);
-    let report = Mutex::new(Report::new(report, arguments.route.name, &driver)?);
+    let report = Mutex::new(Report::new(report, &arguments.target.qualify(arguments.route.name), &driver)?);
     names.iter().par_bridge().try_for_each(|name| {
         let file = suite.load(name)?;
-        let checks: Vec<Check> =
-            plan(&file, &arguments.route, arguments.target.tags()).iter().filter_map(Step::check).collect();
+        let checks: Vec<Check> = steps(&file, arguments).iter().filter_map(Step::check).collect();
         let mut child = Command::new(env::current_exe()?);
         child.args(env::args_os().skip(1)).env(CHILD_VARIABLE, name);
         let outcomes = supervise(&mut child, checks.len(), Duration::from_secs(arguments.timeout))?;
@@ -87,11 +65,20 @@ pub(crate) fn run(arguments: &Arguments, compiler: &CompilerArguments, report: &
     Ok(report.into_inner().expect("no reporter panics").finish())
 }
 
+/// Verdicts are the same for every target, and `translate` reads SPIR-V, so other targets have only probes.
+fn steps<'a>(file: &'a TestFile, arguments: &Arguments) -> Vec<Step<'a>> {
+    let mut steps = plan(file, &arguments.route, arguments.target.tags());
+    let is_probe =
+        |step: &Step| matches!(step, Step::Run(line, _) if matches!(line.command, script::Command::Probe(_)));
+    steps.retain(|step| arguments.target == Target::Spirv || step.check().is_none() || is_probe(step));
+    steps
+}
+
 fn run_as_child(arguments: &Arguments, compiler: &CompilerArguments, suite: &Suite, name: &str) -> Result<()> {
     let file = suite.load(name)?;
     let compiler = Compiler::new(compiler, arguments.route.hlsl, &file.references);
-    let mut session = Session::new(arguments.target.open()?, compiler);
-    for step in plan(&file, &arguments.route, arguments.target.tags()) {
+    let mut session = Session::new(arguments.target, compiler)?;
+    for step in steps(&file, arguments) {
         if let Some(outcome) = session.step(&step)? {
             println!("{}", serde_json::to_string(&outcome)?);
         }

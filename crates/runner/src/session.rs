@@ -3,22 +3,24 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use dxshade::{Dimension, Options, Output};
+use dxshade::{Dimension, Options, Output, Stage};
 
 use crate::compiler::Compiler;
-use crate::executor::{Executor, Program, Raster, Work};
+use crate::executor::{CannotRun, Program, Raster, Work};
 use crate::plan::{Selection, Step};
 use crate::program::Bound;
 use crate::report::Outcome;
 use crate::script::{Command, Draw, Expectation, Format, InputElement, Resource, Section, Shader};
 use crate::script::{Slot, SlotKind, Source, TestLine, Topology};
-use crate::state::{DrawFacts, FoldedState};
+use crate::state::{DrawFacts, FoldedState, Neighbours};
+use crate::target::Target;
 use crate::tools;
 
 /// What uniforms hold until they are set: a huge float, so that reading one shows.
 const UNSET_UNIFORM: u32 = 0x7f7f_7f7f;
 
 pub(crate) struct Session<'a> {
+    target: Target,
     compiler: Compiler<'a>,
     bound: Bound,
     raster: Raster,
@@ -28,22 +30,23 @@ pub(crate) struct Session<'a> {
     /// The required feature that the driver lacks.
     missing: Option<&'static str>,
     /// Why probes cannot pass: the last draw or dispatch failed, or some other step since.
-    fault: Option<String>,
+    fault: Option<Outcome>,
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(executor: Box<dyn Executor>, compiler: Compiler<'a>) -> Self {
-        let (raster, folded, uniforms, specialization) = Default::default();
-        Self {
+    pub(crate) fn new(target: Target, compiler: Compiler<'a>) -> Result<Self> {
+        let (raster, uniforms, specialization) = Default::default();
+        Ok(Self {
+            target,
             compiler,
-            bound: Bound::new(executor),
+            bound: Bound::new(target.open()?),
             raster,
-            folded,
+            folded: FoldedState::new(target),
             uniforms,
             specialization,
             missing: None,
             fault: None,
-        }
+        })
     }
 
     /// Takes a step, and gives its outcome if it is a check. An error ends the file.
@@ -57,15 +60,20 @@ impl<'a> Session<'a> {
             (Step::Select(..), _) => Ok(()),
             (Step::Verdict { shader, dialect, accepted }, _) => self.compiler.check_verdict(shader, dialect, *accepted),
             (Step::Preprocess { source, fails, .. }, _) => self.compiler.check_preprocessor(source, *fails),
-            (_, Some(feature)) => return Ok(step.check().map(|_| Outcome::Skipped(feature.into()))),
+            (_, Some(feature)) => {
+                return Ok(step.check().map(|_| Outcome::Skipped(format!("the driver lacks {feature}"))));
+            }
+            (Step::Run(TestLine { command: Command::Probe(_), .. }, _), None) if self.fault.is_some() => {
+                return Ok(self.fault.clone());
+            }
             (Step::Declare(section), None) => return self.declare(section).map(|()| None),
             (Step::Run(line, selection), None) => self.run(line, selection),
         };
         if step.check().is_some() {
             return Ok(Some(result.into()));
         }
-        if let Err(error) = result {
-            self.fault = Some(format!("{error:#}"));
+        if result.is_err() {
+            self.fault = Some(result.into());
         }
         Ok(None)
     }
@@ -101,9 +109,6 @@ impl<'a> Session<'a> {
             Command::Draw(draw) => self.draw(draw, selection)?,
             Command::DrawQuad => self.draw_quad(selection)?,
             Command::Probe(ref probe) => {
-                if let Some(fault) = &self.fault {
-                    bail!("{fault}");
-                }
                 probe.check(&self.bound.executor.read(&probe.region)?)?;
             }
             Command::Translate(_, expectation, ref text) => self.check_translation(selection, expectation, text)?,
@@ -147,11 +152,32 @@ impl<'a> Session<'a> {
         ensure!(!selection.shaders.is_empty(), "there is no shader to run");
         let mut program =
             Program { specialization: self.specialization.clone().into_iter().collect(), ..Program::default() };
+        let mut neighbours = self.neighbours(selection, topology)?;
         for shader in &selection.shaders {
-            let (output, options) = self.translate(shader, selection, topology)?;
+            let (output, options) = self.translate(shader, selection, topology, &neighbours)?;
+            neighbours.follow(&output);
             self.bound.link(&mut program, output, &options)?;
         }
         Ok(program)
+    }
+
+    /// Direct3D 9 lets a pixel shader read what no vertex shader writes. OpenGL does not link those, so the vertex
+    /// shader is told what follows it.
+    fn neighbours(&mut self, selection: &Selection, topology: Option<Topology>) -> Result<Neighbours> {
+        let mut neighbours = Neighbours::default();
+        let has_more_stages =
+            selection.shaders.iter().any(|it| matches!(it.stage, Stage::Hull | Stage::Domain | Stage::Geometry));
+        ensure!(
+            !has_more_stages || self.bound.executor.supports("geometry-shader"),
+            CannotRun("geometry or tessellation stages")
+        );
+        if let [_, pixel] = selection.shaders[..]
+            && self.target == Target::Glsl
+            && selection.dialect.model.major < 4
+        {
+            neighbours.pixel_inputs = Some(self.translate(pixel, selection, topology, &neighbours)?.0.inputs);
+        }
+        Ok(neighbours)
     }
 
     fn translate(
@@ -159,19 +185,20 @@ impl<'a> Session<'a> {
         shader: &Shader,
         selection: &Selection,
         topology: Option<Topology>,
+        neighbours: &Neighbours,
     ) -> Result<(Output, Options)> {
         let attachments =
             self.bound.resources.iter().filter(|(slot, _)| matches!(slot.kind, SlotKind::Rtv | SlotKind::Dsv));
         let samples = attachments.map(|(_, resource)| resource.samples).min().unwrap_or(1);
         let facts = DrawFacts { samples, points: topology == Some(Topology::PointList) };
-        let options = self.folded.options(shader.stage, selection, facts)?;
+        let options = self.folded.options(shader.stage, selection, facts, neighbours)?;
         let shader = if let Source::Preceding = shader.source { selection.before(shader)? } else { shader };
         Ok((self.compiler.translate(shader, &selection.dialect, &options)?, options))
     }
 
     fn check_translation(&mut self, selection: &Selection, expectation: Expectation, text: &str) -> Result<()> {
         let shader = selection.shaders.first().context("that stage has no shader")?;
-        let translation = self.translate(shader, selection, None);
+        let translation = self.translate(shader, selection, None, &Neighbours::default());
         if expectation == Expectation::Fails {
             let error = format!("{:#}", translation.err().context("it translates")?);
             ensure!(error.contains(text), "it fails otherwise: {error}");

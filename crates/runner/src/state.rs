@@ -1,21 +1,27 @@
 //! From a test's pipeline state to the options of one stage's translation.
 
 use anyhow::{Context, Result};
-use dxshade::options::{AlphaTest, ClipPlanes, PointSize};
-use dxshade::{Options, Stage};
+use dxshade::options::{AlphaTest, ClipPlanes, PointSize, Varying};
+use dxshade::{Options, Output, Stage, TessPartitioning, TessPrimitive};
 use serde_json::Value;
 
 use crate::plan::Selection;
 use crate::script::LegacyChange;
+use crate::target::Target;
 
 /// The state that the translator folds into shaders, as the options that say it.
-#[derive(Default)]
 pub(crate) struct FoldedState {
     options: Options,
     planes: [Option<[f32; 4]>; 8],
 }
 
 impl FoldedState {
+    pub(crate) fn new(target: Target) -> Self {
+        let mut options = target.options();
+        options.msl.check_bounds = true;
+        Self { options, planes: [None; 8] }
+    }
+
     pub(crate) fn apply(&mut self, change: LegacyChange) {
         let Options { parameters, direct3d9, .. } = &mut self.options;
         match change {
@@ -53,7 +59,13 @@ impl FoldedState {
     }
 
     /// The options for `stage` of `selection`, with its `[options]` sections laid over them.
-    pub(crate) fn options(&self, stage: Stage, selection: &Selection, draw: DrawFacts) -> Result<Options> {
+    pub(crate) fn options(
+        &self,
+        stage: Stage,
+        selection: &Selection,
+        draw: DrawFacts,
+        neighbours: &Neighbours,
+    ) -> Result<Options> {
         let mut options = self.options.clone();
         options.bindings.set = stage as u32;
         options.parameters.sample_count = draw.samples.into();
@@ -64,6 +76,13 @@ impl FoldedState {
         if Some(stage) != last {
             (options.parameters.clip_planes, options.parameters.point_size) = (None, None);
         }
+        if options.target == dxshade::Target::Glsl {
+            (options.glsl.flip_y, options.glsl.map_depth) = (Some(stage) == last, Some(stage) == last);
+            options.bindings.first_binding = neighbours.next_binding;
+            options.linking.varyings.clone_from(&neighbours.pixel_inputs);
+            options.parameters.tessellator_partitioning = neighbours.partitioning;
+            options.parameters.tessellator_primitive = neighbours.primitive;
+        }
 
         let mut overlays =
             selection.options.iter().filter(|(only, _)| only.is_none_or(|only| only == stage)).peekable();
@@ -73,6 +92,24 @@ impl FoldedState {
         let mut json = serde_json::to_value(options)?;
         overlays.for_each(|(_, overlay)| lay_over(&mut json, overlay));
         serde_json::from_value(json).context("in [options]")
+    }
+}
+
+/// What one stage of an OpenGL program must know of the others.
+#[derive(Default)]
+pub(crate) struct Neighbours {
+    pub pixel_inputs: Option<Vec<Varying>>,
+    /// All stages share one series of bindings.
+    next_binding: u32,
+    partitioning: Option<TessPartitioning>,
+    primitive: Option<TessPrimitive>,
+}
+
+impl Neighbours {
+    pub(crate) fn follow(&mut self, earlier: &Output) {
+        let ends = earlier.bindings.iter().map(|it| it.binding.saturating_add(it.count));
+        self.next_binding = ends.fold(self.next_binding, u32::max);
+        (self.partitioning, self.primitive) = (earlier.tessellator_partitioning, earlier.tessellator_primitive);
     }
 }
 

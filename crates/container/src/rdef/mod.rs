@@ -8,7 +8,7 @@ mod read;
 mod write;
 
 use dxshade_base::d3d::{Dimension, Model, RegisterClass, ReturnType, Stage};
-pub use read::Rdef;
+pub use read::{Rdef, VariableList};
 pub use write::write;
 
 /// What FXC 10 calls itself.

@@ -28,6 +28,12 @@ pub struct Rdef<'a> {
     bindings: (u32, u32, u32),
 }
 
+/// The variables of one buffer.
+pub struct VariableList<'a> {
+    pub name: &'a str,
+    records: (u32, u32, u32),
+}
+
 fn has(flags: u32, bit: u32) -> bool {
     flags >> bit & 1 != 0
 }
@@ -77,6 +83,26 @@ impl<'a> Rdef<'a> {
                 unused: has(flags, bit::UNUSED),
             })
         })
+    }
+
+    /// Where each list of variables is, without reading any.
+    pub fn variable_lists(&self) -> Result<Vec<VariableList<'a>>> {
+        table(&self.chunk, self.buffers, |record| {
+            let [name, count, offset] = words(record)?;
+            Ok(VariableList { name: name_at(record, name)?, records: (offset, count, self.sizes.variable) })
+        })
+    }
+
+    /// Gives the name, offset and size of each variable that the code uses, without reading its type.
+    pub fn for_each_used(&self, list: &VariableList<'a>, mut take: impl FnMut(&'a str, u32, u32)) -> Result<()> {
+        let read = |record: &mut Reader<'a>| {
+            let [name, offset, size, flags] = words(record)?;
+            if has(flags, bit::USED) {
+                take(name_at(&self.chunk, name)?, offset, size);
+            }
+            Ok(())
+        };
+        table(&self.chunk, list.records, read).map(drop)
     }
 
     /// Every list of variables. Types that the file stores once are one `Arc`.

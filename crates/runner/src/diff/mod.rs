@@ -21,7 +21,7 @@ use anyhow::{Context, Result};
 use dxshade::reflection::{Element, Reflection, SystemValue};
 
 use crate::program::Bound;
-use crate::run::Target;
+use crate::target::Target;
 use crate::script::Slot;
 use data::{Data, Word};
 use rig::Rig;

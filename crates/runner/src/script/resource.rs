@@ -7,6 +7,7 @@ use dxshade::options::Comparison;
 use dxshade::{ComponentType, Dimension};
 
 use super::cursor::Cursor;
+use super::probe::Region;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum SlotKind {
@@ -215,6 +216,17 @@ impl Resource {
     /// The bytes of a texture's level, with all its layers.
     pub(crate) fn level_bytes(&self, level: u32) -> usize {
         (self.level_extent(level).iter().product::<u32>() * self.layers * self.format.bytes()) as usize
+    }
+
+    /// The data of each level of a texture, filled up with zeros.
+    pub(crate) fn levels(&self) -> impl Iterator<Item = Vec<u8>> {
+        let mut data = self.data.iter().copied().chain(std::iter::repeat(0));
+        (0..self.levels).map(move |level| data.by_ref().take(self.level_bytes(level)).collect())
+    }
+
+    /// Whether a texture has the rows and the layer of a region.
+    pub(crate) fn contains(&self, region: &Region) -> bool {
+        region.rows.end <= self.extent[1] && region.layer < self.extent[2] * self.layers
     }
 
     pub(super) fn add(&mut self, line: &mut Cursor) -> Result<()> {

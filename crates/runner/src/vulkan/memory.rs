@@ -5,7 +5,7 @@
 use std::rc::Rc;
 use std::slice;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use ash::vk;
 use dxshade::Dimension;
 
@@ -209,10 +209,8 @@ impl Image {
     }
 
     pub(super) unsafe fn read(&self, device: &Rc<Device>, region: &Region) -> Result<Vec<u8>> {
-        let [width, height, depth] = self.shape.extent;
-        if region.rows.end > height || region.layer >= depth * self.shape.layers {
-            bail!("the place is outside {}", region.slot);
-        }
+        let [width, _, depth] = self.shape.extent;
+        ensure!(self.shape.contains(region), "the place is outside {}", region.slot);
         ensure!(!region.stencil || self.has_stencil(), "the depth buffer has no stencil");
         if self.shape.samples > 1 {
             return self.resolve(device)?.read(device, region);

@@ -179,12 +179,11 @@ fn primitive_topology(topology: Topology) -> (vk::PrimitiveTopology, u32) {
 /// The translator leaves Y pointing up, as in Direct3D, so each viewport has a negative height.
 fn viewports(raster: &Raster, extent: vk::Extent2D) -> Vec<vk::Viewport> {
     let last = raster.viewports.iter().rposition(Option::is_some).unwrap_or(0);
-    let flipped = |viewport: &Option<[f32; 4]>| {
-        let [x, y, width, height] = viewport.unwrap_or([0.0, 0.0, extent.width as f32, extent.height as f32]);
-        let (x, y) = (x + raster.viewport_shift, y + raster.viewport_shift + height);
-        vk::Viewport { x, y, width, height: -height, min_depth: 0.0, max_depth: 1.0 }
+    let flipped = |index| {
+        let [x, y, width, height] = raster.viewport(index, [extent.width, extent.height]);
+        vk::Viewport { x, y: y + height, width, height: -height, min_depth: 0.0, max_depth: 1.0 }
     };
-    raster.viewports[..=last].iter().map(flipped).collect()
+    (0..=last).map(flipped).collect()
 }
 
 /// Stencil always passes and stores the reference, which is 0 unless the shader gives one.

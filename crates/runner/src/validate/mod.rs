@@ -1,4 +1,6 @@
-//! Translating shaders that no test runs, and checking the result with `spirv-val`.
+//! Translating shaders that no test runs, and checking the result with the target's validator.
+
+mod text;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
@@ -12,10 +14,11 @@ use rayon::prelude::*;
 
 use crate::compiler::guarded;
 use crate::plan::Check;
-use crate::report::{Report, ReportArguments};
+use crate::report::{Outcome, Report, ReportArguments};
 use crate::route::{Hlsl, ROUTES};
 use crate::script::Section;
 use crate::suite::Suite;
+use crate::target::Target;
 use crate::tools;
 
 /// The formats of a corpus that dxshade translates.
@@ -32,6 +35,11 @@ pub(crate) struct Arguments {
     /// Take only the files whose names contain one of these
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
+    #[arg(long, default_value = "spirv")]
+    target: Target,
+    /// Take only this many of the files, the same ones each time
+    #[arg(long, value_name = "COUNT")]
+    sample: Option<usize>,
     #[command(flatten)]
     report: ReportArguments,
 }
@@ -47,23 +55,34 @@ pub(crate) fn validate(arguments: &Arguments) -> Result<ExitCode> {
     } else {
         suite_shaders(&suite, &arguments.filters)
     }?;
+    let mut files: Vec<_> = files.into_iter().collect();
+    if let Some(count) = arguments.sample {
+        fastrand::Rng::with_seed(0).shuffle(&mut files);
+        files.truncate(count);
+    }
     println!("{}, translated and validated", suite.name);
-    let check_file = |(name, shaders): (String, Vec<(Check, Vec<u8>)>)| {
-        let mut valid = HashSet::new();
-        let outcomes = shaders.into_iter().map(|(check, bytecode)| {
-            let turn = name.len() + check.line as usize;
-            (check, check_shader(&bytecode, turn, &mut valid).into())
-        });
-        (format!("{}/{name}", suite.name), outcomes.collect::<Vec<_>>())
+    let outcomes = match arguments.target {
+        Target::Spirv => files.par_iter().flat_map_iter(|(name, shaders)| check_modules(name, shaders)).collect(),
+        target => text::check(target, &files.iter().flat_map(|file| &file.1).map(|it| &it.1[..]).collect::<Vec<_>>())?,
     };
-    let mut report = Report::new(&arguments.report, "validate", "")?;
-    for (file, outcomes) in files.into_par_iter().map(check_file).collect::<Vec<_>>() {
-        report.add(&file, &outcomes);
+    let (mut report, mut outcomes) =
+        (Report::new(&arguments.report, &arguments.target.qualify("validate"), "")?, outcomes.into_iter());
+    for (name, shaders) in files {
+        let checks = shaders.into_iter().map(|(check, _)| check);
+        report.add(&format!("{}/{name}", suite.name), &checks.zip(&mut outcomes).collect::<Vec<_>>());
     }
     Ok(report.finish())
 }
 
-/// The models of one source often translate to the same module, which `valid` saves checking again.
+/// The models of one source often translate to the same module, which is checked only once.
+fn check_modules(name: &str, shaders: &[(Check, Vec<u8>)]) -> Vec<Outcome> {
+    let mut valid = HashSet::new();
+    shaders
+        .iter()
+        .map(|(check, bytecode)| check_shader(bytecode, name.len() + check.line as usize, &mut valid).into())
+        .collect()
+}
+
 /// Whether a shader was refused for its wave operations, which Vulkan 1.0 cannot express.
 fn needs_waves(error: &anyhow::Error) -> bool {
     error.downcast_ref().is_some_and(|error: &dxshade::Error| error.code().number() == 5020)

@@ -1,0 +1,251 @@
+//! Regions as C's statements.
+//!
+//! The passes have reduced exits to `break` and `continue`. A phi is a variable, declared before its region, which
+//! each exit assigns. `loops` has what is particular to loops.
+
+use dxshade_ir::{Inst, Op, Scalar, Value};
+
+use crate::expression::{Expr, WithSign};
+use crate::loops::{Loop, Shape};
+use crate::printer::{Dialect, Printer};
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// The open regions, outermost first.
+    pub(crate) frames: Vec<Frame>,
+    /// Variables and their new values, all to be assigned at once.
+    pub(crate) copies: Vec<(Expr, Expr)>,
+}
+
+impl State {
+    pub(crate) fn reset(&mut self) {
+        self.frames.clear();
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Frame {
+    pub(crate) region: Value,
+    pub(crate) end: Value,
+    /// Where the line that opens the current part starts and ends in the body, so that it can be taken back.
+    pub(crate) header: usize,
+    pub(crate) part: usize,
+    /// Whether the current part is left out if it stays empty.
+    is_optional: bool,
+    /// Whether a block is written as a switch.
+    is_switch: bool,
+    pub(crate) as_loop: Option<Loop>,
+}
+
+impl<D: Dialect> Printer<'_, D> {
+    /// A marker or an exit.
+    pub(crate) fn structure(&mut self, value: Value, inst: &Inst) {
+        if inst.op.opens_region() {
+            self.lists.flow.frames.push(Frame { region: value, end: self.module.end_of(value), ..Frame::default() });
+        }
+        match inst.op {
+            Op::Function => self.depth = 1,
+            Op::Block => self.begin_block(),
+            Op::If if self.take_as_loop_condition(value, inst) => {}
+            Op::If => self.begin_if(inst),
+            Op::Else => self.begin_else(value, inst),
+            Op::Loop => self.begin_loop(value, inst),
+            Op::Continuing => self.begin_continuing(),
+            Op::Switch => self.begin_switch(inst),
+            Op::Case => self.begin_case(value, inst),
+            Op::End => self.end_region(inst),
+            Op::Break => self.break_out(inst),
+            Op::Continue => self.continue_loop(value, inst),
+            Op::Repeat => self.repeat(inst),
+            Op::Return => D::leave(self, self.lists.flow.frames.len() == 1),
+            _ if self.lists.flow.frames.len() == 1 => D::leave(self, true),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn top(&mut self) -> &mut Frame {
+        let frames = &mut self.lists.flow.frames;
+        let depth = frames.len() - 1;
+        &mut frames[depth]
+    }
+
+    pub(crate) fn frame_of(&self, region: Value) -> Frame {
+        self.lists.flow.frames.iter().rfind(|frame| frame.region == region).copied().unwrap_or_default()
+    }
+
+    /// Writes the line that opens a part, and indents what follows.
+    pub(crate) fn open_part(&mut self, header: Expr) {
+        self.top().header = self.sections.body.len();
+        self.line((header, " {"));
+        self.top().part = self.sections.body.len();
+        self.depth += 1;
+    }
+
+    pub(crate) fn close_part(&mut self, closer: &str) {
+        self.depth -= 1;
+        self.line(closer);
+    }
+
+    /// Takes back the line that opened the current part, if nothing has followed it.
+    pub(crate) fn take_back_part(&mut self) -> bool {
+        let Frame { header, part, .. } = *self.top();
+        let is_empty = part == self.sections.body.len();
+        if is_empty {
+            self.sections.body.truncate(header);
+            self.depth -= 1;
+        }
+        is_empty
+    }
+
+    /// Gives a variable to each phi after a marker that has none yet.
+    pub(crate) fn declare_phis(&mut self, marker: Value) {
+        for phi in self.module.phis(marker) {
+            if self.exprs[phi].is_none() {
+                self.exprs[phi] = self.unset_variable(self.module.ty(phi), false);
+            }
+        }
+    }
+
+    /// Declares a variable for a phi, with its first value.
+    pub(crate) fn initialise_phi(&mut self, phi: Value, first: Value) {
+        let name = self.new_name(self.module.ty(phi));
+        self.line((name.ty, " ", name, " = ", first, ";"));
+        self.exprs[phi] = name;
+    }
+
+    /// Notes that a phi gets a value, unless it has it already.
+    pub(crate) fn add_copy(&mut self, phi: Value, source: Value) {
+        let (target, source) = (self.exprs[phi], self.expr(source));
+        if target.range() != source.range() {
+            self.lists.flow.copies.push((target, source));
+        }
+    }
+
+    /// Assigns the copies as if at once: a source that reads an earlier target is saved first.
+    pub(crate) fn write_copies(&mut self) {
+        let mut copies = std::mem::take(&mut self.lists.flow.copies);
+        let mut written = 0;
+        for (target, source) in &mut copies {
+            if source.loop_variables & written != 0 {
+                *source = self.variable(*source);
+            }
+            written |= target.loop_variables;
+        }
+        for (target, source) in copies.drain(..) {
+            self.assign(target, source);
+        }
+        self.lists.flow.copies = copies;
+    }
+
+    pub(crate) fn carry(&mut self, exit: &Inst, landing: Value) {
+        let module = self.module;
+        module.phis(landing).zip(module.list(exit)).for_each(|(phi, &source)| self.add_copy(phi, source));
+    }
+
+    /// `do` would catch a `continue` that is meant for a loop around it, and a switch does not.
+    fn begin_block(&mut self) {
+        let innermost = self.lists.flow.frames.iter().rev().find_map(|frame| frame.as_loop);
+        let is_switch = innermost.is_some_and(|it| it.shape != Shape::RunsThrough);
+        let end = self.top().end;
+        self.declare_phis(end);
+        self.top().is_switch = is_switch;
+        let header = self.text(if is_switch { "switch (0) { default:" } else { "do" });
+        self.open_part(header);
+    }
+
+    /// Whether a part does nothing but leave its own `if`.
+    pub(crate) fn is_bare(&self, part: Value, region: Value) -> bool {
+        let first = &self.module[Value(part.0 + 1)];
+        first.op == Op::Break && first.operand(0) == region
+    }
+
+    fn begin_if(&mut self, inst: &Inst) {
+        let (module, Frame { region, end, .. }) = (self.module, *self.top());
+        // What a bare `else` carries can be the variables' first value.
+        if self.is_bare(inst.next_marker(), region) {
+            let carried = module.list(&module[Value(inst.next_marker().0 + 1)]);
+            module.phis(end).zip(carried).for_each(|(phi, &first)| self.initialise_phi(phi, first));
+        }
+        self.declare_phis(end);
+        let header = self.text(("if (", inst.operand(0), ")"));
+        self.open_part(header);
+    }
+
+    fn begin_else(&mut self, value: Value, inst: &Inst) {
+        if self.is_bare(value, inst.operand(0)) {
+            self.current.0 += 1;
+            return;
+        }
+        let header = if self.take_back_part() {
+            let condition = self.negated(self.module[inst.operand(0)].operand(0));
+            self.text(("if (", condition, ")"))
+        } else {
+            self.depth -= 1;
+            self.top().is_optional = true;
+            self.text("} else")
+        };
+        self.open_part(header);
+    }
+
+    fn begin_switch(&mut self, inst: &Inst) {
+        let (end, mut selector) = (self.top().end, self.expr(inst.operand(0)));
+        self.declare_phis(end);
+        match selector.ty.scalar {
+            Scalar::I64 if !D::SYNTAX.is_cpp => selector = self.lacks("switch on 64 bits"),
+            Scalar::I16 => selector = self.text(("uint(", WithSign(selector, false), ")")),
+            _ => {}
+        }
+        self.line(("switch (", WithSign(selector, false), ") {"));
+    }
+
+    fn begin_case(&mut self, value: Value, inst: &Inst) {
+        if value.0 != inst.operand(0).0 + 1 {
+            self.close_part("}");
+        }
+        let mut label = Expr::NONE;
+        for &constant in self.module.list(inst).iter().filter(|_| inst.aux == 0) {
+            if !label.is_none() {
+                self.line(label);
+            }
+            label = match &self.module[constant] {
+                short if short.ty.scalar == Scalar::I16 => self.text(("case ", short.bits() as u32, "u:")),
+                _ => self.text(("case ", constant, ":")),
+            };
+        }
+        if inst.aux != 0 {
+            label = self.text("default:");
+        }
+        self.open_part(label);
+    }
+
+    fn end_region(&mut self, inst: &Inst) {
+        let Frame { is_optional, is_switch, .. } = *self.top();
+        match self.module[inst.operand(0)].op {
+            Op::Function => {}
+            Op::Block => self.close_part(if is_switch { "} }" } else { "} while (false);" }),
+            Op::Switch => {
+                self.close_part("}");
+                self.line("}");
+            }
+            _ if is_optional && self.take_back_part() => {
+                self.line("}");
+            }
+            _ => self.close_part("}"),
+        }
+        self.lists.flow.frames.pop();
+    }
+
+    fn break_out(&mut self, inst: &Inst) {
+        let region = inst.operand(0);
+        self.carry(inst, self.frame_of(region).end);
+        self.write_copies();
+        let falls_out = match self.module[region].op {
+            Op::If => true,
+            Op::Block => inst.scope == region,
+            _ => false,
+        };
+        if !falls_out {
+            self.line("break;");
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The operations that GLSL writes in its own way.
+
+use dxshade_ir::{Fineness, Flags, Inst, Op, Reduction, Scalar, Type};
+
+use super::Writer;
+use super::features::*;
+use crate::expression::{Expr, Level, Operand, WithSign};
+use crate::operations::{Form, call};
+
+const REMAINDER: &str = "{T} _remainder({T} a, {T} b)\n{\n    return a - b * trunc(a / b);\n}";
+const SIGNED_HIGH: &str = "{sT} _multiply_high({sT} a, {sT} b)\n{\n    {sT} high, low;\n    imulExtended(a, b, high, low);\n    return high;\n}";
+const UNSIGNED_HIGH: &str =
+    "{T} _multiply_high({T} a, {T} b)\n{\n    {T} high, low;\n    umulExtended(a, b, high, low);\n    return high;\n}";
+const SELECT: &str = "{T} _mix({T} a, {T} b, {B} c)\n{\n    for (int i = 0; i < a.length(); i++) a[i] = c[i] ? b[i] : a[i];\n    return a;\n}";
+const SELECT_WORDS: &str = "{T} _mix({T} a, {T} b, {B} c)\n{\n    return {T}({U}(a) ^ ({U}(a) ^ {U}(b)) & -{U}(c));\n}";
+
+/// GLSL's comparisons and logical operators take only scalars.
+#[inline(always)]
+fn of_vectors(op: Op) -> Option<Form> {
+    Some(match op {
+        Op::FEq | Op::IEq => call("equal({0}, {1})"),
+        Op::FNe | Op::INe | Op::Xor => call("notEqual({0}, {1})"),
+        Op::FLt | Op::ULt => call("lessThan({0}, {1})"),
+        Op::FGe | Op::UGe => call("greaterThanEqual({0}, {1})"),
+        Op::SLt => call("lessThan({s0}, {s1})"),
+        Op::SGe => call("greaterThanEqual({s0}, {s1})"),
+        Op::And => call("{T}({U}({0}) & {U}({1}))"),
+        Op::Or => call("{T}({U}({0}) | {U}({1}))"),
+        Op::Not => call("not({0})"),
+        _ => return None,
+    })
+}
+
+impl Writer<'_, '_> {
+    #[inline(always)]
+    pub(super) fn form(&mut self, inst: &Inst) -> Option<Form> {
+        let Type { scalar, lanes } = inst.ty;
+        if scalar == Scalar::Bool && lanes > 1 && inst.op != Op::Select {
+            return of_vectors(inst.op);
+        }
+        let mut needing = |feature, form| {
+            self.need(feature);
+            Some(form)
+        };
+        Some(match inst.op {
+            Op::PackHalves => return needing(&HALF_PACKING, call("packHalf2x16({0})")),
+            Op::UnpackHalves => return needing(&HALF_PACKING, call("unpackHalf2x16({0})")),
+            Op::SMulHigh => {
+                return needing(&BIT_FUNCTIONS, call("_multiply_high({s0}, {s1})").with_helper(SIGNED_HIGH).signed());
+            }
+            Op::UMulHigh => {
+                return needing(&BIT_FUNCTIONS, call("_multiply_high({0}, {1})").with_helper(UNSIGNED_HIGH));
+            }
+            Op::SBitField => return needing(&BIT_FUNCTIONS, call("bitfieldExtract({s0}, {s1}, {s2})").signed()),
+            Op::UBitField => return needing(&BIT_FUNCTIONS, call("bitfieldExtract({0}, {s1}, {s2})")),
+            Op::InsertBits => return needing(&BIT_FUNCTIONS, call("bitfieldInsert({0}, {1}, {s2}, {s3})")),
+            Op::ReverseBits => return needing(&BIT_FUNCTIONS, call("bitfieldReverse({0})")),
+            Op::CountBits => return needing(&BIT_FUNCTIONS, call("bitCount({0})").signed()),
+            Op::LowestBit => return needing(&BIT_FUNCTIONS, call("findLSB({0})").signed()),
+            Op::HighestBit => return needing(&BIT_FUNCTIONS, call("findMSB({0})").signed()),
+            Op::HighestSignedBit => return needing(&BIT_FUNCTIONS, call("findMSB({s0})").signed()),
+            Op::Select if lanes > 1 && (scalar.is_float() || self.has(&INTEGER_MIX)) => call("mix({2}, {1}, {0})"),
+            Op::Select if lanes > 1 => {
+                call("_mix({2}, {1}, {0})").with_helper(if scalar == Scalar::I64 { SELECT } else { SELECT_WORDS })
+            }
+            Op::FMad if inst.flags.contains(Flags::PRECISE) && self.has_precise => call("fma({0}, {1}, {2})"),
+            Op::FRem => call("_remainder({0}, {1})").with_helper(REMAINDER),
+            Op::FMin => call("min({0}, {1})"),
+            Op::FMax => call("max({0}, {1})"),
+            Op::Saturate if scalar == Scalar::F32 => call("clamp({0}, 0.0, 1.0)"),
+            Op::Saturate => call("clamp({0}, {T}(0), {T}(1))"),
+            Op::Rsqrt => call("inversesqrt({0})"),
+            Op::RoundEven => call("roundEven({0})"),
+            _ => return None,
+        })
+    }
+
+    /// A coarse derivative may be a fine one, so the plain function stands in for it.
+    pub(super) fn derivative(&mut self, inst: &Inst) -> Expr {
+        let fineness = match Fineness::ALL[usize::from(inst.aux)] {
+            Fineness::Coarse if self.has(&DERIVATIVE_CONTROL) => "Coarse(",
+            Fineness::Fine => {
+                self.need(&DERIVATIVE_CONTROL);
+                "Fine("
+            }
+            _ => "(",
+        };
+        let function = if inst.op == Op::DerivativeX { "dFdx" } else { "dFdy" };
+        if inst.ty.scalar == Scalar::F32 {
+            return self.computed((function, fineness, inst.operand(0), ")"));
+        }
+        self.computed((inst.ty, "(", function, fineness, inst.ty.of(Scalar::F32), "(", inst.operand(0), ")))"))
+    }
+
+    /// GLSL has one function for each pair of types, and none that takes more than one wide lane apart.
+    pub(super) fn bitcast(&mut self, expr: Expr, ty: Type) -> Expr {
+        use Scalar::*;
+        let from = expr.ty;
+        let function = match (from.scalar, ty.scalar) {
+            _ if from == ty => return expr,
+            (F32, I32) => "floatBitsToUint(",
+            (I32, F32) if expr.is_signed() => return self.computed(("intBitsToFloat(", expr, ")")).of(ty),
+            (I32, F32) => "uintBitsToFloat(",
+            (F16, I16) => "float16BitsToUint16(",
+            (I16, F16) => "uint16BitsToFloat16(",
+            (F64, I64) => "doubleBitsToUint64(",
+            (I64, F64) => "uint64BitsToDouble(",
+            _ if from.lanes.min(ty.lanes) > 1 => {
+                let (expr, half) = (self.pin(expr), from.lanes / 2);
+                let [low, high] = [0, half].map(|first| {
+                    let part = self.lanes(expr, first, half);
+                    self.bitcast(part, ty.scalar.times(ty.lanes / 2))
+                });
+                return self.computed((ty, "(", low, ", ", high, ")")).of(ty);
+            }
+            (I32, F64) => "packDouble2x32(",
+            (F64, I32) => "unpackDouble2x32(",
+            (I32, I64) => "packUint2x32(",
+            (I64, I32) => "unpackUint2x32(",
+            (I16, I32) => "packUint2x16(",
+            (I32, I16) => "unpackUint2x16(",
+            (I16, I64) => "packUint4x16(",
+            (I64, I16) => "unpackUint4x16(",
+            (F16, I32) => "packFloat2x16(",
+            (I32, F16) => "unpackFloat2x16(",
+            _ => {
+                let words = self.bitcast(expr, I32.times((ty.bits() / 32) as u8));
+                return self.bitcast(words, ty);
+            }
+        };
+        self.computed((function, WithSign(expr, false), ")")).of(ty)
+    }
+
+    pub(super) fn wave(&mut self, inst: &Inst) -> Expr {
+        let (feature, text) = match (inst.op, inst.aux) {
+            (Op::IsHelper, _) => (&HELPERS, "gl_HelperInvocation"),
+            (Op::WaveIsFirst, _) => (&WAVES, "subgroupElect()"),
+            (Op::Ballot, _) => (&WAVE_BALLOT, "subgroupBallot({0})"),
+            (Op::BallotCount, 0) => (&WAVE_BALLOT, "subgroupBallotBitCount({0})"),
+            (Op::BallotCount, _) => (&WAVE_BALLOT, "subgroupBallotExclusiveBitCount({0})"),
+            (Op::BallotFirst, _) => (&WAVE_BALLOT, "subgroupBallotFindLSB({0})"),
+            (Op::WaveRead, _) if inst.operand(1).is_some() => (&WAVE_SHUFFLE, "subgroupShuffle({0}, {1})"),
+            (Op::WaveRead, _) => (&WAVE_BALLOT, "subgroupBroadcastFirst({0})"),
+            (Op::QuadRead, _) => (&WAVE_QUADS, "subgroupQuadBroadcast({0}, {1})"),
+            (Op::QuadSwap, 0) => (&WAVE_QUADS, "subgroupQuadSwapHorizontal({0})"),
+            (Op::QuadSwap, 1) => (&WAVE_QUADS, "subgroupQuadSwapVertical({0})"),
+            (Op::QuadSwap, _) => (&WAVE_QUADS, "subgroupQuadSwapDiagonal({0})"),
+            (Op::WaveReduce, kind) if inst.ty == Type::BOOL => {
+                (&WAVE_VOTE, if kind == Reduction::And as u8 { "subgroupAll({0})" } else { "subgroupAny({0})" })
+            }
+            (Op::WaveReduce | Op::WavePrefix, _) => (&WAVE_ARITHMETIC, ""),
+            (op, _) => return self.not_spelled_out(op.info().name),
+        };
+        self.need(feature);
+        match inst.ty.scalar {
+            Scalar::I16 => self.need(&WAVE_INT16),
+            Scalar::I64 => self.need(&WAVE_INT64),
+            Scalar::F16 => self.need(&WAVE_FLOAT16),
+            _ => {}
+        }
+        if !text.is_empty() {
+            return self.apply(call(text), inst);
+        }
+        let name = ["Add(", "Mul(", "Min(", "Max(", "Min(", "Max(", "And(", "Or(", "Xor("][usize::from(inst.aux)];
+        let signed =
+            inst.ty.scalar.is_int() && matches!(Reduction::ALL[usize::from(inst.aux)], Reduction::Min | Reduction::Max);
+        let (extent, operand) =
+            ((inst.op == Op::WavePrefix).then_some("Exclusive"), Operand(inst.operand(0), signed, Level::Choice));
+        self.computed(("subgroup", extent, name, operand, ")")).signed(signed)
+    }
+}

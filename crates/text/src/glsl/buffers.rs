@@ -1,0 +1,149 @@
+//! Blocks, the words in them, and atomics.
+
+use dxshade_ir::options::{BindingKind, DescriptorType};
+use dxshade_ir::{AtomicOp, Inst, Op, ResourceFlags, Scalar, Type, Usage, Value};
+
+use super::Writer;
+use super::features::*;
+use crate::expression::{Expr, Int, Level, Operand, Subscript, TypeName, WithSign};
+use crate::resources::{Declaration, Variant, View};
+
+/// By [`AtomicOp`].
+const ATOMICS: [&str; 10] = ["Add", "And", "Or", "Xor", "Min", "Max", "Min", "Max", "Exchange", "CompSwap"];
+
+/// What an atomic works on: the start of its functions' names, their first arguments, and the type there.
+struct Target {
+    family: &'static str,
+    place: Expr,
+    scalar: Scalar,
+    signed: bool,
+}
+
+impl Writer<'_, '_> {
+    pub(super) fn declare_descriptor(&mut self, declaration: &Declaration<'_>, variant: Variant) -> Expr {
+        let &Declaration { binding, number, variable, .. } = declaration;
+        let (place, length) =
+            (self.has(&BINDINGS).then_some(("binding = ", number)), declaration.length.map(|it| ("[", it, "]")));
+        let (packing, access, members) = match binding.descriptor {
+            DescriptorType::UniformBuffer => {
+                ("std140", ("", "uniform "), self.constant_members(declaration.descriptor))
+            }
+            DescriptorType::StorageBuffer => {
+                self.need(&STORAGE_BUFFERS);
+                let (scalar, signed) =
+                    if let Variant::Words(scalar, signed) = variant { (scalar, signed) } else { (Scalar::I32, false) };
+                let members = self.text(("    ", TypeName(scalar.times(1), signed), " words[];\n"));
+                ("std430", (self.memory_qualifier(declaration), "buffer "), members)
+            }
+            _ => return self.declare_image(declaration, variant),
+        };
+        let block = self.text((self.module.interface.stage.name(), "_", declaration.name, "_block"));
+        let layout = ("layout(", packing, place.map(|place| (", ", place)), ") ");
+        self.declare(|it| &mut it.globals, (layout, access, block, " {\n", members, "} ", variable, length, ";\n"));
+        block
+    }
+
+    /// In Direct3D a barrier alone shows a group its own writes. Here the variable must be coherent too.
+    pub(super) fn memory_qualifier(&self, declaration: &Declaration<'_>) -> &'static str {
+        let (resource, usage) = (declaration.resource, declaration.resource.usage);
+        let is_coherent =
+            resource.flags.intersects(ResourceFlags::GLOBALLY_COHERENT | ResourceFlags::RASTERIZER_ORDERED)
+                || self.uses.fences_uavs && usage.contains(Usage::READ | Usage::WRITE);
+        match (usage.contains(Usage::WRITE), is_coherent) {
+            _ if declaration.binding.kind == BindingKind::UavCounter => "",
+            (true, true) => "coherent ",
+            (true, false) => "",
+            (false, true) => "coherent readonly ",
+            (false, false) => "readonly ",
+        }
+    }
+
+    /// A raw or structured buffer, as integers of this type if it is a storage buffer.
+    pub(super) fn words_view(&mut self, handle: Value, scalar: Scalar, signed: bool) -> View {
+        let layout = self.job.layout;
+        let descriptor = layout.placements[self.module[handle].resource()].descriptor;
+        let is_block =
+            descriptor.is_some_and(|it| layout.descriptors[it].binding.descriptor == DescriptorType::StorageBuffer);
+        let is_plain = !is_block || (scalar, signed) == (Scalar::I32, false);
+        self.view(handle, Value::NONE, if is_plain { Variant::Plain } else { Variant::Words(scalar, signed) })
+    }
+
+    pub(super) fn access_word(&mut self, inst: &Inst) -> Expr {
+        let (index, stored) = (inst.operand(1), (inst.op == Op::StoreWord).then(|| inst.operand(2)));
+        let scalar = stored.map_or(inst.ty, |stored| self.module.ty(stored)).scalar;
+        let View { expr: buffer, kind, .. } = self.words_view(inst.operand(0), scalar, false);
+        match (kind, stored) {
+            (DescriptorType::StorageBuffer, None) => self.computed((buffer, ".words", Subscript(index))),
+            (DescriptorType::StorageBuffer, Some(word)) => {
+                self.line((buffer, ".words", Subscript(index), " = ", word, ";"))
+            }
+            (DescriptorType::UniformTexelBuffer, _) => self.computed(("texelFetch(", buffer, ", ", Int(index), ").x")),
+            (_, None) => self.computed(("imageLoad(", buffer, ", ", Int(index), ").x")),
+            (_, Some(word)) => self.line(("imageStore(", buffer, ", ", Int(index), ", uvec4(", word, "));")),
+        }
+    }
+
+    fn atomic_target(&mut self, inst: &Inst, wants_sign: bool) -> Target {
+        let (handle, address, scalar) = (inst.operand(0), inst.operand(1), inst.ty.scalar);
+        if self.module[handle].op == Op::SharedHandle {
+            let id = self.module[handle].variable();
+            let scalar = self.module.variables[id].element.scalar;
+            return Target { family: "atomic", place: self.element_of(id, address), scalar, signed: false };
+        }
+        let view = self.words_view(handle, scalar, wants_sign);
+        if view.kind == DescriptorType::StorageBuffer {
+            let place = self.text((view.expr, ".words", Subscript(address)));
+            return Target { family: "atomic", place, scalar, signed: wants_sign };
+        }
+        self.need(&IMAGE_ATOMICS);
+        let coordinates = self.texel_coordinates(&view, address);
+        let place = self.text((view.expr, ", ", coordinates));
+        Target { family: "imageAtomic", place, scalar: view.texels.scalar, signed: view.texels.signed }
+    }
+
+    pub(super) fn atomic(&mut self, inst: &Inst) -> Expr {
+        let (op, value) = (inst.atomic(), inst.operand(2));
+        let wants_sign = matches!(op, AtomicOp::SMin | AtomicOp::SMax);
+        let Target { family, place, scalar, signed } = self.atomic_target(inst, wants_sign);
+        if inst.ty.scalar == Scalar::I64 {
+            self.need(&INT64_ATOMICS);
+        }
+        let function = (family, ATOMICS[op as usize], "(", place, ", ");
+        match op {
+            AtomicOp::Exchange if scalar == Scalar::F32 && family == "imageAtomic" => {
+                self.computed(("floatBitsToUint(", function, "uintBitsToFloat(", value, ")))"))
+            }
+            _ if scalar != inst.ty.scalar => self.lacks("integer atomics on floats"),
+            AtomicOp::SMin | AtomicOp::SMax | AtomicOp::UMin | AtomicOp::UMax if signed != wants_sign => {
+                // Only the type of the memory gives these their sign, so the other is done by hand.
+                let (value, ty) = (self.pinned(value), TypeName(inst.ty, signed));
+                let zero = self.text((ty, "(0)")).of(inst.ty).signed(signed);
+                let (old, seen) = (self.variable(zero), self.unset_variable(inst.ty, signed));
+                let extreme = if matches!(op, AtomicOp::SMin | AtomicOp::UMin) { "(min(" } else { "(max(" };
+                let new = (ty, extreme, WithSign(seen, wants_sign), ", ", WithSign(value, wants_sign), "))");
+                self.line("do {");
+                self.line(("    ", seen, " = ", old, ";"));
+                self.line(("    ", old, " = ", family, "CompSwap(", place, ", ", seen, ", ", new, ");"));
+                self.line(("} while (", old, " != ", seen, ");"));
+                old
+            }
+            _ => {
+                let [value, comparand] = [value, inst.operand(3)].map(|it| Operand(it, signed, Level::Choice));
+                let comparand = (op == AtomicOp::CompareExchange).then_some((comparand, ", "));
+                self.computed((function, comparand, value, ")")).signed(signed)
+            }
+        }
+    }
+
+    pub(super) fn counter(&mut self, inst: &Inst) -> Expr {
+        let counter = self.counter_view(inst.operand(0));
+        let (function, place) = if counter.kind == DescriptorType::StorageBuffer {
+            ("atomicAdd(", ".words[0], ")
+        } else {
+            self.need(&IMAGE_ATOMICS);
+            ("imageAtomicAdd(", ", 0, ")
+        };
+        let step = if inst.op == Op::IncrementCounter { "1u)" } else { "~0u) - 1u" };
+        self.computed((function, counter.expr, place, step)).of(Type::I32)
+    }
+}

@@ -1,0 +1,197 @@
+//! Loops as a person would write them.
+//!
+//! The IR has one kind: a body, then a continuing part, for ever. A first test that only leaves becomes the condition
+//! of a `while`, and a variable that moves by a constant makes that a `for`. C has no place for a continuing part, so
+//! a [`Shape`] says where it goes.
+
+use dxshade_ir::{Inst, Op, Type, Value};
+
+use crate::expression::{Expr, Traits};
+use crate::printer::{Dialect, Printer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    /// The only `continue` ends the body, so the continuing part simply follows.
+    RunsThrough,
+    /// The continuing part only moves values, which each `continue` does itself.
+    Direct,
+    /// The body is a `do` that runs once, and a flag tells whether it was left to continue.
+    Wrapped,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Loop {
+    pub(crate) shape: Shape,
+    /// The phi that the header steps, if any, and the instruction that would.
+    counter: Value,
+    step: Value,
+    /// The header's declaration of the counter, unless that is read after the loop.
+    declaration: Expr,
+    goes_on: Expr,
+}
+
+impl<D: Dialect> Printer<'_, D> {
+    pub(crate) fn begin_loop(&mut self, marker: Value, inst: &Inst) {
+        let (module, end, continuing) = (self.module, self.top().end, inst.next_marker());
+        let (counter, step) = self.find_counter(marker, end).unwrap_or_default();
+        let leaving = self.uses.values[marker].first_exit;
+        let results = if leaving.is_some() { module.list(&module[leaving]) } else { &[] };
+
+        let mut declaration = Expr::NONE;
+        for (phi, &first) in module.phis(marker).zip(module.list(inst)) {
+            if phi == counter && !results.contains(&phi) {
+                let name = self.new_name(module.ty(phi));
+                (self.exprs[phi], declaration) = (name, self.text((name.ty, " ", name, " = ", first)));
+            } else {
+                self.initialise_phi(phi, first);
+            }
+            self.exprs[phi].loop_variables = 1 << (phi.0 % 32);
+        }
+        // A result that is a variable of the loop needs none of its own.
+        for (phi, &result) in module.phis(end).zip(results) {
+            let is_own = module[result].op == Op::Phi && module[result].operand(0) == marker;
+            if is_own && !self.uses.values[result].is_result {
+                self.uses.values[result].is_result = true;
+                self.exprs[phi] = self.exprs[result];
+            }
+        }
+        self.declare_phis(end);
+        if step.is_some() && self.uses.values[step].count == 1 {
+            self.uses.values[step].barred = Traits::empty();
+        }
+
+        let shape = self.shape(continuing, end, step);
+        let mut this = Loop { shape, counter, step, declaration, goes_on: Expr::NONE };
+        self.open_loop(this, Expr::NONE);
+        if shape == Shape::Wrapped {
+            self.declare_phis(continuing);
+            let unset = self.text("false").of(Type::BOOL);
+            this.goes_on = self.variable(unset);
+            self.line("do {");
+            self.depth += 1;
+        }
+        self.top().as_loop = Some(this);
+    }
+
+    fn shape(&self, continuing: Value, end: Value, step: Value) -> Shape {
+        let continues = self.uses.values[continuing];
+        let only_moves = |value: Value| self.module[value].op == Op::Phi || value == step;
+        match continues.count {
+            1 if continues.first_exit.0 + 1 == continuing.0 => Shape::RunsThrough,
+            0 => Shape::Direct,
+            _ if (continuing.0 + 1..end.0 - 1).map(Value).all(only_moves) => Shape::Direct,
+            _ => Shape::Wrapped,
+        }
+    }
+
+    /// What a value of the `repeat` is, when the loop is continued by this exit.
+    fn through(&self, next: Value, exit: &Inst) -> Value {
+        let (inst, continuing) = (&self.module[next], self.module[exit.operand(0)].next_marker());
+        let is_carried = inst.op == Op::Phi && inst.operand(0) == continuing;
+        if is_carried { self.module.list(exit)[(next.0 - continuing.0 - 1) as usize] } else { next }
+    }
+
+    /// The first phi to which every iteration adds the same constant, and the addition.
+    fn find_counter(&self, marker: Value, end: Value) -> Option<(Value, Value)> {
+        let module = self.module;
+        let continues = self.uses.values[module[marker].next_marker()];
+        let steps = module.list(&module[Value(end.0 - 1)]).iter().map(|&next| match continues.count {
+            1 => self.through(next, &module[continues.first_exit]),
+            _ => next,
+        });
+        module.phis(marker).zip(steps).find(|&(phi, step)| {
+            let step = &module[step];
+            matches!(step.op, Op::IAdd | Op::ISub | Op::FAdd)
+                && step.ty.lanes == 1
+                && step.operand(0) == phi
+                && module[step.operand(1)].is_constant()
+        })
+    }
+
+    fn open_loop(&mut self, this: Loop, condition: Expr) {
+        let condition = (!condition.is_none()).then_some(condition);
+        let header = if this.counter.is_some() {
+            let step = &self.module[this.step];
+            let step = (self.exprs[this.counter], if step.op == Op::ISub { " -= " } else { " += " }, step.operand(1));
+            self.text(("for (", this.declaration, ";", condition.map(|it| (" ", it)), "; ", step, ")"))
+        } else {
+            self.text(("while (", condition, condition.is_none().then_some("true"), ")"))
+        };
+        self.open_part(header);
+    }
+
+    /// If this `if` is the first statement of a loop and only leaves it, moves it into the header.
+    pub(crate) fn take_as_loop_condition(&mut self, marker: Value, inst: &Inst) -> bool {
+        let (module, around) = (self.module, self.frame_of(inst.scope));
+        let Some(this) = around.as_loop.filter(|_| around.part == self.sections.body.len()) else { return false };
+        let (end, leaves_if_true) = (self.top().end, self.is_bare(inst.next_marker(), marker));
+        let (staying, leaving) =
+            if leaves_if_true { (inst.next_marker(), marker) } else { (marker, inst.next_marker()) };
+        let exit = &module[Value(leaving.0 + 1)];
+        let is_plain = self.is_bare(staying, marker)
+            && (exit.op, exit.operand(0)) == (Op::Break, around.region)
+            && module.phis(end).next().is_none()
+            && (module.phis(around.end).zip(module.list(exit)))
+                .all(|(phi, &result)| self.exprs[phi].range() == self.exprs[result].range());
+        if is_plain {
+            self.lists.flow.frames.pop();
+            self.take_back_part();
+            let condition = if leaves_if_true { self.negated(inst.operand(0)) } else { self.expr(inst.operand(0)) };
+            self.open_loop(this, condition);
+            // The header has room for one test only.
+            self.top().part = usize::MAX;
+            self.current = end;
+        }
+        is_plain
+    }
+
+    pub(crate) fn continue_loop(&mut self, value: Value, inst: &Inst) {
+        let (module, frame) = (self.module, self.frame_of(inst.operand(0)));
+        let (Some(this), continuing) = (frame.as_loop, module[frame.region].next_marker()) else { return };
+        match this.shape {
+            Shape::RunsThrough => {
+                for (phi, &source) in module.phis(continuing).zip(module.list(inst)) {
+                    let source = self.expr(source);
+                    self.define(phi, &module[phi], source);
+                }
+            }
+            Shape::Direct => {
+                for (phi, &next) in module.phis(frame.region).zip(module.list(&module[Value(frame.end.0 - 1)])) {
+                    if phi != this.counter {
+                        self.add_copy(phi, self.through(next, inst));
+                    }
+                }
+            }
+            Shape::Wrapped => {
+                self.carry(inst, continuing);
+                self.line((this.goes_on, " = true;"));
+            }
+        }
+        self.write_copies();
+        if value.0 + 1 != continuing.0 {
+            self.line("continue;");
+        }
+    }
+
+    pub(crate) fn begin_continuing(&mut self) {
+        let frame = *self.top();
+        match frame.as_loop {
+            Some(Loop { shape: Shape::Direct, .. }) => self.current = Value(frame.end.0 - 1),
+            Some(Loop { shape: Shape::Wrapped, goes_on, .. }) => {
+                self.close_part("} while (false);");
+                self.line(("if (!", goes_on, ") break;"));
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn repeat(&mut self, inst: &Inst) {
+        let (module, counter) = (self.module, self.top().as_loop.map(|this| this.counter));
+        for (phi, &next) in module.phis(inst.operand(0)).zip(module.list(inst)) {
+            if Some(phi) != counter {
+                self.add_copy(phi, next);
+            }
+        }
+        self.write_copies();
+    }
+}

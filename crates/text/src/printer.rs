@@ -1,0 +1,378 @@
+//! The walk over the code, the verbs that write statements, and what a dialect must supply.
+
+use dxshade_base::{Error, IndexVec, Result};
+use dxshade_ir::{Effect, ElementId, Inst, Module, Op, Scalar, Type, Value, VariableId};
+
+use crate::buffer::Buffer;
+use crate::expression::{Expr, Piece, Traits, TypeName, TypeNames, WithSign};
+use crate::operations::Form;
+use crate::resources::{Declaration, Variant, View};
+use crate::uses::Uses;
+use crate::varyings::{Location, Place};
+use crate::{Job, constants, errors, flow, resources};
+
+/// An expression that grows longer gets a variable. That keeps lines readable, and bounds how often a byte is copied.
+const LONGEST_EXPRESSION: usize = 80;
+/// Deeper regions are indented no further, or the text would grow with the square of the depth.
+const DEEPEST_INDENT: usize = 16;
+const MAX_SCRATCH_BYTES: usize = 1 << 30;
+
+/// The words in which the languages differ.
+pub(crate) struct Syntax {
+    pub(crate) name: &'static str,
+    pub(crate) types: TypeNames,
+    pub(crate) float_suffix: &'static str,
+    /// Functions that take a word to an `f32`, and to two `f16`.
+    pub(crate) float_from_bits: &'static str,
+    pub(crate) halves_from_bits: &'static str,
+    /// What comes before the type of a table, of groupshared memory, and of a function of ours.
+    pub(crate) table: &'static str,
+    pub(crate) groupshared: &'static str,
+    pub(crate) helper: &'static str,
+    /// Whether all stages of a program share one set of names, so that those of images must tell their stage.
+    pub(crate) shares_names: bool,
+    /// Whether it is C++, where braces make an array, groupshared memory is declared in the function, and arithmetic
+    /// widens 16 bits.
+    pub(crate) is_cpp: bool,
+}
+
+pub(crate) trait Dialect: Sized {
+    const SYNTAX: &'static Syntax;
+
+    /// Checks and declares what the stage needs, before any code.
+    fn start(printer: &mut Printer<'_, Self>);
+    /// Puts the whole text together.
+    fn finish(printer: &mut Printer<'_, Self>) -> Vec<u8>;
+
+    /// How an operation is written, if the languages differ in it and it needs nothing but its operands.
+    fn form(printer: &mut Printer<'_, Self>, inst: &Inst) -> Option<Form>;
+    /// Writes an instruction that the languages have nothing in common for. One with no result gives no text.
+    fn instruction(printer: &mut Printer<'_, Self>, value: Value, inst: &Inst) -> Expr;
+    /// The same bits as another type.
+    fn bitcast(printer: &mut Printer<'_, Self>, expr: Expr, ty: Type) -> Expr;
+    /// The statement that ends the shader, if it needs one there.
+    fn leave(printer: &mut Printer<'_, Self>, is_last: bool);
+
+    /// Declares a varying, and gives the way to it.
+    fn declare_location(printer: &mut Printer<'_, Self>, location: &Location) -> Place;
+    /// The built-in variable of a system value, if the language has one.
+    fn system_value(printer: &mut Printer<'_, Self>, id: ElementId) -> Option<Place>;
+    /// Declares a descriptor, and gives the name by which the API knows it.
+    fn declare_descriptor(printer: &mut Printer<'_, Self>, declaration: &Declaration<'_>, variant: Variant) -> Expr;
+    /// The index into an array of descriptors, from one that is not constant.
+    fn descriptor_index(printer: &mut Printer<'_, Self>, handle: &Inst) -> Expr;
+    /// The test that an index into a buffer of elements of so many bytes must pass, if one is to be written.
+    fn bounds_test(printer: &mut Printer<'_, Self>, buffer: &View, index: Value, bytes: u32) -> Option<Expr>;
+}
+
+#[derive(Default)]
+pub(crate) struct Buffers {
+    scratch: Buffer,
+    sections: Sections,
+    exprs: IndexVec<Value, Expr>,
+    uses: Uses,
+    lists: Lists,
+}
+
+impl Buffers {
+    pub(crate) fn descriptor_name(&self, descriptor: usize) -> String {
+        String::from_utf8_lossy(&self.scratch.as_bytes()[self.lists.resources.names[descriptor].range()]).into()
+    }
+}
+
+/// The parts of the output that grow side by side.
+#[derive(Default)]
+pub(crate) struct Sections {
+    pub(crate) varyings: Buffer,
+    /// Resources, tables and other declarations outside the function.
+    pub(crate) globals: Buffer,
+    /// Our own functions, for operations that the language lacks.
+    pub(crate) helpers: Buffer,
+    /// The start of the function.
+    pub(crate) locals: Buffer,
+    pub(crate) body: Buffer,
+}
+
+/// What has been declared so far.
+#[derive(Default)]
+pub(crate) struct Lists {
+    pub(crate) flow: flow::State,
+    pub(crate) resources: resources::State,
+    pub(crate) constants: constants::State,
+    pub(crate) variables: IndexVec<VariableId, Expr>,
+    pub(crate) elements: IndexVec<ElementId, Option<Place>>,
+    /// The elements that are not built in, sorted by where they are.
+    pub(crate) located: Vec<((bool, u32, bool), u8, ElementId)>,
+    pub(crate) parameters: Vec<Expr>,
+    pub(crate) helpers: Vec<(Op, Type)>,
+    /// Each read that asked for feedback, with the test of whether it was resident.
+    pub(crate) feedback: Vec<(Value, Expr)>,
+}
+
+pub(crate) struct Printer<'a, D> {
+    pub(crate) job: Job<'a>,
+    pub(crate) module: &'a Module,
+    pub(crate) dialect: D,
+    pub(crate) scratch: Buffer,
+    /// The expression that is being written.
+    pub(crate) open: Expr,
+    pub(crate) sections: &'a mut Sections,
+    /// The text of each value so far. Constants have none, as their sign depends on the user.
+    pub(crate) exprs: IndexVec<Value, Expr>,
+    pub(crate) uses: &'a mut Uses,
+    pub(crate) lists: &'a mut Lists,
+    /// The instruction that is being written. Control flow moves it past those that it has dealt with.
+    pub(crate) current: Value,
+    pub(crate) depth: usize,
+    pub(crate) has_precise: bool,
+    variable_count: u32,
+    /// The first thing that could not be written. The walk goes on, so that no verb needs a result.
+    refusal: Option<Error>,
+}
+
+pub(crate) fn print<D: Dialect>(job: Job<'_>, dialect: D, buffers: &mut Buffers) -> Result<Vec<u8>> {
+    let (module, Buffers { scratch, sections, exprs, uses, lists }) = (job.module, buffers);
+    let Sections { varyings, globals, helpers, locals, body } = sections;
+    [&mut *scratch, varyings, globals, helpers, locals, body].into_iter().for_each(|buffer| buffer.truncate(0));
+    exprs.reset(module.code().len(), Expr::NONE);
+    uses.count(module);
+    lists.reset(&job);
+    let mut printer = Printer {
+        job,
+        module,
+        dialect,
+        scratch: std::mem::take(scratch),
+        open: Expr::NONE,
+        sections,
+        exprs: std::mem::take(exprs),
+        uses,
+        lists,
+        current: Value::NONE,
+        depth: 0,
+        has_precise: false,
+        variable_count: 0,
+        refusal: None,
+    };
+    D::start(&mut printer);
+    printer.declare_varyings();
+    printer.write_code();
+    let text = D::finish(&mut printer);
+    (*scratch, *exprs) = (printer.scratch, printer.exprs);
+    printer.refusal.map_or(Ok(text), Err)
+}
+
+impl Lists {
+    fn reset(&mut self, job: &Job<'_>) {
+        self.flow.reset();
+        self.resources.reset(job.layout);
+        self.constants.reset(job.layout);
+        self.variables.reset(job.module.variables.len(), Expr::NONE);
+        self.elements.reset(job.module.interface.elements.len(), None);
+        self.parameters.clear();
+        self.parameters.resize(job.module.interface.parameters.len(), Expr::NONE);
+        self.helpers.clear();
+        self.feedback.clear();
+    }
+}
+
+impl<D: Dialect> Printer<'_, D> {
+    #[inline(never)]
+    fn write_code(&mut self) {
+        let code = self.module.code();
+        self.current = Value(code.iter().position(|inst| inst.op == Op::Function).unwrap_or(code.len()) as u32);
+        while let Some(inst) = code.get(self.current.0 as usize) {
+            let value = self.current;
+            let expr = match inst.op {
+                Op::Compose => self.compose(inst),
+                Op::LoadConstant => self.load_constant(inst),
+                Op::Handle | Op::SharedHandle | Op::Phi => Expr::NONE,
+                _ => self.operation(inst).unwrap_or_else(|| self.other(value, inst)),
+            };
+            if !expr.is_none() {
+                self.define(value, inst, expr);
+            }
+            if self.scratch.len() > MAX_SCRATCH_BYTES {
+                return self.refuse(errors::too_long(MAX_SCRATCH_BYTES));
+            }
+            self.current.0 += 1;
+        }
+        self.current = Value::NONE;
+    }
+
+    #[inline(never)]
+    fn other(&mut self, value: Value, inst: &Inst) -> Expr {
+        let mut expr = match inst.op {
+            op if op.is_marker() || op.is_exit() => {
+                self.structure(value, inst);
+                Expr::NONE
+            }
+            Op::Bitcast => {
+                let operand = self.expr(inst.operand(0));
+                D::bitcast(self, operand, inst.ty)
+            }
+            Op::Load => self.load_variable(inst),
+            Op::Store => self.store_variable(inst),
+            Op::Resident => self.resident(inst.operand(0)),
+            _ => D::instruction(self, value, inst),
+        };
+        match inst.op.info().effect {
+            Effect::Reads | Effect::Convergent if expr.traits.contains(Traits::COMPUTED) => {
+                expr.traits |= Traits::VOLATILE;
+            }
+            Effect::Writes if expr.traits.contains(Traits::COMPUTED) && self.uses.values[value].count == 0 => {
+                self.line((expr, ";"));
+                return Expr::NONE;
+            }
+            Effect::Writes => self.uses.values[value].barred = Traits::all(),
+            _ => {}
+        }
+        expr
+    }
+
+    /// Keeps the text of a value for its users, or gives it a variable.
+    #[inline(always)]
+    pub(crate) fn define(&mut self, value: Value, inst: &Inst, expr: Expr) {
+        let (expr, uses) = (expr.of(inst.ty), self.uses.values[value]);
+        let stays = !expr.traits.contains(Traits::COMPUTED)
+            || uses.count <= 1 && !expr.traits.intersects(uses.barred) && expr.range().len() <= LONGEST_EXPRESSION;
+        self.exprs[value] = if stays { expr } else { self.variable(expr) };
+    }
+
+    /// A name that nothing else has: only ours begin with `_`.
+    #[inline(always)]
+    pub(crate) fn new_name(&mut self, ty: Type) -> Expr {
+        self.variable_count += 1;
+        self.text(("_", self.variable_count)).of(ty)
+    }
+
+    /// Declares a variable that holds an expression.
+    #[inline(never)]
+    pub(crate) fn variable(&mut self, expr: Expr) -> Expr {
+        let name = self.new_name(expr.ty).signed(expr.is_signed());
+        self.indent();
+        let Self { scratch, sections: Sections { body, .. }, .. } = self;
+        if expr.traits.contains(Traits::PRECISE) {
+            body.push(b"precise ");
+        }
+        let ty = &D::SYNTAX.types[usize::from(expr.is_signed())][expr.ty.index()];
+        body.push_part(&ty.bytes, ty.length.into());
+        body.push(b" ");
+        body.push_from(scratch, name.range());
+        body.push(b" = ");
+        body.push_from(scratch, expr.range());
+        body.push(b";\n");
+        name
+    }
+
+    /// Declares a variable with no value yet.
+    pub(crate) fn unset_variable(&mut self, ty: Type, signed: bool) -> Expr {
+        let name = self.new_name(ty).signed(signed);
+        self.line((TypeName(ty, signed), " ", name, ";"));
+        name
+    }
+
+    /// The text of a value that is about to be written more than once.
+    pub(crate) fn pinned(&mut self, value: Value) -> Expr {
+        if self.exprs[value].traits.contains(Traits::COMPUTED) {
+            self.exprs[value] = self.variable(self.exprs[value]);
+        }
+        self.expr(value)
+    }
+
+    /// Likewise of any expression.
+    pub(crate) fn pin(&mut self, expr: Expr) -> Expr {
+        if expr.traits.contains(Traits::COMPUTED) { self.variable(expr) } else { expr }
+    }
+
+    #[inline(always)]
+    fn indent(&mut self) {
+        self.sections.body.push_part(&[b' '; 4 * DEEPEST_INDENT], 4 * self.depth.min(DEEPEST_INDENT));
+    }
+
+    /// A line of the function. It gives no text, like an instruction with no result.
+    #[inline(always)]
+    pub(crate) fn line(&mut self, piece: impl Piece) -> Expr {
+        let line = self.text((piece, "\n"));
+        self.indent();
+        self.move_to(|sections| &mut sections.body, line);
+        Expr::NONE
+    }
+
+    /// A statement that runs if a condition holds.
+    pub(crate) fn line_if(&mut self, condition: Value, statement: &str) -> Expr {
+        self.line((
+            self.module.as_u32(condition).is_none_or(|it| it == 0).then_some(("if (", condition, ") ")),
+            statement,
+        ))
+    }
+
+    pub(crate) fn assign(&mut self, target: Expr, source: Expr) -> Expr {
+        self.line((target, " = ", WithSign(source, target.is_signed()), ";"))
+    }
+
+    /// Writes to a section.
+    #[inline(always)]
+    pub(crate) fn declare(&mut self, section: fn(&mut Sections) -> &mut Buffer, piece: impl Piece) {
+        let text = self.text(piece);
+        self.move_to(section, text);
+    }
+
+    /// Takes the latest text out of the scratch buffer.
+    #[inline]
+    pub(crate) fn move_to(&mut self, section: fn(&mut Sections) -> &mut Buffer, text: Expr) {
+        section(self.sections).push_from(&self.scratch, text.range());
+        self.scratch.truncate(text.range().start);
+    }
+
+    /// The parts one after another, with an empty line after each that is not empty, and then the function.
+    pub(crate) fn assemble(&self, start: Expr, structures: Expr, signature: Expr) -> Vec<u8> {
+        let Sections { varyings, globals, helpers, locals, body } = &*self.sections;
+        let [start, structures, signature] =
+            [start, structures, signature].map(|it| &self.scratch.as_bytes()[it.range()]);
+        let parts = [start, varyings.as_bytes(), globals.as_bytes(), structures, helpers.as_bytes()];
+        let function = [signature, b"\n{\n", locals.as_bytes(), body.as_bytes(), b"}\n"];
+        let mut text = Vec::with_capacity(parts.iter().chain(&function).map(|part| part.len() + 1).sum());
+        for part in parts.into_iter().filter(|part| !part.is_empty()) {
+            text.extend_from_slice(part.trim_ascii_end());
+            text.extend_from_slice(b"\n\n");
+        }
+        function.into_iter().for_each(|part| text.extend_from_slice(part));
+        text
+    }
+
+    #[cold]
+    pub(crate) fn refuse(&mut self, error: Error) {
+        let place = self.current.is_some().then(|| self.module[self.current].place as usize);
+        self.refusal.get_or_insert(place.into_iter().fold(error, Error::at_offset));
+    }
+
+    /// Refuses the shader for a feature that no version of the language has.
+    #[cold]
+    pub(crate) fn refuse_feature(&mut self, feature: &str) {
+        self.refuse(errors::lacks(D::SYNTAX.name, feature));
+    }
+
+    /// Likewise, with text that stands in for a result.
+    pub(crate) fn lacks(&mut self, feature: &str) -> Expr {
+        self.refuse_feature(feature);
+        self.text("_")
+    }
+
+    #[cold]
+    pub(crate) fn not_spelled_out(&mut self, name: &str) -> Expr {
+        self.refuse(errors::not_spelled_out(name));
+        self.text("_")
+    }
+
+    /// Runs `check` at the first instruction that makes a value of this type, if any does, so that a refusal has a
+    /// place.
+    pub(crate) fn if_type_is_used(&mut self, scalar: Scalar, check: impl FnOnce(&mut Self)) {
+        if self.uses.has(scalar) {
+            let mut code = self.module.code().enumerate();
+            let first = code.find(|(_, inst)| inst.ty.scalar == scalar && !inst.is_constant());
+            self.current = first.map_or(Value::NONE, |(value, _)| value);
+            check(self);
+            self.current = Value::NONE;
+        }
+    }
+}
