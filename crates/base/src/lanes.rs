@@ -72,8 +72,8 @@ impl Mask {
 
     /// For each lane of the mask, how many come before it. Other entries are 0.
     #[inline]
-    pub fn ranks(self) -> [u8; 4] {
-        LANE_TABLES[usize::from(self.0 & 15)].1
+    pub const fn ranks(self) -> [u8; 4] {
+        LANE_TABLES[(self.0 & 15) as usize].1
     }
 
     /// The lanes, lowest first.
@@ -167,27 +167,41 @@ impl Swizzle {
         self.0 >> (position * 2) & 3
     }
 
-    /// The source lanes of the positions in `mask`, and then the first of them again to make four.
+    /// What the positions in `mask` read of four lanes, and then the first of them again to make four.
     #[inline(always)]
-    pub fn packed(self, mask: Mask) -> [u8; 4] {
-        static LANES: [[u8; 4]; 256] = {
-            let (mut lanes, mut entry) = ([[0; 4]; 256], 0);
-            while entry < 1024 {
-                lanes[entry / 4][entry % 4] = Swizzle((entry / 4) as u8).lane(entry as u8 % 4);
-                entry += 1;
-            }
-            lanes
-        };
-        let lanes = &LANES[usize::from(self.0)];
-        mask.packed().map(|position| lanes[usize::from(position & 3)] & 3)
+    pub fn pick<T: Copy>(self, mask: Mask, lanes: &[T; 4]) -> [T; 4] {
+        let [x, y, z, w] = &PICKS[usize::from(mask.0 & 15)][usize::from(self.0)];
+        [lanes[*x as usize], lanes[*y as usize], lanes[*z as usize], lanes[*w as usize]]
     }
 
     /// The source lanes that the positions in `mask` read.
     #[inline]
     pub fn reads(self, mask: Mask) -> Mask {
-        mask.lanes().fold(Mask::NONE, |read, position| read | Mask::lane(self.lane(position)))
+        let [x, y, z, w] = self.pick(mask, &[1, 2, 4, 8]);
+        if mask.is_empty() { mask } else { Mask(x | y | z | w) }
     }
 }
+
+/// A lane's number, of a type that needs no bounds check.
+#[derive(Clone, Copy)]
+enum Index {
+    X,
+    Y,
+    Z,
+    W,
+}
+
+/// By mask and swizzle, the lanes of [`Swizzle::pick`]. Every source operand looks here.
+static PICKS: [[[Index; 4]; 256]; 16] = {
+    let (mut picks, mut entry) = ([[[Index::X; 4]; 256]; 16], 0);
+    while entry < 16 * 256 * 4 {
+        let (mask, swizzle, rank) = (entry / 1024, entry / 4 % 256, entry % 4);
+        let lane = Swizzle(swizzle as u8).lane(LANE_TABLES[mask].0[rank]);
+        picks[mask][swizzle][rank] = [Index::X, Index::Y, Index::Z, Index::W][lane as usize];
+        entry += 1;
+    }
+    picks
+};
 
 impl Default for Swizzle {
     fn default() -> Self {

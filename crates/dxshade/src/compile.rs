@@ -163,6 +163,9 @@ impl Writers {
     /// Takes a module to any target but bytecode. `bytecode` is what it was read from, if anything.
     pub(crate) fn portable(&mut self, builder: &mut Builder, bytecode: &[u8], options: &Options) -> Result<Output> {
         let immediate_constants = passes::prepare(builder, &mut self.layout, &pipeline(options))?;
+        if matches!(options.target, Target::Ir | Target::Glsl | Target::Msl) {
+            builder.compact();
+        }
         let (code, binding_names) = match options.target {
             Target::Glsl => self.write_text(builder, bytecode, options, Language::Glsl(&options.glsl))?,
             Target::Msl => self.write_text(builder, bytecode, options, Language::Msl(&options.msl))?,
@@ -201,6 +204,7 @@ impl Writers {
         let Options { spirv, device, debug_names, .. } = options;
         let job = dxshade_spirv::Job {
             module: builder,
+            schedule: builder.schedule(),
             layout: &self.layout,
             options: spirv,
             device,

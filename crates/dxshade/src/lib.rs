@@ -38,7 +38,9 @@ pub use dxshade_base::d3d::{
 pub use dxshade_base::{Code, Error, ErrorKind, Place, Result};
 pub use files::{MAX_INPUT_BYTES, is_bytecode};
 pub use hlsl::preprocess;
-pub use listing::{AssemblyOptions, Dialect, ListingOptions, assemble, assemble_validated, assemble_with, disassemble, validate};
+pub use listing::{
+    AssemblyOptions, Dialect, ListingOptions, assemble, assemble_validated, assemble_with, disassemble, validate,
+};
 pub use options::{Options, Target};
 pub use reflection::{ReflectOptions, Reflection, reflect};
 

@@ -155,7 +155,9 @@ pub fn validate(input: &[u8]) -> Result<()> {
                 false => dxshade_sm4::validate(&container),
             }
         }
-        Format::Sm1 => dxshade_sm1::Lifter::default().scan(&mut Default::default(), input, &Default::default()).map(drop),
+        Format::Sm1 => {
+            dxshade_sm1::Lifter::default().scan(&mut Default::default(), input, &Default::default()).map(drop)
+        }
         other => Err(other.instead_of("Direct3D bytecode")),
     }
 }

@@ -23,18 +23,44 @@ impl Value {
         Lane(self.0 << 2 | lane as u32 & 3)
     }
 
+    /// For a phi of `landing`, which entry of each exit's list feeds it.
+    #[inline]
+    pub const fn position_after(self, landing: Self) -> usize {
+        (self.0 - landing.0 - 1) as usize
+    }
+
     /// Its first four lanes, whether or not it has so many.
     #[inline]
     pub const fn lanes(self) -> [Lane; 4] {
         [self.lane(0), self.lane(1), self.lane(2), self.lane(3)]
     }
 
-    /// Its lanes, in order, at the positions in `mask`. Other positions mean nothing.
+    /// Its lanes, in order, at the positions in `mask`, and its first lane at the others.
     #[inline]
     pub fn spread(self, mask: Mask) -> [Lane; 4] {
-        mask.ranks().map(|rank| Lane(self.0 << 2 | u32::from(rank)))
+        WIDE_MASKS[usize::from(mask.bits() & 15)].ranks.map(|rank| Lane(self.0 << 2 | rank))
     }
 }
+
+/// A mask in words, so that four lanes are handled at once and without a branch.
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+struct WideMask {
+    ranks: [u32; 4],
+    /// All ones for each lane that it has.
+    lanes: [u32; 4],
+}
+
+static WIDE_MASKS: [WideMask; 16] = {
+    let (mut masks, mut entry) = ([WideMask { ranks: [0; 4], lanes: [0; 4] }; 16], 0);
+    while entry < 16 * 4 {
+        let (mask, lane) = (Mask::new(entry as u8 / 4), entry % 4);
+        masks[entry / 4].ranks[lane] = mask.ranks()[lane] as u32;
+        masks[entry / 4].lanes[lane] = if mask.has(lane as u8) { !0 } else { 0 };
+        entry += 1;
+    }
+    masks
+};
 
 impl Default for Value {
     fn default() -> Self {
@@ -55,10 +81,18 @@ impl Lane {
         Value(self.0 >> 2)
     }
 
-    /// Whether all of `others` are lanes of the same value.
-    #[inline]
-    pub(crate) const fn shares_value_with(self, [a, b, c]: [Self; 3]) -> bool {
-        (self.0 ^ a.0) | (self.0 ^ b.0) | (self.0 ^ c.0) < 4
+    /// If all four are lanes of one value, their positions as a swizzle.
+    #[inline(always)]
+    pub(crate) fn swizzle_of_one_value(lanes: [Self; 4]) -> Option<u8> {
+        let [x, y, z, w] = lanes.map(|lane| lane.0 ^ lanes[0].0 & !3);
+        (y | z | w < 4).then(|| (x + 4 * y + 16 * z + 64 * w) as u8)
+    }
+
+    /// `new` at the positions in `mask`, and `old` at the others.
+    #[inline(always)]
+    pub(crate) fn blend(mask: Mask, new: [Self; 4], old: [Self; 4]) -> [Self; 4] {
+        let taken = &WIDE_MASKS[usize::from(mask.bits() & 15)].lanes;
+        std::array::from_fn(|lane| Self(new[lane].0 & taken[lane] | old[lane].0 & !taken[lane]))
     }
 
     #[inline]
@@ -95,8 +129,8 @@ pub struct Inst {
     pub aux: u8,
     pub flags: Flags,
     pub id: u16,
-    /// Operands come first. A list keeps its start and length in the last two slots, a marker keeps the next marker
-    /// of its region in the second, and a constant keeps its bits in the first two.
+    /// Operands come first. A list keeps its start and length in the last two slots, and a constant its bits in the
+    /// first two. Markers and exits keep the links of their region after their operand.
     pub(crate) slots: [u32; 4],
     /// The marker that begins the part in which it stands. A region's own markers stand in the part around it.
     pub scope: Value,
@@ -196,9 +230,21 @@ impl Inst {
         self.operand(position as usize & 3).lane(Swizzle(self.aux).lane(position))
     }
 
-    /// The marker that follows this one in its region. Known once the code is compacted.
+    /// The marker that follows this one in its region.
     #[inline]
     pub const fn next_marker(&self) -> Value {
+        Value(self.slots[1])
+    }
+
+    /// For an `end`, the last exit that names its region.
+    #[inline]
+    pub(crate) const fn last_exit(&self) -> Value {
+        Value(self.slots[2])
+    }
+
+    /// For an exit, the one before it that names the same region.
+    #[inline]
+    pub(crate) const fn earlier_exit(&self) -> Value {
         Value(self.slots[1])
     }
 

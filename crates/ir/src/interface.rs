@@ -157,6 +157,12 @@ impl Interface {
         }
     }
 
+    /// Call this once every use has been noted.
+    pub fn sort_sampled_pairs(&mut self) {
+        self.sampled_pairs.sort_unstable();
+        self.sampled_pairs.dedup();
+    }
+
     /// Whether the stage can be the last before the rasterizer.
     pub fn feeds_rasterizer(&self) -> bool {
         matches!(self.stage, Stage::Vertex | Stage::Domain | Stage::Geometry)

@@ -37,7 +37,9 @@ mod types;
 mod usage;
 mod verify;
 
-pub use build::{Builder, Carried, Checkpoint, MAX_CONSTANT_ROWS, ParameterType, Picked, Portable, Reg, Region};
+pub use build::{
+    Address, Builder, Carried, Checkpoint, MAX_CONSTANT_ROWS, ParameterType, Portable, Reg, Region, Schedule,
+};
 pub use counted::{BOOLEAN_SPACE, CountedLoop, INTEGER_SPACE, MOST_TRIPS, Trips, Uniform};
 pub use inst::{Flags, Inst, Lane, Sampling, Value};
 pub use interface::*;

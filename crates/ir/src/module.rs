@@ -97,14 +97,23 @@ impl Module {
         self.code.indices().find(|&value| self[value].op == Op::Function && self[value].aux == function as u8)
     }
 
-    /// The markers of a compacted region that follow this one, its `end` last.
+    /// The markers of a closed region that follow this one, its `end` last.
+    #[inline]
     pub fn later_markers(&self, marker: Value) -> impl Iterator<Item = Value> {
-        let next = |&marker: &Value| Some(self[marker].next_marker()).filter(|next| next.is_some());
-        std::iter::successors(next(&marker), next)
+        let mut latest = marker;
+        std::iter::from_fn(move || {
+            latest = self[latest].next_marker();
+            latest.is_some().then_some(latest)
+        })
     }
 
+    #[inline]
     pub fn end_of(&self, region: Value) -> Value {
-        self.later_markers(region).last().unwrap_or(region)
+        match &self[region] {
+            // Its list has taken the slot.
+            marker @ Inst { op: Op::Loop, .. } => self[marker.next_marker()].next_marker(),
+            marker => Value(marker.slots[2]),
+        }
     }
 
     #[inline]

@@ -523,3 +523,16 @@ bitflags::bitflags! {
         const CONTROL_POINTS = 16;
     }
 }
+
+/// The results of a `const fn` for every operation, to be indexed by `op as usize`. A lookup is quicker than a `match`.
+#[macro_export]
+macro_rules! table_by_op {
+    ($entry:path) => {{
+        let (mut table, mut index) = ([$entry($crate::Op::Nop); $crate::Op::ALL.len()], 0);
+        while index < table.len() {
+            table[index] = $entry($crate::Op::ALL[index]);
+            index += 1;
+        }
+        table
+    }};
+}

@@ -2,40 +2,36 @@
 
 use dxshade_base::d3d::RegisterClass;
 
-use crate::{Module, Op, Read, Usage, Value};
+use crate::{Builder, Inst, Interface, Module, Op, Read, Sampling, Usage, Value};
+
+const fn usage(op: Op) -> Usage {
+    match op {
+        Op::LoadConstant | Op::LoadWords | Op::LoadWord | Op::LoadTexel | Op::LevelOfDetail => Usage::READ,
+        Op::Sample | Op::SampleLevel | Op::SampleGradient | Op::Gather => Usage::READ,
+        Op::StoreWords | Op::StoreWord | Op::StoreTexel => Usage::WRITE,
+        Op::Atomic | Op::AtomicWord => Usage::READ.union(Usage::WRITE).union(Usage::ATOMIC),
+        Op::IncrementCounter | Op::DecrementCounter => Usage::COUNTER,
+        Op::Size | Op::LevelCount | Op::SampleCount => Usage::QUERY,
+        _ => Usage::empty(),
+    }
+}
+
+static USAGES: [Usage; Op::ALL.len()] = crate::table_by_op!(usage);
 
 impl Module {
     /// Adds to the usage of resources, and to the sampled pairs, what the compacted code shows. A constant buffer that
     /// is read past its declared size grows: games rely on seeing what is bound there.
     pub fn note_usage(&mut self) {
-        let Self { code, pool, interface, .. } = self;
-        for inst in code.iter() {
-            let mut usage = match inst.op {
-                Op::LoadConstant | Op::LoadWords | Op::LoadWord | Op::LoadTexel | Op::LevelOfDetail => Usage::READ,
-                Op::Sample | Op::SampleLevel | Op::SampleGradient | Op::Gather => {
-                    let compares = crate::Sampling::from_list(&pool[inst.list_range()]).reference.is_some();
-                    if compares { Usage::READ | Usage::COMPARISON } else { Usage::READ }
-                }
-                Op::StoreWords | Op::StoreWord | Op::StoreTexel => Usage::WRITE,
-                Op::Atomic | Op::AtomicWord => Usage::READ | Usage::WRITE | Usage::ATOMIC,
-                Op::IncrementCounter | Op::DecrementCounter => Usage::COUNTER,
-                Op::Size | Op::LevelCount | Op::SampleCount => Usage::QUERY,
-                _ => continue,
-            };
-            let (handle, second) = (&code[inst.operand(0)], &code[inst.operand(1)]);
-            if handle.op != Op::Handle {
-                continue;
-            }
-            let resource = &mut interface.resources[handle.resource()];
-            match (inst.op, second.op) {
-                (Op::LoadConstant, Op::Const) => resource.size = resource.size.max((second.bits() as u32 + 1) * 16),
-                (Op::LoadConstant, _) => usage |= Usage::DYNAMIC_ROW,
-                _ => {}
-            }
-            interface.note_use(handle.resource(), (second.op == Op::Handle).then(|| second.resource()), usage);
+        self.note_usage_in(self.code.indices());
+    }
+
+    #[inline]
+    fn note_usage_in(&mut self, values: impl Iterator<Item = Value>) {
+        let (code, pool) = (self.code.as_slice(), self.pool.as_slice());
+        for inst in values.map(|value| &code[value.0 as usize]).filter(|inst| !USAGES[inst.op as usize].is_empty()) {
+            note_access(&mut self.interface, code, pool, inst);
         }
-        interface.sampled_pairs.sort_unstable();
-        interface.sampled_pairs.dedup();
+        self.interface.sort_sampled_pairs();
     }
 
     /// Lists the accesses of SRVs in the compacted code.
@@ -62,4 +58,29 @@ impl Module {
             }
         }
     }
+}
+
+impl Builder {
+    pub(crate) fn note_scheduled_usage(&mut self) {
+        self.module.note_usage_in(self.schedule.code().iter().copied());
+    }
+}
+
+#[inline(always)]
+fn note_access(interface: &mut Interface, code: &[Inst], pool: &[Value], access: &Inst) {
+    let [handle, second] = [0, 1].map(|index| &code[access.operand(index).0 as usize]);
+    if handle.op != Op::Handle {
+        return;
+    }
+    let mut usage = USAGES[access.op as usize];
+    if access.op == Op::LoadConstant {
+        let buffer = &mut interface.resources[handle.resource()];
+        match second.op {
+            Op::Const => buffer.size = buffer.size.max((second.bits() as u32 + 1) * 16),
+            _ => usage |= Usage::DYNAMIC_ROW,
+        }
+    } else if access.op.info().has_list && Sampling::from_list(&pool[access.list_range()]).reference.is_some() {
+        usage |= Usage::COMPARISON;
+    }
+    interface.note_use(handle.resource(), (second.op == Op::Handle).then(|| second.resource()), usage);
 }

@@ -17,7 +17,7 @@ pub(crate) const CAPACITY: usize = 32;
 // The fields of the opcode token that belong to the opcode.
 pub(crate) const CONTROLS: u32 = 0x00ff_f800;
 pub(crate) const CONTROLS_SHIFT: u32 = 11;
-const SATURATE: u32 = 1 << 13;
+pub(crate) const SATURATE: u32 = 1 << 13;
 const NONZERO: u32 = 1 << 18;
 const PRECISE_SHIFT: u32 = 19;
 

@@ -139,7 +139,7 @@ impl Row {
 
 impl Opcode {
     #[inline]
-    pub fn row(self) -> &'static Row {
+    pub const fn row(self) -> &'static Row {
         &ROWS[self as usize]
     }
 

@@ -123,7 +123,7 @@ const _: () = assert!(size_of::<Operand>() == 32);
 pub(crate) const EXTENDED: u32 = 1 << 31;
 
 // The fields of the operand token.
-const SELECTION: u32 = 0xfff;
+pub(crate) const SELECTION: u32 = 0xfff;
 pub(crate) const KIND_SHIFT: u32 = 12;
 pub(crate) const DIMENSIONS_SHIFT: u32 = 20;
 const FORM_SHIFT: u32 = 22;
@@ -134,9 +134,9 @@ pub(crate) const INDEX_RELATIVE: u32 = 2;
 pub(crate) const INDEX_SUM: u32 = 3;
 
 // The fields of the modifier token.
-const MODIFIER_TOKEN: u32 = 1;
-const NEGATE: u32 = 1 << 6;
-const ABSOLUTE: u32 = 1 << 7;
+pub(crate) const MODIFIER_TOKEN: u32 = 1;
+pub(crate) const NEGATE: u32 = 1 << 6;
+pub(crate) const ABSOLUTE: u32 = 1 << 7;
 pub(crate) const PRECISION_SHIFT: u32 = 14;
 const NON_UNIFORM: u32 = 1 << 17;
 

@@ -1,10 +1,11 @@
 //! Instructions that compute a value from their operands alone.
 
-use dxshade_ir::{Fineness, Flags, Inst, Op, Scalar, Type, Value};
+use dxshade_ir::{Fineness, Flags, Inst, Op, Scalar, Type};
 use spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv};
 
 use crate::Writer;
 use crate::assembly::Id;
+use crate::section::head;
 
 enum Encoding {
     Core(Spv),
@@ -14,8 +15,7 @@ enum Encoding {
 }
 
 /// The operations that are one instruction with the same operands.
-#[inline(always)]
-fn encoding(op: Op) -> Option<Encoding> {
+const fn encoding(op: Op) -> Option<Encoding> {
     use Encoding::{Bitwise, Core, Extended};
     Some(match op {
         Op::Select => Core(Spv::Select),
@@ -98,37 +98,52 @@ fn encoding(op: Op) -> Option<Encoding> {
     })
 }
 
-impl Writer<'_> {
-    /// `None` if the instruction is of another kind.
-    #[inline(always)]
-    pub(crate) fn arithmetic(&mut self, inst: &Inst) -> Option<Id> {
-        if inst.op == Op::Compose {
-            return Some(self.compose(inst));
+/// An [`Encoding`] as the words that it gives.
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub(crate) struct Prepared {
+    head: u32,
+    /// The first word where the operands are booleans, if that is another; else 0.
+    head_on_booleans: u32,
+    /// The number in the extended set, or 0.
+    extended: u32,
+}
+
+impl Prepared {
+    const fn new(op: Op) -> Self {
+        let (none, length) = (Self { head: 0, head_on_booleans: 0, extended: 0 }, 3 + op.info().operands.len());
+        match encoding(op) {
+            Some(Encoding::Core(op)) => Self { head: head(op, length), ..none },
+            Some(Encoding::Bitwise(op, other)) => {
+                Self { head: head(op, length), head_on_booleans: head(other, length), ..none }
+            }
+            Some(Encoding::Extended(op)) => Self { head: head(Spv::ExtInst, length + 2), extended: op as u32, ..none },
+            None => none,
         }
-        let count = inst.operands().len();
-        let id = match encoding(inst.op) {
-            Some(Encoding::Core(op)) => self.core(op, inst),
-            Some(Encoding::Bitwise(on_integers, on_booleans)) => self.core(
-                if self.module.ty(inst.operand(0)).scalar == Scalar::Bool { on_booleans } else { on_integers },
-                inst,
-            ),
-            Some(Encoding::Extended(op)) => self.out.extended(op, inst.ty, self.operands(inst), count),
-            None => self.other_arithmetic(inst)?,
-        };
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(op: Op) -> Option<&'static Self> {
+        static TABLE: [Prepared; Op::ALL.len()] = dxshade_ir::table_by_op!(Prepared::new);
+        Some(&TABLE[op as usize]).filter(|prepared| prepared.head != 0)
+    }
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    pub(crate) fn arithmetic(&mut self, inst: &Inst, prepared: &Prepared) -> Id {
+        let on_booleans = prepared.head_on_booleans != 0 && self.module.ty(inst.operand(0)).scalar == Scalar::Bool;
+        let head = if on_booleans { prepared.head_on_booleans } else { prepared.head };
+        let id = self.out.prepared(head, prepared.extended, inst.ty, self.operands(inst));
         if !inst.flags.is_empty() {
             self.decorate_precision(id, inst);
         }
-        Some(id)
+        id
     }
 
-    #[inline(always)]
-    fn core(&mut self, op: Spv, inst: &Inst) -> Id {
-        self.out.core(op, inst.ty, self.operands(inst), inst.operands().len())
-    }
-
-    #[inline(never)]
-    fn other_arithmetic(&mut self, inst: &Inst) -> Option<Id> {
-        Some(match inst.op {
+    /// Arithmetic that has no [`Encoding`].
+    pub(crate) fn other_arithmetic(&mut self, inst: &Inst) -> Id {
+        let id = match inst.op {
             Op::Saturate => {
                 let ([value], [zero, one]) = (self.operands(inst), self.out.unit_range(inst.ty));
                 self.out.extended(Glsl::NClamp, inst.ty, [value, zero, one, 0], 3)
@@ -140,18 +155,21 @@ impl Writer<'_> {
                 let product = self.out.op(op, halves, &operands);
                 self.out.op(Spv::CompositeExtract, half, &[product, 1])
             }
-            Op::DerivativeX | Op::DerivativeY => {
+            _ => {
                 const BY_FINENESS: [[Spv; 2]; 3] =
                     [[Spv::DPdx, Spv::DPdy], [Spv::DPdxCoarse, Spv::DPdyCoarse], [Spv::DPdxFine, Spv::DPdyFine]];
                 if inst.aux != Fineness::Any as u8 {
                     self.out.require(Capability::DerivativeControl);
                 }
-                self.core(BY_FINENESS[usize::from(inst.aux)][usize::from(inst.op == Op::DerivativeY)], inst)
+                let op = BY_FINENESS[usize::from(inst.aux)][usize::from(inst.op == Op::DerivativeY)];
+                self.out.typed(op, inst.ty, &self.operands::<1>(inst))
             }
-            _ => return None,
-        })
+        };
+        self.decorate_precision(id, inst);
+        id
     }
 
+    #[inline(never)]
     fn decorate_precision(&mut self, id: Id, inst: &Inst) {
         let can_contract = matches!(inst.op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FMad | Op::Dot);
         if inst.flags.contains(Flags::PRECISE) && can_contract {
@@ -164,44 +182,57 @@ impl Writer<'_> {
 
     /// The shortest of an extraction, a shuffle of two vectors, and a construction.
     #[inline(always)]
-    fn compose(&mut self, inst: &Inst) -> Id {
-        let [first, others @ ..] = inst.padded_operands();
+    pub(crate) fn compose(&mut self, inst: &Inst) -> Id {
+        let [first, second, third, fourth] = inst.padded_operands();
         let (id, ty) = (self.id(first), self.module.ty(first));
-        let positions = [0, 1, 2, 3].map(|lane| inst.source(lane).position());
         if inst.ty.lanes == 1 {
-            return self.extract(id, ty, positions[0]);
+            return self.extract(id, ty, inst.aux & 3);
         }
-        match others.into_iter().find(|&source| source != first && source.is_some()) {
-            None if ty.lanes > 1 => self.out.shuffle(inst.ty, [id; 2], positions.map(u32::from)),
-            second => self.compose_several(inst, second.unwrap_or(first)),
+        if second != first || third != first && third.is_some() || fourth != first && fourth.is_some() {
+            self.compose_several(inst)
+        } else if ty.lanes == 1 {
+            self.out.core(Spv::CompositeConstruct, inst.ty, [id; 4], inst.ty.lanes.into())
+        } else {
+            self.out.shuffle(inst.ty, [id; 2], positions(inst))
         }
     }
 
     #[inline(never)]
-    fn compose_several(&mut self, inst: &Inst, second: Value) -> Id {
-        let first = inst.operand(0);
-        let (first_lanes, second_lanes) = (self.module.ty(first).lanes, self.module.ty(second).lanes);
-        if first_lanes == 1 || second_lanes == 1 || inst.operands().any(|source| source != first && source != second) {
-            return self.construct(inst);
+    fn compose_several(&mut self, inst: &Inst) -> Id {
+        // A missing operand is one lane wide.
+        let (sources, count) = (inst.padded_operands(), usize::from(inst.ty.lanes));
+        let widths = sources.map(|source| self.module.ty(source).lanes);
+        if widths == [1; 4] {
+            return self.out.core(Spv::CompositeConstruct, inst.ty, self.operands(inst), count);
         }
-        let positions = [0, 1, 2, 3]
-            .map(|lane| inst.source(lane))
-            .map(|source| u32::from(source.position() + if source.value() == first { 0 } else { first_lanes }));
-        self.out.shuffle(inst.ty, [self.id(first), self.id(second)], positions)
+        let other = (1..4).find(|&lane| sources[lane] != sources[0]).unwrap_or(0);
+        let pair = [sources[0], sources[other]];
+        if widths[0] == 1
+            || widths[other] == 1
+            || sources[2..].iter().any(|source| source.is_some() && !pair.contains(source))
+        {
+            return self.construct(inst, widths);
+        }
+        let mut positions = positions(inst);
+        for (position, source) in positions.iter_mut().zip(sources) {
+            *position += if source == pair[0] { 0 } else { u32::from(widths[0]) };
+        }
+        self.out.shuffle(inst.ty, pair.map(|source| self.id(source)), positions)
     }
 
-    fn construct(&mut self, inst: &Inst) -> Id {
+    fn construct(&mut self, inst: &Inst, widths: [u8; 4]) -> Id {
         let (mut parts, mut count, mut lane) = ([0; 4], 0, 0);
         while lane < inst.ty.lanes {
-            let source = inst.source(lane).value();
-            let width = self.module.ty(source).lanes;
-            let is_whole =
-                lane + width <= inst.ty.lanes && (0..width).all(|each| inst.source(lane + each) == source.lane(each));
-            let repeats = lane > 0 && count == usize::from(lane) && inst.source(lane - 1) == inst.source(lane);
-            parts[count] = match (is_whole, repeats) {
-                (true, _) => self.id(source),
-                (false, true) => parts[count - 1],
-                (false, false) => self.lane(inst, lane),
+            let (source, width) = (inst.source(lane), widths[usize::from(lane & 3)]);
+            let is_whole = source.position() == 0
+                && lane + width <= inst.ty.lanes
+                && (1..width).all(|each| inst.source(lane + each) == source.value().lane(each));
+            parts[count & 3] = if is_whole {
+                self.id(source.value())
+            } else if lane > 0 && count == usize::from(lane) && inst.source(lane - 1) == source {
+                parts[count - 1]
+            } else {
+                self.extract(self.id(source.value()), inst.ty.scalar.times(width), source.position())
             };
             lane += if is_whole { width } else { 1 };
             count += 1;
@@ -209,14 +240,14 @@ impl Writer<'_> {
         if count == 1 { parts[0] } else { self.out.core(Spv::CompositeConstruct, inst.ty, parts, count) }
     }
 
-    fn lane(&mut self, compose: &Inst, lane: u8) -> Id {
-        let source = compose.source(lane);
-        let id = self.id(source.value());
-        self.extract(id, self.module.ty(source.value()), source.position())
-    }
-
     #[inline(always)]
     pub(crate) fn extract(&mut self, id: Id, ty: Type, lane: u8) -> Id {
         if ty.lanes == 1 { id } else { self.out.typed(Spv::CompositeExtract, ty.lane(), &[id, lane.into()]) }
     }
+}
+
+/// Where each lane of a `compose` is in its source.
+#[inline(always)]
+fn positions(compose: &Inst) -> [u32; 4] {
+    [0, 2, 4, 6].map(|shift| u32::from(compose.aux) >> shift & 3)
 }

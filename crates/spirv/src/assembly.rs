@@ -5,6 +5,7 @@ use dxshade_ir::{Scalar, Type};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, GlslStd450Op, Op, StorageClass};
 
+use crate::section::{Section, head};
 use crate::{Environment, errors};
 
 pub(crate) type Id = u32;
@@ -53,63 +54,19 @@ fn extension(capability: Capability) -> Option<(&'static str, u32)> {
     })
 }
 
-/// The words of one section.
-#[derive(Default)]
-pub(crate) struct Section(pub(crate) Vec<u32>);
-
-impl Section {
-    #[inline(always)]
-    pub(crate) fn put(&mut self, op: Op, operands: &[u32]) {
-        self.put_two(op, &[], operands);
-    }
-
-    #[inline(always)]
-    pub(crate) fn put_two(&mut self, op: Op, head: &[u32], tail: &[u32]) {
-        let length = 1 + head.len() + tail.len();
-        // Most callers have a fixed number of operands, for which this is a few stores.
-        let mut words = [(length as u32) << 16 | op as u32; 12];
-        let Some(short) = words.get_mut(..length) else { return self.0.extend([&words[..1], head, tail].concat()) };
-        short[1..][..head.len()].copy_from_slice(head);
-        short[1 + head.len()..].copy_from_slice(tail);
-        self.0.extend_from_slice(short);
-    }
-
-    /// An instruction whose last `unused` operands do not count. Copying a fixed number of words is the fastest.
-    #[inline(always)]
-    fn put_padded<const N: usize>(&mut self, op: Op, mut words: [u32; N], unused: usize) {
-        words[0] = ((N - unused) as u32) << 16 | op as u32;
-        self.0.extend_from_slice(&words);
-        self.0.truncate(self.0.len() - unused);
-    }
-
-    /// An instruction with a string between its other operands.
-    pub(crate) fn put_string(&mut self, op: Op, head: &[u32], string: &str, tail: &[u32]) {
-        let start = self.0.len();
-        self.put(op, head);
-        let (words, rest) = string.as_bytes().as_chunks();
-        self.0.extend(words.iter().copied().map(u32::from_le_bytes));
-        self.0.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
-        self.0.extend_from_slice(tail);
-        self.close(start);
-    }
-
-    /// Gives the instruction at `start` the length of all that has been added since.
-    pub(crate) fn close(&mut self, start: usize) {
-        self.0[start] = ((self.0.len() - start) as u32) << 16 | self.0[start] & 0xffff;
-    }
-}
-
 /// Ids that are needed too often to look up by hash; 0 until declared.
 struct Known {
     types: [Id; Type::COUNT],
     small_numbers: [Id; 128],
     /// The constants 0 and 1 of each float type.
     unit_ranges: [[Id; 2]; Type::COUNT],
+    /// Recent pointer types, by what they point at and its class.
+    pointers: [(u32, Id); 64],
 }
 
 impl Default for Known {
     fn default() -> Self {
-        Self { types: [0; _], small_numbers: [0; _], unit_ranges: [[0; 2]; _] }
+        Self { types: [0; _], small_numbers: [0; _], unit_ranges: [[0; 2]; _], pointers: [(0, 0); _] }
     }
 }
 
@@ -148,10 +105,10 @@ impl Assembly {
         self.extensions.clear();
         self.uses_extended_set = false;
         self.interface.clear();
-        self.sections().into_iter().for_each(|section| section.0.clear());
+        self.sections().into_iter().for_each(Section::clear);
         self.known = Known::default();
         self.declared.clear();
-        self.require(Capability::Shader);
+        self.capabilities.push(Capability::Shader);
     }
 
     fn sections(&mut self) -> [&mut Section; 7] {
@@ -163,7 +120,7 @@ impl Assembly {
         if self.next_id > MAX_ID {
             return Err(errors::too_large("values"));
         }
-        self.preamble.0.extend([spirv::MAGIC_NUMBER, self.version, 0, self.next_id, 0]);
+        self.preamble.extend(&[spirv::MAGIC_NUMBER, self.version, 0, self.next_id, 0]);
         self.capabilities.iter().for_each(|&capability| self.preamble.put(Op::Capability, &[capability as u32]));
         self.extensions.iter().for_each(|name| self.preamble.put_string(Op::Extension, &[], name, &[]));
         if self.uses_extended_set {
@@ -172,10 +129,7 @@ impl Assembly {
         self.preamble
             .put(Op::MemoryModel, &[spirv::AddressingModel::Logical as u32, spirv::MemoryModel::GLSL450 as u32]);
 
-        let sections = self.sections();
-        let mut words = Vec::with_capacity(sections.iter().map(|section| section.0.len()).sum());
-        sections.into_iter().for_each(|section| words.extend(section.0.iter().map(|word| word.to_le_bytes())));
-        Ok(words.into_flattened())
+        Ok(self.sections().map(|section| section.bytes()).concat())
     }
 
     #[inline(always)]
@@ -184,12 +138,17 @@ impl Assembly {
         self.next_id - 1
     }
 
+    #[inline]
     pub(crate) fn require(&mut self, capability: Capability) {
-        if !self.capabilities.contains(&capability) {
-            self.capabilities.push(capability);
-            if let Some((name, core_from)) = extension(capability) {
-                self.require_extension(name, core_from);
-            }
+        if capability != Capability::Shader && !self.capabilities.contains(&capability) {
+            self.add_capability(capability);
+        }
+    }
+
+    fn add_capability(&mut self, capability: Capability) {
+        self.capabilities.push(capability);
+        if let Some((name, core_from)) = extension(capability) {
+            self.require_extension(name, core_from);
         }
     }
 
@@ -237,14 +196,24 @@ impl Assembly {
     #[inline(always)]
     pub(crate) fn core(&mut self, op: Op, ty: Type, [a, b, c, d]: [Id; 4], count: usize) -> Id {
         let (ty, id) = (self.ty(ty), self.new_id());
-        self.code.put_padded(op, [0, ty, id, a, b, c, d], 4 - count);
+        self.code.put_padded([head(op, 3 + count), ty, id, a, b, c, d]);
         id
     }
 
     #[inline(always)]
     pub(crate) fn shuffle(&mut self, ty: Type, [first, second]: [Id; 2], [x, y, z, w]: [u32; 4]) -> Id {
         let (type_id, id) = (self.ty(ty), self.new_id());
-        self.code.put_padded(Op::VectorShuffle, [0, type_id, id, first, second, x, y, z, w], 4 - usize::from(ty.lanes));
+        self.code.put_padded([
+            head(Op::VectorShuffle, 5 + usize::from(ty.lanes)),
+            type_id,
+            id,
+            first,
+            second,
+            x,
+            y,
+            z,
+            w,
+        ]);
         id
     }
 
@@ -252,7 +221,20 @@ impl Assembly {
     pub(crate) fn extended(&mut self, op: GlslStd450Op, ty: Type, [a, b, c, _]: [Id; 4], count: usize) -> Id {
         self.uses_extended_set = true;
         let (ty, id) = (self.ty(ty), self.new_id());
-        self.code.put_padded(Op::ExtInst, [0, ty, id, EXTENDED_SET, op as u32, a, b, c], 3 - count);
+        self.code.put_padded([head(Op::ExtInst, 5 + count), ty, id, EXTENDED_SET, op as u32, a, b, c]);
+        id
+    }
+
+    /// Likewise, with its first word worked out already. If `extended` is not 0, it is an `OpExtInst` of that number.
+    #[inline(always)]
+    pub(crate) fn prepared(&mut self, head: u32, extended: u32, ty: Type, [a, b, c, d]: [Id; 4]) -> Id {
+        let (ty, id) = (self.ty(ty), self.new_id());
+        if extended == 0 {
+            self.code.put_padded([head, ty, id, a, b, c, d]);
+        } else {
+            self.uses_extended_set = true;
+            self.code.put_padded([head, ty, id, EXTENDED_SET, extended, a, b, c]);
+        }
         id
     }
 
@@ -267,11 +249,8 @@ impl Assembly {
     pub(crate) fn variable(&mut self, class: StorageClass, pointee: Id, initializer: Option<Id>) -> Id {
         let (pointer, id) = (self.pointer(class, pointee), self.new_id());
         let section = if class == StorageClass::Function { &mut self.locals } else { &mut self.globals };
-        section.put_padded(
-            Op::Variable,
-            [0, pointer, id, class as u32, initializer.unwrap_or(0)],
-            initializer.is_none().into(),
-        );
+        let length = 4 + usize::from(initializer.is_some());
+        section.put_padded([head(Op::Variable, length), pointer, id, class as u32, initializer.unwrap_or(0)]);
         let is_listed = matches!(class, StorageClass::Input | StorageClass::Output) || self.version >= V1_4;
         if is_listed && class != StorageClass::Function {
             self.interface.push(id);
@@ -340,27 +319,42 @@ impl Assembly {
     }
 
     /// Where a value meets a format or another stage, its sign matters.
+    #[inline]
     pub(crate) fn type_with_sign(&mut self, ty: Type, signed: bool) -> Id {
-        if !signed {
-            return self.ty(ty);
-        }
+        if signed { self.signed_type(ty) } else { self.ty(ty) }
+    }
+
+    #[cold]
+    fn signed_type(&mut self, ty: Type) -> Id {
         self.ty(ty.lane());
         let lane = self.shared_type(Op::TypeInt, &[ty.scalar.bits(), 1]);
         if ty.lanes == 1 { lane } else { self.shared_type(Op::TypeVector, &[lane, ty.lanes.into()]) }
     }
 
     /// A value of the IR's type as [`type_with_sign`](Self::type_with_sign) has it.
+    #[inline]
     pub(crate) fn add_sign(&mut self, id: Id, ty: Type, signed: bool) -> Id {
-        let ty = self.type_with_sign(ty, signed);
-        if signed { self.op(Op::Bitcast, ty, &[id]) } else { id }
+        if !signed {
+            return id;
+        }
+        let ty = self.signed_type(ty);
+        self.op(Op::Bitcast, ty, &[id])
     }
 
+    #[inline]
     pub(crate) fn drop_sign(&mut self, id: Id, ty: Type, signed: bool) -> Id {
         if signed { self.typed(Op::Bitcast, ty, &[id]) } else { id }
     }
 
+    /// SPIR-V lets a pointer type be declared twice, so it does no harm that one may evict another.
+    #[inline]
     pub(crate) fn pointer(&mut self, class: StorageClass, pointee: Id) -> Id {
-        self.shared_type(Op::TypePointer, &[class as u32, pointee])
+        let (key, slot) =
+            (pointee << 8 | class as u32, (pointee + 11 * class as u32) as usize % self.known.pointers.len());
+        if self.known.pointers[slot].0 != key {
+            self.known.pointers[slot] = (key, self.new_type(Op::TypePointer, &[class as u32, pointee]));
+        }
+        self.known.pointers[slot].1
     }
 
     pub(crate) fn array(&mut self, element: Id, length: u32) -> Id {
@@ -369,6 +363,7 @@ impl Assembly {
     }
 
     /// A pointer into `base`, or `base` itself if there are no indices.
+    #[inline]
     pub(crate) fn chain(&mut self, class: StorageClass, pointee: Id, base: Id, indices: &[Id]) -> Id {
         if indices.is_empty() {
             return base;
@@ -390,20 +385,28 @@ impl Assembly {
         self.once(Op::Constant, &[scalar as u32, bits as u32, (bits >> 32) as u32], |out| out.new_scalar(scalar, bits))
     }
 
-    /// For the IR's constants, which are known to be distinct: only small numbers are looked up.
+    /// For the IR's constants, which are nearly always distinct: only small numbers are looked up.
+    #[inline(always)]
     pub(crate) fn new_scalar(&mut self, scalar: Scalar, bits: u64) -> Id {
         let small = (scalar == Scalar::I32 && bits < self.known.small_numbers.len() as u64).then_some(bits as usize);
         if let Some(id @ 1..) = small.map(|small| self.known.small_numbers[small]) {
             return id;
         }
         let ty = self.ty(scalar.times(1));
-        let id = match (scalar.bits(), bits) {
-            (1, 0) => self.global(Op::ConstantFalse, ty, &[]),
-            (1, _) => self.global(Op::ConstantTrue, ty, &[]),
-            (64, _) => self.global(Op::Constant, ty, &[bits as u32, (bits >> 32) as u32]),
-            _ => self.global(Op::Constant, ty, &[bits as u32]),
+        let id = match scalar {
+            Scalar::F32 | Scalar::I32 | Scalar::F16 | Scalar::I16 => self.global(Op::Constant, ty, &[bits as u32]),
+            Scalar::Bool => self.global(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[]),
+            _ => self.global(Op::Constant, ty, &[bits as u32, (bits >> 32) as u32]),
         };
         small.into_iter().for_each(|small| self.known.small_numbers[small] = id);
+        id
+    }
+
+    /// A vector of constants that have been declared.
+    #[inline(always)]
+    pub(crate) fn new_vector(&mut self, ty: Type, [x, y, z, w]: [Id; 4]) -> Id {
+        let (type_id, id) = (self.ty(ty), self.new_id());
+        self.globals.put_padded([head(Op::ConstantComposite, 3 + usize::from(ty.lanes)), type_id, id, x, y, z, w]);
         id
     }
 

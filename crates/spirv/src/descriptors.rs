@@ -180,13 +180,13 @@ impl Writer<'_> {
     /// An image or a sampler, loaded once for each part that uses it.
     pub(crate) fn load_descriptor(&mut self, selected: &Selected) -> Id {
         let is_combined = selected.declared.kind == DescriptorType::CombinedImageSampler;
-        if !is_combined && self.ids[selected.handle] != 0 {
-            return self.ids[selected.handle];
+        if !is_combined && self.id(selected.handle) != 0 {
+            return self.id(selected.handle);
         }
         let pointer = self.point_at_descriptor(selected);
         let loaded = self.out.op(Op::Load, selected.declared.ty, &[pointer]);
         if !is_combined {
-            self.ids[selected.handle] = loaded;
+            *self.id_mut(selected.handle) = loaded;
             self.flow.note_loaded(selected.handle);
         }
         self.mark_non_uniform(loaded, selected.non_uniform)

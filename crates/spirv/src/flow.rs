@@ -72,7 +72,7 @@ impl Writer<'_> {
             self.open_frame(value);
         } else if inst.op.is_marker() {
             let loaded = self.flow.top().loaded;
-            self.flow.loaded.drain(loaded..).for_each(|handle| self.ids[handle] = 0);
+            self.flow.loaded.drain(loaded..).for_each(|handle| self.ids[handle.0 as usize] = 0);
         }
         match inst.op {
             Op::Function => self.begin_function(),
@@ -80,7 +80,7 @@ impl Writer<'_> {
             Op::If => self.begin_if(value, inst),
             Op::Loop => self.begin_loop(value, inst),
             Op::Switch => self.begin_switch(value, inst)?,
-            Op::Else | Op::Case => self.begin_label(self.ids[value]),
+            Op::Else | Op::Case => self.begin_label(self.id(value)),
             Op::Continuing => self.land(value, |frame| &mut frame.continuing)?,
             Op::End if self.flow.depth == 1 => self.out.code.put(Spv::FunctionEnd, &[]),
             Op::End => {
@@ -105,7 +105,7 @@ impl Writer<'_> {
         if flow.depth == flow.frames.len() {
             flow.frames.push(Frame::default());
         }
-        self.ids[marker] = flow.depth as u32;
+        self.ids[marker.0 as usize] = flow.depth as u32;
         flow.depth += 1;
         let loaded = flow.loaded.len();
         let frame = flow.top();
@@ -131,7 +131,8 @@ impl Writer<'_> {
     /// Notes that the current block leaves by a `break` or a `continue`, and gives the label to branch to.
     fn take_edge(&mut self, exit: Value) -> Id {
         let inst = &self.module[exit];
-        let frame = &mut self.flow.frames[self.ids[inst.operand(0)] as usize];
+        let depth = self.id(inst.operand(0)) as usize;
+        let frame = &mut self.flow.frames[depth];
         let landing = if inst.op == Op::Break { &mut frame.merge } else { &mut frame.continuing };
         landing.edges.push((exit, self.flow.label));
         landing.label
@@ -141,17 +142,17 @@ impl Writer<'_> {
         let module = self.module;
         let landing = std::mem::take(which(self.flow.top()));
         self.begin_label(landing.label);
-        for (index, phi) in module.phis(marker).enumerate() {
-            let carried = |exit| module.list(&module[exit])[index];
-            self.ids[phi] = match landing.edges[..] {
+        for phi in self.job.phis(marker) {
+            let carried = |exit| module.list(&module[exit])[phi.position_after(marker)];
+            *self.id_mut(phi) = match landing.edges[..] {
                 [(only, _)] => self.id(carried(only)),
                 _ if landing.edges.len() > MAX_CASES * 2 => return Err(errors::too_large("exits to one place")),
                 _ => {
-                    let start = self.out.code.0.len();
+                    let start = self.out.code.len();
                     let id = self.out.typed(Spv::Phi, module.ty(phi), &[]);
                     for &(exit, from) in &landing.edges {
                         let value = self.id(carried(exit));
-                        self.out.code.0.extend([value, from]);
+                        self.out.code.extend(&[value, from]);
                     }
                     self.out.code.close(start);
                     id
@@ -180,9 +181,10 @@ impl Writer<'_> {
 
     /// A part that is nothing but an exit gets no block: the branch goes straight to where it leads.
     fn begin_if(&mut self, marker: Value, inst: &Inst) {
-        let module = self.module;
-        let only_exit =
-            |part: Value| Some(Value(part.0 + 1)).filter(|&first| matches!(module[first].op, Op::Break | Op::Continue));
+        let (module, schedule) = (self.module, self.job.schedule);
+        let only_exit = |part: Value| {
+            schedule.after(part).first().copied().filter(|&first| matches!(module[first].op, Op::Break | Op::Continue))
+        };
         let destination = |exit: Value| (module[exit].op, module[exit].operand(0));
         let then_exit = only_exit(marker);
         let else_exit =
@@ -197,7 +199,7 @@ impl Writer<'_> {
             self.out.code.put(Spv::SelectionMerge, &[merge, control(inst)]);
         }
         self.terminate(Spv::BranchConditional, &[condition, targets[0], targets[1]]);
-        self.ids[inst.next_marker()] = if else_exit.is_some() { 0 } else { targets[1] };
+        *self.id_mut(inst.next_marker()) = if else_exit.is_some() { 0 } else { targets[1] };
         self.begin_label(if then_exit.is_some() { 0 } else { targets[0] });
     }
 
@@ -207,11 +209,11 @@ impl Writer<'_> {
         self.terminate(Spv::Branch, &[header]);
         self.begin_label(header);
         let frame = self.flow.top();
-        (frame.header, frame.header_phis, frame.continuing.label) = (header, self.out.code.0.len(), continuing);
+        (frame.header, frame.header_phis, frame.continuing.label) = (header, self.out.code.len(), continuing);
         let merge = frame.merge.label;
-        for (phi, &first) in module.phis(marker).zip(module.list(inst)) {
-            let first = self.id(first);
-            self.ids[phi] = self.out.typed(Spv::Phi, module.ty(phi), &[first, before, 0, 0]);
+        for phi in self.job.phis(marker) {
+            let first = self.id(module.list(inst)[phi.position_after(marker)]);
+            *self.id_mut(phi) = self.out.typed(Spv::Phi, module.ty(phi), &[first, before, 0, 0]);
         }
         self.out.code.put(Spv::LoopMerge, &[merge, continuing, control(inst)]);
         self.terminate(Spv::Branch, &[body]);
@@ -221,9 +223,9 @@ impl Writer<'_> {
     /// Fills in the second edge of the header's phis, which are seven words each.
     fn repeat(&mut self, inst: &Inst) {
         let Frame { header, header_phis, .. } = *self.flow.top();
-        for (index, &value) in self.module.list(inst).iter().enumerate() {
-            let edge = [self.id(value), self.flow.label];
-            self.out.code.0[header_phis + 7 * index + 5..][..2].copy_from_slice(&edge);
+        for (index, phi) in self.job.phis(inst.operand(0)).enumerate() {
+            let edge = [self.id(self.module.list(inst)[phi.position_after(inst.operand(0))]), self.flow.label];
+            self.out.code.overwrite(header_phis + 7 * index + 5, &edge);
         }
         self.terminate(Spv::Branch, &[header]);
     }
@@ -233,17 +235,18 @@ impl Writer<'_> {
         let (merge, [selector]) = (self.flow.top().merge.label, self.operands(inst));
         let words = module.ty(inst.operand(0)).bits().div_ceil(32) as usize;
         self.out.code.put(Spv::SelectionMerge, &[merge, control(inst)]);
-        let (start, mut cases) = (self.out.code.0.len(), 0);
+        let (start, mut cases) = (self.out.code.len(), 0);
         self.terminate(Spv::Switch, &[selector, 0]);
         for case in module.later_markers(marker).filter(|&marker| module[marker].op == Op::Case) {
             let label = self.out.new_id();
-            self.ids[case] = label;
+            *self.id_mut(case) = label;
             if module[case].aux != 0 {
-                self.out.code.0[start + 2] = label;
+                self.out.code.overwrite(start + 2, &[label]);
                 continue;
             }
             for bits in module.list(&module[case]).iter().map(|&constant| module[constant].bits()) {
-                self.out.code.0.extend([bits as u32, (bits >> 32) as u32].into_iter().take(words).chain([label]));
+                self.out.code.extend(&[bits as u32, (bits >> 32) as u32][..words]);
+                self.out.code.extend(&[label]);
                 cases += 1;
             }
         }

@@ -97,7 +97,9 @@ impl Writer<'_> {
             let code_type = self.out.ty(Type::I32);
             let pair_type = self.out.shared_type(Spv::TypeStruct, &[code_type, texel_type]);
             let pair = self.out.op(sparse(op), pair_type, operands);
-            self.memory.feedback.push((value, self.out.op(Spv::CompositeExtract, code_type, &[pair, 0])));
+            let (code, feedback) =
+                (self.out.op(Spv::CompositeExtract, code_type, &[pair, 0]), &mut self.memory.feedback);
+            feedback.insert(feedback.partition_point(|&(read, _)| read < value), (value, code));
             self.out.op(Spv::CompositeExtract, texel_type, &[pair, 1])
         } else {
             self.out.op(op, texel_type, operands)

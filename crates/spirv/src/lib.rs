@@ -13,16 +13,18 @@ mod images;
 mod memory;
 mod modes;
 mod options;
+mod section;
 #[cfg(feature = "text")]
 mod text;
 mod varyings;
 mod waves;
 
-use dxshade_base::{IndexVec, Result};
+use dxshade_base::Result;
 use dxshade_ir::binding::Layout;
 use dxshade_ir::options::Device;
-use dxshade_ir::{Inst, Module, Op, Value};
+use dxshade_ir::{Inst, Module, Op, Schedule, Value};
 
+use crate::arithmetic::Prepared;
 use crate::assembly::{Assembly, Id};
 pub use crate::options::{Environment, SpirvOptions};
 #[cfg(feature = "text")]
@@ -31,19 +33,33 @@ pub use crate::text::to_text;
 /// All that the output depends on.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
-    /// Built as portable, prepared by the passes, and compacted.
+    /// Built as portable, and prepared by the passes.
     pub module: &'a Module,
+    pub schedule: &'a Schedule,
     pub layout: &'a Layout,
     pub options: &'a SpirvOptions,
     pub device: &'a Device,
     pub debug_names: bool,
 }
 
+impl<'a> Job<'a> {
+    /// The instructions that are alive, without the constants.
+    fn code(self) -> impl Iterator<Item = &'a Inst> {
+        self.schedule.code().iter().map(|&value| &self.module[value])
+    }
+
+    /// The phis of a marker that are alive.
+    #[inline]
+    fn phis(self, marker: Value) -> impl Iterator<Item = Value> {
+        self.schedule.after(marker).iter().copied().take_while(|&value| self.module[value].op == Op::Phi)
+    }
+}
+
 /// The buffers that writing needs, to be reused.
 #[derive(Default)]
 pub struct Buffers {
     assembly: Assembly,
-    ids: IndexVec<Value, Id>,
+    ids: Vec<Id>,
     flow: flow::State,
     varyings: varyings::State,
     descriptors: descriptors::State,
@@ -54,9 +70,10 @@ pub struct Buffers {
 pub fn write(job: Job<'_>, buffers: &mut Buffers) -> Result<Vec<u8>> {
     let Buffers { assembly: out, ids, flow, varyings, descriptors, memory } = buffers;
     out.reset(job.options.environment);
-    ids.reset(job.module.code().len(), 0);
+    ids.clear();
+    ids.resize(job.module.code().len(), 0);
     flow.reset();
-    varyings.reset(job.module);
+    varyings.reset(job);
     descriptors.reset(job.layout);
     memory.reset(job.module);
 
@@ -73,7 +90,7 @@ struct Writer<'a> {
     module: &'a Module,
     out: &'a mut Assembly,
     /// The id of each value; 0 until a handle is first needed. Markers keep a label or a depth here.
-    ids: &'a mut IndexVec<Value, Id>,
+    ids: &'a mut [Id],
     flow: &'a mut flow::State,
     varyings: &'a mut varyings::State,
     descriptors: &'a mut descriptors::State,
@@ -83,17 +100,18 @@ struct Writer<'a> {
 impl Writer<'_> {
     #[inline(never)]
     fn write_code(&mut self) -> Result<()> {
-        let code = self.module.code();
-        let start = code.iter().position(|inst| inst.op == Op::Function).unwrap_or(0);
-        for constant in (1..start as u32).map(Value) {
-            self.ids[constant] = self.declare_constant(constant);
+        let (code, schedule) = (self.module.code().as_slice(), self.job.schedule);
+        for &constant in schedule.constants() {
+            *self.id_mut(constant) = self.declare_constant(&code[constant.0 as usize]);
         }
-        for (index, inst) in code.iter().enumerate().skip(start) {
-            let value = Value(index as u32);
-            match self.arithmetic(inst) {
-                Some(id) => self.ids[value] = id,
-                None if matches!(inst.op, Op::Handle | Op::SharedHandle | Op::Phi) => {}
-                None => self.other(value, inst).map_err(|error| error.at_offset(inst.place as usize))?,
+        for &value in schedule.code() {
+            let inst = &code[value.0 as usize];
+            if let Some(prepared) = Prepared::of(inst.op) {
+                *self.id_mut(value) = self.arithmetic(inst, prepared);
+            } else if inst.op == Op::Compose {
+                *self.id_mut(value) = self.compose(inst);
+            } else if !matches!(inst.op, Op::Handle | Op::SharedHandle | Op::Phi) {
+                self.other(value, inst).map_err(|error| error.at_offset(inst.place as usize))?;
             }
         }
         Ok(())
@@ -101,8 +119,10 @@ impl Writer<'_> {
 
     #[inline(never)]
     fn other(&mut self, value: Value, inst: &Inst) -> Result<()> {
-        self.ids[value] = match inst.op {
-            op if op.is_marker() || op.is_exit() => return self.structure(value, inst),
+        *self.id_mut(value) = match inst.op {
+            Op::Saturate | Op::SMulHigh | Op::UMulHigh | Op::DerivativeX | Op::DerivativeY => {
+                self.other_arithmetic(inst)
+            }
             Op::Discard => self.discard(inst),
             Op::Input | Op::InputAtCentroid | Op::InputAtSample | Op::InputAtOffset => self.input(inst)?,
             Op::Output => self.output(inst)?,
@@ -132,6 +152,7 @@ impl Writer<'_> {
             | Op::QuadRead
             | Op::QuadSwap => self.wave(inst)?,
             Op::Resident => self.resident(inst.operand(0)),
+            op if op.is_marker() || op.is_exit() => return self.structure(value, inst),
             op => return Err(errors::not_spelled_out(op.info().name)),
         };
         Ok(())
@@ -139,7 +160,12 @@ impl Writer<'_> {
 
     #[inline(always)]
     fn id(&self, value: Value) -> Id {
-        self.ids[value]
+        self.ids[value.0 as usize]
+    }
+
+    #[inline(always)]
+    fn id_mut(&mut self, value: Value) -> &mut Id {
+        &mut self.ids[value.0 as usize]
     }
 
     #[inline(always)]
@@ -147,15 +173,11 @@ impl Writer<'_> {
         std::array::from_fn(|index| self.id(inst.operand(index)))
     }
 
-    fn declare_constant(&mut self, value: Value) -> Id {
-        let inst = &self.module[value];
+    #[inline(always)]
+    fn declare_constant(&mut self, inst: &Inst) -> Id {
         if inst.op == Op::Const {
             return self.out.new_scalar(inst.ty.scalar, inst.bits());
         }
-        let (ty, lanes) = (self.out.ty(inst.ty), self.operands::<4>(inst));
-        match self.module.splat_bits(value) {
-            Some(0) => self.out.null(ty),
-            _ => self.out.global(spirv::Op::ConstantComposite, ty, &lanes[..inst.ty.lanes.into()]),
-        }
+        self.out.new_vector(inst.ty, self.operands(inst))
     }
 }

@@ -148,7 +148,7 @@ impl Writer<'_> {
     /// A block with one member for each word that the code reads, so that it claims no more than the caller gave.
     fn push_constants(&mut self) -> Id {
         if self.memory.push_constants == 0 {
-            let read = self.module.code().iter().filter(|inst| inst.op == Op::Parameter);
+            let read = self.job.code().filter(|inst| inst.op == Op::Parameter);
             let offsets = &mut self.memory.push_offsets;
             offsets.extend(read.filter_map(|inst| match self.module.interface.parameters[inst.parameter()] {
                 LateValue::PushConstant { offset } => Some(offset),

@@ -161,7 +161,10 @@ impl Writer<'_> {
         let (controls, asked) = (&self.job.device.float_controls, self.module.interface.state.denormals);
         let widths = [
             (Scalar::F16, controls.denormals_16),
-            (Scalar::F32, if asked == Denormals::Any || controls.override_shader { controls.denormals_32 } else { asked }),
+            (
+                Scalar::F32,
+                if asked == Denormals::Any || controls.override_shader { controls.denormals_32 } else { asked },
+            ),
             (Scalar::F64, controls.denormals_64),
         ];
         for (scalar, denormals) in widths {

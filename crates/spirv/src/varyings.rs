@@ -3,11 +3,11 @@
 
 use dxshade_base::d3d::{ComponentType, Interpolation, Stage, SystemValue};
 use dxshade_base::{IndexVec, Result};
-use dxshade_ir::{Builtin, Element, ElementId, Inst, Io, Module, Op, Scalar, Type};
+use dxshade_ir::{Builtin, Element, ElementId, Inst, Io, Op, Scalar, Type};
 use spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
 use crate::assembly::{Id, V1_5};
-use crate::{Environment, Writer, errors};
+use crate::{Environment, Job, Writer, errors};
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -17,11 +17,12 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(crate) fn reset(&mut self, module: &Module) {
+    pub(crate) fn reset(&mut self, job: Job<'_>) {
+        let module = job.module;
         self.elements.reset(module.interface.elements.len(), None);
         self.builtins.clear();
         self.uses_streams = module.interface.stage == Stage::Geometry
-            && module.code().iter().any(|inst| matches!(inst.op, Op::Emit | Op::Cut) && inst.aux != 0);
+            && job.code().any(|inst| matches!(inst.op, Op::Emit | Op::Cut) && inst.aux != 0);
     }
 
     pub(crate) fn writes(&self, builtin: BuiltIn) -> bool {

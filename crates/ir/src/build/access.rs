@@ -23,9 +23,9 @@ impl Builder {
         self.append_access(inst)
     }
 
+    #[inline(always)]
     pub(super) fn append_access(&mut self, inst: Inst) -> Value {
         let is_immutable = match inst.op {
-            Op::Load => self.variables[inst.variable()].storage == Storage::Table,
             Op::LoadWords | Op::LoadWord | Op::LoadTexel => {
                 self.resource(inst.operand(0)).is_some_and(|resource| resource.class == RegisterClass::Srv)
             }
@@ -47,7 +47,7 @@ impl Builder {
     }
 
     pub fn output(&mut self, element: ElementId, value: Value) {
-        self.append(Inst::new(Op::Output, Type::VOID, [value]).with_id(element.0));
+        self.append_write(Inst::new(Op::Output, Type::VOID, [value]).with_id(element.0));
     }
 
     /// [`output`](Self::output) of a value that may have other lanes or another type than the element. Its bits are
@@ -101,20 +101,26 @@ impl Builder {
         match self.as_u32(index) {
             Some(index) if index >= variable.length => self.zero(variable.element),
             Some(index) if variable.storage == Storage::Table => self.constant(variable.element, variable.entry(index)),
-            _ => self.access(Inst::new(Op::Load, variable.element, [index]).with_id(id.0)),
+            _ => {
+                let (element, since) =
+                    (variable.element, if variable.storage == Storage::Table { Value::NONE } else { self.fence });
+                let index = self.clamped_index(id, index);
+                self.intern_inline(Inst::new(Op::Load, element, [index]).with_id(id.0), since)
+            }
         }
     }
 
     /// `value` has one lane for each in `mask`.
     pub fn store(&mut self, id: VariableId, index: Value, mask: Mask, value: Value) {
         if self.as_u32(index).is_none_or(|index| index < self.variables[id].length) {
-            self.access(Inst::new(Op::Store, Type::VOID, [index, value]).with_id(id.0).with_aux(mask.bits()));
+            let index = self.clamped_index(id, index);
+            self.append_write(Inst::new(Op::Store, Type::VOID, [index, value]).with_id(id.0).with_aux(mask.bits()));
         }
     }
 
     /// A groupshared variable of `i32` words, to use as a raw or structured buffer.
     pub fn shared_handle(&mut self, id: VariableId) -> Value {
-        self.append(Inst::new(Op::SharedHandle, Type::HANDLE, []).with_id(id.0))
+        self.intern_inline(Inst::new(Op::SharedHandle, Type::HANDLE, []).with_id(id.0), Value::NONE)
     }
 
     /// `index` counts from the first register of the range. [`Value::NONE`] is 0, and a range of one ignores it.
@@ -210,7 +216,7 @@ impl Builder {
         self.resource(handle).map_or(Scalar::I32, |resource| resource.texel())
     }
 
-    fn feedback(&self) -> Flags {
+    pub(super) fn feedback(&self) -> Flags {
         self.flags & Flags::FEEDBACK
     }
 }

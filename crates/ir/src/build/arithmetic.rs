@@ -2,6 +2,7 @@
 
 use super::Builder;
 use super::fold::fold_int;
+use super::simplify::may_absorb;
 use crate::{Fineness, Flags, Inst, Op, Scalar, Type, Value, Yields};
 
 impl Builder {
@@ -19,9 +20,15 @@ impl Builder {
     }
 
     /// [`op`](Self::op) for an instruction of compiled code, whose compiler has already merged it with its equals.
-    /// The operands end in [`Value::NONE`].
-    #[inline(always)]
-    pub fn compiled_op(&mut self, op: Op, operands: [Value; 4]) -> Value {
+    #[inline]
+    pub fn compiled_op<const N: usize>(&mut self, op: Op, operands: [Value; N]) -> Value {
+        let [a, b, c, d] = Inst::new(op, Type::VOID, operands).padded_operands();
+        self.compiled_op_in_registers(op, a, b, c, d)
+    }
+
+    #[inline(never)]
+    fn compiled_op_in_registers(&mut self, op: Op, a: Value, b: Value, c: Value, d: Value) -> Value {
+        let operands = [a, b, c, d];
         let inst = self.typed_op(op, operands);
         if self.may_rewrite(&inst) { self.compute_with_rewrites(inst) } else { self.push(inst) }
     }
@@ -45,6 +52,17 @@ impl Builder {
         }
         let constant = self.int(self.ty(value), bits);
         self.op(op, [value, constant])
+    }
+
+    /// [`op_int`](Self::op_int) for an `iadd`, `imul` or `ushr` that works out an address.
+    #[inline(never)]
+    pub(super) fn address_op(&mut self, op: Op, value: Value, operand: u32) -> Value {
+        let first = &self[value];
+        if first.is_constant() || may_absorb(op, first, operand.into()) {
+            return self.op_int(op, value, operand.into());
+        }
+        let operand = self.u32(operand);
+        self.intern_inline(Inst::new(op, Type::I32, [value, operand]), Value::NONE)
     }
 
     /// Likewise, with a float.
@@ -79,8 +97,8 @@ impl Builder {
     /// Gives an instruction its type, and the flags that apply to it.
     #[inline(always)]
     pub(crate) fn typed(&self, mut inst: Inst) -> Inst {
-        let first = self.ty(inst.operand(0));
-        inst.ty = match inst.op.info().yields {
+        let (first, yields) = (self.ty(inst.operand(0)), inst.op.info().yields);
+        inst.ty = match yields {
             Yields::First => first,
             Yields::Second => self.ty(inst.operand(1)),
             Yields::Bools => first.of(Scalar::Bool),
@@ -96,7 +114,7 @@ impl Builder {
 
     /// [`compute`](Self::compute) for a pass, whose instructions have been spelled out already.
     pub(crate) fn recompute(&mut self, mut inst: Inst) -> Value {
-        self.fold(&inst).or_else(|| self.simplify(&mut inst)).unwrap_or_else(|| self.intern(inst, Value::NONE))
+        self.rewritten(&mut inst).unwrap_or_else(|| self.intern(inst, Value::NONE))
     }
 
     /// [`op`](Self::op), for an instruction that has its type.
@@ -110,17 +128,28 @@ impl Builder {
     }
 
     #[inline(always)]
-    fn may_rewrite(&self, inst: &Inst) -> bool {
+    fn may_rewrite(&mut self, inst: &Inst) -> bool {
         let is_spelled_out = inst.op.info().is_spelled_out && self.portable.is_some();
-        is_spelled_out || self[inst.operand(0)].is_constant() || self.may_simplify(inst)
+        let may_rewrite = is_spelled_out || self[inst.operand(0)].is_constant() || self.may_simplify(inst);
+        if cfg!(debug_assertions) && !may_rewrite {
+            let mut copy = *inst;
+            let is_kept = self.rewritten(&mut copy).is_none() && (copy.op, copy.slots) == (inst.op, inst.slots);
+            assert!(is_kept, "`may_simplify` misses a rewrite of {}", inst.op.info().name);
+        }
+        may_rewrite
+    }
+
+    #[inline(always)]
+    fn rewritten(&mut self, inst: &mut Inst) -> Option<Value> {
+        self.fold(inst).or_else(|| self.simplify(inst))
     }
 
     #[inline(never)]
     fn compute_with_rewrites(&mut self, mut inst: Inst) -> Value {
-        if let Some(value) = self.fold(&inst).or_else(|| self.simplify(&mut inst)) {
+        if let Some(value) = self.rewritten(&mut inst) {
             return value;
         }
         let spelled_out = (self.portable.is_some() && inst.op.info().is_spelled_out).then(|| self.spell_out(&inst));
-        spelled_out.flatten().unwrap_or_else(|| self.intern(inst, Value::NONE))
+        spelled_out.flatten().unwrap_or_else(|| self.intern_inline(inst, Value::NONE))
     }
 }

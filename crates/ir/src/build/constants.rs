@@ -42,13 +42,17 @@ impl Builder {
         self.constant(ty, [fold::float_bits(ty.scalar, value); 4])
     }
 
+    #[inline]
     pub fn zero(&mut self, ty: Type) -> Value {
-        self.constant(ty, [0; 4])
+        if !self.table.common.zeros[ty.index()].is_some() {
+            self.table.common.zeros[ty.index()] = self.constant(ty, [0; 4]);
+        }
+        self.table.common.zeros[ty.index()]
     }
 
     #[inline]
     pub fn u32(&mut self, value: u32) -> Value {
-        match self.table.small_numbers.get(value as usize) {
+        match self.table.common.small_numbers.get(value as usize) {
             Some(&known) if known.is_some() => known,
             _ => self.new_u32(value),
         }
@@ -56,7 +60,7 @@ impl Builder {
 
     fn new_u32(&mut self, value: u32) -> Value {
         let constant = self.scalar(Scalar::I32, value.into());
-        self.table.small_numbers.get_mut(value as usize).into_iter().for_each(|known| *known = constant);
+        self.table.common.small_numbers.get_mut(value as usize).into_iter().for_each(|known| *known = constant);
         constant
     }
 

@@ -4,13 +4,13 @@
 //! part closes or the builder rolls back: a stale entry just fails the check.
 
 use super::Builder;
-use crate::{Flags, Inst, Op, Value};
+use crate::{Flags, Inst, Op, Type, Value};
 
 const INITIAL_SLOTS: usize = 1024;
 /// A table that outgrows the cache makes each instruction of a huge shader several times as slow. A driver merges
 /// again, so for it the table starts afresh at this size instead.
 const MAX_PORTABLE_SLOTS: usize = 16_384;
-const SMALL_NUMBERS: usize = 64;
+
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A longer run of collisions evicts an entry, so that no input can make the search quadratic.
@@ -21,8 +21,21 @@ pub(super) struct Table {
     slots: Vec<Value>,
     /// No less than the slots that are in use.
     filled: usize,
-    /// The `i32` constants below this table's length, which indices and offsets nearly always are.
-    pub(super) small_numbers: Vec<Value>,
+    pub(super) common: Common,
+}
+
+/// Constants that are needed too often to look up by hash; [`Value::NONE`] until they are.
+#[derive(Clone)]
+pub(super) struct Common {
+    /// The first `i32` constants, which indices and offsets nearly always are.
+    pub(super) small_numbers: [Value; 64],
+    pub(super) zeros: [Value; Type::COUNT],
+}
+
+impl Default for Common {
+    fn default() -> Self {
+        Self { small_numbers: [Value::NONE; _], zeros: [Value::NONE; _] }
+    }
 }
 
 impl Table {
@@ -34,7 +47,7 @@ impl Table {
         self.slots.clear();
         self.slots.resize(slots, Value::NONE);
         self.filled = 0;
-        self.forget_small_numbers();
+        self.forget_common();
     }
 
     /// From the high bits, which alone depend on all of what was multiplied.
@@ -43,9 +56,8 @@ impl Table {
         (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
     }
 
-    pub(super) fn forget_small_numbers(&mut self) {
-        self.small_numbers.clear();
-        self.small_numbers.resize(SMALL_NUMBERS, Value::NONE);
+    pub(super) fn forget_common(&mut self) {
+        self.common = Common::default();
     }
 }
 

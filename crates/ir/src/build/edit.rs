@@ -46,6 +46,7 @@ impl Builder {
     pub fn overwrite(&mut self, value: Value, inst: Inst) {
         let old = &mut self.module.code[value];
         *old = Inst { scope: old.scope, place: old.place, ..inst };
+        self.compacted_length = 0;
     }
 
     /// Calls `visit` for each instruction that is there now and for which `wanted` holds, in no particular order.

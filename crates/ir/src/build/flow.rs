@@ -34,6 +34,7 @@ pub struct Checkpoint {
     registers: Mark,
     scope: Value,
     fence: Value,
+    was_left: bool,
     reachable: bool,
 }
 
@@ -42,6 +43,9 @@ struct Frame {
     marker: Value,
     /// The marker of the part being filled.
     part: Value,
+    /// Whether that part has had its exit.
+    is_left: bool,
+    last_exit: Value,
     entered: bool,
     /// The registers as the region found them.
     entry: Mark,
@@ -150,17 +154,28 @@ impl Builder {
 
     /// Ends a loop's body, and begins what runs between iterations. Nothing in it may break or continue out of it.
     pub fn begin_continuing(&mut self) {
+        let frame = self.frames.top();
+        let last_phi = Value(frame.marker.0 + frame.carried.len() as u32);
+        self.continue_after(last_phi);
+    }
+
+    /// `last_phi` is the last value that the continuing part can see.
+    fn continue_after(&mut self, last_phi: Value) {
         self.continue_to(self.region());
+        self.begin_continuing_part();
+        let mut continues = std::mem::take(&mut self.frames.top().continues);
+        self.join(&continues, self.scope, last_phi);
+        std::mem::swap(&mut self.frames.top().continues, &mut continues);
+    }
+
+    fn begin_continuing_part(&mut self) {
         self.seal_part();
         let frame = self.frames.top();
-        let (marker, mut continues) = (frame.marker, std::mem::take(&mut frame.continues));
-        let last_phi = Value(marker.0 + frame.carried.len() as u32);
+        let marker = frame.marker;
         if let Some(iteration) = frame.iteration.take() {
             self.registers.undo(iteration);
         }
         self.begin_part(Inst::new(Op::Continuing, Type::VOID, [marker]));
-        self.join(&continues, self.scope, last_phi);
-        std::mem::swap(&mut self.frames.top().continues, &mut continues);
     }
 
     /// Closes the innermost region.
@@ -181,7 +196,11 @@ impl Builder {
         self.seal_part();
         let (entry, mut breaks) = (self.frames.top().entry, std::mem::take(&mut self.frames.top().breaks));
         self.registers.undo(entry);
-        let end = self.push(Inst::new(Op::End, Type::VOID, [marker]));
+        let slots = [marker.0, 0, self.frames.top().last_exit.0, 0];
+        let end = self.push_marker(Inst { slots, ..Inst::new(Op::End, Type::VOID, [marker]) });
+        if self[marker].op != Op::Loop {
+            self.module.code[marker].slots[2] = end.0;
+        }
         self.fence = end;
         self.join(&breaks, end, marker);
         std::mem::swap(&mut self.frames.top().breaks, &mut breaks);
@@ -205,8 +224,10 @@ impl Builder {
 
     /// Leaves the function. Its outputs must have been stored.
     pub fn ret(&mut self) {
-        self.append_write(Inst::new(Op::Return, Type::VOID, []));
-        self.reachable = false;
+        if self.reachable {
+            self.append_write(Inst::new(Op::Return, Type::VOID, []));
+            (self.reachable, self.frames.top().is_left) = (false, true);
+        }
     }
 
     /// Runs `then` in an `if`.
@@ -226,6 +247,7 @@ impl Builder {
             registers: self.registers.mark(),
             scope: self.scope,
             fence: self.fence,
+            was_left: self.frames.all[..self.frames.depth].last().is_some_and(|frame| frame.is_left),
             reachable: self.reachable,
         }
     }
@@ -237,16 +259,22 @@ impl Builder {
 
     /// Forgets the code, variables and writes since the checkpoint, whose part must still be open.
     pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        for frame in &mut self.frames.all[..checkpoint.depth] {
+            frame.breaks.forget_from(checkpoint.code);
+            frame.continues.forget_from(checkpoint.code);
+            while frame.last_exit >= checkpoint.code {
+                frame.last_exit = self.module[frame.last_exit].earlier_exit();
+            }
+        }
         self.module.code.truncate(checkpoint.code.0 as usize);
         self.module.pool.truncate(checkpoint.pool);
         self.module.variables.truncate(checkpoint.variables);
         self.splices.truncate(checkpoint.splices);
-        self.table.forget_small_numbers();
+        self.table.forget_common();
         self.registers.undo(checkpoint.registers);
         self.frames.depth = checkpoint.depth;
-        for frame in &mut self.frames.all[..checkpoint.depth] {
-            frame.breaks.forget_from(checkpoint.code);
-            frame.continues.forget_from(checkpoint.code);
+        if checkpoint.depth > 0 {
+            self.frames.top().is_left = checkpoint.was_left;
         }
         (self.scope, self.fence, self.reachable) = (checkpoint.scope, checkpoint.fence, checkpoint.reachable);
     }
@@ -256,10 +284,12 @@ impl Builder {
             self.frames.all.push(Frame::default());
         }
         self.frames.depth += 1;
-        self.begin_part(marker);
+        self.scope = self.push(marker.with_flags(Flags::OPEN));
+        self.fence = self.scope;
         let entry = self.registers.mark();
         let frame = self.frames.top();
         (frame.marker, frame.entered, frame.entry) = (self.scope, self.reachable, entry);
+        (frame.part, frame.is_left, frame.last_exit) = (self.scope, false, Value::NONE);
         (frame.iteration, frame.has_default) = (None, false);
         frame.breaks.clear();
         frame.continues.clear();
@@ -267,10 +297,29 @@ impl Builder {
         self.region()
     }
 
+    #[inline]
     fn begin_part(&mut self, marker: Inst) {
-        self.scope = self.push(marker.with_flags(Flags::OPEN));
+        self.scope = self.push_marker(marker.with_flags(Flags::OPEN));
         self.fence = self.scope;
-        self.frames.top().part = self.scope;
+        self.frames.top().is_left = false;
+    }
+
+    /// Appends the next marker of the innermost region.
+    #[inline(always)]
+    fn push_marker(&mut self, marker: Inst) -> Value {
+        let marker = self.push(marker);
+        let previous = std::mem::replace(&mut self.frames.top().part, marker);
+        self.module.code[previous].slots[1] = marker.0;
+        marker
+    }
+
+    /// Ends the current part with an exit that names `region`.
+    #[inline(always)]
+    fn push_exit(&mut self, mut exit: Inst, region: Region) -> Value {
+        let (frame, value) = (&mut self.frames.all[region.0 as usize], self.module.code.next_index());
+        [exit.slots[0], exit.slots[1]] = [frame.marker.0, std::mem::replace(&mut frame.last_exit, value).0];
+        self.frames.top().is_left = true;
+        self.push(exit)
     }
 
     /// Ends a part of an `if` or a `switch`, and begins the next with the registers as the region found them.
@@ -287,12 +336,11 @@ impl Builder {
         self.begin_part(marker);
     }
 
-    /// Ends a part that is no longer reachable. The `unreachable` goes when the code is compacted, if the part has an
-    /// exit already.
+    /// Ends a part that is no longer reachable.
+    #[inline]
     fn seal_part(&mut self) {
-        if !self.code.last().is_some_and(|last| last.op.is_exit() && last.scope == self.scope) {
-            let marker = self.frames.top().marker;
-            self.push(Inst::new(Op::Unreachable, Type::VOID, [marker]));
+        if !self.frames.top().is_left {
+            self.push_exit(Inst::new(Op::Unreachable, Type::VOID, [Value::NONE]), self.region());
         }
         self.leave_scope();
     }
@@ -304,8 +352,12 @@ impl Builder {
     }
 
     fn exit(&mut self, op: Op, region: Region) -> Option<Value> {
-        let marker = self.frames.all[region.0 as usize].marker;
-        std::mem::take(&mut self.reachable).then(|| self.push(Inst::new(op, Type::VOID, [marker])))
+        if !std::mem::take(&mut self.reachable) {
+            return None;
+        }
+        let passed = &self.frames.all[region.0 as usize + 1..self.frames.depth];
+        self.may_have_far_exits = self.may_have_far_exits || passed.iter().any(|frame| self[frame.marker].op != Op::If);
+        Some(self.push_exit(Inst::new(op, Type::VOID, [Value::NONE]), region))
     }
 
     /// Gives a `loop` or a `repeat` the values for the loop's phis.
@@ -319,22 +371,44 @@ impl Builder {
     }
 
     fn close_loop(&mut self) {
-        if self.frames.top().iteration.is_some() {
-            self.begin_continuing();
-        }
         let (marker, carried) = (self.frames.top().marker, std::mem::take(&mut self.frames.top().carried));
+        let (mut repeat, frame) = (Inst::new(Op::Repeat, Type::VOID, [marker]), self.frames.top());
+        let (is_in_body, is_continued) = (frame.iteration.is_some(), frame.continues.any());
+        let last_values = if is_in_body && !is_continued && self.reachable {
+            self.continue_only_here(&carried, &mut repeat)
+        } else {
+            if is_in_body {
+                self.continue_after(Value(marker.0 + carried.len() as u32));
+            }
+            self.pass_carried(&mut repeat, &carried);
+            repeat.list_range().start
+        };
         let repeats = std::mem::take(&mut self.reachable);
-        let mut repeat = Inst::new(Op::Repeat, Type::VOID, [marker]);
-        self.pass_carried(&mut repeat, &carried);
         // Even a loop that never repeats has its `repeat`, so that writers meet one shape.
-        self.push(repeat);
+        self.push_exit(repeat, self.region());
         for index in 0..carried.len() {
             let phi = Value(marker.0 + 1 + index as u32);
-            if !repeats || self.list(&repeat)[index] == phi {
+            if !repeats || self.pool[last_values + index] == phi {
                 self.replace(phi, self.list(&self[marker])[index]);
             }
         }
         self.frames.top().carried = carried;
+    }
+
+    /// Most loops have no continuing part of their own, and only the end of the body leads there. What they carry then
+    /// needs no join. Returns where in the pool the body's last values are.
+    fn continue_only_here(&mut self, carried: &[Carried], repeat: &mut Inst) -> usize {
+        let mut exit = Inst::new(Op::Continue, Type::VOID, [Value::NONE]);
+        self.pass_carried(&mut exit, carried);
+        self.push_exit(exit, self.region());
+        self.begin_continuing_part();
+        let start = self.pool.len();
+        for &Carried { mask, scalar, .. } in carried {
+            let phi = self.push(Inst::new(Op::Phi, scalar.times(mask.count()), [self.scope]));
+            self.module.pool.push(phi);
+        }
+        repeat.set_list_range(start..self.pool.len());
+        exit.list_range().start
     }
 
     /// Merges the innermost block into the part around it, if all that leaves it is one exit at its own level.

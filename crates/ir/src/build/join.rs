@@ -5,7 +5,8 @@
 
 use dxshade_base::{IndexVec, Mask, Swizzle, limits};
 
-use super::{Builder, Picked, Reg};
+use super::lanes::Meeting;
+use super::{Builder, Reg};
 use crate::{Inst, Lane, Op, Scalar, Value};
 
 /// The exits that lead to one place, each with the registers that had changed by then.
@@ -28,6 +29,10 @@ impl Edges {
         self.exits.push((exit, start));
         self.changes.extend(changes);
         (self.changes.len() - start) * 5
+    }
+
+    pub(super) fn any(&self) -> bool {
+        !self.exits.is_empty()
     }
 
     pub(super) fn only_exit(&self) -> Option<Value> {
@@ -54,7 +59,7 @@ pub(super) struct Scratch {
     row_of: IndexVec<Reg, u32>,
     /// For each changed register, its lanes on each edge.
     rows: Vec<[Lane; 4]>,
-    /// For each phi, its row, its lanes and their type.
+    /// For each phi, the start of its row, its lanes and their type.
     phis: Vec<(usize, Mask, Scalar)>,
 }
 
@@ -62,47 +67,82 @@ impl Builder {
     /// Appends the phis of `landing`, and gives the registers their joined values. The registers must be as the edges
     /// started from; values up to `last_visible` can be used after the join as they are.
     pub(super) fn join(&mut self, edges: &Edges, landing: Value, last_visible: Value) {
-        self.reachable = !edges.exits.is_empty();
+        self.reachable = edges.any();
         if edges.changes.is_empty() {
             return;
         }
-        let mut scratch = std::mem::take(&mut self.joining);
+        let mut scratch = self.joining.take().unwrap_or_default();
         self.tabulate(edges, &mut scratch);
+        let Scratch { changed, rows, phis, .. } = &mut *scratch;
+        phis.clear();
         let edge_count = edges.exits.len();
-        scratch.phis.clear();
-        for (index, row) in scratch.rows.chunks_exact(edge_count).enumerate() {
-            let (mut joined, mut scalars) = (row[0], [None; 4]);
-            for (lane, scalar) in scalars.iter_mut().enumerate() {
-                let is_same = row[1..].iter().all(|lanes| lanes[lane] == joined[lane]);
-                if is_same && joined[lane].value() <= last_visible {
-                    continue;
-                }
-                joined[lane] = self.origin(joined[lane]);
-                let is_visible = joined[lane].value() <= last_visible || self[joined[lane].value()].is_constant();
-                if !is_visible || row[1..].iter().any(|lanes| self.origin(lanes[lane]) != joined[lane]) {
-                    *scalar = Some(self.common_scalar(row.iter().map(|lanes| lanes[lane])));
-                }
+        for (index, &reg) in changed.iter().enumerate() {
+            let row = &mut rows[index * edge_count..][..edge_count];
+            let (mut rest, scalars) = self.differing_lanes(row, last_visible);
+            let mut joined = row[0];
+            while !rest.is_empty() {
+                let (mask, scalar) = (self.related_lanes(row, rest, scalars), scalars[usize::from(rest.lowest())]);
+                let phi = self.push(Inst::new(Op::Phi, scalar.times(mask.count()), [landing]));
+                (joined, rest) = (Lane::blend(mask, phi.spread(mask), joined), rest & !mask);
+                phis.push((index * edge_count, mask, scalar));
             }
-            while let Some((mask, scalar)) = take_related_lanes(row, &mut scalars, |value| self.ty(value).lanes > 1) {
-                let phi = self.push(Inst::new(Op::Phi, scalar.times(mask.count()), [landing])).spread(mask);
-                mask.lanes().map(usize::from).for_each(|lane| joined[lane] = phi[lane]);
-                scratch.phis.push((index, mask, scalar));
-            }
-            *self.registers.lanes_mut(scratch.changed[index]) = joined;
+            *self.registers.lanes_mut(reg) = joined;
         }
-        for (edge, &(exit, _)) in edges.exits.iter().enumerate() {
+        for (edge, &(exit, _)) in edges.exits.iter().enumerate().filter(|_| !phis.is_empty()) {
             let start = self.pool.len();
             self.before(exit, |builder| {
-                for &(index, mask, scalar) in &scratch.phis {
-                    let lanes = &scratch.rows[index * edge_count + edge];
-                    let value = builder.gather_picked(Picked::swizzled(lanes, Swizzle::IDENTITY, mask), scalar);
+                for &(row, mask, scalar) in phis.iter() {
+                    let value = builder.gather_swizzled(&rows[row + edge], Swizzle::IDENTITY, mask, scalar);
                     builder.module.pool.push(value);
                 }
             });
             let end = self.pool.len();
             self.module.code[exit].set_list_range(start..end);
         }
-        self.joining = scratch;
+        self.joining = Some(scratch);
+    }
+
+    /// The lanes of a register that need a phi, and the type of each. The first edge is left with what the others are.
+    #[inline(always)]
+    fn differing_lanes(&self, row: &mut [[Lane; 4]], last_visible: Value) -> (Mask, [Scalar; 4]) {
+        let (mut differing, mut scalars, untraced) = (Mask::NONE, [Scalar::Void; 4], row[0]);
+        let mut is_suspect = untraced.map(|lane| lane.value() > last_visible);
+        for lanes in &row[1..] {
+            is_suspect = std::array::from_fn(|lane| is_suspect[lane] | (lanes[lane] != untraced[lane]));
+        }
+        for lane in (0..4).filter(|&lane| is_suspect[lane]) {
+            let first = self.origin(untraced[lane]);
+            let origin = &self[first.value()];
+            let (mut differs, mut meeting) =
+                (first.value() > last_visible && !origin.is_constant(), Meeting::default().with(origin));
+            for lanes in &row[1..] {
+                let other = self.origin(lanes[lane]);
+                (differs, meeting) = (differs | (other != first), meeting.with(&self[other.value()]));
+            }
+            if differs {
+                (differing, scalars[lane]) = (differing | Mask::lane(lane as u8), meeting.scalar());
+            } else {
+                row[0][lane] = first;
+            }
+        }
+        (differing, scalars)
+    }
+
+    /// The lanes for one phi: the lowest of `rest`, and those of its type that some edge computed together with it.
+    /// Unrelated scalars that only share a register stay apart, so that one does not keep the other alive.
+    #[inline(always)]
+    fn related_lanes(&self, row: &[[Lane; 4]], rest: Mask, scalars: [Scalar; 4]) -> Mask {
+        let (first, mut related) = (usize::from(rest.lowest()), Mask::lane(rest.lowest()));
+        if rest == related {
+            return related;
+        }
+        for lanes in row.iter().filter(|lanes| self.ty(lanes[first].value()).lanes > 1) {
+            for lane in 1..4 {
+                let is_related = lanes[lane].value() == lanes[first].value() && scalars[lane] == scalars[first];
+                related |= Mask::new(u8::from(is_related) << lane);
+            }
+        }
+        related & rest
     }
 
     fn tabulate(&mut self, edges: &Edges, Scratch { changed, row_of, rows, .. }: &mut Scratch) {
@@ -118,7 +158,7 @@ impl Builder {
                     self.hidden_work += edge_count * 4;
                     if self.hidden_work / 8 > limits::IR_INSTRUCTIONS {
                         // `check_limits` now fails, so the phis no longer matter.
-                        return rows.clear();
+                        return changed.clear();
                     }
                     row_of[reg] = changed.len() as u32;
                     changed.push(reg);
@@ -128,24 +168,4 @@ impl Builder {
             }
         }
     }
-}
-
-/// Takes the lanes for one phi: the lowest that is left, and those of its type that some edge computed together with
-/// it. Unrelated scalars that only share a register stay apart, so that one does not keep the other alive.
-fn take_related_lanes(
-    row: &[[Lane; 4]],
-    scalars: &mut [Option<Scalar>; 4],
-    is_vector: impl Fn(Value) -> bool,
-) -> Option<(Mask, Scalar)> {
-    let first = scalars.iter().position(Option::is_some)?;
-    let scalar = scalars[first].take()?;
-    let mut mask = Mask::lane(first as u8);
-    for lane in first + 1..4 {
-        let related = |lanes: &[Lane; 4]| lanes[lane].value() == lanes[first].value() && is_vector(lanes[lane].value());
-        if scalars[lane] == Some(scalar) && row.iter().any(related) {
-            scalars[lane] = None;
-            mask |= Mask::lane(lane as u8);
-        }
-    }
-    Some((mask, scalar))
 }

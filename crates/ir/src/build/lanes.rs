@@ -10,47 +10,12 @@ use crate::{Flags, Inst, Lane, Op, Scalar, Type, Value};
 
 /// One to four lanes, with the first repeated to fill the rest. Every source operand passes through here, and so
 /// nothing has to loop over a count.
-#[derive(Clone, Copy)]
+type Picked = [Lane; 4];
 
-pub struct Picked {
-    lanes: [Lane; 4],
-    count: u8,
-}
-
-impl Picked {
-    /// The positions of a swizzle that `mask` selects.
-    #[inline(always)]
-    pub fn swizzled(lanes: &[Lane; 4], swizzle: Swizzle, mask: Mask) -> Self {
-        Self { lanes: swizzle.packed(mask).map(|lane| lanes[usize::from(lane)]), count: mask.count() }
-    }
-
-    #[inline(always)]
-    fn from_slice(lanes: &[Lane]) -> Self {
-        Self { lanes: std::array::from_fn(|index| *lanes.get(index).unwrap_or(&lanes[0])), count: lanes.len() as u8 }
-    }
-
-    #[inline(always)]
-    fn has_one_source(self) -> bool {
-        let [x, y, z, w] = self.lanes;
-        x.shares_value_with([y, z, w])
-    }
-
-    /// The lanes' positions in their values, and 0 past the count.
-    #[inline(always)]
-    fn positions(self) -> u8 {
-        Swizzle::new(self.lanes.map(Lane::position)).0 & self.used_bits()
-    }
-
-    /// Whether lanes of one value of this type are that value.
-    #[inline(always)]
-    fn is_all_of(self, ty: Type) -> bool {
-        ty.lanes == self.count && self.positions() == Swizzle::IDENTITY.0 & self.used_bits()
-    }
-
-    #[inline(always)]
-    fn used_bits(self) -> u8 {
-        ((1u32 << (2 * self.count)) - 1) as u8
-    }
+/// The bits of a swizzle that count, for so many lanes.
+#[inline(always)]
+fn used_bits(count: u8) -> u8 {
+    (0xff3f_0f03_u32.rotate_left(8) >> (8 * (count & 3))) as u8
 }
 
 impl Builder {
@@ -65,13 +30,13 @@ impl Builder {
         let source = self.origin(value.lane(lane));
         match self.ty(source.value()) {
             Type { lanes: 1, .. } => source.value(),
-            ty => self.swizzle_computed(source.value(), source.position(), ty.lane()),
+            ty => self.extract_computed(source, ty.scalar),
         }
     }
 
     /// The first `count` positions of a swizzle.
     pub fn swizzle(&mut self, value: Value, swizzle: Swizzle, count: u8) -> Value {
-        self.gather_swizzled(value.lanes(), swizzle, Mask::first(count), self.ty(value).scalar)
+        self.gather_swizzled(&value.lanes(), swizzle, Mask::first(count), self.ty(value).scalar)
     }
 
     /// The first lane, `count` times.
@@ -93,14 +58,6 @@ impl Builder {
     /// The first `count` lanes, with zeros where the value has too few.
     pub fn resize(&mut self, value: Value, count: u8) -> Value {
         self.gather(&self.padded_lanes(value)[..count.into()], self.ty(value).scalar)
-    }
-
-    /// Two scalars of one type as a vector.
-    pub fn pair(&mut self, [x, y]: [Value; 2]) -> Value {
-        let (x, y) = (self.origin(x.lane(0)), self.origin(y.lane(0)));
-        let picked = Picked { lanes: [x, y, x, x], count: 2 };
-        let scalar = self.ty(x.value()).scalar;
-        if picked.has_one_source() { self.gather_again(picked, scalar) } else { self.compose_origins(picked, scalar) }
     }
 
     /// The lanes of several values in a row: four at most.
@@ -126,138 +83,163 @@ impl Builder {
 
     /// One to four lanes of any types, each read as `scalar`. Numbers must have its width.
     pub fn gather(&mut self, lanes: &[Lane], scalar: Scalar) -> Value {
-        self.gather_picked(Picked::from_slice(lanes), scalar)
+        let picked = std::array::from_fn(|index| *lanes.get(index).unwrap_or(&lanes[0]));
+        self.gather_picked(picked, scalar.times(lanes.len() as u8))
     }
 
     /// [`gather`](Self::gather) of the lanes of a register that `mask` selects.
     pub fn gather_masked(&mut self, lanes: [Lane; 4], mask: Mask, scalar: Scalar) -> Value {
-        self.gather_swizzled(lanes, Swizzle::IDENTITY, mask, scalar)
+        self.gather_swizzled(&lanes, Swizzle::IDENTITY, mask, scalar)
     }
 
     /// Likewise, of the positions of a swizzle that `mask` selects.
     #[inline(always)]
-    pub fn gather_swizzled(&mut self, lanes: [Lane; 4], swizzle: Swizzle, mask: Mask, scalar: Scalar) -> Value {
-        self.gather_picked(Picked::swizzled(&lanes, swizzle, mask), scalar)
+    pub fn gather_swizzled(&mut self, lanes: &[Lane; 4], swizzle: Swizzle, mask: Mask, scalar: Scalar) -> Value {
+        self.gather_picked(swizzle.pick(mask, lanes), scalar.times(mask.count()))
     }
 
-    /// Likewise, of lanes that have been picked.
     #[inline(always)]
-    pub fn gather_picked(&mut self, picked: Picked, scalar: Scalar) -> Value {
-        let first = picked.lanes[0].value();
+    pub(super) fn gather_picked(&mut self, picked: Picked, ty: Type) -> Value {
+        let first = picked[0].value();
         let source = &self[first];
         // Half of all operands are one scalar.
-        if picked.count == 1 && source.ty == scalar.times(1) {
-            return first;
+        if ty.lanes == 1 {
+            return if source.ty == ty { first } else { self.gather_lane(picked[0], ty.scalar) };
         }
-        if !picked.has_one_source() || source.ty.scalar != scalar {
-            return self.gather_mixed(picked, scalar);
+        let [x, y, z, w] = picked;
+        match Lane::swizzle_of_one_value(picked).map(|swizzle| swizzle & used_bits(ty.lanes)) {
+            Some(swizzle) if source.ty == ty && swizzle == Swizzle::IDENTITY.0 & used_bits(ty.lanes) => first,
+            Some(swizzle) if source.ty.scalar == ty.scalar && !matches!(source.op, Op::Compose | Op::Const) => {
+                self.swizzle_computed(first, swizzle, ty)
+            }
+            _ => self.gather_mixed(x, y, z, w, ty),
         }
-        if picked.is_all_of(source.ty) {
-            return first;
-        }
-        if matches!(source.op, Op::Compose | Op::Const) {
-            return self.gather_mixed(picked, scalar);
-        }
-        self.swizzle_computed(first, picked.positions(), scalar.times(picked.count))
     }
 
-    /// The most common instruction of all: lanes of one value that is neither a constant nor itself a `compose`.
+    /// One lane of any type, read as `scalar`.
     #[inline(never)]
-    fn swizzle_computed(&mut self, source: Value, positions: u8, ty: Type) -> Value {
-        let slots = [0, 1, 2, 3].map(|lane| if lane < ty.lanes { source.0 } else { 0 });
-        let inst = Inst { slots, operand_count: ty.lanes, ..Inst::new(Op::Compose, ty, []).with_aux(positions) };
+    pub(super) fn gather_lane(&mut self, lane: Lane, scalar: Scalar) -> Value {
+        let lane = self.origin(lane);
+        let source = &self[lane.value()];
+        if source.ty.scalar == scalar {
+            return if source.ty.lanes == 1 { lane.value() } else { self.extract_computed(lane, scalar) };
+        }
+        if is_raw_bits(source, scalar) {
+            return self.constant(scalar.times(1), [source.bits(); 4]);
+        }
+        if source.ty.lanes > 1 && (scalar == Scalar::Bool || source.ty.scalar == Scalar::Bool) {
+            let single = self.extract_computed(lane, source.ty.scalar);
+            return self.reinterpret(single, scalar);
+        }
+        // One bitcast of a whole source serves all its readers.
+        let recast = self.reinterpret(lane.value(), scalar);
+        self.extract(recast, lane.position())
+    }
+
+    /// With the next, the most common instruction of all: lanes of one value that is no constant and no `compose`.
+    #[inline(never)]
+    fn extract_computed(&mut self, lane: Lane, scalar: Scalar) -> Value {
+        self.intern_inline(
+            Inst::new(Op::Compose, scalar.times(1), [lane.value()]).with_aux(lane.position()),
+            Value::NONE,
+        )
+    }
+
+    #[inline(never)]
+    fn swizzle_computed(&mut self, source: Value, swizzle: u8, ty: Type) -> Value {
+        let slots =
+            [source.0, source.0, if ty.lanes > 2 { source.0 } else { 0 }, if ty.lanes > 3 { source.0 } else { 0 }];
+        let inst = Inst { slots, operand_count: ty.lanes, ..Inst::new(Op::Compose, ty, []).with_aux(swizzle) };
         self.intern_inline(inst, Value::NONE)
     }
 
-    /// Lanes that are where they were computed, have the right type, and are not simply one whole value.
-    #[inline(always)]
-    fn compose_origins(&mut self, picked: Picked, scalar: Scalar) -> Value {
-        let sources = picked.lanes.map(Lane::value);
-        let mut inst = Inst::new(Op::Compose, scalar.times(picked.count), sources).with_aux(picked.positions());
-        inst.operand_count = picked.count;
-        inst.slots = std::array::from_fn(|lane| if lane < picked.count.into() { sources[lane].0 } else { 0 });
-        if self[sources[0]].is_constant() && sources.iter().all(|&source| self[source].is_constant()) {
-            inst.flags = Flags::CONSTANT;
+    /// Two to four lanes. They come one by one, since an array would come through memory.
+    #[inline(never)]
+    fn gather_mixed(&mut self, x: Lane, y: Lane, z: Lane, w: Lane, ty: Type) -> Value {
+        let code = self.code.as_slice();
+        let trace = |mut lane: Lane| loop {
+            match &code[lane.value().0 as usize] {
+                inst @ Inst { op: Op::Compose, .. } => lane = inst.source(lane.position()),
+                inst => return (lane, inst),
+            }
+        };
+        let traced = [trace(x), trace(y), trace(z), trace(w)];
+        let (picked, sources) = (traced.map(|(lane, _)| lane), traced.map(|(_, source)| source));
+        if sources.iter().any(|source| source.ty.scalar != ty.scalar) {
+            return self.gather_converted(picked, ty);
         }
-        self.intern_inline(inst, Value::NONE)
+        let swizzle = Swizzle::new(picked.map(Lane::position)).0 & used_bits(ty.lanes);
+        if sources[0].ty == ty && Lane::swizzle_of_one_value(picked) == Some(Swizzle::IDENTITY.0 & used_bits(ty.lanes))
+        {
+            return picked[0].value();
+        }
+        let is_constant = sources.iter().all(|source| source.is_constant());
+        let flags = if is_constant { Flags::CONSTANT } else { Flags::empty() };
+        let [x, y, z, w] = picked.map(|lane| lane.value().0);
+        let slots = [x, y, if ty.lanes > 2 { z } else { 0 }, if ty.lanes > 3 { w } else { 0 }];
+        let inst = Inst::new(Op::Compose, ty, []).with_aux(swizzle).with_flags(flags);
+        self.intern_inline(Inst { slots, operand_count: ty.lanes, ..inst }, Value::NONE)
     }
 
+    /// Lanes that are where they were computed, and not all of the right type.
     #[inline(never)]
-    fn gather_mixed(&mut self, picked: Picked, scalar: Scalar) -> Value {
-        let (head, source) = (picked.lanes[0].value(), &self[picked.lanes[0].value()]);
-        // An immediate that a `mov` left untyped, or a lane that nothing wrote.
-        if picked.has_one_source()
-            && (source.op == Op::Nop || source.op == Op::Const && source.ty.bits() == scalar.bits())
-        {
-            return self.constant(scalar.times(picked.count), [source.bits(); 4]);
+    fn gather_converted(&mut self, mut picked: Picked, ty: Type) -> Value {
+        let sources = picked.map(|lane| &self[lane.value()]);
+        if sources.iter().all(|source| is_raw_bits(source, ty.scalar)) {
+            return self.constant(ty, sources.map(Inst::bits));
         }
-        // A computed number that is read as another type, as every word of memory is.
-        if picked.has_one_source()
-            && source.ty.scalar.bits() == scalar.bits()
-            && !matches!(source.op, Op::Compose | Op::Const)
-        {
-            let recast = self.bitcast(head, source.ty.of(scalar));
-            return self.gather_picked(
-                Picked { lanes: picked.lanes.map(|lane| recast.lane(lane.position())), ..picked },
-                scalar,
-            );
-        }
-        let mut picked = Picked { lanes: picked.lanes.map(|lane| self.origin(lane)), ..picked };
-        let [first, others @ ..] = picked.lanes.map(|lane| self.ty(lane.value()));
-        let (from, has_one_source) = (first.scalar, picked.has_one_source());
-        let has_one_type = from != Scalar::Void && others.iter().all(|other| other.scalar == from);
-        if has_one_type && from == scalar {
-            let is_whole = has_one_source && picked.is_all_of(first);
-            return if is_whole { picked.lanes[0].value() } else { self.compose_origins(picked, scalar) };
-        }
-        let is_raw_bits = |inst: &Inst| inst.op == Op::Nop || inst.op == Op::Const && inst.ty.bits() == scalar.bits();
-        if picked.lanes.iter().all(|lane| is_raw_bits(&self[lane.value()])) {
-            return self.constant(scalar.times(picked.count), picked.lanes.map(|lane| self[lane.value()].bits()));
-        }
+        let (from, has_one_source) = (sources[0].ty.scalar, Lane::swizzle_of_one_value(picked).is_some());
+        let has_one_type = sources.iter().all(|source| source.ty.scalar == from);
         // One bitcast of a whole source serves all its readers. Of several sources, one bitcast of the whole is less.
-        if has_one_type && (!has_one_source || scalar == Scalar::Bool || from == Scalar::Bool) {
-            let value = self.gather_again(picked, from);
-            return self.reinterpret(value, scalar);
+        if has_one_type && (!has_one_source || ty.scalar == Scalar::Bool || from == Scalar::Bool) {
+            let value = self.gather_picked(picked, ty.of(from));
+            return self.reinterpret(value, ty.scalar);
         }
         let mut last = (Value::NONE, Value::NONE);
-        for lane in &mut picked.lanes {
+        for lane in &mut picked {
             if !lane.value().is_some() {
-                *lane = self.scalar(scalar, 0).lane(0);
+                *lane = self.scalar(ty.scalar, 0).lane(0);
                 continue;
             }
             if lane.value() != last.0 {
-                last = (lane.value(), self.reinterpret(lane.value(), scalar));
+                last = (lane.value(), self.reinterpret(lane.value(), ty.scalar));
             }
             *lane = last.1.lane(lane.position());
         }
-        self.gather_again(picked, scalar)
-    }
-
-    #[inline(never)]
-    fn gather_again(&mut self, picked: Picked, scalar: Scalar) -> Value {
-        self.gather_picked(picked, scalar)
+        self.gather_picked(picked, ty)
     }
 
     /// Each lane read as `scalar`.
+    #[inline]
     pub fn reinterpret(&mut self, value: Value, scalar: Scalar) -> Value {
-        let ty = self.ty(value);
-        match (ty.scalar, scalar) {
-            (from, to) if from == to => value,
-            (Scalar::Bool, _) => {
-                let (ones, zero) = (self.int(ty.of(scalar), !0), self.zero(ty.of(scalar)));
-                self.op(Op::Select, [value, ones, zero])
-            }
-            (_, Scalar::Bool) => {
-                let bits = if ty.scalar == Scalar::F32 { self.bitcast(value, ty.of(Scalar::I32)) } else { value };
-                let zero = self.zero(self.ty(bits));
-                self.op(Op::INe, [bits, zero])
-            }
-            _ => self.bitcast(value, ty.of(scalar)),
+        match self.ty(value) {
+            ty if ty.scalar == scalar => value,
+            ty if ty.scalar == Scalar::Bool || scalar == Scalar::Bool => self.to_or_from_bool(value, ty.of(scalar)),
+            ty => self.bitcast(value, ty.of(scalar)),
         }
     }
 
+    fn to_or_from_bool(&mut self, value: Value, ty: Type) -> Value {
+        if ty.scalar != Scalar::Bool {
+            let (ones, zero) = (self.int(ty, !0), self.zero(ty));
+            return self.op(Op::Select, [value, ones, zero]);
+        }
+        let bits = if self.ty(value).scalar == Scalar::F32 { self.bitcast(value, ty.of(Scalar::I32)) } else { value };
+        self.op_int(Op::INe, bits, 0)
+    }
+
     /// The same bits as another type of the same size. Where lanes differ in width, low parts come first.
-    pub fn bitcast(&mut self, mut value: Value, ty: Type) -> Value {
+    #[inline(never)]
+    pub fn bitcast(&mut self, value: Value, ty: Type) -> Value {
+        let source = &self[value];
+        if matches!(source.op, Op::Bitcast | Op::Select) || source.is_constant() || source.ty == ty {
+            return self.simplified_bitcast(value, ty);
+        }
+        self.intern_inline(Inst::new(Op::Bitcast, ty, [value]), Value::NONE)
+    }
+
+    #[inline(never)]
+    fn simplified_bitcast(&mut self, mut value: Value, ty: Type) -> Value {
         if self[value].op == Op::Bitcast {
             value = self[value].operand(0);
         }
@@ -272,23 +254,40 @@ impl Builder {
     /// agree, else `i32`: a driver may flush a denormal or quiet a NaN that passes as a float. A constant that is an
     /// ordinary float agrees with floats.
     pub fn common_scalar(&self, lanes: impl Iterator<Item = Lane>) -> Scalar {
-        let (mut computed, mut constant, mut constants_are_floats) = (None, None, true);
-        for inst in lanes.map(|lane| &self[self.origin(lane).value()]) {
-            match inst.op {
-                Op::Nop => {}
-                Op::Const if inst.ty == Type::I32 => {
-                    let float = f32::from_bits(inst.bits() as u32);
-                    constant = Some(Scalar::I32);
-                    constants_are_floats &= inst.bits() == 0 || float.is_normal() || float.is_infinite();
-                }
-                _ if *computed.get_or_insert(inst.ty.scalar) != inst.ty.scalar => return Scalar::I32,
-                _ => {}
-            }
+        lanes.fold(Meeting::default(), |meeting, lane| meeting.with(&self[self.origin(lane).value()])).scalar()
+    }
+}
+
+/// Whether it is an immediate that a `mov` left untyped, or a lane that nothing wrote.
+#[inline(always)]
+fn is_raw_bits(inst: &Inst, scalar: Scalar) -> bool {
+    inst.op == Op::Nop || inst.op == Op::Const && inst.ty.bits() == scalar.bits()
+}
+
+/// The types of lanes that meet: a bit for each scalar, and one for `i32` constants that are ordinary floats too.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Meeting(u32);
+
+impl Meeting {
+    const AMBIGUOUS: u32 = 1 << 31;
+
+    /// Adds a lane that `origin` computed.
+    #[inline(always)]
+    pub(super) fn with(self, origin: &Inst) -> Self {
+        let float = f32::from_bits(origin.bits() as u32);
+        let is_ambiguous = origin.op == Op::Const
+            && origin.ty == Type::I32
+            && (origin.bits() == 0 || float.is_normal() || float.is_infinite());
+        Self(self.0 | if is_ambiguous { Self::AMBIGUOUS } else { 1 << origin.ty.scalar as u32 })
+    }
+
+    #[inline]
+    pub(super) fn scalar(self) -> Scalar {
+        // A lane that nothing wrote agrees with all.
+        let types = self.0 & !(1 << Scalar::Void as u32);
+        if types & !Self::AMBIGUOUS == 1 << Scalar::F32 as u32 {
+            return Scalar::F32;
         }
-        match (computed, constant) {
-            (Some(Scalar::F32), _) if constants_are_floats => Scalar::F32,
-            (Some(scalar), None) => scalar,
-            _ => Scalar::I32,
-        }
+        Scalar::from_number(types.trailing_zeros()).filter(|_| types.is_power_of_two()).unwrap_or(Scalar::I32)
     }
 }

@@ -7,9 +7,9 @@
 //! |---|---|
 //! | `constants`, `lanes` | constants; swizzles, `gather` and bitcasts |
 //! | `arithmetic` | `op`, `convert`, `select`, through `fold`, `simplify` and `cse` |
-//! | `access`, `sized`, `parameters` | inputs, outputs, memory and resources; pipeline state |
+//! | `access`, `words`, `sized`, `parameters` | inputs, outputs, memory and resources; pipeline state |
 //! | `registers`, `flow`, `join` | variables in SSA form, and the regions that they flow through |
-//! | `edit`, `compact` | splicing code in, then putting it in order without what is dead |
+//! | `edit`, `liveness`, `schedule`, `compact` | splicing code in, then putting it in order without what is dead |
 //! | `portable` | Direct3D's edge cases, spelled out for other targets |
 
 mod access;
@@ -22,11 +22,14 @@ mod flow;
 mod fold;
 mod join;
 mod lanes;
+mod liveness;
 mod parameters;
 mod portable;
 mod registers;
+mod schedule;
 mod simplify;
 mod sized;
+mod words;
 
 use std::ops::Deref;
 
@@ -36,10 +39,12 @@ use dxshade_base::{Result, limits};
 pub use self::access::MAX_CONSTANT_ROWS;
 pub use self::flow::{Carried, Checkpoint, Region};
 pub(crate) use self::fold::float_value;
-pub use self::lanes::Picked;
+
 pub use self::parameters::ParameterType;
 pub use self::portable::Portable;
 pub use self::registers::Reg;
+pub use self::schedule::Schedule;
+pub use self::words::Address;
 use crate::{Effect, Flags, Inst, Interface, Module, Op, Type, Value, errors};
 
 /// Holds a [`Module`], which it dereferences to, and every buffer that building one needs. All are reused.
@@ -56,6 +61,7 @@ pub struct Builder {
     scope: Value,
     /// False from an exit to the end of its part. What is built meanwhile is thrown away.
     reachable: bool,
+
     /// Reads and convergent operations before this are not reused.
     fence: Value,
     /// While splicing, the first instruction of the splice. Only constants before it are reused.
@@ -64,12 +70,18 @@ pub struct Builder {
     hidden_work: usize,
     /// The offset of a parameter that cannot be read from there.
     misplaced_parameter: Option<u32>,
+    /// False if no exit passes through a region other than an `if`.
+    pub(crate) may_have_far_exits: bool,
     table: cse::Table,
     registers: registers::Registers,
     frames: flow::Frames,
-    joining: join::Scratch,
+    /// Taken while in use.
+    joining: Option<Box<join::Scratch>>,
     splices: Vec<edit::Splice>,
+    pub(crate) schedule: Schedule,
     compacting: compact::Scratch,
+    /// The length of the code if it has not changed since it was compacted; else 0.
+    compacted_length: usize,
 }
 
 impl Builder {
@@ -92,6 +104,9 @@ impl Builder {
         self.fence = Value::NONE;
         self.splice_start = Value::NONE;
         self.hidden_work = 0;
+
+        self.compacted_length = 0;
+        self.may_have_far_exits = false;
         self.table.clear();
         self.registers.clear();
         self.frames.clear();
@@ -150,6 +165,7 @@ impl Builder {
         self.intern_with_list(inst, since)
     }
 
+    #[inline(always)]
     fn append_write(&mut self, inst: Inst) -> Value {
         if !self.reachable {
             return if inst.ty == Type::VOID { Value::NONE } else { self.zero(inst.ty) };

@@ -4,7 +4,7 @@
 //! a part of a region makes it. Closing the part undoes the log, and an exit copies what the log names: so a join
 //! costs what its region wrote, and not the size of the register file.
 
-use dxshade_base::{IndexVec, Mask, index_type};
+use dxshade_base::{IndexVec, Mask, Swizzle, index_type};
 
 use super::Builder;
 use crate::{Lane, Scalar, Value};
@@ -82,7 +82,7 @@ impl Registers {
         written.filter(move |reg| reg.0 < mark.register_count).map(|reg| (reg, self.states[reg].lanes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn lanes_mut(&mut self, reg: Reg) -> &mut [Lane; 4] {
         let state = &mut self.states[reg];
         if state.epoch != self.epoch {
@@ -108,23 +108,23 @@ impl Builder {
         self.registers.states[reg].lanes
     }
 
-    /// Likewise, without a copy.
-    #[inline]
-    pub fn lanes_in(&self, reg: Reg) -> &[Lane; 4] {
-        &self.registers.states[reg].lanes
-    }
-
     /// The lanes in `mask`, as `scalar`.
     pub fn read(&mut self, reg: Reg, mask: Mask, scalar: Scalar) -> Value {
-        self.gather_masked(self.lanes_of(reg), mask, scalar)
+        self.read_swizzled(reg, Swizzle::IDENTITY, mask, scalar)
+    }
+
+    /// Likewise, the positions of a swizzle that `mask` selects.
+    #[inline(always)]
+    pub fn read_swizzled(&mut self, reg: Reg, swizzle: Swizzle, mask: Mask, scalar: Scalar) -> Value {
+        self.gather_picked(swizzle.pick(mask, &self.registers.states[reg].lanes), scalar.times(mask.count()))
     }
 
     /// Gives each lane in `mask` the same lane of `lanes`.
-    #[inline]
+    #[inline(always)]
     pub fn write_lanes(&mut self, reg: Reg, mask: Mask, lanes: [Lane; 4]) {
         if self.reachable {
             let held = self.registers.lanes_mut(reg);
-            *held = std::array::from_fn(|lane| if mask.has(lane as u8) { lanes[lane] } else { held[lane] });
+            *held = Lane::blend(mask, lanes, *held);
         }
     }
 

@@ -6,38 +6,52 @@
 use super::Builder;
 use crate::{Inst, Op, Scalar, Value};
 
+/// When [`Builder::simplify`] may do something with an operation whose first operand is no constant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trigger {
+    Never,
+    /// An operand is an `fneg`.
+    Negation,
+    /// The second operand is a constant that may be an identity, or that may combine with the first's.
+    Constant,
+    Choice,
+    OneLane,
+    Always,
+}
+
+const fn trigger(op: Op) -> Trigger {
+    match op {
+        Op::FAdd | Op::FNeg => Trigger::Negation,
+        Op::IAdd | Op::IMul | Op::And | Op::Or | Op::Xor | Op::IEq | Op::INe => Trigger::Constant,
+        Op::ISub | Op::Shl | Op::SShr | Op::UShr | Op::UDiv | Op::SDiv => Trigger::Constant,
+        Op::Select => Trigger::Choice,
+        Op::Dot | Op::LegacyDot => Trigger::OneLane,
+        Op::INeg | Op::Not | Op::FAbs | Op::Saturate | Op::Bitcast | Op::Any => Trigger::Always,
+        Op::FResize | Op::SResize | Op::UResize => Trigger::Always,
+        _ => Trigger::Never,
+    }
+}
+
+static TRIGGERS: [Trigger; Op::ALL.len()] = crate::table_by_op!(trigger);
+
 impl Builder {
-    /// A quick test that most instructions fail, for one whose first operand is no constant. It errs toward yes.
+    /// A quick test that most instructions fail, for one whose first operand is no constant. It errs toward yes, and
+    /// debug builds check that.
     #[inline(always)]
     pub(super) fn may_simplify(&self, inst: &Inst) -> bool {
-        let (first, second) = (self[inst.operand(0)].op, &self[inst.operand(1)]);
-        match inst.op {
-            Op::FMul | Op::FMad | Op::FDiv | Op::FMin | Op::FMax | Op::FLt | Op::FGe | Op::FEq | Op::FNe => false,
-            Op::Sqrt
-            | Op::Rsqrt
-            | Op::Exp2
-            | Op::Log2
-            | Op::SToF
-            | Op::UToF
-            | Op::SLt
-            | Op::SGe
-            | Op::ULt
-            | Op::UGe => false,
-            Op::SMin | Op::SMax | Op::UMin | Op::UMax => false,
-            Op::FAdd | Op::FNeg => first == Op::FNeg || second.op == Op::FNeg,
-            Op::IAdd | Op::IMul | Op::And | Op::Or | Op::Xor | Op::IEq | Op::INe => match second.op {
-                Op::Const => {
-                    first == Op::Select
-                        || first == inst.op
-                        || first == Op::INeg
-                        || (second.bits() as u8).wrapping_add(1) < 3
-                }
-                op => first == Op::INeg || op == Op::INeg || second.is_constant(),
-            },
-            Op::Select => first == Op::Not || inst.ty.scalar == Scalar::Bool || inst.operand(1) == inst.operand(2),
-            Op::Dot => self.ty(inst.operand(0)).lanes == 1,
-            Op::Saturate => first == Op::Saturate,
-            Op::Bitcast => first == Op::Select,
+        let trigger = TRIGGERS[inst.op as usize];
+        if trigger == Trigger::Never {
+            return false;
+        }
+        let (first, second) = (&self[inst.operand(0)], &self[inst.operand(1)]);
+        match trigger {
+            Trigger::Negation => first.op == Op::FNeg || second.op == Op::FNeg,
+            Trigger::Constant if second.op == Op::Const => may_absorb(inst.op, first, second.bits()),
+            Trigger::Constant => first.op == Op::INeg || second.op == Op::INeg || second.is_constant(),
+            Trigger::Choice => {
+                first.op == Op::Not || inst.ty.scalar == Scalar::Bool || inst.operand(1) == inst.operand(2)
+            }
+            Trigger::OneLane => first.ty.lanes == 1,
             _ => true,
         }
     }
@@ -152,4 +166,14 @@ impl Builder {
             _ => None,
         }
     }
+}
+
+/// Whether an operation on `first` and a constant of these bits may be simpler than it looks.
+#[inline(always)]
+pub(super) fn may_absorb(op: Op, first: &Inst, bits: u64) -> bool {
+    let is_identity = match op {
+        Op::IAdd | Op::ISub | Op::Shl | Op::SShr | Op::UShr => bits == 0,
+        _ => (bits as u8).wrapping_add(1) < 3,
+    };
+    is_identity || first.op == Op::Select || first.op == op || first.op == Op::INeg
 }

@@ -56,22 +56,8 @@ impl Builder {
 
     fn sized_index(&mut self, handle: Value, address: Value, bytes: u32) -> Value {
         let stride = self.mark_sized(handle).unwrap_or(0);
+        let address = self.split_address(address);
         let (base, offset) = self.unit_index(address, stride, bytes);
-        self.op_int(Op::IAdd, base, offset)
-    }
-
-    /// An address in a raw or structured buffer, as a number of units of so many bytes: a value plus a constant.
-    pub(super) fn unit_index(&mut self, address: Value, stride: u32, bytes: u32) -> (Value, u64) {
-        if self.ty(address).lanes == 1 {
-            return (self.op_int(Op::UShr, address, bytes.ilog2().into()), 0);
-        }
-        let index = self.extract(address, 0);
-        let structure = if stride == bytes { index } else { self.op_int(Op::IMul, index, (stride / bytes).into()) };
-        if let Some(offset) = self.lane_bits(address.lane(1)) {
-            return (structure, offset >> bytes.ilog2());
-        }
-        let offset = self.extract(address, 1);
-        let units = self.op_int(Op::UShr, offset, bytes.ilog2().into());
-        (self.op(Op::IAdd, [structure, units]), 0)
+        self.op_int(Op::IAdd, base, offset.into())
     }
 }

@@ -14,7 +14,8 @@ const MAX_PUSHED_BYTES: u32 = 4096;
 pub(super) fn bind(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeline<'_>) -> Result<()> {
     let bindings = pipeline.bindings;
     check(bindings)?;
-    builder.module.note_usage();
+    builder.make_schedule();
+    builder.note_scheduled_usage();
     layout.assign(&builder.interface, bindings, pipeline.combine_samplers)?;
     let is_pushed = layout.placements.iter().any(|placement| placement.push_constants.is_some());
     if !is_pushed
@@ -22,6 +23,7 @@ pub(super) fn bind(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeli
     {
         return Ok(());
     }
+    builder.compact();
     builder.reopen();
     builder.for_each(
         |inst| inst.op.info().operands.first() == Some(&crate::Operand::Handle),
@@ -43,9 +45,9 @@ pub(super) fn bind(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeli
         },
     );
     builder.check_limits()?;
-    builder.compact();
+    builder.make_schedule();
     // An offset may have come from a uniform buffer that is new.
-    builder.module.note_usage();
+    builder.note_scheduled_usage();
     layout.assign(&builder.interface, bindings, pipeline.combine_samplers)
 }
 

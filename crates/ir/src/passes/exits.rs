@@ -11,8 +11,12 @@ use crate::{Builder, Inst, Lane, Module, Op, Scalar, Value};
 /// The exits that pass through a region's `end` on their way: the depth of each one's region, and its operation.
 pub(super) type Escapes = Vec<(usize, Op)>;
 
-/// Takes and leaves compacted code.
+/// Code that was compacted stays so.
 pub fn reduce_exits(builder: &mut Builder) -> Result<()> {
+    if !builder.may_have_far_exits {
+        return Ok(());
+    }
+    builder.compact();
     let mut exits = builder.code().iter().filter(|inst| matches!(inst.op, Op::Break | Op::Continue));
     if !exits.any(|exit| is_far_exit(builder, exit)) {
         return Ok(());

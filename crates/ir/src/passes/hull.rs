@@ -12,6 +12,7 @@ pub(super) fn merge_hull_functions(builder: &mut Builder) -> Result<()> {
     if builder.interface.stage != Stage::Hull {
         return Ok(());
     }
+    builder.compact();
     let reads_outputs = builder
         .code()
         .iter()

@@ -43,7 +43,7 @@ pub struct Pipeline<'a> {
 
 type Pass = fn(&mut Builder, &Pipeline<'_>) -> Result<()>;
 
-/// Passes that splice, and so share one compaction.
+/// Passes that only splice.
 const PIPELINE_STATE: &[(&str, Pass)] = &[
     // This replaces the shader, so all others must see its result.
     ("pass-through geometry", geometry::pass_through),
@@ -67,7 +67,7 @@ const PIPELINE_STATE: &[(&str, Pass)] = &[
     ("dropped outputs", varyings::remove_dropped_outputs),
 ];
 
-/// Passes that take and leave compacted code.
+/// Passes that copy the module.
 const STRUCTURE: &[(&str, Pass)] = &[
     ("hull functions", |builder, _| hull::merge_hull_functions(builder)),
     ("zeroed groupshared memory", memory::zero_groupshared),
@@ -77,13 +77,12 @@ const STRUCTURE: &[(&str, Pass)] = &[
 ];
 
 /// Takes a portable module as a front end left it to what a writer for Vulkan, OpenGL or Metal can encode, and binds
-/// its resources. Returns the contents of the buffer of immediate constants, if one was added.
+/// its resources. The code is left with its [`schedule`](Builder::schedule), and not compacted. Returns the contents of the buffer of immediate constants, if one was added.
 pub fn prepare(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeline<'_>) -> Result<Vec<u32>> {
     check(builder, pipeline, "the front end")?;
     builder.flags = Flags::empty();
     run(builder, pipeline, PIPELINE_STATE)?;
     let immediate_constants = memory::move_large_tables(builder, pipeline.device);
-    builder.compact();
     run(builder, pipeline, STRUCTURE)?;
     bind::bind(builder, layout, pipeline)?;
     check(builder, pipeline, "binding")?;

@@ -31,6 +31,7 @@ pub struct Rewriter<'a> {
 
 /// Replaces the builder's code, which must be compacted, with what `write` makes of it, and compacts that.
 pub fn rewrite(builder: &mut Builder, write: impl FnOnce(&mut Rewriter<'_>)) -> dxshade_base::Result<()> {
+    builder.compact();
     let (code, pool) = (std::mem::take(&mut builder.module.code), std::mem::take(&mut builder.module.pool));
     let source = Module { code, pool, ..Module::default() };
     builder.clear_code();

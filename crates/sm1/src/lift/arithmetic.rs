@@ -33,7 +33,7 @@ impl Lifting<'_> {
     #[inline]
     pub(super) fn per_lane<const N: usize>(&mut self, instruction: &Instruction, op: Op) -> Result<()> {
         let operands = self.sources::<N>(instruction, instruction.destination.mask)?;
-        let value = self.b.op(op, operands);
+        let value = self.b.compiled_op(op, operands);
         self.write(instruction, value)
     }
 
@@ -92,8 +92,9 @@ impl Lifting<'_> {
             }
             Cmp => {
                 let [test, first, second] = self.sources(instruction, mask)?;
-                let holds = self.b.op_float(Op::FGe, test, 0.0);
-                self.b.select(holds, first, second)
+                let zero = self.b.zero(self.b.ty(test));
+                let holds = self.b.op(Op::FGe, [test, zero]);
+                self.b.compiled_op(Op::Select, [holds, first, second])
             }
             // That is what the hardware did, and games rely on it.
             Cnd if instruction.coissue && self.version.is(ONLY_PS_13) && !mask.has(3) => {
@@ -239,7 +240,7 @@ impl Lifting<'_> {
 
     pub(super) fn mad(&mut self, a: Value, b: Value, c: Value) -> Value {
         if self.options.fuse_mad {
-            return self.b.op(if self.product == Op::LegacyMul { Op::LegacyMad } else { Op::FMad }, [a, b, c]);
+            return self.b.compiled_op(if self.product == Op::LegacyMul { Op::LegacyMad } else { Op::FMad }, [a, b, c]);
         }
         let flags = self.b.flags;
         self.b.flags |= Flags::PRECISE;
@@ -250,7 +251,7 @@ impl Lifting<'_> {
     }
 
     pub(super) fn dot(&mut self, a: Value, b: Value) -> Value {
-        self.b.op(if self.product == Op::LegacyMul { Op::LegacyDot } else { Op::Dot }, [a, b])
+        self.b.compiled_op(if self.product == Op::LegacyMul { Op::LegacyDot } else { Op::Dot }, [a, b])
     }
 
     /// `value`, no further from zero than `limit`.
@@ -271,8 +272,8 @@ impl Lifting<'_> {
                     Op::Rsqrt => self.b.f32(largest),
                     _ => self.b.f32(-largest),
                 };
-                let is_zero = self.b.op(Op::FEq, [value, self.zero]);
-                self.b.select(is_zero, at_zero, result)
+                let is_zero = self.b.compiled_op(Op::FEq, [value, self.zero]);
+                self.b.compiled_op(Op::Select, [is_zero, at_zero, result])
             }
         }
     }

@@ -60,10 +60,9 @@ impl Lifting<'_> {
     }
 
     /// The positions in `mask` of a float source, as one value.
-    #[inline]
     pub(super) fn read(&mut self, source: &Source, mask: Mask) -> Result<Value> {
         let lanes = self.unswizzled(source)?;
-        let value = self.b.gather_masked(swizzle(lanes, source), mask, Scalar::F32);
+        let value = self.b.gather_swizzled(&lanes, source.swizzle, mask, Scalar::F32);
         if source.modifier == Modifier::None { Ok(value) } else { self.modify(source, value, swizzle(lanes, source)) }
     }
 
@@ -98,14 +97,15 @@ impl Lifting<'_> {
     fn unswizzled(&mut self, source: &Source) -> Result<[Lane; 4]> {
         match source.register.file {
             File::Temp => Ok(self.b.lanes_of(self.reg(source.register.number.into()))),
+            File::Constant if source.index.is_none() => Ok(self.float_constant(source.register.number)),
             _ => self.other_register(source),
         }
     }
 
+    #[inline(never)]
     fn other_register(&mut self, source: &Source) -> Result<[Lane; 4]> {
         let register = source.register;
         Ok(match (register.file, source.index) {
-            (File::Constant, None) => self.float_constant(register.number),
             (File::Constant, Some(index)) => {
                 let row = self.indexed_number(register, index)?;
                 self.indexed_constant(row).lanes()
@@ -117,11 +117,13 @@ impl Lifting<'_> {
         })
     }
 
+    #[inline(never)]
     fn modify(&mut self, source: &Source, value: Value, lanes: [Lane; 4]) -> Result<Value> {
         use Modifier::*;
         let b = &mut *self.b;
         let modified = match source.modifier {
-            None | Negate => value,
+            None => value,
+            Negate => return Ok(b.op(Op::FNeg, [value])),
             Abs | NegateAbs => b.op(Op::FAbs, [value]),
             Bias | NegateBias => b.op_float(Op::FSub, value, 0.5),
             Double | NegateDouble => b.op_float(Op::FMul, value, 2.0),
@@ -137,7 +139,7 @@ impl Lifting<'_> {
             DivideW => self.quotient_or_one(value, lanes[3]),
             Not => return Err(errors::wrong_register(source.register, "take `!`")),
         };
-        let is_negated = matches!(source.modifier, Negate | NegateAbs | NegateBias | NegateDouble | NegateSign);
+        let is_negated = matches!(source.modifier, NegateAbs | NegateBias | NegateDouble | NegateSign);
         Ok(if is_negated { self.b.op(Op::FNeg, [modified]) } else { modified })
     }
 
@@ -287,5 +289,5 @@ impl Lifting<'_> {
 
 #[inline]
 pub(super) fn swizzle(lanes: [Lane; 4], source: &Source) -> [Lane; 4] {
-    [0, 1, 2, 3].map(|position| lanes[usize::from(source.swizzle.lane(position))])
+    source.swizzle.pick(Mask::ALL, &lanes)
 }

@@ -6,6 +6,7 @@
 
 mod declaration;
 mod operand;
+pub(crate) mod simple;
 
 use dxshade_base::d3d::{Model, Stage};
 use dxshade_base::{Error, Reader, Result};

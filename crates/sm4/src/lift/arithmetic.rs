@@ -8,7 +8,7 @@ use crate::{Flags, Instruction, Opcode, Operand, Type};
 
 /// The opcodes that are one operation of the IR on their sources, lane by lane.
 #[inline]
-fn operation(opcode: Opcode) -> Option<Op> {
+pub(super) const fn operation(opcode: Opcode) -> Option<Op> {
     use Opcode::*;
     Some(match opcode {
         Add | DAdd => Op::FAdd,
@@ -81,7 +81,7 @@ fn derivative(opcode: Opcode) -> Option<(Op, Fineness)> {
 }
 
 #[inline]
-fn scalar_of(ty: Type) -> Scalar {
+pub(super) const fn scalar_of(ty: Type) -> Scalar {
     match ty {
         Type::Float => Scalar::F32,
         Type::Double => Scalar::F64,
@@ -108,7 +108,7 @@ impl Lift<'_> {
         use Opcode::*;
         let opcode = instruction.opcode;
         if let Some(op) = operation(opcode) {
-            return self.lanewise(instruction, |lift, sources| lift.b.compiled_op(op, sources));
+            return self.lanewise::<3>(instruction, |lift, sources| lift.b.compiled_op(op, sources));
         }
         match opcode.without_status() {
             Mov => self.copy(instruction),
@@ -189,7 +189,7 @@ impl Lift<'_> {
             let ty = row.operands[position].ty;
             let mask =
                 if row.flags.contains(Flags::DOUBLES) { positions(written, row.operands[0].ty, ty)? } else { written };
-            *value = self.source_inline(instruction, &instruction[position], mask, scalar_of(ty))?;
+            *value = self.source(instruction, &instruction[position], mask, scalar_of(ty))?;
         }
         Ok(())
     }
@@ -252,7 +252,7 @@ impl Lift<'_> {
     }
 
     fn dot(&mut self, instruction: &Instruction, lanes: u8) -> Result<()> {
-        let mut factors = [Value::NONE; 4];
+        let mut factors = [Value::NONE; 2];
         self.read_sources(instruction, Mask::first(lanes), &mut factors)?;
         let mut product = self.b.compiled_op(Op::Dot, factors);
         if instruction.saturate() {

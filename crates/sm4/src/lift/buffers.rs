@@ -2,7 +2,7 @@
 
 use dxshade_base::d3d::{Dimension, RegisterClass};
 use dxshade_base::{Mask, Result};
-use dxshade_ir::{AtomicOp, Op, Resource, Scalar, Value};
+use dxshade_ir::{Address, AtomicOp, Op, Resource, Scalar, Value};
 
 use super::{Lift, errors};
 use crate::{Instruction, Kind, Opcode, Operand};
@@ -45,17 +45,14 @@ impl Lift<'_> {
     }
 
     /// From one operand for a byte offset, or from two for a structure and an offset in it.
-    fn address(&mut self, instruction: &Instruction, operands: &[Operand], dimension: Dimension) -> Result<Value> {
+    fn address(&mut self, instruction: &Instruction, operands: &[Operand], dimension: Dimension) -> Result<Address> {
         match operands {
-            [offset] => self.scalar(instruction, offset, Scalar::I32),
+            [offset] => Ok([self.source(instruction, offset, Mask::X, Scalar::I32)?, Value::NONE]),
             _ if dimension == Dimension::RawBuffer => Err(errors::wrong_view(&dimension)),
-            _ => {
-                let parts = [
-                    self.scalar(instruction, &operands[0], Scalar::I32)?,
-                    self.scalar(instruction, &operands[1], Scalar::I32)?,
-                ];
-                Ok(self.b.pair(parts))
-            }
+            _ => Ok([
+                self.scalar(instruction, &operands[0], Scalar::I32)?,
+                self.scalar(instruction, &operands[1], Scalar::I32)?,
+            ]),
         }
     }
 
@@ -64,8 +61,10 @@ impl Lift<'_> {
         let (address, view) = instruction.sources().split_at(instruction.sources().len() - 1);
         let (buffer, dimension) = self.memory(instruction, &view[0], Resource::is_raw_or_structured)?;
         let address = self.address(instruction, address, dimension)?;
-        let words = self.b.load_words(buffer, address, view[0].swizzle().reads(instruction[0].mask()).end().max(1));
-        self.write_read(instruction, &view[0], words, self.b.padded_lanes(words))
+        let read = view[0].swizzle().reads(instruction[0].mask());
+        let needed = if read.is_empty() { Mask::X } else { read };
+        let words = self.b.load_word_lanes(buffer, address, needed);
+        self.write_read(instruction, &view[0], words[usize::from(needed.lowest())].value(), words)
     }
 
     /// `store_raw` and `store_structured`.
@@ -77,8 +76,11 @@ impl Lift<'_> {
         let (buffer, dimension) =
             self.memory(instruction, &operands[0], |view| is_uav(view) && view.is_raw_or_structured())?;
         let address = self.address(instruction, &operands[1..operands.len() - 1], dimension)?;
-        let words = self.source(instruction, &operands[operands.len() - 1], mask, Scalar::I32)?;
-        self.b.store_words(buffer, address, words);
+        let words = match &operands[operands.len() - 1] {
+            source if source.has_modifier() => self.source(instruction, source, mask, Scalar::I32)?.lanes(),
+            source => self.lanes(instruction, source, mask)?,
+        };
+        self.b.store_word_lanes(buffer, address, &words[..mask.count().into()]);
         Ok(())
     }
 

@@ -290,8 +290,13 @@ impl Declarations {
         (0..REGISTERS).filter(move |register| declared == 0 || declared >> register & 1 != 0)
     }
 
+    #[inline(always)]
+    pub(super) fn resource_numbered(&self, kind: Kind, number: u32) -> Option<ResourceId> {
+        *self.resources[kind.class()? as usize].0.get(number as usize)?
+    }
+
     /// The range that a `t`, `u`, `s` or `cb` operand is in.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resource(
         &mut self,
         interface: &mut Interface,

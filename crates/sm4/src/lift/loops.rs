@@ -7,6 +7,7 @@ use dxshade_base::{IndexVec, Mask, Result};
 use dxshade_ir::{Carried, Hint, Reg, Region, Scalar};
 
 use super::Lift;
+use crate::decode::simple::Destination;
 use crate::{Cursor, Encoded, Flags, InfoType, Instruction, Kind, Opcode, Operand, Role, Type};
 
 #[derive(Clone, Copy, Default)]
@@ -27,33 +28,34 @@ pub(super) struct Writes {
 
 impl Writes {
     pub(super) fn clear(&mut self) {
-        self.by_register.clear();
-        self.registers.clear();
+        self.registers.drain(..).for_each(|reg| self.by_register[reg] = Written::default());
     }
 
+    #[inline(always)]
     fn note(&mut self, reg: Reg, mask: Mask, floats: Mask) {
-        let length = self.by_register.len().max(reg.0 as usize + 1);
-        self.by_register.resize(length, Written::default());
+        if self.by_register.len() <= reg.0 as usize {
+            self.by_register.resize(reg.0 as usize + 1, Written::default());
+        }
         let written = &mut self.by_register[reg];
         if written.lanes.is_empty() {
             self.registers.push(reg);
         }
         written.lanes |= mask;
         written.floats = written.floats & !mask | floats & mask;
-        mask.lanes().for_each(|lane| written.together[usize::from(lane)] = mask);
+        written.together = std::array::from_fn(|lane| if mask.has(lane as u8) { mask } else { written.together[lane] });
     }
 }
 
 impl<'a> Lift<'a> {
     /// Opens the loop whose body is at `cursor`. It carries `also` besides what that body writes.
     pub(super) fn begin_loop(&mut self, cursor: Cursor<'a>, also: &[Carried]) -> Result<Region> {
-        let (mut bodies, mut visited) = (Vec::new(), Vec::new());
-        self.note_writes(cursor, &mut bodies)?;
+        let (mut bodies, mut visited, mut instruction) = (Vec::new(), Vec::new(), Instruction::default());
+        self.note_writes(cursor, &mut bodies, &mut instruction)?;
         while let Some(body) = bodies.pop() {
             self.steps += visited.len() / 8;
             if !visited.contains(&body.offset()) {
                 visited.push(body.offset());
-                self.note_writes(body, &mut bodies)?;
+                self.note_writes(body, &mut bodies, &mut instruction)?;
             }
         }
         let Writes { by_register, registers, carried } = self.writes;
@@ -80,8 +82,13 @@ impl<'a> Lift<'a> {
     }
 
     /// Walks to the end of a loop, a phase or a subroutine, and adds the subroutines that it calls to `bodies`.
-    fn note_writes(&mut self, mut cursor: Cursor<'a>, bodies: &mut Vec<Cursor<'a>>) -> Result<()> {
-        let (mut instruction, mut depth) = (Instruction::default(), 0);
+    fn note_writes(
+        &mut self,
+        mut cursor: Cursor<'a>,
+        bodies: &mut Vec<Cursor<'a>>,
+        instruction: &mut Instruction,
+    ) -> Result<()> {
+        let mut depth = 0;
         while let Some(encoded) = self.step(&mut cursor)? {
             match encoded.opcode {
                 Opcode::Loop => depth += 1,
@@ -89,12 +96,12 @@ impl<'a> Lift<'a> {
                 Opcode::EndLoop | Opcode::Label => break,
                 opcode if opcode.is(Flags::PHASE) => break,
                 Opcode::Call | Opcode::CallC | Opcode::FCall => {
-                    encoded.decode(&mut instruction)?;
-                    let callees = self.callees(&instruction).map_err(|error| super::locate(&encoded, error))?;
+                    encoded.decode(instruction)?;
+                    let callees = self.callees(instruction).map_err(|error| super::locate(&encoded, error))?;
                     self.steps += callees.len();
                     bodies.extend(callees.into_iter().map(|(_, body)| body));
                 }
-                opcode if opcode.row().destinations != 0 => self.note_destinations(&encoded, &mut instruction)?,
+                opcode if opcode.row().destinations != 0 => self.note_destinations(&encoded, instruction)?,
                 _ => {}
             }
         }
@@ -102,7 +109,21 @@ impl<'a> Lift<'a> {
     }
 
     /// What is wrong with an operand is reported when it is lifted.
+    #[inline(always)]
     fn note_destinations(&mut self, encoded: &Encoded<'a>, instruction: &mut Instruction) -> Result<()> {
+        let row = encoded.opcode.row();
+        if let (1, ty @ (Type::Float | Type::Int | Type::Uint | Type::Bool)) = (row.destinations, row.operands[0].ty)
+            && let Some((Destination { is_output: false, number, mask, .. }, _)) = encoded.simple()
+            && number < self.declared.temps
+        {
+            self.writes.note(Reg(self.temps.0 + number), mask, if ty == Type::Float { Mask::ALL } else { Mask::NONE });
+            return Ok(());
+        }
+        self.note_any_destinations(encoded, instruction)
+    }
+
+    #[inline(never)]
+    fn note_any_destinations(&mut self, encoded: &Encoded<'a>, instruction: &mut Instruction) -> Result<()> {
         let slots = encoded.opcode.row().operands;
         match slots[0].ty {
             Type::Bits | Type::Texel => encoded.decode(instruction)?,

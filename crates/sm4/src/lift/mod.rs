@@ -15,14 +15,16 @@ mod operands;
 mod phases;
 mod scan;
 mod signatures;
+mod simple;
 mod textures;
 mod varyings;
 
 use dxshade_base::{IndexVec, Result, limits};
 use dxshade_container::Container;
-use dxshade_ir::{Builder, Lane, Reg, Region, ResourceId, Value};
+use dxshade_ir::{Builder, Reg, Region, ResourceId, Value};
 
 use self::declarations::Declarations;
+use self::simple::Simple;
 use crate::{Cursor, Encoded, Flags, GlobalFlags, Instruction, Opcode, Program};
 
 /// How many instructions may be visited, counting each time that inlining or looking ahead passes one.
@@ -51,7 +53,9 @@ impl Lifter {
             open: &mut self.open,
             writes: &mut self.writes,
             handles: &mut self.handles,
-            inputs: [[Lane::UNDEFINED; 4]; _],
+            inputs: Reg(0),
+            input_count: 0,
+            usual_flags: dxshade_ir::Flags::empty(),
             subroutines: calls::Subroutines::default(),
             temps: Reg(0),
             outputs: Reg(0),
@@ -73,8 +77,11 @@ struct Lift<'a> {
     writes: &'a mut loops::Writes,
     /// The handle of each declared range of one register, made at the start of the function.
     handles: &'a mut IndexVec<ResourceId, Value>,
-    /// Likewise the inputs, in a stage that takes one vertex or pixel.
-    inputs: [[Lane; 4]; signatures::REGISTERS as usize],
+    /// The builder's register for `v0`, and how many there are. Only a stage that takes one vertex or pixel has any.
+    inputs: Reg,
+    input_count: u32,
+    /// Those of an instruction that asks for none itself.
+    usual_flags: dxshade_ir::Flags,
     subroutines: calls::Subroutines<'a>,
     /// The builder's register for `r0`.
     temps: Reg,
@@ -95,16 +102,17 @@ impl<'a> Lift<'a> {
     fn body(&mut self, mut cursor: Cursor<'a>) -> Result<()> {
         let mut instruction = Instruction::default();
         let outer = self.open.enter();
-        while let Some(encoded) = self.step(&mut cursor)? {
-            self.b.place = encoded.offset as u32;
-            match encoded.opcode {
-                opcode if !opcode.is(Flags::PHASE | Flags::FLOW | Flags::DECLARATION) => {}
-                Opcode::Ret if self.open.is_empty() => break,
-                opcode if opcode == Opcode::Label || opcode.is(Flags::PHASE) => break,
-                opcode if opcode.is(Flags::FLOW) => {}
-                _ => {
-                    self.declared.declare_among_code(&mut self.b.module, &encoded, &self.program)?;
-                    continue;
+        while let Some(encoded) = self.simple_run(&mut cursor)? {
+            let row = encoded.opcode.row();
+            if row.flags.intersects(Flags::PHASE | Flags::FLOW | Flags::DECLARATION) {
+                match encoded.opcode {
+                    Opcode::Ret if self.open.is_empty() => break,
+                    opcode if opcode == Opcode::Label || opcode.is(Flags::PHASE) => break,
+                    opcode if opcode.is(Flags::FLOW) => {}
+                    _ => {
+                        self.declared.declare_among_code(&mut self.b.module, &encoded, &self.program)?;
+                        continue;
+                    }
                 }
             }
             encoded.decode(&mut instruction)?;
@@ -115,7 +123,20 @@ impl<'a> Lift<'a> {
         self.open.leave(outer).map_err(|error| error.at_offset(cursor.offset()))
     }
 
-    #[inline]
+    /// Lifts simple instructions, and returns the first other one. A long run is cut short, to check the limits.
+    #[inline(never)]
+    fn simple_run(&mut self, cursor: &mut Cursor<'a>) -> Result<Option<Encoded<'a>>> {
+        loop {
+            let Some(encoded) = self.step(cursor)? else { return Ok(None) };
+            self.b.place = encoded.offset as u32;
+            let simple = Simple::of(encoded.opcode).filter(|_| !self.steps.is_multiple_of(1024));
+            if simple.and_then(|simple| self.simple(&encoded, simple)).is_none() {
+                return Ok(Some(encoded));
+            }
+        }
+    }
+
+    #[inline(always)]
     fn step(&mut self, cursor: &mut Cursor<'a>) -> Result<Option<Encoded<'a>>> {
         self.steps += 1;
         if self.steps > MAX_STEPS {
@@ -139,11 +160,10 @@ impl<'a> Lift<'a> {
 
     #[inline(always)]
     fn flags_of(&self, instruction: &Instruction) -> dxshade_ir::Flags {
-        let (global, mut flags) = (self.declared.flags, dxshade_ir::Flags::empty());
-        flags.set(
-            dxshade_ir::Flags::PRECISE,
-            !global.contains(GlobalFlags::REFACTORING_ALLOWED) || !instruction.precise().is_empty(),
-        );
+        let (global, mut flags) = (self.declared.flags, self.usual_flags);
+        if !instruction.precise().is_empty() {
+            flags |= dxshade_ir::Flags::PRECISE;
+        }
         if global.contains(GlobalFlags::MINIMUM_PRECISION) {
             flags.set(dxshade_ir::Flags::RELAXED, instruction.destinations().first().is_some_and(operands::is_relaxed));
         }

@@ -1,9 +1,9 @@
 //! Reading sources and writing destinations.
 
 use dxshade_base::d3d::MinPrecision;
-use dxshade_base::{Mask, Result};
+use dxshade_base::{Mask, Result, Swizzle};
 use dxshade_ir::options::Register;
-use dxshade_ir::{Lane, Op, Picked, Reg, ResourceId, Role, Scalar, Value};
+use dxshade_ir::{Lane, Op, Reg, ResourceId, Role, Scalar, Value};
 
 use super::{Lift, errors};
 use crate::{Flags, Instruction, Kind, Operand};
@@ -46,28 +46,41 @@ impl Lift<'_> {
     /// What each position of the swizzle reads, before modifiers. Only those in `positions` are meaningful.
     pub(super) fn lanes(&mut self, instruction: &Instruction, operand: &Operand, positions: Mask) -> Result<[Lane; 4]> {
         let (register, swizzle) = (self.register(instruction, operand, positions)?, operand.swizzle());
-        Ok([0, 1, 2, 3].map(|position| register[usize::from(swizzle.lane(position))]))
+        Ok(swizzle.pick(Mask::ALL, &register))
     }
 
     /// The lanes of an operand's register. Only those that `positions` read are meaningful.
     #[inline(always)]
     fn register(&mut self, instruction: &Instruction, operand: &Operand, positions: Mask) -> Result<[Lane; 4]> {
-        match (self.held_lanes(operand), operand.kind()) {
-            (Some(lanes), _) => Ok(*lanes),
+        match (self.held_in(operand), operand.kind()) {
+            (Some(reg), _) => Ok(self.b.lanes_of(reg)),
             (None, Kind::ConstantBuffer) => self.constant_row(instruction, operand).map(Value::lanes),
             (None, _) => self.other_register(instruction, operand, operand.swizzle().reads(positions)),
         }
     }
 
-    /// The lanes of a register that takes no instruction to read.
+    /// The builder's register for one that takes no instruction to read.
     #[inline(always)]
-    fn held_lanes(&self, operand: &Operand) -> Option<&[Lane; 4]> {
+    fn held_in(&self, operand: &Operand) -> Option<Reg> {
         let number = operand.values[0];
         match operand.kind() {
-            Kind::Temp if number < self.declared.temps => Some(self.b.lanes_in(Reg(self.temps.0 + number))),
-            Kind::Input if !operand.is_relative() && self.has_single_inputs() => self.inputs.get(number as usize),
+            Kind::Temp if number < self.declared.temps => Some(Reg(self.temps.0 + number)),
+            Kind::Input if !operand.is_relative() && number < self.input_count => Some(Reg(self.inputs.0 + number)),
             _ => None,
         }
+    }
+
+    /// The lanes in `needed`. They have no type until they are read.
+    #[inline]
+    pub(super) fn immediate_lanes(&mut self, bits: [u32; 4], needed: Mask) -> [Lane; 4] {
+        let mut lanes = [Lane::UNDEFINED; 4];
+        needed.lanes().map(usize::from).for_each(|lane| lanes[lane] = self.b.u32(bits[lane]).lane(0));
+        lanes
+    }
+
+    #[inline(always)]
+    pub(super) fn immediate(&mut self, bits: [u32; 4], mask: Mask, scalar: Scalar) -> Value {
+        self.b.constant(scalar.times(mask.count()), Swizzle::IDENTITY.pick(mask, &bits).map(u64::from))
     }
 
     #[inline(always)]
@@ -80,11 +93,7 @@ impl Lift<'_> {
     #[inline(never)]
     fn other_register(&mut self, instruction: &Instruction, operand: &Operand, needed: Mask) -> Result<[Lane; 4]> {
         let value = match operand.kind() {
-            Kind::Immediate32 | Kind::Immediate64 => {
-                let mut lanes = [Lane::UNDEFINED; 4];
-                needed.lanes().map(usize::from).for_each(|lane| lanes[lane] = self.b.u32(operand.values[lane]).lane(0));
-                return Ok(lanes);
-            }
+            Kind::Immediate32 | Kind::Immediate64 => return Ok(self.immediate_lanes(operand.values, needed)),
             Kind::Temp => return Err(errors::undeclared(Kind::Temp, operand.values[0])),
             Kind::IndexableTemp => {
                 let (array, index) = (
@@ -126,26 +135,15 @@ impl Lift<'_> {
         mask: Mask,
         scalar: Scalar,
     ) -> Result<Value> {
-        self.source_inline(instruction, operand, mask, scalar)
-    }
-
-    /// For the one caller that reads most sources.
-    #[inline(always)]
-    pub(super) fn source_inline(
-        &mut self,
-        instruction: &Instruction,
-        operand: &Operand,
-        mask: Mask,
-        scalar: Scalar,
-    ) -> Result<Value> {
-        let value = match self.held_lanes(operand).filter(|_| !instruction.opcode.is(Flags::DOUBLES)) {
-            Some(held) => {
-                let picked = Picked::swizzled(held, operand.swizzle(), mask);
-                self.b.gather_picked(picked, scalar)
+        let value = match self.held_in(operand) {
+            _ if scalar == Scalar::F64 => self.doubles(instruction, operand, mask)?,
+            Some(reg) => self.b.read_swizzled(reg, operand.swizzle(), mask, scalar),
+            None if operand.kind() == Kind::Immediate32 && scalar != Scalar::Bool => {
+                self.immediate(operand.swizzle().pick(Mask::ALL, &operand.values), mask, scalar)
             }
             None => self.loaded_source(instruction, operand, mask, scalar)?,
         };
-        Ok(if operand.has_modifier() { self.modify(value, operand) } else { value })
+        Ok(if operand.has_modifier() { self.modify(value, operand.absolute(), operand.negate()) } else { value })
     }
 
     #[inline(never)]
@@ -156,16 +154,8 @@ impl Lift<'_> {
         mask: Mask,
         scalar: Scalar,
     ) -> Result<Value> {
-        let register = match operand.kind() {
-            _ if scalar == Scalar::F64 => return self.doubles(instruction, operand, mask),
-            Kind::Immediate32 if scalar != Scalar::Bool => {
-                let bits = operand.swizzle().packed(mask).map(|lane| operand.values[usize::from(lane)].into());
-                return Ok(self.b.constant(scalar.times(mask.count()), bits));
-            }
-            Kind::ConstantBuffer => self.constant_row(instruction, operand)?.lanes(),
-            _ => self.register(instruction, operand, mask)?,
-        };
-        Ok(self.b.gather_swizzled(register, operand.swizzle(), mask, scalar))
+        let register = self.register(instruction, operand, mask)?;
+        Ok(self.b.gather_swizzled(&register, operand.swizzle(), mask, scalar))
     }
 
     #[cold]
@@ -176,21 +166,28 @@ impl Lift<'_> {
     }
 
     #[inline(never)]
-    fn modify(&mut self, mut value: Value, operand: &Operand) -> Value {
+    pub(super) fn modify(&mut self, mut value: Value, absolute: bool, negate: bool) -> Value {
         let scalar = self.b.ty(value).scalar;
-        if operand.absolute() && scalar.is_float() {
+        if absolute && scalar.is_float() {
             value = self.b.op(Op::FAbs, [value]);
         }
         match scalar {
             Scalar::Bool => value,
-            _ if !operand.negate() => value,
+            _ if !negate => value,
             _ => self.b.op(if scalar.is_float() { Op::FNeg } else { Op::INeg }, [value]),
         }
     }
 
     /// The first position of a source.
+    #[inline(always)]
     pub(super) fn scalar(&mut self, instruction: &Instruction, operand: &Operand, scalar: Scalar) -> Result<Value> {
-        self.vector(instruction, operand, 1, scalar)
+        match self.held_in(operand).filter(|_| !operand.has_modifier()) {
+            Some(reg) => Ok(self.b.read_swizzled(reg, operand.swizzle(), Mask::X, scalar)),
+            None if operand.kind() == Kind::Immediate32 && scalar == Scalar::I32 && !operand.has_modifier() => {
+                Ok(self.b.u32(operand.values[usize::from(operand.swizzle().lane(0))]))
+            }
+            None => self.source(instruction, operand, Mask::X, scalar),
+        }
     }
 
     /// The first `count` positions of a source.
@@ -258,7 +255,7 @@ impl Lift<'_> {
         result: [Lane; 4],
     ) -> Result<()> {
         let (destination, swizzle) = (&instruction[0], resource.swizzle());
-        let lanes = [0, 1, 2, 3].map(|position| result[usize::from(swizzle.lane(position))]);
+        let lanes = swizzle.pick(Mask::ALL, &result);
         if !instruction.saturate() || destination.mask().is_empty() {
             return self.write_lanes(instruction, destination, lanes);
         }

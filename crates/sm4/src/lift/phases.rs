@@ -11,7 +11,7 @@ use super::calls::Subroutines;
 use super::declarations::Declarations;
 use super::signatures::{OUTPUT_SLOTS, in_range};
 use super::{Lift, errors};
-use crate::{Cursor, Flags, Opcode};
+use crate::{Cursor, Flags, GlobalFlags, Opcode};
 
 /// Instances of a phase are written out if that gives no more than about this many tokens. Most are a `mov` or two
 /// to an indexed output, whose index then folds.
@@ -43,6 +43,8 @@ impl<'a> Lift<'a> {
 
     fn begin_function(&mut self, function: Function) {
         self.b.begin_function(function);
+        self.usual_flags
+            .set(dxshade_ir::Flags::PRECISE, !self.declared.flags.contains(GlobalFlags::REFACTORING_ALLOWED));
         self.outputs = self.b.new_registers(OUTPUT_SLOTS);
         // Operands then only look these up. Those that nothing reads are dead code.
         self.handles.clear();

@@ -26,8 +26,7 @@ impl Lifter {
         module.interface.clear();
         let scanned = self.scan_into(&mut module, container);
         *interface = module.interface;
-        interface.sampled_pairs.sort_unstable();
-        interface.sampled_pairs.dedup();
+        interface.sort_sampled_pairs();
         scanned
     }
 

@@ -24,18 +24,17 @@ struct Reading {
 
 impl Lift<'_> {
     pub(super) fn read_inputs(&mut self) {
+        if !matches!(self.program.stage, Stage::Vertex | Stage::Pixel) {
+            return;
+        }
+        (self.inputs, self.input_count) = (self.b.new_registers(REGISTERS), REGISTERS);
         for id in self.b.interface.elements.indices() {
             let Element { io, register, mask, used, .. } = self.b.interface.elements[id];
-            if io == Io::Input && !used.is_empty() && self.has_single_inputs() {
-                let lanes = self.b.input(id, Value::NONE).spread(mask);
-                mask.lanes().map(usize::from).for_each(|lane| self.inputs[register as usize][lane] = lanes[lane]);
+            if io == Io::Input && !used.is_empty() {
+                let input = self.b.input(id, Value::NONE);
+                self.b.write(Reg(self.inputs.0 + register), mask, input);
             }
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn has_single_inputs(&self) -> bool {
-        matches!(self.program.stage, Stage::Vertex | Stage::Pixel)
     }
 
     /// The lanes of an input register, read with `op`. Only those in `needed` are meaningful.

@@ -1,9 +1,7 @@
 //! The edge cases of inputs, memory and resources.
 
-use dxshade_base::Mask;
 use dxshade_base::d3d::{Dimension, Interpolation, Stage, SystemValue};
 
-use crate::options::BufferStyle;
 use crate::{Builder, Builtin, Inst, Op, Scalar, Storage, Type, Value, Variable, VariableId};
 
 /// Direct3D's standard patterns for 1, 2, 4, 8 and 16 samples, in sixteenths of a pixel. The pattern for `n` samples
@@ -41,7 +39,7 @@ impl Builder {
                 };
                 Some(self.parameter(&parameter))
             }
-            Op::Load | Op::Store => self.clamped_access(inst),
+
             Op::LoadWords | Op::StoreWords | Op::Atomic => self.access_by_word(inst),
             Op::LoadTexel if inst.operand(3).is_some() => Some(self.load_offset_texel(*inst)),
             Op::Size => self.guarded_size(inst),
@@ -115,55 +113,14 @@ impl Builder {
     }
 
     /// Games index past the end of their arrays. Those indices go to one more element, which writers add.
-    fn clamped_access(&mut self, inst: &Inst) -> Option<Value> {
-        let variable = &self.variables[inst.variable()];
-        (variable.storage != Storage::Groupshared).then_some(variable.length).map(|length| {
-            let mut inst = *inst;
-            inst.slots[0] = self.op_int(Op::UMin, inst.operand(0), length.into()).0;
-            self.append_access(inst)
-        })
-    }
-
-    fn access_by_word(&mut self, inst: &Inst) -> Option<Value> {
-        let [handle, address, value] = [0, 1, 2].map(|index| inst.operand(index));
-        let (stride, shared) = match self.resource(handle) {
-            Some(resource) => {
-                let styles = self.portable.and_then(|portable| portable.byte_addressed);
-                if !resource.is_raw_or_structured()
-                    || styles.is_some_and(|styles| styles.of(resource) == BufferStyle::Storage)
-                {
-                    return None;
-                }
-                (resource.size, None)
-            }
-            None => (self.variables[self[handle].variable()].stride, Some(self[handle].variable())),
-        };
-        let (base, offset) = self.unit_index(address, stride, 4);
-        let word = |builder: &mut Self, lane: u8| builder.op_int(Op::IAdd, base, offset + u64::from(lane));
-        Some(match inst.op {
-            Op::LoadWords => self.per_lane(inst.ty.lanes, |builder, lane| match (shared, word(builder, lane)) {
-                (Some(variable), index) => builder.load(variable, index),
-                (None, index) => {
-                    builder.append_access(Inst::new(Op::LoadWord, Type::I32, [handle, index]).with_flags(inst.flags))
-                }
-            }),
-            Op::StoreWords => {
-                for lane in 0..self.ty(value).lanes {
-                    let (index, value) = (word(self, lane), self.extract(value, lane));
-                    match shared {
-                        Some(variable) => self.store(variable, index, Mask::X, value),
-                        None => drop(self.append(Inst::new(Op::StoreWord, Type::VOID, [handle, index, value]))),
-                    }
-                }
-                Value::NONE
-            }
-            _ => {
-                let index = word(self, 0);
-                self.append(
-                    Inst::new(Op::AtomicWord, inst.ty, [handle, index, value, inst.operand(3)]).with_aux(inst.aux),
-                )
-            }
-        })
+    #[inline]
+    pub(in crate::build) fn clamped_index(&mut self, id: VariableId, index: Value) -> Value {
+        let Variable { storage, length, .. } = self.variables[id];
+        if self.portable.is_none() || storage == Storage::Groupshared {
+            index
+        } else {
+            self.op_int(Op::UMin, index, length.into())
+        }
     }
 
     /// Direct3D adds the offset before it checks the range, and has one for views that take none elsewhere.

@@ -20,9 +20,8 @@ impl Builder {
             Op::FToS | Op::FToU => self.clamped_conversion(inst),
             Op::UDiv | Op::URem => self.unsigned_division(inst.op, a, b),
             Op::SDiv | Op::SRem => self.signed_division(inst.op, a, b),
-            Op::SBitField | Op::UBitField | Op::InsertBits => {
-                self.per_lane(inst.ty.lanes, |b, lane| b.bit_field(inst, lane))
-            }
+            Op::SBitField | Op::UBitField | Op::InsertBits if inst.ty.lanes == 1 => self.fitted_bit_field(*inst),
+            Op::SBitField | Op::UBitField | Op::InsertBits => self.bit_fields_by_shifting(inst),
             Op::FloatToHalf => self.per_lane(inst.ty.lanes, |builder, lane| builder.half_toward_zero(a.lane(lane))),
             Op::HalfToFloat => self.per_lane(inst.ty.lanes, |builder, lane| builder.unpack_half(a.lane(lane))),
             Op::Msad => self.masked_sum_of_differences(a, b, c),
@@ -102,18 +101,40 @@ impl Builder {
         self.select(is_negative, negated, result)
     }
 
-    /// Elsewhere all lanes share one offset and width, and the field must fit.
-    fn bit_field(&mut self, inst: &Inst, lane: u8) -> Value {
-        let mut one_lane = Inst { ty: inst.ty.lane(), ..*inst };
-        one_lane.map_operands(|operand| self.extract(operand, lane));
+    /// Elsewhere the field must fit.
+    fn fitted_bit_field(&mut self, mut inst: Inst) -> Value {
         let last = inst.operands().len() - 1;
-        let (offset, width) =
-            (self.modulo_width(one_lane.operand(last - 1)), self.modulo_width(one_lane.operand(last)));
-        let bits = self.int(one_lane.ty, one_lane.ty.bits().into());
+        let (offset, width) = (self.modulo_width(inst.operand(last - 1)), self.modulo_width(inst.operand(last)));
+        let bits = self.int(inst.ty, inst.ty.bits().into());
         let room = self.op(Op::ISub, [bits, offset]);
-        one_lane.slots[last - 1] = offset.0;
-        one_lane.slots[last] = self.op(Op::UMin, [width, room]).0;
-        self.fold(&one_lane).unwrap_or_else(|| self.append(one_lane))
+        inst.slots[last - 1] = offset.0;
+        inst.slots[last] = self.op(Op::UMin, [width, room]).0;
+        self.fold(&inst).unwrap_or_else(|| self.append(inst))
+    }
+
+    /// Elsewhere all lanes share one offset and width.
+    fn bit_fields_by_shifting(&mut self, inst: &Inst) -> Value {
+        let (value, last) = (inst.operand(0), inst.operands().len() - 1);
+        let (offset, width) = (self.modulo_width(inst.operand(last - 1)), self.modulo_width(inst.operand(last)));
+        if inst.op == Op::SBitField {
+            let (lowered, negated) = (self.plain(Op::SShr, [value, offset]), self.op(Op::INeg, [width]));
+            let spare = self.modulo_width(negated);
+            let raised = self.plain(Op::Shl, [lowered, spare]);
+            let (field, is_empty, zero) =
+                (self.plain(Op::SShr, [raised, spare]), self.op_int(Op::IEq, width, 0), self.zero(inst.ty));
+            return self.select(is_empty, zero, field);
+        }
+        let one = self.int(inst.ty, 1);
+        let above = self.plain(Op::Shl, [one, width]);
+        let ones = self.op(Op::ISub, [above, one]);
+        if inst.op == Op::UBitField {
+            let lowered = self.plain(Op::UShr, [value, offset]);
+            return self.op(Op::And, [lowered, ones]);
+        }
+        let (field, inserted) = (self.plain(Op::Shl, [ones, offset]), self.plain(Op::Shl, [inst.operand(1), offset]));
+        let difference = self.op(Op::Xor, [value, inserted]);
+        let flipped = self.op(Op::And, [difference, field]);
+        self.op(Op::Xor, [value, flipped])
     }
 
     fn unpack_half(&mut self, bits: Lane) -> Value {
@@ -154,6 +175,11 @@ impl Builder {
     fn legacy_product<const N: usize>(&mut self, op: Op, mut operands: [Value; N]) -> Value {
         let (a, b) = (operands[0], operands[1]);
         let ty = self.ty(a);
+        if a != b && !self[a].is_constant() && !self[b].is_constant() {
+            let zero = self.zero(ty);
+            (operands[0], operands[1]) = (self.zero_where_zero(a, b, zero), self.zero_where_zero(b, a, zero));
+            return self.compiled_op(op, operands);
+        }
         let holds = |factor, test: fn(f64) -> bool| self.every_lane(factor, |bits| test(float_value(ty.scalar, bits)));
         // A factor that is finite needs no guard, and one that is never zero leaves the other in no need of one.
         let [is_finite_a, is_finite_b] =
@@ -164,21 +190,18 @@ impl Builder {
         let zero = self.zero(ty);
         for (factor, other, is_finite) in [(0, b, is_finite_a), (1, a, is_finite_b)] {
             if !is_finite {
-                operands[factor] = self.zero_where_zero(operands[factor], other, zero);
+                let other_is_zero = self.op(Op::FEq, [other, zero]);
+                operands[factor] = self.select(other_is_zero, zero, operands[factor]);
             }
         }
         self.op(op, operands)
     }
 
-    #[inline]
+    /// These are most of a Direct3D 9 shader. They have nothing to fold, and are seldom the same as earlier ones.
+    #[inline(always)]
     fn zero_where_zero(&mut self, factor: Value, other: Value, zero: Value) -> Value {
-        if self[other].is_constant() {
-            let other_is_zero = self.op(Op::FEq, [other, zero]);
-            return self.select(other_is_zero, zero, factor);
-        }
-        // These are most of a Direct3D 9 shader, and have nothing to fold.
         let ty = self.ty(factor);
-        let other_is_zero = self.intern(Inst::new(Op::FEq, ty.of(Scalar::Bool), [other, zero]), Value::NONE);
-        self.intern(Inst::new(Op::Select, ty, [other_is_zero, zero, factor]), Value::NONE)
+        let other_is_zero = self.push(Inst::new(Op::FEq, ty.of(Scalar::Bool), [other, zero]));
+        self.push(Inst::new(Op::Select, ty, [other_is_zero, zero, factor]))
     }
 }

@@ -16,7 +16,7 @@ pub struct Portable {
     base_instance: Option<Parameter<u32>>,
 
     /// If storage buffers take byte addresses, which buffers those are.
-    byte_addressed: Option<BufferStyles>,
+    pub(super) byte_addressed: Option<BufferStyles>,
 }
 
 impl Portable {
