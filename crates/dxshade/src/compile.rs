@@ -131,9 +131,11 @@ impl Compiler {
 /// Empties the builder, for a module that is meant for the target.
 pub(crate) fn reset(builder: &mut Builder, options: &Options) {
     let is_portable = options.target != Target::Bytecode;
-    let portable = is_portable.then(|| Portable::new(&options.bindings, &options.parameters, &options.device));
-    let is_text = matches!(options.target, Target::Glsl | Target::Msl);
-    builder.reset(if is_text { portable.map(Portable::by_word) } else { portable });
+    let mut device = options.device.clone();
+    device.raw_access_chains &= !matches!(options.target, Target::Glsl | Target::Msl);
+    // OpenGL's instance number already leaves out the base.
+    device.base_instance.take_if(|_| options.target == Target::Glsl);
+    builder.reset(is_portable.then(|| Portable::new(&options.bindings, &options.parameters, &device)));
 }
 
 pub(crate) fn bytecode_output(code: Vec<u8>, interface: &Interface) -> Output {
@@ -208,7 +210,7 @@ impl Writers {
             layout: &self.layout,
             options: spirv,
             device,
-            debug_names: *debug_names,
+            debug_names: *debug_names || !options.hlsl.profile.is_empty(),
         };
         match options.target {
             Target::Spirv => dxshade_spirv::write(job, &mut self.spirv),

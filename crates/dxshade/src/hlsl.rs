@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use dxshade_container::root_signature::{RootSignature, Version};
-use dxshade_hlsl::{BackEnd, FrontEnd, Outcome, Profile, Settings, Source};
+use dxshade_hlsl::{Attachments, BackEnd, FrontEnd, Outcome, Profile, Settings, Source};
 pub use dxshade_hlsl::{Diagnostic, Include, IncludeRequest, IncludedFile, Severity};
 use dxshade_ir::{Builder, Hint, option_enums, option_structs};
 
@@ -146,6 +146,11 @@ impl Reader {
                 };
                 return self.run(input, hlsl, job).map(without_interface);
             }
+            name if let Some(upgraded) = upgraded(name, hlsl) => {
+                let mut options = options.clone();
+                options.hlsl.profile = upgraded.into();
+                return self.compile(input, &options, builder, writers);
+            }
             name => settings(hlsl, profile(name)?),
         };
         let target = &mut Route { options, writers };
@@ -195,8 +200,19 @@ fn without_interface(code: Vec<u8>) -> Output {
     crate::compile::bytecode_output(code, &Default::default())
 }
 
+/// The profile that FXC compiles for when it is asked for one that it no longer has.
+pub(crate) fn upgraded(name: &str, options: &Hlsl) -> Option<&'static str> {
+    match name {
+        "vs_1_0" => Some("vs_1_1"),
+        _ => (options.backwards_compatible && name.starts_with("ps_1_")).then_some("ps_2_0"),
+    }
+}
+
 pub(crate) fn profile(name: &str) -> Result<Profile> {
-    let is_of_another_kind = ["lib_4_", "lib_5_", "tx_1_0", "ps_1_"].iter().any(|start| name.starts_with(start));
+    if name.starts_with("ps_1_") {
+        return Err(dxshade_hlsl::obsolete_profile(name));
+    }
+    let is_of_another_kind = ["lib_4_", "lib_5_", "tx_1_0"].iter().any(|start| name.starts_with(start));
     match Profile::from_name(name) {
         Some(profile) => Ok(profile),
         None if !is_of_another_kind => Err(unknown_profile(name)),
@@ -268,7 +284,11 @@ impl BackEnd for Route<'_> {
         if self.is_direct3d9() { builder.reset(None) } else { crate::compile::reset(builder, self.options) }
     }
 
-    fn finish(&mut self, builder: &mut Builder, root_signature: Option<&RootSignature>) -> Result<Output> {
+    fn finish(
+        &mut self,
+        builder: &mut Builder,
+        Attachments { root_signature, interfaces }: Attachments,
+    ) -> Result<Output> {
         if self.is_direct3d9() {
             return self.finish_direct3d9(builder);
         }
@@ -278,7 +298,7 @@ impl BackEnd for Route<'_> {
         }
         let root_signature = root_signature.map(RootSignature::to_chunk).transpose()?;
         let (flags, root_signature) = (flags(&self.options.hlsl), root_signature.as_deref());
-        let settings = dxshade_sm4::select::Settings { flags, root_signature, reflection: None, interfaces: None };
+        let settings = dxshade_sm4::select::Settings { flags, root_signature, reflection: None, interfaces };
         let mut code = self.writers.bytecode.write(builder, settings, self.options.verify || cfg!(debug_assertions))?;
         if let Some((_, level)) = self.options.hlsl.profile.split_once("_level_9_") {
             code = self.writers.bytecode.add_level9(builder, &code, level.parse().unwrap_or(1))?;

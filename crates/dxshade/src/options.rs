@@ -16,7 +16,7 @@ option_structs! {
         pub target: Target,
         /// Accepts a container whose checksum is wrong, and saves the time of computing it.
         pub ignore_checksum: bool,
-        /// Names variables in the output after their registers, semantics or source.
+        /// Names variables in the output after their registers, semantics or source. SPIR-V from HLSL always has them.
         pub debug_names: bool,
         /// Checks the intermediate code after every step, as debug builds always do.
         pub verify: bool,

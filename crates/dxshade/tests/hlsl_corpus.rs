@@ -67,8 +67,8 @@ fn beside_includer(request: &IncludeRequest) -> std::io::Result<IncludedFile> {
 /// The buffers, bindings and signatures in a listing, without what only says what the optimiser left in use.
 fn interface(bytecode: &[u8]) -> Vec<String> {
     let listing = dxshade::disassemble(bytecode, &ListingOptions::default()).unwrap_or_else(|error| error.to_string());
-    let header = listing.lines().take_while(|line| line.starts_with("//"));
-    let tables = header.skip_while(|line| !line.ends_with(':') || line.contains("Note:"));
+    let header = listing.lines().take_while(|line| line.trim_start().starts_with("//"));
+    let tables = header.skip_while(|line| !line.trim_end().ends_with(':') || line.contains("Note:"));
     let line = |line: &str| {
         let mut words: Vec<_> = line.split_whitespace().filter(|&word| word != "[unused]").collect();
         if words.len() > 7 && words[2].parse::<u32>().is_ok() && !line.contains("Offset:") {
@@ -147,11 +147,11 @@ fn the_corpus_compiles_as_with_fxc() {
         }
     }
     let figures = [
-        ("accepted", accepted, 1481),
-        ("accepted and written as SPIR-V", translated, 1481),
-        ("with FXC's interface", same_interface, 1461),
-        ("rejected", rejected, 281),
-        ("rejected with FXC's number and line", same_error, 249),
+        ("accepted", accepted, 1490),
+        ("accepted and written as SPIR-V", translated, 1490),
+        ("with FXC's interface", same_interface, 1478),
+        ("rejected", rejected, 294),
+        ("rejected with FXC's number and line", same_error, 272),
     ];
     figures.iter().for_each(|(name, figure, _)| println!("{name}: {} of {}", figure.passed, figure.total));
     for (name, figure, floor) in figures {

@@ -73,6 +73,12 @@ impl Packing {
         if numeric.is_column_major() { (lane, vector) } else { (vector, lane) }
     }
 
+    /// The same as [`place`](Self::place), but that in a constant buffer only numbers of one precision share a row.
+    pub(crate) fn place_after(self, previous: Option<Type>, end: u32, ty: Type) -> u32 {
+        let is_other = previous.and_then(last_precision).zip(last_precision(ty)).is_some_and(|(old, new)| old != new);
+        self.place(if is_other && self == Self::Rows { end.next_multiple_of(ROW) } else { end }, ty)
+    }
+
     /// Where `ty` goes if the space before `end` is taken.
     pub(crate) fn place(self, end: u32, ty: Type) -> u32 {
         let aligned = end.next_multiple_of(if ty.contents().contains(Contents::DOUBLES) { 8 } else { 4 });
@@ -87,12 +93,20 @@ impl Packing {
     }
 }
 
+fn last_precision(ty: Type) -> Option<u32> {
+    match ty.innermost().0 {
+        Type::Numeric(numeric) => Some(numeric.scalar.bits().min(32)),
+        Type::Struct(structure) => last_precision(structure.fields.last()?.ty),
+        _ => None,
+    }
+}
+
 /// Gives each field its offsets and its first component.
 pub(crate) fn lay_out(kind: StructKind, fields: &mut [Field]) -> Summary {
     if kind == StructKind::Interface {
         return Summary { components: 1, contents: Contents::INTERFACES, depth: 0, sizes: [0, 0, 4] };
     }
-    let mut summary = Summary::default();
+    let (mut summary, mut previous) = (Summary::default(), None);
     for field in fields {
         field.component = summary.components;
         summary.components += field.ty.components();
@@ -100,9 +114,10 @@ pub(crate) fn lay_out(kind: StructKind, fields: &mut [Field]) -> Summary {
         summary.depth = summary.depth.max(field.ty.depth() + 1);
         for packing in Packing::ALL {
             let (offset, end) = (&mut field.offsets[packing as usize], &mut summary.sizes[packing as usize]);
-            *offset = packing.place(*end, field.ty);
+            *offset = packing.place_after(previous, *end, field.ty);
             *end = *offset + packing.size(field.ty);
         }
+        previous = Some(field.ty);
     }
     if summary.contents.contains(Contents::DOUBLES) {
         let size = &mut summary.sizes[Packing::Tight as usize];

@@ -211,7 +211,8 @@ impl<'a> Lexer<'a> {
             // `1.xx` swizzles an integer.
             if self.peek(0) == b'.' && !matches!(self.peek(1), b'x' | b'r') {
                 kind = Kind::Float;
-                self.offset += if self.rest().starts_with(b".#INF") { 5 } else { 1 };
+                let named = NAMED_FLOATS.iter().find(|(name, _)| self.rest()[1..].starts_with(name.as_bytes()));
+                self.offset += 1 + named.map_or(0, |(name, _)| name.len());
                 self.skip_while(is_digit);
             }
             let digits = 1 + usize::from(matches!(self.peek(1), b'+' | b'-'));
@@ -290,10 +291,16 @@ pub(crate) fn integer_value(text: &str) -> (u64, &str) {
     (digits.fold(0, |value: u64, digit| value.wrapping_mul(radix).wrapping_add(digit.into())), &text[number.len()..])
 }
 
+/// What may follow `1.`, as Microsoft's C library prints it.
+const NAMED_FLOATS: [(&str, f64); 4] =
+    [("#INF", f64::INFINITY), ("#IND", -f64::NAN), ("#QNAN", f64::NAN), ("#SNAN", f64::NAN)];
+
 /// The value of a floating-point token, and its suffix.
 pub(crate) fn float_value(text: &str) -> (f64, &str) {
-    if let Some((_, suffix)) = text.split_once("#INF").filter(|_| text.len() > 5) {
-        return (f64::INFINITY, suffix);
+    for (name, value) in NAMED_FLOATS.into_iter().filter(|_| text.contains('#')) {
+        if let Some((_, suffix)) = text.split_once(name) {
+            return (value, suffix.trim_start_matches(|letter: char| letter.is_ascii_digit()));
+        }
     }
     let number = text.trim_end_matches(['f', 'F', 'h', 'H', 'l', 'L']);
     (number.parse().unwrap_or_default(), &text[number.len()..])

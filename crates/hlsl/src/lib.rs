@@ -11,6 +11,7 @@
 //! Names, trees and types all live in one arena, which the next compile reuses. A place is a token's index until a
 //! message is printed.
 
+mod assembly;
 mod check;
 mod diagnostics;
 mod effect;
@@ -34,13 +35,14 @@ mod token;
 mod types;
 
 use bumpalo::Bump;
+use dxshade_container::classes::Interfaces;
 use dxshade_container::root_signature::{RootSignature, Version};
 use dxshade_ir::passes::{self, Optimization};
 use dxshade_ir::{Builder, Hint};
 
+use self::diagnostics::{At, Fault, Log, Result};
 pub use self::diagnostics::{Diagnostic, Severity};
-use self::diagnostics::{Fault, Log, Result};
-pub use self::effect::{EFFECT_PROFILE, EffectBackEnd, EffectSettings};
+pub use self::effect::{EFFECT_PROFILE, EffectBackEnd, EffectSettings, obsolete_profile};
 pub use self::include::{Include, IncludeRequest, IncludedFile};
 use self::names::Names;
 use self::preprocess::Preprocessed;
@@ -65,6 +67,8 @@ pub struct Settings {
     pub row_major: bool,
     /// `/Gec`
     pub backwards_compatible: bool,
+    /// That part of `/Gec` alone.
+    pub writable_uniforms: bool,
     /// `/Gis`
     pub ieee_strict: bool,
     /// `/Gfa` flattens, and `/Gfp` keeps.
@@ -76,6 +80,13 @@ pub struct Settings {
     pub root_signature_version: Version,
 }
 
+/// What a shader's container holds that its module does not.
+#[derive(Clone, Copy, Default)]
+pub struct Attachments<'a> {
+    pub root_signature: Option<&'a RootSignature>,
+    pub interfaces: Option<&'a Interfaces<'a>>,
+}
+
 /// The target's side of a compile.
 pub trait BackEnd {
     type Output;
@@ -84,11 +95,7 @@ pub trait BackEnd {
     fn start(&self, builder: &mut Builder);
 
     /// Writes a module that is optimised and compacted. A `Place::Offset` in an error is an instruction's place.
-    fn finish(
-        &mut self,
-        builder: &mut Builder,
-        root_signature: Option<&RootSignature>,
-    ) -> dxshade_base::Result<Self::Output>;
+    fn finish(&mut self, builder: &mut Builder, attachments: Attachments) -> dxshade_base::Result<Self::Output>;
 }
 
 /// Holds the arena, to be reused.
@@ -106,6 +113,18 @@ impl FrontEnd {
         self.run(source, &[], |tokens, log| {
             log.forgive();
             Ok(Some(tokens.to_string()))
+        })
+    }
+
+    /// What `assembler` makes of the source once it is preprocessed.
+    pub fn assemble(
+        &mut self,
+        source: &Source,
+        assembler: &dyn Fn(&str) -> dxshade_base::Result<Vec<u8>>,
+    ) -> Outcome<Vec<u8>> {
+        self.run(source, &[], |Preprocessed { tokens, names, sources, .. }, _| {
+            let all = At(0)..At(tokens.len() as u32 - 1);
+            assembly::assemble(tokens, all, names, sources, assembler).map(Some)
         })
     }
 
@@ -194,9 +213,10 @@ fn shader<B: BackEnd>(
     let lowered = lower::lower(program, entry, settings, builder, &|builder| back_end.start(builder), log)?;
     optimize(builder, settings).map_err(Fault::from_code)?;
     let text = lowered.root_signature;
-    lowered.bind(builder, settings)?;
+    let interfaces = lowered.bind(builder, settings)?;
     let root_signature = text.map(|text| root_signature::for_shader(text, settings, &builder.interface)).transpose()?;
-    back_end.finish(builder, root_signature.as_ref()).map_err(Fault::from_code)
+    let attachments = Attachments { root_signature: root_signature.as_ref(), interfaces: interfaces.as_ref() };
+    back_end.finish(builder, attachments).map_err(Fault::from_code)
 }
 
 fn optimize(builder: &mut Builder, settings: &Settings) -> dxshade_base::Result<()> {

@@ -15,6 +15,15 @@ pub struct Profile {
     pub variant: &'static str,
 }
 
+/// The branches and loops that a profile has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Flow {
+    None,
+    /// Those that uniforms steer.
+    Static,
+    Dynamic,
+}
+
 const ALL_STAGES: &str = "vs ps gs hs ds cs";
 
 /// What follows the stage in a name, the stages that have it, and what it means.
@@ -54,9 +63,23 @@ impl Profile {
         self.variant.starts_with("_level_9")
     }
 
-    /// Whether every loop must be unrolled, and every branch flattened.
+    /// Whether it is of Shader Model 1 to 3, or has such a copy.
+    pub(crate) fn has_direct3d9_code(self) -> bool {
+        self.is_direct3d9() || self.is_level_9()
+    }
+
+    /// Whether a branch is flattened wherever it can be.
     pub(crate) fn lacks_flow(self) -> bool {
         self.model.major < 3 || self.is_level_9()
+    }
+
+    pub(crate) fn flow(self) -> Flow {
+        match self.variant {
+            _ if !self.lacks_flow() => Flow::Dynamic,
+            _ if self.stage == Stage::Pixel || self.model.major == 1 => Flow::None,
+            "_a" | "_sw" | "_level_9_3" => Flow::Dynamic,
+            _ => Flow::Static,
+        }
     }
 
     pub(crate) fn at_least(self, major: u8, minor: u8) -> bool {

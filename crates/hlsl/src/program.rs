@@ -84,6 +84,7 @@ pub(crate) struct Labels<'a> {
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Semantic<'a> {
+    pub at: At,
     /// All of it, as an effect keeps it.
     pub text: &'a str,
     /// As written, less the index.

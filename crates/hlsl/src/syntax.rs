@@ -65,6 +65,7 @@ pub(crate) enum Label<'a> {
     },
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct TypeName<'a> {
     pub at: At,
     pub modifiers: Modifiers,
@@ -73,6 +74,7 @@ pub(crate) struct TypeName<'a> {
     pub kind: TypeKind<'a>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum TypeKind<'a> {
     Void,
     Named(Name),

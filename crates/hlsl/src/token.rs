@@ -160,9 +160,9 @@ spelled! {
         Technique11 = "technique11", Pass = "pass", Fxgroup = "fxgroup", Compile = "compile",
         Asm = "asm", SamplerState = "sampler_state", Stateblock = "stateblock_state",
 
-        Reserved = "auto" | "catch" | "char" | "const_cast" | "delete" | "dynamic_cast" | "enum" | "explicit"
-            | "friend" | "goto" | "long" | "mutable" | "new" | "operator" | "private" | "protected" | "public"
-            | "reinterpret_cast" | "short" | "signed" | "sizeof" | "static_cast" | "template" | "throw" | "try"
+        Reserved = "auto" | "catch" | "const_cast" | "delete" | "dynamic_cast" | "enum" | "explicit"
+            | "friend" | "goto" | "mutable" | "new" | "operator" | "private" | "protected" | "public"
+            | "reinterpret_cast" | "signed" | "sizeof" | "static_cast" | "template" | "throw" | "try"
             | "typename" | "union" | "using" | "virtual",
     }
 }

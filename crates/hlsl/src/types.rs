@@ -221,7 +221,7 @@ pub(crate) enum Patch {
 }
 
 pub(crate) struct Struct<'a> {
-    /// With its namespace; empty if it has none.
+    /// With its namespace. It is `<unnamed>` if the source gives none.
     pub name: &'a str,
     pub kind: StructKind,
     pub base: Option<&'a Struct<'a>>,
@@ -369,6 +369,17 @@ impl<'a> Type<'a> {
         self.contents().intersects(Contents::OBJECTS | Contents::INTERFACES)
     }
 
+    /// Whether it is a geometry shader's stream, or holds nothing else.
+    pub(crate) fn is_all_streams(self) -> bool {
+        match self.innermost().0 {
+            Self::Object(object) => object.kind.is_stream(),
+            Self::Struct(it) => {
+                self.has_objects() && !it.fields.is_empty() && it.fields.iter().all(|field| field.ty.is_all_streams())
+            }
+            _ => false,
+        }
+    }
+
     /// Visits each number, vector, matrix, object and interface in it, in order.
     pub(crate) fn for_each_leaf(self, visit: &mut impl FnMut(Self)) {
         match self {
@@ -407,7 +418,7 @@ impl fmt::Display for Type<'_> {
             Self::Void => f.write_str("void"),
             Self::Null => f.write_str("NULL"),
             Self::Numeric(numeric) => numeric.fmt(f),
-            Self::Struct(structure) => f.write_str(if structure.name.is_empty() { "struct" } else { structure.name }),
+            Self::Struct(structure) => f.write_str(structure.name),
             Self::Object(object) => object.fmt(f),
             Self::Array(Array { element, length, patch: Some(patch) }) => {
                 write!(f, "{patch:?}Patch<{element}, {length}>")

@@ -177,6 +177,16 @@ impl Assembly {
         self.annotations.put(Op::MemberDecorate, &[structure, member, Decoration::Offset as u32, offset]);
     }
 
+    /// A member of a constant buffer, or of a structure in one.
+    pub(crate) fn describe_member(&mut self, structure: Id, member: u32, name: &str, offset: u32, is_matrix: bool) {
+        self.names.put_string(Op::MemberName, &[structure, member], &name[..name.floor_char_boundary(1024)], &[]);
+        self.set_offset(structure, member, offset);
+        if is_matrix {
+            self.annotations.put(Op::MemberDecorate, &[structure, member, Decoration::ColMajor as u32]);
+            self.annotations.put(Op::MemberDecorate, &[structure, member, Decoration::MatrixStride as u32, 16]);
+        }
+    }
+
     /// An instruction of the function that has a result.
     #[inline(always)]
     pub(crate) fn op(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {

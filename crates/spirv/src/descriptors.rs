@@ -10,6 +10,7 @@ use dxshade_ir::{Flags, Resource, ResourceFlags, Scalar, Type, Usage, Value};
 use spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass};
 
 use crate::assembly::{Id, V1_3};
+use crate::uniforms::Shape;
 use crate::{Writer, errors};
 
 /// The rows of the largest constant buffer that Direct3D 10 and later can bind.
@@ -21,6 +22,8 @@ pub(crate) struct State {
     declared: Vec<Option<Declared>>,
     /// Further variables for a descriptor, which see its memory as another type.
     aliases: BTreeMap<(usize, Scalar), Declared>,
+    /// The constant buffers that are declared with their variables.
+    pub(crate) blocks: BTreeMap<usize, Shape>,
     /// The latest `OpSampledImage`, which serves again within its block: label, texture, sampler, and its id.
     pub(crate) last_sampled: (Id, Value, Value, Id),
 }
@@ -29,6 +32,7 @@ impl State {
     pub(crate) fn reset(&mut self, layout: &Layout) {
         self.declared.clear();
         self.aliases.clear();
+        self.blocks.clear();
         self.declared.resize(layout.descriptors.len(), None);
         self.last_sampled = Default::default();
     }
@@ -36,7 +40,7 @@ impl State {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Declared {
-    variable: Id,
+    pub(crate) variable: Id,
     pub(crate) class: StorageClass,
     /// The type of one descriptor.
     pub(crate) ty: Id,
@@ -56,7 +60,7 @@ pub(crate) struct Declared {
 pub(crate) struct Selected {
     pub(crate) declared: Declared,
     handle: Value,
-    descriptor: usize,
+    pub(crate) descriptor: usize,
     pub(crate) non_uniform: bool,
 }
 
@@ -111,7 +115,7 @@ impl Writer<'_> {
 
     /// The descriptor's index, if its binding is an array.
     #[inline]
-    fn array_index(&mut self, selected: &Selected) -> Option<Id> {
+    pub(crate) fn array_index(&mut self, selected: &Selected) -> Option<Id> {
         let descriptor = &self.job.layout.descriptors[selected.descriptor];
         descriptor.array?;
         let (index, offset) = (self.module[selected.handle].operand(0), descriptor.binding.array_offset);
@@ -197,6 +201,13 @@ impl Writer<'_> {
         let descriptor = &self.job.layout.descriptors[index];
         let (binding, resource) = (&descriptor.binding, &self.module.interface.resources[descriptor.resource]);
         let mut declared = self.descriptor_type(descriptor, resource, alias);
+        if alias.is_none()
+            && declared.kind == DescriptorType::UniformBuffer
+            && let Some(block) = self.named_block(resource)
+        {
+            declared.ty = block.id;
+            self.descriptors.blocks.insert(index, block);
+        }
         let ty = match descriptor.array {
             None => declared.ty,
             Some(UNBOUNDED) if self.is_opengl() => return Err(errors::unbounded_in_opengl()),

@@ -16,6 +16,7 @@ mod options;
 mod section;
 #[cfg(feature = "text")]
 mod text;
+mod uniforms;
 mod varyings;
 mod waves;
 

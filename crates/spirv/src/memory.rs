@@ -121,6 +121,9 @@ impl Writer<'_> {
 
     pub(crate) fn load_constant(&mut self, inst: &Inst) -> Result<Id> {
         let (buffer, row) = (self.select(inst.operand(0), Value::NONE)?, self.id(inst.operand(1)));
+        if self.job.debug_names && self.descriptors.blocks.contains_key(&buffer.descriptor) {
+            return self.load_named_row(&buffer, inst);
+        }
         let pointer = self.point_into_block(&buffer, row);
         Ok(self.out.typed(Spv::Load, inst.ty, &[pointer]))
     }

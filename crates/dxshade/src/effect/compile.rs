@@ -1,7 +1,8 @@
 //! HLSL to an effect. Each of its shaders takes the route that it would take alone.
 
-use dxshade_container::root_signature::RootSignature;
-use dxshade_hlsl::{BackEnd, EFFECT_PROFILE, EffectBackEnd, EffectSettings, FrontEnd, Outcome, Settings, Source};
+use dxshade_hlsl::{
+    Attachments, BackEnd, EFFECT_PROFILE, EffectBackEnd, EffectSettings, FrontEnd, Outcome, Settings, Source,
+};
 use dxshade_ir::Builder;
 
 use super::Version;
@@ -17,8 +18,8 @@ pub(crate) fn compile(
     builder: &mut Builder,
     writers: &mut Writers,
 ) -> Outcome<Vec<u8>> {
-    let effect =
-        EffectSettings { version, is_child: options.hlsl.child_effect, slow_operations: options.hlsl.slow_effect };
+    let hlsl::Hlsl { child_effect: is_child, slow_effect: slow_operations, keep_empty_buffers, .. } = options.hlsl;
+    let effect = EffectSettings { version, is_child, slow_operations, keep_empty_buffers };
     let settings = hlsl::settings(&options.hlsl, EFFECT_PROFILE);
     let back_end = &mut Shaders { options: options.clone(), writers };
     let (effect, diagnostics) = front_end.effect(source, effect, &settings, builder, back_end);
@@ -38,19 +39,15 @@ impl BackEnd for Shaders<'_> {
         crate::compile::reset(builder, &self.options);
     }
 
-    fn finish(&mut self, builder: &mut Builder, root_signature: Option<&RootSignature>) -> Result<Vec<u8>> {
-        Route { options: &self.options, writers: self.writers }
-            .finish(builder, root_signature)
-            .map(|output| output.code)
+    fn finish(&mut self, builder: &mut Builder, attachments: Attachments) -> Result<Vec<u8>> {
+        Route { options: &self.options, writers: self.writers }.finish(builder, attachments).map(|output| output.code)
     }
 }
 
 impl EffectBackEnd for Shaders<'_> {
     fn select(&mut self, profile: &str) -> Result<Settings> {
         let options = &mut self.options.hlsl;
-        // As in FXC, compatibility mode stands in for the compiler of ps_1_x.
-        options.profile =
-            if options.backwards_compatible && profile.starts_with("ps_1_") { "ps_2_0" } else { profile }.into();
+        options.profile = hlsl::upgraded(profile, options).unwrap_or(profile).into();
         Ok(hlsl::settings(options, hlsl::profile(&options.profile)?))
     }
 

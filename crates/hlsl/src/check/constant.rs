@@ -47,6 +47,7 @@ pub(super) fn fold(op: BinaryOp, left: Constant, right: Constant, scalar: Scalar
         Multiply => left.wrapping_mul(right),
         Divide => left.checked_div(right)?,
         Remainder => left.checked_rem(right)?,
+        ShiftLeft if scalar == Scalar::LiteralInt => ((left as i32) << (right & 31)).into(),
         ShiftLeft => left << (right & 31),
         ShiftRight => left >> (right & 31),
         BitAnd | And => left & right,
@@ -54,8 +55,7 @@ pub(super) fn fold(op: BinaryOp, left: Constant, right: Constant, scalar: Scalar
         _ => left ^ right,
     };
     // FXC works literals out as doubles, and converts one that is too large as x86 does.
-    let overflows =
-        scalar == Scalar::LiteralInt && op != ShiftLeft && !(i32::MIN.into()..=u32::MAX.into()).contains(&value);
+    let overflows = scalar == Scalar::LiteralInt && !(i32::MIN.into()..=u32::MAX.into()).contains(&value);
     Some(wrap(if overflows { i32::MIN.into() } else { value }, scalar))
 }
 

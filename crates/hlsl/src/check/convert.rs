@@ -38,15 +38,14 @@ pub(super) fn implicit_cost<'a>(from: Type<'a>, to: Type<'a>) -> Option<Cost> {
             };
             fits.then_some(RENAMING)
         }
-        (Type::Struct(derived), Type::Struct(base)) if derived.is_a(base) => {
-            Some(RENAMING * derived.lineage().take_while(|&ancestor| ancestor != base).count() as Cost)
-        }
+        (Type::Struct(class), _) if let Some(interface) = to.interface() => class.is_a(interface).then_some(RENAMING),
         (Type::Array(from), Type::Array(to)) if to.length == 0 || from.length == 0 => {
             (from.element == to.element).then_some(RENAMING)
         }
         (Type::Array(_) | Type::Struct(_), Type::Array(_) | Type::Struct(_)) if to.interface().is_none() => {
             let is_same = from.components() == to.components() && all_components(from, to, |from, to| from == to);
-            is_same.then_some(SPREADING)
+            // To FXC, two structures that hold the same are equally good.
+            is_same.then_some(if let (Type::Struct(_), Type::Struct(_)) = (from, to) { 0 } else { SPREADING })
         }
         _ => None,
     }
@@ -95,6 +94,7 @@ pub(super) fn casts<'a>(from: Type<'a>, to: Type<'a>) -> bool {
     let is_block = |ty: Type| ty.numeric().is_some_and(|numeric| !numeric.is_line());
     match (from, to) {
         _ if implicit_cost(from, to).is_some() => true,
+        (Type::Struct(derived), Type::Struct(base)) if derived.is_a(base) => true,
         (Type::Numeric(_), Type::Numeric(_)) | (Type::Void | Type::Null, _) | (_, Type::Void) => false,
         (Type::Numeric(single), _) if single.count() == 1 => !to.has_objects(),
         _ if from.components() < to.components() => false,

@@ -19,6 +19,9 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn expression(&mut self, syntax: &'a syntax::Expr<'a>) -> Checked<'a> {
         let at = syntax.at;
         match syntax.kind {
+            Syntax::Integer(value, Scalar::LiteralInt) if !self.settings.profile.is_direct3d9() => {
+                Ok(self.integer(at, Scalar::LiteralInt, (value as i32).into()))
+            }
             Syntax::Integer(value, scalar) => Ok(self.integer(at, scalar, value)),
             Syntax::Float(value, scalar) => Ok(self.node(at, scalar, ExprKind::Constant(Constant::Float(value)))),
             Syntax::String(text) => Ok(self.string(at, text)),
@@ -203,12 +206,21 @@ impl<'a> Checker<'a, '_> {
             }
             other => return Err(messages::not_indexable(at, other)),
         };
-        let index = self.subscript(index, 1)?;
+        let index = self.expression(index)?;
+        let is_of = |value: &Expr, shape| value.ty.numeric().is_some_and(|numeric| numeric.shape == shape);
+        if is_of(base, Shape::Vector) && !is_of(index, Shape::Scalar) {
+            return Err(messages::index_type(index.at, index.ty, 1));
+        }
+        let index = self.address(index, 1)?;
         Ok(self.node(at, ty, ExprKind::Index(base, index)))
     }
 
     fn subscript(&mut self, syntax: &'a syntax::Expr<'a>, lanes: u8) -> Checked<'a> {
         let index = self.expression(syntax)?;
+        self.address(index, lanes)
+    }
+
+    fn address(&self, index: &'a Expr<'a>, lanes: u8) -> Checked<'a> {
         if index.ty.numeric().is_none_or(|numeric| numeric.count() != lanes) {
             return Err(messages::index_type(index.at, index.ty, lanes));
         }

@@ -5,7 +5,7 @@ use dxshade_base::d3d::Dimension;
 use super::call::{argument_cost, describe};
 use super::{Checked, Checker, messages};
 use crate::diagnostics::At;
-use crate::intrinsics::{Domain, Form, Intrinsic, Signature, Slot};
+use crate::intrinsics::{Domain, Form, Intrinsic, Lanewise, Signature, Slot};
 use crate::methods::{self, Role};
 use crate::objects::{Family, Object, ObjectKind};
 use crate::program::{Argument, Direction, Expr, ExprKind, Parameter};
@@ -18,6 +18,7 @@ pub(super) struct Match<'a> {
     result: Type<'a>,
 }
 
+const MAKE_DOUBLE: Intrinsic = Intrinsic::Each(Lanewise::MakeDouble);
 const MOST_PARAMETERS: usize = 5;
 
 fn input(ty: Type) -> Parameter {
@@ -129,6 +130,9 @@ impl<'a> Checker<'a, '_> {
             return has_format.then_some(Match { intrinsic, parameters, result: Type::Void });
         }
         (signature.parameters.len() == arguments.len()).then_some(())?;
+        let is_word =
+            |it: &&Expr| it.ty.numeric().is_some_and(|it| matches!(it.scalar, Scalar::Uint | Scalar::LiteralInt));
+        (intrinsic != MAKE_DOUBLE || arguments.iter().all(is_word)).then_some(())?;
         let result = if intrinsic == Intrinsic::Mul {
             let given = [arguments[0].ty.numeric()?, arguments[1].ty.numeric()?];
             if given.iter().any(|factor| factor.shape == Shape::Scalar) {
@@ -151,6 +155,15 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn call_intrinsic(&mut self, at: At, call: Match<'a>, values: &[&'a Expr<'a>]) -> Checked<'a> {
         let arguments = match call.intrinsic {
+            MAKE_DOUBLE if values.iter().any(|value| value.ty == Scalar::LiteralInt.into()) => {
+                return Err(messages::literal_words(at));
+            }
+            Intrinsic::Atomic(_)
+                if let ExprKind::Element { view, .. } = values[0].kind
+                    && view.ty.object().is_some_and(|it| !it.kind.is_writable()) =>
+            {
+                return Err(messages::atomic_on_view(at));
+            }
             Intrinsic::Message => self.pass(None, values.iter().map(|&value| (input(value.ty), value)))?,
             _ => self.pass(None, call.parameters.into_iter().zip(values.iter().copied()))?,
         };

@@ -17,7 +17,7 @@ impl<'a> Checker<'a, '_> {
         let mut registers: Vec<(&str, Reservation)> = Vec::new();
         for &label in syntax {
             match label {
-                Label::Semantic(word) => labels.semantic = Some(split_semantic(self.text(word.name))),
+                Label::Semantic(word) => labels.semantic = Some(split_semantic(word.at, self.text(word.name))),
                 Label::PackOffset { row, lane } => {
                     let ty = member.ok_or_else(|| messages::packoffset_outside_buffer(row.at))?;
                     labels.pack_offset = Some(self.pack_offset(row, lane, ty)?);
@@ -43,7 +43,7 @@ impl<'a> Checker<'a, '_> {
         Ok(labels)
     }
 
-    /// The reservations for this profile or its stage. Those for no profile count only where there are none.
+    /// The reservations for this profile or its stage. Those for no profile count unless the stage has its own.
     fn applicable(&self, registers: &[(&str, Reservation)]) -> &'a [Reservation] {
         let profile = self.settings.profile;
         if profile.at_least(5, 1) && registers.iter().all(|(target, _)| !target.is_empty()) {
@@ -69,7 +69,8 @@ impl<'a> Checker<'a, '_> {
         let space_number =
             |text: &str| text.get(..5)?.eq_ignore_ascii_case("space").then(|| text[5..].parse::<u32>().ok())?;
         if space_number(text).is_some() {
-            return Err(messages::space_without_register(slot.at));
+            let has_spaces = self.settings.profile.at_least(5, 1);
+            return Err(if has_spaces { messages::space_without_register } else { messages::only_space }(slot.at));
         }
         // A constant's number may have anything after it.
         let digits = if text.starts_with(['c', 'C']) {
@@ -139,10 +140,10 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
-fn split_semantic(text: &str) -> Semantic<'_> {
+fn split_semantic(at: At, text: &str) -> Semantic<'_> {
     let stem =
         text.rsplit_once('_').filter(|(_, suffix)| suffix.eq_ignore_ascii_case("centroid")).map(|(stem, _)| stem);
     let (whole, text) = (text, stem.unwrap_or(text));
     let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    Semantic { text: whole, name, index: text[name.len()..].parse().unwrap_or(0), is_centroid: stem.is_some() }
+    Semantic { at, text: whole, name, index: text[name.len()..].parse().unwrap_or(0), is_centroid: stem.is_some() }
 }

@@ -87,7 +87,9 @@ crate::diagnostics::messages! {
     Invalid X 3095 two_bases() "only one base may be a structure or class";
     Invalid X 3098 method_not_declared(name: &str) "`{name}` is not declared with these parameters";
     Invalid X 3104 data_in_interface(name: &str) "an interface cannot hold a field such as `{name}`";
+    Invalid X 3107 derived_interface() "an interface cannot inherit";
     Invalid X 3108 not_implemented(class: &str, method: &str) "`{class}` does not implement `{method}`";
+    Invalid X 3110 interface_as_field(name: &str) "`{name}` is an interface, and cannot be a field";
     Invalid X 3112 method_without_object(name: &str) "`{name}` is not `static`, and needs an object";
     Invalid X 3113 output_with_default(name: &str) "`{name}` is an output, and cannot have a default";
     Invalid X 3114 late_default(name: &str) "only the first declaration may give `{name}` a default";
@@ -107,8 +109,11 @@ crate::diagnostics::messages! {
     Invalid X 3524 conflicting_attributes(first: &str, second: &str) "`{first}` and `{second}` exclude each other";
     Invalid X 3530 packoffset_lane() "the variable cannot start at this lane";
     Invalid X 3530 mixed_packing() "either all variables of a buffer are placed by hand, or none is";
+    Invalid X 3530 only_space() "`register` needs a register before its space";
     Invalid X 3532 repeated_case() "this case is already listed";
     Invalid X 3541 packoffset_register(name: &str) "`packoffset` takes a `c` register, not `{name}`";
+    Invalid X 3543 literal_words() "`asdouble` takes `uint`s: write the suffix `u`";
+    Invalid X 3549 atomic_on_view() "only groupshared memory and UAVs can be changed atomically";
     Invalid X 3554 unknown_attribute(name: &str) "attribute `{name}` means nothing here";
     Invalid X 3591 space_without_register() "`register` takes a register, and then perhaps `spaceN`";
     Invalid X 3591 wrong_binding(letter: char) "this needs a `{letter}` register and its number";

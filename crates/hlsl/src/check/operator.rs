@@ -13,6 +13,11 @@ fn arithmetic(scalar: Scalar) -> Scalar {
     if scalar == Scalar::Bool { Scalar::Int } else { scalar }
 }
 
+/// To FXC, an object that is a uniform or `const` has another type than one that is not.
+fn is_constant(object: &Expr) -> bool {
+    object.root().is_some_and(|it| matches!(it.storage, Storage::Uniform(_)) || it.modifiers.contains(Modifiers::CONST))
+}
+
 impl<'a> Checker<'a, '_> {
     pub(super) fn unary(&mut self, at: At, op: UnaryOp, operand: &'a syntax::Expr<'a>) -> Checked<'a> {
         let operand = self.expression(operand)?;
@@ -121,7 +126,9 @@ impl<'a> Checker<'a, '_> {
                 };
                 (shape, shape.of(first.scalar.common(second.scalar)).into())
             }
-            (Type::Object(_), _) if yes.ty == no.ty && test.count() == 1 => (test, yes.ty),
+            (Type::Object(_), _) if yes.ty == no.ty && test.count() == 1 && is_constant(yes) == is_constant(no) => {
+                (test, yes.ty)
+            }
             _ => return Err(mismatch()),
         };
         let condition = self.converted(condition, test.of(Scalar::Bool).into());
@@ -184,7 +191,7 @@ impl<'a> Checker<'a, '_> {
                     return Err(messages::constant_target(target.at, variable.name));
                 }
                 if matches!(variable.storage, Storage::Uniform(_))
-                    && !self.settings.backwards_compatible
+                    && !(self.settings.backwards_compatible || self.settings.writable_uniforms)
                     && !self.in_state
                 {
                     return Err(messages::uniform_target(target.at, variable.name));
@@ -198,6 +205,7 @@ impl<'a> Checker<'a, '_> {
                 if repeats { Err(messages::repeated_target(target.at)) } else { self.write_to(base) }
             }
             ExprKind::Field(base, _) | ExprKind::Index(base, _) | ExprKind::Convert(base) => self.write_to(base),
+            ExprKind::Assign(..) | ExprKind::Update { gives_old: false, .. } => Ok(()),
             ExprKind::Element { view, .. } if view.ty.object().is_some_and(|object| object.kind.is_writable()) => {
                 Ok(())
             }

@@ -24,10 +24,14 @@ impl<'a> Checker<'a, '_> {
         members: &'a [Item<'a>],
     ) -> Result<&'a Struct<'a>> {
         let is_named = word.name != Name::EMPTY;
-        let word = Word { name: if is_named { self.qualify(word.name) } else { word.name }, ..word };
+        let own_name = if is_named { word.name } else { self.names.intern("<unnamed>") };
+        let word = Word { name: self.qualify(own_name), ..word };
         let name = self.text(word.name);
         let (base, interfaces) = self.bases(bases)?;
 
+        if let Some(first) = bases.first().filter(|_| kind == StructKind::Interface) {
+            return Err(messages::derived_interface(first.at));
+        }
         let mut fields = base.map_or(Vec::new(), |base| base.fields.to_vec());
         let mut taken = FxHashSet::default();
         self.within(name, |this| {
@@ -62,7 +66,6 @@ impl<'a> Checker<'a, '_> {
                 Some(Symbol::Type(&Declared { ty: Type::Struct(parent), .. })) => {
                     if parent.kind == StructKind::Interface {
                         interfaces.push(parent);
-                        interfaces.extend(parent.interfaces);
                     } else if base.replace(parent).is_some() {
                         return Err(messages::two_bases(word.at));
                     } else if parent.lineage().count() >= limits::TYPE_NESTING.into() {
@@ -98,6 +101,8 @@ impl<'a> Checker<'a, '_> {
                 return Err(messages::data_in_interface(at, text));
             } else if declarator.initializer.is_some() {
                 return Err(messages::default_not_allowed(at, text));
+            } else if ty.interface().is_some() {
+                return Err(messages::interface_as_field(at, text));
             } else if ty == Type::Void {
                 return Err(messages::void_variable(at, text));
             } else if !taken.insert(name) {

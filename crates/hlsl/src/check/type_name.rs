@@ -240,7 +240,9 @@ fn check_element(at: At, kind: ObjectKind, element: Type) -> Result<()> {
             messages::buffer_needs_struct(at)
         }
         _ if element.has_objects() && !is_buffer => messages::element_holds_objects(at),
-        _ if element.components() == 0 && (kind.is_view() || element == Type::Void) => messages::empty_element(at),
+        _ if element.components() == 0 && (kind.is_view() || is_buffer || element == Type::Void) => {
+            messages::empty_element(at)
+        }
         Type::Array(_) if kind.is_typed() => messages::typed_element(at),
         _ if kind.is_typed() && (element.components() > 4 || bytes(&scalars) > 16) => messages::typed_element(at),
         _ if kind.dimension() != Dimension::StructuredBuffer && scalars.iter().any(|&ty| ty != scalars[0]) => {

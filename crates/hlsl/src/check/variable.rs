@@ -163,7 +163,6 @@ impl<'a> Checker<'a, '_> {
 
     fn check_variable_type(&self, word: Word, ty: Type, storage: Storage, modifiers: Modifiers) -> Result<()> {
         let (name, at, contents) = (self.text(word.name), word.at, ty.contents());
-        let is_stream = ty.object().is_some_and(|object| object.kind.is_stream());
         let bans_half = self.settings.profile.at_least(4, 0) && !self.settings.backwards_compatible;
         Err(match storage {
             Storage::Uniform(_)
@@ -171,7 +170,7 @@ impl<'a> Checker<'a, '_> {
             {
                 messages::half_uniform(at, name)
             }
-            Storage::Uniform(_) if is_stream => messages::global_stream(at, name),
+            Storage::Uniform(_) if ty.is_all_streams() => messages::global_stream(at, name),
             Storage::Static
                 if contents.contains(Contents::NUMBERS | Contents::OBJECTS)
                     && !modifiers.contains(Modifiers::CONST) =>
@@ -238,6 +237,7 @@ impl<'a> Checker<'a, '_> {
         match value.kind {
             ExprKind::Opaque
                 if matches!(syntax.kind, syntax::ExprKind::States(_))
+                    && ty.has_objects()
                     && !ty.object().is_some_and(|it| it.kind.is_view()) =>
             {
                 Ok(self.node(value.at, ty, ExprKind::Opaque))
@@ -259,6 +259,13 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn compose_initializer(&mut self, name: &str, at: At, ty: Type<'a>, values: &'a [&'a Expr<'a>]) -> Checked<'a> {
+        let values = match ty.innermost().0 {
+            interface if interface.interface().is_some() => self.map(values, |this, value| match value.ty {
+                Type::Struct(_) => this.convert(value, interface),
+                _ => Ok(*value),
+            })?,
+            _ => values,
+        };
         let given: u64 = values.iter().map(|value| u64::from(value.ty.components())).sum();
         if given != ty.components().into() {
             return Err(messages::initializer_size(at, name, ty.components(), given));

@@ -6,6 +6,7 @@ use crate::types::Type;
 
 crate::diagnostics::messages! {
     Invalid X 3003 redefined(name: &str) "`{name}` is already defined";
+    Unsupported X 3539 obsolete_profile(name: &str) "{name} is no longer compiled to; compatibility mode (/Gec) compiles for ps_2_0 instead";
     Invalid E 9100 no_technique() "an fx_2_0 effect needs a `technique`";
     Invalid E 9101 later_syntax(word: &str, version: Version) "`{word}` is not part of {version}";
     Invalid E 9102 empty_group() "an `fxgroup` needs a name and a technique";

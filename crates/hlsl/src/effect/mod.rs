@@ -31,6 +31,8 @@ pub struct EffectSettings {
     pub is_child: bool,
     /// `/Gdp`: state blocks may depend on parameters.
     pub slow_operations: bool,
+    /// An `fx_4` effect lists the buffers that have no variable, as before FXC's version 40.
+    pub keep_empty_buffers: bool,
 }
 
 /// The target's side of compiling an effect, whose shaders have several profiles.
@@ -44,6 +46,11 @@ pub trait EffectBackEnd: BackEnd<Output = Vec<u8>> {
 
 /// What parameters and states are checked as, since they belong to no shader.
 pub const EFFECT_PROFILE: Profile = Profile { stage: Stage::Vertex, model: Model::new(5, 0), variant: "" };
+
+/// The error for a profile of `ps_1_x`, which old effects often ask for.
+pub fn obsolete_profile(name: &str) -> dxshade_base::Error {
+    messages::obsolete_profile(At::NOWHERE, name).error
+}
 
 struct Assembler<'a, 'c> {
     checker: Checker<'a, 'c>,
@@ -230,7 +237,8 @@ impl<'a> Assembler<'a, '_> {
         } else {
             parameters.sort_by_key(|parameter| (parameter.ty.base == types::INTERFACE, parameter.shared));
         }
-        buffers.retain(|buffer| !buffer.variables.is_empty());
+        let keeps_empty = self.options.keep_empty_buffers && matches!(version, Version::Fx4_0 | Version::Fx4_1);
+        buffers.retain(|buffer| keeps_empty || !buffer.variables.is_empty());
         buffers.sort_by_key(|buffer| buffer.shared);
         Ok(self.effect)
     }

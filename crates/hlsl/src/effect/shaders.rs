@@ -5,20 +5,22 @@
 
 use dxshade_base::d3d::{Model, Stage};
 use dxshade_base::variables::BaseType;
+use dxshade_effect::expression::{self, is_past_limit};
 use dxshade_effect::model::{Instance, Shader, Version};
 use dxshade_ir::Builder;
 use rustc_hash::FxHashMap;
 
 use super::parameters::strings;
-use super::{Assembler, EffectBackEnd, messages};
+use super::{Assembler, EffectBackEnd, messages, values};
 use crate::check::check;
 use crate::diagnostics::{At, Fault, Log, Result};
+use crate::lower::lower;
 use crate::preprocess::Preprocessed;
 use crate::program::{Compile, Definition, ExprKind, Function, Program, Statement, Variable};
 use crate::syntax::{self, ExprKind as Syntax, Item, Modifiers};
-use crate::token::{Flags, Keyword, Kind};
+use crate::token::{Keyword, Kind};
 use crate::types::Type;
-use crate::{Profile, Settings};
+use crate::{Attachments, Profile, Settings, assembly};
 
 /// The outcome of each `compile`, by the place of its profile.
 pub(super) type Compiled = FxHashMap<At, Result<Vec<u8>>>;
@@ -106,9 +108,31 @@ fn compile_one<'a>(
 ) -> Result<Vec<u8>> {
     // Of several overloads, lowering takes the last.
     program.functions.push(entry);
-    let outcome = crate::shader(program, entry.text, settings, builder, back_end, log);
+    let mut outcome = crate::shader(program, entry.text, settings, builder, back_end, log);
+    if settings.profile.is_direct3d9() && outcome.as_ref().is_err_and(|fault| is_past_limit(&fault.error)) {
+        outcome = with_preshader(program, entry.text, settings, builder, back_end);
+    }
     program.functions.pop();
     outcome
+}
+
+/// For a shader that does not fit its profile by itself.
+fn with_preshader(
+    program: &Program,
+    entry: &str,
+    settings: &Settings,
+    builder: &mut Builder,
+    back_end: &mut impl EffectBackEnd,
+) -> Result<Vec<u8>> {
+    // Its warnings have been given.
+    let lowered = lower(program, entry, settings, builder, &|builder| back_end.start(builder), &mut Log::default())?;
+    crate::optimize(builder, settings).map_err(Fault::from_code)?;
+    let preshader = lowered.hoist(builder).map_err(Fault::from_code)?;
+    lowered.bind(builder, settings)?;
+    let results = preshader.bind(builder);
+    let shader = back_end.finish(builder, Attachments::default());
+    let inputs = values::inputs(&preshader.inputs);
+    shader.and_then(|shader| expression::add_preshader(shader, &preshader.code, &inputs, results)).map_err(Fault::from_code)
 }
 
 fn stage_type(stage: Stage) -> BaseType {
@@ -158,7 +182,8 @@ impl<'a> Assembler<'a, '_> {
                 Profile::from_name(target).map_or(BaseType::PixelShader, |profile| stage_type(profile.stage))
             }
             Syntax::Asm(ref tokens) if self.is_legacy() => {
-                shader.code = self.assemble(tokens.start, tokens.end)?;
+                let (names, assembler) = (self.checker.names(), |text: &str| self.back_end.assemble(text));
+                shader.code = assembly::assemble(self.tokens, tokens.clone(), names, self.sources, &assembler)?;
                 if shader.code.get(2) == Some(&0xff) { BaseType::PixelShader } else { BaseType::VertexShader }
             }
             Syntax::Call(name, [first, rest @ ..]) if self.makes_shader(syntax) && !self.is_legacy() => {
@@ -231,26 +256,5 @@ impl<'a> Assembler<'a, '_> {
             _ => return Err(wrong()),
         }
         Ok(instance)
-    }
-
-    /// Assembles these tokens, which macros may have made. A fault is placed at the first token of its line.
-    fn assemble(&self, start: At, end: At) -> Result<Vec<u8>> {
-        let (mut text, mut lines, mut last_line) = (String::new(), vec![start], None);
-        for at in start.0..end.0 {
-            let token = self.tokens[at as usize];
-            let line = self.sources.locate(token.span()).line;
-            if last_line.replace(line).is_some_and(|last| last != line) {
-                text.push('\n');
-                lines.push(At(at));
-            } else if token.flags.contains(Flags::AFTER_SPACE) {
-                text.push(' ');
-            }
-            text += token.text(self.checker.names());
-        }
-        self.back_end.assemble(&text).map_err(|error| {
-            let line =
-                if let Some(dxshade_base::Place::Text { line, .. }) = error.place() { *line as usize } else { 1 };
-            Fault { at: lines[line.clamp(1, lines.len()) - 1], ..Fault::from_code(error) }
-        })
     }
 }

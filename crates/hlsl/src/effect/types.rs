@@ -83,7 +83,7 @@ fn class(numeric: Numeric) -> TypeClass {
 
 fn add_members<'a>(described: &mut model::Type, structure: &'a Struct<'a>, version: Version) -> Result<(), Type<'a>> {
     described.class = TypeClass::Struct;
-    described.name.push_str(if structure.name.is_empty() { "<unnamed>" } else { structure.name });
+    described.name.push_str(structure.name);
     let base = structure.base.map(|base| ("$super", None, 0, Type::Struct(base)));
     let own = structure.fields[structure.base.map_or(0, |base| base.fields.len())..].iter();
     let own = own.map(|field| (field.text, field.semantic, field.offsets[Packing::Rows as usize], field.ty));

@@ -199,14 +199,17 @@ impl<'a> Assembler<'a, '_> {
         let settings = Settings { flow: Hint::Flatten, keep_loops: false, ..*self.settings };
         let (program, log) = self.checker.parts();
         let variables = lower::state_value(program, components, &lanes, &settings, self.builder, log)?;
-        let input = |variable: Option<&'a Variable<'a>>| {
-            Some(Input { name: variable?.name, ty: types::describe(variable?.ty, Version::Fx5_0).ok()? })
-        };
-        let inputs: Vec<_> = variables.into_iter().map(input).collect();
+        let inputs = inputs(&variables);
         let compiled = crate::optimize(self.builder, &settings)
             .and_then(|()| expression::compile(self.builder, &inputs, self.version()));
         compiled.map_err(|error| Fault { at: value.at, ..Fault::from_code(error) })
     }
+}
+
+/// The uniforms that FXLC may read.
+pub(super) fn inputs<'a>(variables: &[Option<&'a Variable<'a>>]) -> Vec<Option<Input<'a>>> {
+    let input = |variable: &'a Variable<'a>| Some(Input { name: variable.name, ty: types::describe(variable.ty, Version::Fx5_0).ok()? });
+    variables.iter().map(|variable| variable.and_then(input)).collect()
 }
 
 fn is_parameter(variable: &Variable) -> bool {

@@ -51,11 +51,16 @@ pub(super) fn text<'a>(entry: &Function<'a>, name: &str) -> Option<(At, &'a str)
     }
 }
 
+/// Where FXC reports what is wrong with a function's attributes.
+fn start_of(entry: &Function) -> At {
+    entry.attributes.first().map_or(entry.at, |first| first.at)
+}
+
 fn choice<T: Copy>(entry: &Function, name: &str, choices: &[(&str, T)]) -> Result<T> {
     let given = text(entry, name).and_then(|(_, text)| choices.iter().find(|choice| choice.0 == text));
     given.map(|choice| choice.1).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
-        messages::attribute_missing(entry.at, entry.text, &format!("{name}(\"{}\")", names.join("\" or \"")))
+        messages::attribute_missing(start_of(entry), entry.text, &format!("{name}(\"{}\")", names.join("\" or \"")))
     })
 }
 
@@ -114,21 +119,17 @@ impl<'a> Lowerer<'a, '_> {
     fn thread_group(&self, entry: &Function<'a>) -> Result<[u32; 3]> {
         let size = self
             .counts(entry, "numthreads")?
-            .ok_or_else(|| messages::attribute_missing(entry.at, entry.text, "numthreads(X, Y, Z)"))?;
+            .ok_or_else(|| messages::attribute_missing(start_of(entry), entry.text, "numthreads(X, Y, Z)"))?;
         let (most, deepest) = if self.settings.profile.at_least(5, 0) { (1024, 64) } else { (768, 1) };
         let threads = size.iter().fold(1u32, |product, &side| product.saturating_mul(side));
         if !(1..=most).contains(&threads) || size[2] > deepest {
-            return Err(messages::thread_group_size(
-                find(entry, "numthreads").map_or(entry.at, |it| it.at),
-                most,
-                deepest,
-            ));
+            return Err(messages::thread_group_size(start_of(entry), most, deepest));
         }
         Ok(size)
     }
 
     fn hull_state(&mut self, entry: &Function<'a>, state: &mut StageState) -> Result<()> {
-        let missing = |form| messages::attribute_missing(entry.at, entry.text, form);
+        let missing = |form| messages::attribute_missing(start_of(entry), entry.text, form);
         text(entry, "patchconstantfunc").ok_or_else(|| missing("patchconstantfunc(\"name\")"))?;
         let (domain, primitive) = (choice(entry, "domain", &DOMAINS)?, choice(entry, "outputtopology", &TOPOLOGIES)?);
         if primitive != TessPrimitive::Point && (primitive == TessPrimitive::Line) != (domain == TessDomain::Isoline) {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use dxshade_base::IndexVec;
 use dxshade_base::d3d::{RegisterClass, Stage, SystemValue};
+use dxshade_container::classes::Interfaces;
 use dxshade_ir::options::UNBOUNDED;
 use dxshade_ir::{Builder, Io, Op, ResourceFlags, ResourceId};
 
@@ -74,10 +75,12 @@ pub(super) fn component_name(variable: &Variable, mut component: u32) -> String 
 
 impl<'a> Lowered<'a> {
     /// Drops the resources that the compacted code does not use, and gives the others registers, names and layouts.
-    pub(crate) fn bind(mut self, b: &mut Builder, settings: &Settings) -> Result<()> {
+    pub(crate) fn bind(mut self, b: &mut Builder, settings: &Settings) -> Result<Option<Interfaces<'a>>> {
+        self.check_allowed(b, settings.profile)?;
         if settings.profile.is_direct3d9() {
-            return self.bind_direct3d9(b, settings);
+            return self.bind_direct3d9(b, settings).map(|()| None);
         }
+        self.settle_linkage(b);
         self.keep_used(b);
         let claims = self.claims();
         assign(&claims, b, settings)?;
@@ -95,7 +98,8 @@ impl<'a> Lowered<'a> {
                     let name = component
                         .map_or_else(|| variable.name.to_owned(), |component| component_name(variable, component));
                     let is_structured = object.kind.dimension() == dxshade_base::d3d::Dimension::StructuredBuffer;
-                    let layout = is_structured.then(|| reflect::structured_element(&name, object.element, settings));
+                    let first = if component.is_some() { name.clone() } else { component_name(variable, 0) };
+                    let layout = is_structured.then(|| reflect::structured_element(&first, object.element, settings));
                     (name, layout)
                 }
             };
@@ -103,7 +107,7 @@ impl<'a> Lowered<'a> {
             interface.resources[id].name = interface.add_name(&name);
             interface.resources[id].layout = layout.map(Box::new);
         }
-        Ok(())
+        Ok(self.interfaces(b))
     }
 
     /// Leaves the resources that have a handle, in the order of the source.
@@ -111,6 +115,10 @@ impl<'a> Lowered<'a> {
         self.origins.resize(b.interface.resources.len(), Origin::Pipeline);
         let mut used: Vec<ResourceId> =
             b.code().iter().filter(|inst| inst.op == Op::Handle).map(|inst| inst.resource()).collect();
+        let in_instances = b.interface.resources.enumerate();
+        used.extend(
+            in_instances.filter(|(_, it)| it.flags.contains(ResourceFlags::IN_CLASS_INSTANCE)).map(|(id, _)| id),
+        );
         used.sort_unstable_by_key(|&id| match self.origins[id.0 as usize] {
             Origin::Buffer(number) => (self.uniforms.buffers[number].at, number as u32, id),
             Origin::Object { variable, component, .. } => (variable.at, component.unwrap_or(0), id),
@@ -233,7 +241,7 @@ impl<'a> Claim<'a> {
 }
 
 /// The registers of a class that a profile has.
-fn capacity(class: RegisterClass, settings: &Settings) -> u64 {
+pub(super) fn capacity(class: RegisterClass, settings: &Settings) -> u64 {
     match class {
         _ if settings.profile.at_least(5, 1) => 1 << 32,
         RegisterClass::Cbv => 14,

@@ -2,6 +2,7 @@
 
 use dxshade_ir::Lane;
 
+use super::objects::Receiver;
 use super::place::Place;
 use super::{Exits, Lowerer, messages};
 use crate::diagnostics::{At, Result};
@@ -11,11 +12,34 @@ use crate::types::Type;
 impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     pub(super) fn call(&mut self, at: At, function: &'a Function<'a>, arguments: &'a [Argument<'a>]) -> Result<()> {
-        let (start, targets) = (self.stack.len(), self.targets.len());
-        let (definition, arguments) = self.enter(at, function, arguments)?;
+        let (mut object, mut function, mut arguments) = (None, function, arguments);
+        if function.is_method {
+            let receiver = self.receiver(arguments[0].value)?;
+            arguments = &arguments[1..];
+            match receiver {
+                Receiver::Slot(variable, element) => {
+                    return self.call_through(at, (variable, element), function, arguments);
+                }
+                Receiver::Object(place) => (object, function) = (Some(place), own_method(place.ty, function)),
+            }
+        }
+        let definition = function.definition.get().ok_or_else(|| messages::no_body(at, function.text))?;
+        let targets = self.targets.len();
+        self.enter(definition, arguments, object)?;
+        self.run(at, definition, arguments, targets)
+    }
+
+    /// Lowers a function whose parameters have their homes, and pushes its result.
+    #[inline]
+    pub(super) fn run(
+        &mut self,
+        at: At,
+        definition: &'a Definition<'a>,
+        arguments: &[Argument<'a>],
+        first_target: usize,
+    ) -> Result<()> {
         self.inline(definition)?;
-        self.copy_out(definition, arguments, targets)?;
-        debug_assert_eq!(self.stack.len(), start);
+        self.copy_out(definition, arguments, first_target)?;
         self.b.place = at.0;
         self.read_variable(definition.result)
     }
@@ -30,18 +54,10 @@ impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     fn enter(
         &mut self,
-        at: At,
-        mut function: &'a Function<'a>,
-        mut arguments: &'a [Argument<'a>],
-    ) -> Result<(&'a Definition<'a>, &'a [Argument<'a>])> {
-        let mut object = None;
-        if function.is_method {
-            let place;
-            (place, function) = self.dispatch(arguments[0].value, function)?;
-            (object, arguments) = (Some(place), &arguments[1..]);
-        }
-        let definition = function.definition.get().ok_or_else(|| messages::no_body(at, function.text))?;
-
+        definition: &'a Definition<'a>,
+        arguments: &[Argument<'a>],
+        object: Option<Place<'a>>,
+    ) -> Result<()> {
         // An argument may call this very function, so no parameter is bound until all are known.
         let mut aliases = Vec::new();
         for (index, (argument, parameter)) in arguments.iter().zip(definition.parameters).enumerate() {
@@ -50,6 +66,17 @@ impl<'a> Lowerer<'a, '_> {
                 _ => self.pass_target(argument)?,
             }
         }
+        self.bind_parameters(definition, arguments, aliases, object)
+    }
+
+    /// Takes the inputs off the stack. `aliases` has those that are not on it, each with its position.
+    pub(super) fn bind_parameters(
+        &mut self,
+        definition: &'a Definition<'a>,
+        arguments: &[Argument<'a>],
+        mut aliases: Vec<(usize, Place<'a>)>,
+        object: Option<Place<'a>>,
+    ) -> Result<()> {
         for (index, (argument, parameter)) in arguments.iter().zip(definition.parameters).enumerate().rev() {
             if let Some((_, place)) = aliases.pop_if(|(aliased, _)| *aliased == index) {
                 self.homes.insert(parameter.number, place);
@@ -62,7 +89,7 @@ impl<'a> Lowerer<'a, '_> {
         if let Some((this, object)) = definition.this.zip(object) {
             self.homes.insert(this.number, Place { ty: this.ty, ..object });
         }
-        Ok((definition, arguments))
+        Ok(())
     }
 
     /// Pushes an input, unless the parameter can be another name for where that already is.
@@ -162,5 +189,13 @@ impl<'a> Lowerer<'a, '_> {
         self.write(&target, start)?;
         self.stack.truncate(start);
         Ok(())
+    }
+}
+
+/// The method that an object of this type has for one of an interface.
+fn own_method<'a>(ty: Type<'a>, method: &'a Function<'a>) -> &'a Function<'a> {
+    match ty {
+        Type::Struct(class) if method.definition.get().is_none() => class.implementation(method).unwrap_or(method),
+        _ => method,
     }
 }

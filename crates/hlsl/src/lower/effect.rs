@@ -6,7 +6,6 @@ use dxshade_ir::{Builder, Element, Function, Io};
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
-use super::objects::Origin;
 use super::uniforms::Uniforms;
 use crate::Settings;
 use crate::diagnostics::{Log, Result};
@@ -47,9 +46,5 @@ pub(crate) fn state_value<'a>(
         lowerer.b.output(element, lane);
     }
     lowerer.b.end();
-    let variable = |origin: &Origin| match *origin {
-        Origin::Buffer(number) => Some(lowerer.uniforms.buffers[number].members[0].variable),
-        _ => None,
-    };
-    Ok(lowerer.objects.origins.iter().map(variable).collect())
+    Ok(lowerer.uniforms.behind(&lowerer.objects.origins))
 }

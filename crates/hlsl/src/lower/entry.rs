@@ -1,8 +1,10 @@
 //! The entry point: what each parameter is to its stage, and the code around its body.
 
+use dxshade_base::Mask;
 use dxshade_base::d3d::{Primitive, Stage, SystemValue, Topology};
 use dxshade_ir::{self as ir, Builtin, Io, Op, Value};
 
+use super::classes::Classes;
 use super::place::{Place, Root};
 use super::ports::{Side, Stream};
 use super::semantics::{Meaning, factor_counts};
@@ -31,7 +33,8 @@ enum Source {
     Uniform,
     Ports(u32),
     Vertices(u32),
-    Stream(u8),
+    /// The streams from this one on, as many as it holds.
+    Streams(u8),
 }
 
 /// A function that the pipeline calls, with the first port of each value that goes in or out.
@@ -72,6 +75,7 @@ impl<'a> Lowerer<'a, '_> {
         self.b.interface_mut().state = self.stage_state(entry)?;
         self.uniforms =
             Uniforms::new(program, definition.parameters, is_uniform, super::direct3d9::uniform_packing(self.settings));
+        self.objects.classes = Classes::new(program, definition.parameters);
         let mut phases = vec![self.plan(ir::Function::Main, entry, definition, None)?];
         match self.stage() {
             Stage::Hull => {
@@ -84,6 +88,8 @@ impl<'a> Lowerer<'a, '_> {
                 let state = &mut self.b.interface_mut().state;
                 if state.input_control_points == 0 {
                     state.input_control_points = state.output_control_points;
+                } else if state.output_control_points == 0 && entry.result == Type::Void {
+                    state.output_control_points = state.input_control_points;
                 }
             }
             Stage::Domain => self.check_factors(entry.at)?,
@@ -98,6 +104,10 @@ impl<'a> Lowerer<'a, '_> {
             if phase.kind == ir::Function::Patch || self.stage() != Stage::Hull || definition.result.ty != Type::Void {
                 self.phase(program, phase)?;
             }
+        }
+        self.drop_unused_streams();
+        if !self.objects.classes.slots.is_empty() {
+            self.declare_instances()?;
         }
         Ok(attributes::text(entry, "RootSignature"))
     }
@@ -136,19 +146,21 @@ impl<'a> Lowerer<'a, '_> {
             }
             let source = self.source(parameter, main)?;
             phase.sources.push(source);
-            if direction != Direction::In && !matches!(source, Source::Stream(_)) {
+            if direction != Direction::In && !matches!(source, Source::Streams(_)) {
                 if matches!((stage, kind), (Stage::Hull, ir::Function::Main) | (Stage::Geometry, _)) {
                     return Err(messages::output_parameter(parameter.at, parameter.name, self.settings.profile));
                 }
                 add_output(self, parameter, false)?;
             }
         }
-        if let Some(planes) = attributes::find(function, "clipplanes").filter(|_| stage == Stage::Vertex) {
+        if let Some(planes) = attributes::find(function, "clipplanes")
+            .filter(|_| stage == Stage::Vertex && !self.settings.profile.is_direct3d9())
+        {
             phase.clip_ports = Some(self.ports.len() as u32);
             for (planes, index) in planes.arguments.chunks(4).zip(0..) {
                 let (ty, semantic) = (
                     Numeric::lanes(Scalar::Float, planes.len() as u8),
-                    Semantic { text: "", name: "SV_ClipDistance", index, is_centroid: false },
+                    Semantic { name: "SV_ClipDistance", index, ..Semantic::default() },
                 );
                 self.add_ports(ty.into(), Side::of(result, Io::Output), Some(semantic))?;
             }
@@ -163,15 +175,23 @@ impl<'a> Lowerer<'a, '_> {
         if primitive.is_some() && stage != Stage::Geometry {
             return Err(messages::misplaced_primitive(at, name));
         }
-        if let Type::Object(object) = parameter.ty
-            && let Family::Stream(topology) = object.kind.family()
-        {
-            return self.add_stream(parameter, object.element, topology);
+        if parameter.ty.is_all_streams() {
+            let (first, mut streams) = (self.streams.len().min(u8::MAX.into()) as u8, Vec::new());
+            parameter.ty.flatten(&mut streams);
+            streams.iter().filter_map(|ty| ty.object()).try_for_each(|stream| self.add_stream(parameter, stream))?;
+            let is_of_points = |stream: &Stream| stream.topology == Topology::PointList;
+            if streams.len() > 1 && !self.streams[first.into()..].iter().all(is_of_points) {
+                return Err(messages::streams_need_points(at));
+            }
+            return Ok(Source::Streams(first));
         }
         match (parameter.ty, primitive) {
             _ if Direction::of(parameter.modifiers) == Direction::Out => Ok(Source::Nowhere),
             _ if is_uniform(parameter) => Ok(Source::Uniform),
             (Type::Array(array), None) if let Some(patch) = array.patch => self.patch_source(parameter, patch, main),
+            (Type::Array(array), Some(_)) if array.patch.is_some() && !self.settings.profile.at_least(5, 0) => {
+                Err(messages::misplaced_patch(at, parameter.ty))
+            }
             (Type::Array(array), Some(primitive)) if array.length == primitive.vertices() => {
                 self.add_vertices(parameter, primitive)
             }
@@ -235,18 +255,21 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn add_stream(&mut self, parameter: &'a Variable<'a>, vertex: Type<'a>, topology: Topology) -> Result<Source> {
-        if self.stage() != Stage::Geometry {
+    fn add_stream(&mut self, parameter: &'a Variable<'a>, object: &Object<'a>) -> Result<()> {
+        let (Stage::Geometry, Family::Stream(topology)) = (self.stage(), object.kind.family()) else {
             return Err(messages::misplaced_stream(parameter.at, parameter.name));
-        }
+        };
         let (stream, mut first_port) = (self.streams.len().min(u8::MAX.into()) as u8, 0);
         if stream < self.most_streams() {
-            first_port =
-                self.add_ports(vertex, Side { stream, ..Side::of(parameter, Io::Output) }, parameter.labels.semantic)?;
+            first_port = self.add_ports(
+                object.element,
+                Side { stream, ..Side::of(parameter, Io::Output) },
+                parameter.labels.semantic,
+            )?;
         }
         self.b.interface_mut().state.output_topology.get_or_insert(topology);
         self.streams.push(Stream { first_port, topology, is_used: false });
-        Ok(Source::Stream(stream))
+        Ok(())
     }
 
     /// A hull shader that returns nothing passes its control points on as they are.
@@ -281,20 +304,18 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn check_signatures(&mut self, entry: &Function) -> Result<()> {
-        let has = |builtin| self.ports.iter().any(|port| port.meaning == Meaning::Builtin(builtin));
-        if has(Builtin::Coverage) && has(Builtin::InnerCoverage) {
-            return Err(messages::both_coverages(entry.at));
+        let find = |builtin| self.ports.iter().find(|port| port.meaning == Meaning::Builtin(builtin));
+        if let Some((outer, inner)) = find(Builtin::Coverage).zip(find(Builtin::InnerCoverage)) {
+            return Err(messages::both_coverages(outer.at.max(inner.at)));
         }
-        let state = &self.b.interface.state;
-        for stream in 0..self.streams.len() as u8 {
-            let lanes = self
-                .ports
-                .iter()
-                .filter(|port| (port.io, port.stream) == (Io::Output, stream))
-                .map(|port| u32::from(port.lanes));
-            if lanes.sum::<u32>() * state.max_output_vertices > 1024 {
-                return Err(messages::too_much_output(entry.at));
-            }
+        // All streams write the same registers.
+        let mut registers = [Mask::NONE; 32];
+        for (_, element) in self.b.interface.signature(Io::Output).filter(|(_, it)| it.register < 32) {
+            registers[element.register as usize] |= element.mask;
+        }
+        let lanes: u32 = registers.iter().map(|mask| u32::from(mask.count())).sum();
+        if lanes * self.b.interface.state.max_output_vertices > 1024 {
+            return Err(messages::too_much_output(entry.at));
         }
         Ok(())
     }
@@ -321,7 +342,16 @@ impl<'a> Lowerer<'a, '_> {
         self.inline(phase.definition)?;
         self.b.place = phase.definition.end.0;
         for &(variable, first) in &phase.outputs {
+            let start = self.stack.len();
             self.read_variable(variable)?;
+            // Of other outputs, FXC only warns.
+            let is_array = matches!(variable.ty, Type::Array(_)) && variable.ty.innermost().0.numeric().is_some();
+            if is_array
+                && self.b.is_reachable()
+                && self.stack[start..].iter().any(|&it| self.undefined_source(it).is_some())
+            {
+                return Err(messages::never_written(phase.definition.end, variable.name));
+            }
             self.write_ports(first, variable.ty, variable.name, variable.at)?;
         }
         if let Some(first) = phase.clip_ports {
@@ -336,8 +366,8 @@ impl<'a> Lowerer<'a, '_> {
         let start = self.stack.len();
         let place = match source {
             Source::Nowhere => return self.allocate(parameter).map(drop),
-            Source::Stream(stream) => {
-                self.push_stream(stream);
+            Source::Streams(first) => {
+                (first..=u8::MAX).cycle().take(parameter.ty.components() as usize).for_each(|it| self.push_stream(it));
                 return self.define(parameter, start).map(drop);
             }
             Source::Uniform => uniform_place(parameter, self.uniforms.packing),
@@ -358,7 +388,7 @@ impl<'a> Lowerer<'a, '_> {
             inst.op == Op::Output && self.b.interface.elements[inst.element()].system_value == SystemValue::Position
         };
         let position = self.b.code().iter().rfind(is_position).map(|output| output.operand(0));
-        let position = position.ok_or_else(|| messages::planes_without_position(entry.at))?;
+        let position = position.ok_or_else(|| messages::planes_without_position(self.at()))?;
         let planes = attributes::find(entry, "clipplanes").map_or(&[][..], |attribute| attribute.arguments);
         for (planes, port) in planes.chunks(4).zip(first..) {
             for plane in planes {

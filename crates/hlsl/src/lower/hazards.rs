@@ -11,7 +11,7 @@ use crate::diagnostics::{At, Result};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Spread {
     Same,
-    /// It is read from memory, but by all from one address.
+    /// It is read from a buffer or a UAV, but by all from one address.
     Loaded,
     Varies,
 }
@@ -22,6 +22,7 @@ pub(super) fn check(module: &Module) -> Result<()> {
     let mut spreads = IndexVec::<Value, Spread>::default();
     // For each variable, its first read and whether it is written.
     let mut accesses = vec![(None, false); module.variables.len()];
+    let mut only_shared = None;
     for inst in module.code().iter() {
         let is_store = matches!(inst.op, Op::StoreWords | Op::StoreWord | Op::StoreTexel);
         let handle = inst.operands().next().map(|first| &module[first]);
@@ -29,6 +30,16 @@ pub(super) fn check(module: &Module) -> Result<()> {
         if let Some((read, is_written)) = shared.map(|id| &mut accesses[id.0 as usize]) {
             *is_written |= inst.op.info().effect == Effect::Writes;
             read.get_or_insert(At(inst.place));
+        }
+        if let Some(id) = shared.filter(|_| module.interface.model.major < 5) {
+            if *only_shared.get_or_insert(id) != id {
+                return Err(messages::second_groupshared(
+                    At(inst.place),
+                    module.interface.name(module.variables[id].name),
+                ));
+            } else if is_store && has_many_threads && module.lane_bits(inst.operand(1).lane(0)).is_some() {
+                return Err(messages::groupshared_of_others(At(inst.place)));
+            }
         }
         if is_store && has_many_threads && module[inst.scope].op == Op::Function {
             let [handle, address, value] = [0, 1, 2].map(|operand| spreads[inst.operand(operand)]);
@@ -52,6 +63,7 @@ fn spread(module: &Module, inst: &Inst, spreads: &IndexVec<Value, Spread>) -> Sp
     let least = match inst.op {
         Op::Builtin if inst.builtin() == Builtin::GroupId => Spread::Same,
         Op::Builtin | Op::Load => return Spread::Varies,
+        Op::LoadTexel if module.resource(inst.operand(0)).is_some_and(|view| view.is_texture()) => Spread::Same,
         Op::LoadWords | Op::LoadWord | Op::LoadTexel => Spread::Loaded,
         _ if matches!(inst.op.info().effect, Effect::Structure | Effect::Writes) => return Spread::Varies,
         _ => Spread::Same,

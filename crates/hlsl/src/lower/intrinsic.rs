@@ -1,7 +1,7 @@
 //! Calls of intrinsic functions: their arguments, and those that are more than arithmetic.
 
 use dxshade_base::Swizzle;
-use dxshade_base::d3d::{Dimension, Stage, SystemValue};
+use dxshade_base::d3d::{Dimension, Stage};
 use dxshade_ir::{self as ir, AtomicOp, Barrier, Builder, Builtin, Flags, Op, Sampling, Value};
 
 use super::expression::numeric;
@@ -10,7 +10,7 @@ use super::place::Root;
 use super::stack::Operand;
 use super::{Lowerer, math, matrix, messages};
 use crate::diagnostics::Result;
-use crate::intrinsics::{Atomic, Evaluation, Intrinsic, Lanewise, Lookup};
+use crate::intrinsics::{Atomic, Intrinsic, Lanewise, Lookup};
 use crate::program::{Argument, Direction, Expr};
 use crate::syntax::BinaryOp;
 use crate::types::{Numeric, Scalar};
@@ -26,6 +26,7 @@ impl<'a> Lowerer<'a, '_> {
         match intrinsic {
             Intrinsic::Atomic(op) => return self.interlocked(op, arguments),
             Intrinsic::Tex(dimension, lookup) => return self.legacy_sample(call, dimension, lookup, arguments),
+            Intrinsic::Evaluate(evaluation) => return self.evaluate_attribute(call, evaluation, arguments),
             // Only a debug layer shows these.
             Intrinsic::Message | Intrinsic::Abort => {
                 return arguments.iter().try_for_each(|it| self.discard_value(it.value));
@@ -102,7 +103,7 @@ impl<'a> Lowerer<'a, '_> {
             Intrinsic::Clip => {
                 self.lanewise(first.ty, [first.ty.scalar], |this, [value]| this.b.op_float(Op::FLt, value, 0.0));
                 let condition = self.fold_components(Op::Or, Operand { ty: first.ty.of(Scalar::Bool), ..first });
-                self.discard(condition)?;
+                self.b.discard(condition);
             }
             Intrinsic::SinCos => self.push_pair(first, |b, angle| [b.op(Op::Sin, [angle]), b.op(Op::Cos, [angle])]),
             Intrinsic::Frexp => self.push_pair(first, math::split_exponent),
@@ -125,7 +126,6 @@ impl<'a> Lowerer<'a, '_> {
                     self.objects.non_uniform.extend([value, self.b.origin(self.stack[position]).value()]);
                 }
             }
-            Intrinsic::Evaluate(evaluation) => self.evaluate_attribute(evaluation, first, second)?,
             Intrinsic::Barrier { group, device, waits } => self.barrier(group, device, waits)?,
             _ => {
                 let values =
@@ -147,14 +147,15 @@ impl<'a> Lowerer<'a, '_> {
 
     fn each(&mut self, function: Lanewise, ty: Numeric, count: usize, result: Scalar) -> Result<()> {
         use Lanewise::*;
-        if matches!(function, Ddx | DdxCoarse | DdxFine | Ddy | DdyCoarse | DdyFine | Fwidth) {
-            self.require_stage(Stage::Pixel, "a derivative")?;
-        }
-        if matches!(function, DdxCoarse | DdxFine | DdyCoarse | DdyFine | Fma | MakeDouble) {
+        let is_derivative = matches!(function, Ddx | DdxCoarse | DdxFine | Ddy | DdyCoarse | DdyFine | Fwidth);
+        if matches!(function, Fma | MakeDouble) {
             self.require_model(5, 0, "this intrinsic")?;
         }
         let (scalar, none) = (ty.scalar, Value::NONE);
-        let apply = |this: &mut Self, operands| math::lanewise(this.b, function, scalar, result, operands);
+        let apply = |this: &mut Self, operands: [Value; 3]| match is_derivative && this.is_uniform(operands[0], 6) {
+            true => this.b.zero(this.b.ty(operands[0])),
+            false => math::lanewise(this.b, function, scalar, result, operands),
+        };
         match count {
             1 => self.lanewise(ty, [scalar], |this, [x]| apply(this, [x, none, none])),
             2 => self.lanewise(ty, [scalar; 2], |this, [x, y]| apply(this, [x, y, none])),
@@ -237,29 +238,6 @@ impl<'a> Lowerer<'a, '_> {
         barrier.set(Barrier::UAV_IN_DEVICE, device);
         barrier.set(Barrier::WAIT, waits);
         self.b.barrier(barrier);
-        Ok(())
-    }
-
-    fn evaluate_attribute(&mut self, evaluation: Evaluation, attribute: Operand, place: Operand) -> Result<()> {
-        self.require_stage(Stage::Pixel, "evaluating an attribute")?;
-        self.require_model(5, 0, "evaluating an attribute")?;
-        let (op, place) = match evaluation {
-            Evaluation::Centroid => (Op::InputAtCentroid, Value::NONE),
-            Evaluation::Sample => (Op::InputAtSample, self.whole(place)),
-            Evaluation::Snapped => (Op::InputAtOffset, self.whole(place)),
-        };
-        for position in attribute.start..attribute.start + usize::from(attribute.ty.count()) {
-            let lane = self.b.origin(self.stack[position]);
-            let input = self.b[lane.value()];
-            if input.op == Op::Input && self.b.interface.elements[input.element()].system_value == SystemValue::Position
-            {
-                return Err(messages::evaluated_position(self.at()));
-            } else if input.op != Op::Input {
-                return Err(messages::evaluated_non_input(self.at()));
-            }
-            let value = self.b.input_at(op, input.element(), place);
-            self.stack.push(value.lane(lane.position()));
-        }
         Ok(())
     }
 
@@ -369,7 +347,7 @@ impl<'a> Lowerer<'a, '_> {
         let op = match lookup {
             Lookup::Level => Op::SampleLevel,
             Lookup::Gradient => Op::SampleGradient,
-            _ => self.require_stage(Stage::Pixel, "sampling without a level").map(|()| Op::Sample)?,
+            _ => Op::Sample,
         };
         let texel = self.b.sample(op, texture, sampler, sampling);
         self.push(texel);

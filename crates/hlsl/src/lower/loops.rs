@@ -11,6 +11,7 @@ use super::place::Root;
 use super::{Exits, Lowerer, messages, reach};
 use crate::diagnostics::{Fault, Result};
 use crate::layout::ROW;
+use crate::profile::Flow;
 use crate::program::{Hint, Loop, Storage};
 
 /// Where `continue` goes.
@@ -52,7 +53,7 @@ impl<'a> Lowerer<'a, '_> {
             Hint::Unroll(count) => {
                 return self.unroll(statement, count.map_or(Unrolling::Forced, Unrolling::Counted)).map(drop);
             }
-            _ if self.settings.profile.lacks_flow() => return self.unroll(statement, Unrolling::Forced).map(drop),
+            _ if self.flow_for_loop() == Flow::None => return self.unroll(statement, Unrolling::Forced).map(drop),
             Hint::None if !self.settings.keep_loops && !self.kept_loops.contains(&statement.at) => {
                 let attempt = self.attempt();
                 match self.unroll(statement, Unrolling::Tried) {
@@ -68,13 +69,17 @@ impl<'a> Lowerer<'a, '_> {
         }
         let (attempt, start) = (self.attempt(), self.b.code().len());
         let (arrays, writes) = (self.in_memory.len(), self.indexed_writes);
-        let may_unroll = statement.hint == Hint::None && self.kept_loops.contains(&statement.at);
-        match self.keep_loop(statement) {
+        let is_direct3d9 = self.settings.profile.has_direct3d9_code();
+        let may_unroll = !is_direct3d9 && statement.hint == Hint::None && self.kept_loops.contains(&statement.at);
+        let earlier_choice = std::mem::take(&mut self.widest_choice);
+        let (kept, choice) = (self.keep_loop(statement), self.widest_choice);
+        self.widest_choice = choice.max(earlier_choice);
+        match kept {
             Ok(()) if may_unroll && self.indexed_writes > writes && self.in_memory.len() > arrays => {
                 self.give_up(attempt);
                 self.unroll_to_keep_registers(statement)
             }
-            Ok(()) if self.settings.profile.is_direct3d9() && self.needs_unrolling_in_direct3d9(start) => {
+            Ok(()) if is_direct3d9 && self.needs_unrolling_in_direct3d9(start, choice) => {
                 self.give_up(attempt);
                 let attempt = self.attempt();
                 match self.unroll(statement, Unrolling::Forced) {
@@ -92,17 +97,6 @@ impl<'a> Lowerer<'a, '_> {
             }
             result => result.map(|()| self.b.keep(attempt.checkpoint)),
         }
-    }
-
-    /// Whether the code from `start` on does what a loop of Shader Model 3 cannot, or only at great cost.
-    fn needs_unrolling_in_direct3d9(&self, start: usize) -> bool {
-        let is_pixel = self.stage() == dxshade_base::d3d::Stage::Pixel;
-        self.b.code().iter().skip(start).any(|inst| match inst.op {
-            Op::Store => true,
-            Op::Load => is_pixel,
-            Op::LoadConstant => is_pixel && !self.b[inst.operand(1)].is_constant(),
-            op => op.info().effect == Effect::Convergent,
-        })
     }
 
     /// A loop that writes an array by its counter is unrolled whatever its size, if the array then stays in registers.
@@ -165,12 +159,15 @@ impl<'a> Lowerer<'a, '_> {
     fn unroll(&mut self, statement: &'a Loop<'a>, mode: Unrolling) -> Result<bool> {
         let (outer, region) = (self.exits, self.b.begin_block());
         let (first, mut survey) = (self.b.code().len(), Survey::default());
+        survey.is_any_length = self.settings.profile.has_direct3d9_code();
         for iteration in 0.. {
             self.spend(4)?;
             let mut is_certain = true;
             if iteration > 0 || statement.tests_first {
                 let condition = self.loop_condition(statement)?;
-                let condition = if self.cannot_hold(condition) { self.b.bool(false) } else { condition };
+                // Bounds may show that a loop ends, but its trips are still not known.
+                let verdict = self.decided(condition);
+                let condition = if self.b.as_u32(verdict) == Some(0) { verdict } else { condition };
                 is_certain = self.b[condition].is_constant();
                 if !is_certain && matches!(mode, Unrolling::Known | Unrolling::Tried) {
                     return Ok(false);
@@ -190,7 +187,8 @@ impl<'a> Lowerer<'a, '_> {
             }
 
             let (attempt, start) = (self.attempt(), self.b.code().len());
-            self.exits = Exits { on_break: Some(region), on_continue: Some(Next::Copy(self.b.begin_block())), ..outer };
+            let (on_continue, is_unrolling) = (Some(Next::Copy(self.b.begin_block())), mode == Unrolling::Forced);
+            self.exits = Exits { on_break: Some(region), on_continue, is_unrolling, ..outer };
             match self.statements(statement.body) {
                 // An index that would pass the end of its array bounds the loop.
                 Err(fault) if !is_certain && is_out_of_bounds(&fault) && iteration > 0 => {
@@ -219,48 +217,6 @@ impl<'a> Lowerer<'a, '_> {
         false
     }
 
-    /// Whether a comparison of a constant with a bounded value is false for all that the value can be.
-    fn cannot_hold(&self, condition: Value) -> bool {
-        let inst = &self.b[condition];
-        let (left, right) = (inst.operand(0), inst.operand(1));
-        let constant = |value| self.b.as_u32(value).map(|bits| i64::from(bits as i32));
-        match inst.op {
-            Op::And => self.cannot_hold(left) || self.cannot_hold(right),
-            // A thread's number, plus a stride for each iteration so far.
-            Op::SLt | Op::ULt if let Some(end) = constant(right) => {
-                let sum = &self.b[left];
-                let is_from_zero = || self.b[self.b.origin(sum.operand(0).lane(0)).value()].op == Op::Builtin;
-                sum.op == Op::IAdd && is_from_zero() && constant(sum.operand(1)).is_some_and(|least| least >= end)
-            }
-            Op::SLt | Op::ULt => {
-                constant(left).zip(self.upper_bound(right, 8)).is_some_and(|(index, most)| index >= most)
-            }
-            Op::SGe | Op::UGe => {
-                constant(right).zip(self.upper_bound(left, 8)).is_some_and(|(index, most)| index > most)
-            }
-            _ => false,
-        }
-    }
-
-    /// The most that an integer can be, looking at most `depth` instructions back.
-    fn upper_bound(&self, value: Value, depth: u32) -> Option<i64> {
-        let inst = &self.b[self.b.origin(value.lane(0)).value()];
-        let bound = |index| self.upper_bound(inst.operand(index), depth.checked_sub(1)?);
-        let is_scalar = inst.ty == ir::Type::I32;
-        match inst.op {
-            Op::Const => Some((inst.bits() as i32).into()),
-            Op::Phi => self.exits.counter.filter(|&(counter, _)| counter == value).map(|(_, most)| most),
-            Op::SMin | Op::UMin | Op::And if is_scalar => {
-                [bound(0), bound(1)].into_iter().flatten().filter(|&most| most >= 0).min()
-            }
-            Op::SMax | Op::UMax if is_scalar => Some(bound(0)?.max(bound(1)?)),
-            Op::Select if is_scalar => Some(bound(1)?.max(bound(2)?)),
-            Op::IAdd if is_scalar => Some(bound(0)? + bound(1)?),
-            Op::URem | Op::SRem if is_scalar => Some(bound(1)? - 1),
-            _ => None,
-        }
-    }
-
     fn keep_loop(&mut self, statement: &'a Loop<'a>) -> Result<()> {
         let (outer, carried) = (self.exits, self.carried(statement)?);
         let hint = if statement.hint == Hint::Keep { ir::Hint::Keep } else { ir::Hint::None };
@@ -272,23 +228,31 @@ impl<'a> Lowerer<'a, '_> {
         if statement.tests_first {
             let condition = self.loop_condition(statement)?;
             self.leave_unless(condition, region);
-            let test = self.b[condition];
-            let end = matches!(test.op, Op::SLt | Op::ULt).then(|| self.b.as_u32(test.operand(1))).flatten();
-            self.exits.counter = end.map(|end| (test.operand(0), i64::from(end) - 1));
-            self.statements(statement.body)?;
+            self.exits.counter = self.counter_of(condition);
+            if self.continues_by_branching(statement.body) {
+                self.body_as_block(statement)?;
+            } else {
+                self.statements(statement.body)?;
+            }
             self.b.begin_continuing();
             statement.step.filter(|_| self.b.is_reachable()).map_or(Ok(()), |step| self.discard_value(step))?;
         } else {
             // Nothing may leave a loop from its continuing part, so the test stands at the end of the body.
-            self.exits.on_continue = Some(Next::Copy(self.b.begin_block()));
-            self.statements(statement.body)?;
-            self.b.end();
+            self.body_as_block(statement)?;
             if self.b.is_reachable() {
                 let condition = self.loop_condition(statement)?;
                 self.leave_unless(condition, region);
             }
         }
         self.exits = outer;
+        self.b.end();
+        Ok(())
+    }
+
+    /// The body of a loop that stays, as a block that `continue` leaves.
+    fn body_as_block(&mut self, statement: &'a Loop<'a>) -> Result<()> {
+        self.exits.on_continue = Some(Next::Copy(self.b.begin_block()));
+        self.statements(statement.body)?;
         self.b.end();
         Ok(())
     }
@@ -341,6 +305,8 @@ struct Survey {
     uses_resources: bool,
     has_gradients: bool,
     leaves_early: bool,
+    /// For Direct3D 9, FXC unrolls however long the code gets.
+    is_any_length: bool,
 }
 
 impl Survey {
@@ -348,19 +314,7 @@ impl Survey {
     fn add(&mut self, b: &ir::Builder, first: usize, start: usize, iterations: u32) -> bool {
         for inst in b.code().iter().skip(start) {
             let info = inst.op.info();
-            let is_free = matches!(
-                inst.op,
-                Op::Const
-                    | Op::Compose
-                    | Op::Bitcast
-                    | Op::LoadConstant
-                    | Op::Handle
-                    | Op::Input
-                    | Op::FNeg
-                    | Op::FAbs
-                    | Op::FMul
-            );
-            self.instructions += usize::from(!is_free && (info.effect != Effect::Structure || inst.op == Op::If));
+            self.instructions += usize::from(!is_free(inst));
             self.uses_resources |= info.operands.first() == Some(&ir::Operand::Handle) && inst.op != Op::LoadConstant
                 || info.effect == Effect::Writes && inst.op != Op::Store;
             self.has_gradients |= info.effect == Effect::Convergent;
@@ -370,8 +324,15 @@ impl Survey {
         if self.leaves_early {
             return self.has_gradients;
         }
-        !self.uses_resources && self.instructions <= CHEAP_ITERATION * iterations as usize + 8
+        !self.uses_resources && (self.is_any_length || self.instructions <= CHEAP_ITERATION * iterations as usize + 8)
     }
+}
+
+/// Whether it is likely to become no instruction of its own.
+pub(super) fn is_free(inst: &ir::Inst) -> bool {
+    use Op::*;
+    matches!(inst.op, Const | Compose | Bitcast | LoadConstant | Handle | Input | FNeg | FAbs | FMul)
+        || inst.op.info().effect == Effect::Structure && inst.op != If
 }
 
 fn is_out_of_bounds(fault: &Fault) -> bool {

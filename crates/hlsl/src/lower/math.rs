@@ -63,13 +63,15 @@ pub(super) fn lanewise(
             b.op(for_scalar(scalar, MIN), [raised, z])
         }
         Cosh | Sinh | Tanh => hyperbolic(b, function, x),
-        Ddx | DdxCoarse => derivative(b, Op::DerivativeX, x, Fineness::Coarse),
-        Ddy | DdyCoarse => derivative(b, Op::DerivativeY, x, Fineness::Coarse),
-        DdxFine => derivative(b, Op::DerivativeX, x, Fineness::Fine),
-        DdyFine => derivative(b, Op::DerivativeY, x, Fineness::Fine),
+        Ddx => derivative(b, Op::DerivativeX, x),
+        Ddy => derivative(b, Op::DerivativeY, x),
+        DdxCoarse => b.derivative(Op::DerivativeX, x, Fineness::Coarse),
+        DdyCoarse => b.derivative(Op::DerivativeY, x, Fineness::Coarse),
+        DdxFine => b.derivative(Op::DerivativeX, x, Fineness::Fine),
+        DdyFine => b.derivative(Op::DerivativeY, x, Fineness::Fine),
         Fwidth => {
             let slopes = [Op::DerivativeY, Op::DerivativeX].map(|op| {
-                let slope = derivative(b, op, x, Fineness::Coarse);
+                let slope = derivative(b, op, x);
                 b.op(Op::FAbs, [slope])
             });
             b.op(Op::FAdd, slopes)
@@ -171,11 +173,8 @@ pub(super) fn only_if(b: &mut Builder, condition: Value, value: Value) -> Value 
     b.select(condition, value, zero)
 }
 
-fn derivative(b: &mut Builder, op: Op, value: Value, fineness: Fineness) -> Value {
-    if b[value].is_constant() {
-        return b.zero(b.ty(value));
-    }
-    b.derivative(op, value, if b.interface.model.major < 5 { Fineness::Any } else { fineness })
+fn derivative(b: &mut Builder, op: Op, value: Value) -> Value {
+    b.derivative(op, value, if b.interface.model.major < 5 { Fineness::Any } else { Fineness::Coarse })
 }
 
 /// The highest power comes first.
@@ -269,7 +268,7 @@ pub(super) fn power(b: &mut Builder, base: Value, exponent: Value) -> Value {
     let positive = match constant.abs() {
         0.0 => return b.float(b.ty(base), 1.0),
         0.5 => return b.op(if constant < 0.0 { Op::Rsqrt } else { Op::Sqrt }, [base]),
-        whole @ (1.0 | 2.0 | 3.0 | 4.0 | 5.0 | 6.0 | 8.0) => whole_power(b, base, whole as u32),
+        whole if is_cheaper_to_multiply(whole, b.ty(base).lanes) => whole_power(b, base, whole as u32),
         _ => {
             let logarithm = b.op(Op::Log2, [base]);
             let scaled = b.op(Op::FMul, [logarithm, exponent]);
@@ -277,6 +276,12 @@ pub(super) fn power(b: &mut Builder, base: Value, exponent: Value) -> Value {
         }
     };
     if constant < 0.0 { reciprocal(b, positive) } else { positive }
+}
+
+/// FXC counts a logarithm and a power for each lane, and one product.
+fn is_cheaper_to_multiply(exponent: f32, lanes: u8) -> bool {
+    let whole = exponent as u32;
+    whole > 0 && whole as f32 == exponent && whole.ilog2() + whole.count_ones() - 1 <= 2 * u32::from(lanes) + 1
 }
 
 fn whole_power(b: &mut Builder, base: Value, exponent: u32) -> Value {

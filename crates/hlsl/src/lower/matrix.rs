@@ -89,7 +89,11 @@ pub(super) fn refract(b: &mut Builder, incident: Value, normal: Value, ratio: Va
 
 pub(super) fn lit(b: &mut Builder, diffuse: Value, specular: Value, shininess: Value) -> Value {
     let facing = [diffuse, specular].map(|cosine| b.op_float(Op::FGe, cosine, 0.0));
-    let (is_lit, highlight) = (b.op(Op::And, facing), power(b, specular, shininess));
+    // FXC leaves it to the `lit` of vs_1_1, which is rough.
+    let (is_lit, flags) = (b.op(Op::And, facing), b.flags);
+    b.flags.set(dxshade_ir::Flags::RELAXED, flags.contains(dxshade_ir::Flags::RELAXED) || b.interface.model.major == 1);
+    let highlight = power(b, specular, shininess);
+    b.flags = flags;
     let parts = [b.f32(1.0), b.op_float(Op::FMax, diffuse, 0.0), only_if(b, is_lit, highlight), b.f32(1.0)];
     b.concat(&parts)
 }
@@ -187,6 +191,9 @@ impl Lowerer<'_, '_> {
         let (spread, numbers) =
             (self.b.splat(index, parts), self.b.constant(dxshade_ir::Scalar::I32.times(parts), [0, 1, 2, 3]));
         let matches = self.b.op(Op::IEq, [spread, numbers]);
+        if self.settings.profile.has_direct3d9_code() && part.scalar.lowered() == dxshade_ir::Scalar::F32 && lanes <= parts {
+            return self.weigh_parts(start, part, matches);
+        }
         let mut chosen = self.vector_at(start, lanes, part.scalar);
         for number in 1..parts {
             let (is_this, this) = (

@@ -80,6 +80,12 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Pushes what a place holds.
     pub(super) fn read(&mut self, place: &Place<'a>) -> Result<()> {
+        if let Some(held) = place.held {
+            let ty = super::expression::numeric(place.ty).of(held);
+            self.read(&Place { ty: ty.into(), held: None, ..*place })?;
+            self.convert(ty.into(), place.ty);
+            return Ok(());
+        }
         let addressed;
         let place = match place.root {
             Root::Registers { .. } | Root::Ports { .. } if place.index.is_some() => {
@@ -100,7 +106,19 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Writes the value that starts at `start` on the stack, and leaves it there.
     pub(super) fn write(&mut self, place: &Place<'a>, mut start: usize) -> Result<()> {
+        if let Some(held) = place.held {
+            let (ty, copy) = (super::expression::numeric(place.ty).of(held), self.stack.len());
+            self.stack.extend_from_within(start..start + usize::from(ty.count()));
+            self.convert(place.ty, ty.into());
+            self.write(&Place { ty: ty.into(), held: None, ..*place }, copy)?;
+            self.stack.truncate(copy);
+            return Ok(());
+        }
         let place = &match place.root {
+            Root::Texel { .. } | Root::Words { .. } if self.settings.profile.is_direct3d9() => {
+                self.log.warn(messages::write_ignored(self.at(), self.settings.profile));
+                return Ok(());
+            }
             Root::Registers { .. } if place.index.is_some() => self.addressable(place, true)?,
             Root::Texel { handle, address, lanes, .. } => {
                 return self.write_texel(place, handle, address, lanes, start);
@@ -180,6 +198,7 @@ impl<'a> Lowerer<'a, '_> {
             Root::Uniform { variable, slot, .. } => {
                 self.load_uniform_row(variable, slot, place.index, run.offset / ROW)?
             }
+            Root::Instance { slot, .. } => self.load_instance_row(slot, place.index, run.offset / ROW)?,
             Root::Array(id) => {
                 let row = self.add_constant(place.index, run.offset / ROW);
                 self.b.load(id, row)

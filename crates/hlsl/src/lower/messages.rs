@@ -9,7 +9,7 @@ use crate::types::Type;
 crate::diagnostics::messages! {
     Limit E 7030 too_much_work() "inlining and unrolling take more than {WORK} steps";
     Limit E 7031 too_deep() "expressions, statements and calls nest more than {INLINED_NESTING} deep";
-    Unsupported E 7032 class_linkage(name: &str) "`{name}` is an interface that is bound at run time, which is not supported";
+    Limit E 7032 too_many_slots(most: u32) "a shader has at most {most} interface slots";
     Invalid E 7033 object_as_output(name: &str) "`{name}` is an object, and cannot be a shader's output";
 
     Invalid X 3084 attribute_missing(entry: &str, form: &str) "`{entry}` needs the attribute [{form}]";
@@ -25,12 +25,14 @@ crate::diagnostics::messages! {
     Invalid X 3503 result_without_semantic(name: &str) "the result `{name}` needs a semantic";
     Invalid X 3503 planes_without_position() "`clipplanes` needs an `SV_Position` output";
     Invalid X 3504 out_of_bounds(index: i32, length: u32) "index {index} is outside the {length} element(s)";
+    Invalid X 3504 never_in_bounds(length: u32) "this index is always outside the {length} element(s)";
     Invalid X 3507 missing_return(name: &str) "`{name}` can end without returning a value";
     Invalid X 3507 stage_returns_nothing(profile: Profile) "a {profile} entry point cannot return a value";
     Invalid X 3508 output_not_written(function: &str, name: &str) "`{function}` does not write all of its output `{name}`";
     Invalid X 3510 no_body(name: &str) "`{name}` is declared, but has no body";
     Invalid X 3511 endless_unrolling(most: u32) "this loop is not known to end within {most} iterations; [unroll(N)] sets a bound";
     Invalid X 3512 object_index() "an array of objects needs an index that is known at compile time";
+    Invalid X 3512 double_index() "a vector or matrix of doubles needs an index that is known at compile time";
     Invalid X 3513 primitive_size(name: &str, vertices: u32) "`{name}` must be an array of {vertices} for its primitive";
     Invalid X 3514 misplaced_primitive(name: &str) "`{name}` cannot have a primitive type here";
     Invalid X 3514 no_primitive(name: &str) "`{name}` needs a primitive type, such as `triangle`";
@@ -43,8 +45,11 @@ crate::diagnostics::messages! {
     Invalid X 3533 case_falls_through() "a case that has statements must end in `break` or `return`";
     Invalid X 3535 odd_words() "`AddUint64` takes `uint2` or `uint4`";
     Invalid X 3535 only_in_hull() "only a hull shader can process tessellation factors";
+    Invalid E 7090 write_ignored(profile: Profile) "{profile} has no views to write, so this does nothing";
     Invalid X 3536 conflicting_inputs(name: &str, index: u32) "two inputs of different types have the semantic {name}{index}";
     Invalid X 3538 sampler_not_known() "this sampler is not known at compile time";
+    Invalid X 3544 no_class_linkage(name: &str, profile: Profile) "`{name}` is bound at run time, which needs Shader Model 5.0, not {profile}";
+    Invalid X 3545 not_implemented(method: &str) "no class implements `{method}`";
     Invalid X 3547 read_only() "a uniform or an input cannot be changed";
     Invalid X 3549 atomic_target() "only groupshared memory and UAVs can be changed atomically";
     Invalid X 3554 unknown_attribute(name: &str) "attribute `{name}` means nothing here";
@@ -95,11 +100,14 @@ crate::diagnostics::messages! {
     Invalid X 4580 system_value_unset(name: &str, semantic: &str) "`{name}` must write `{semantic}`";
     Invalid X 4582 sampled_integers() "only textures of floats can be sampled";
     Invalid X 4586 too_much_groupshared(bytes: u32) "{bytes} bytes of groupshared memory are declared, but a group has 32768";
+    Invalid X 4584 groupshared_of_others() "before cs_5_0, a thread may write only its own element of groupshared memory";
+    Invalid X 4587 second_groupshared(name: &str) "before cs_5_0 there is one groupshared variable, and `{name}` is a second";
     Invalid X 4588 groupshared_not_per_thread(name: &str, threads: u32) "before cs_5_0, `{name}` must be an array of {threads}, one for each thread";
     Invalid X 4589 too_many_control_points(count: u32) "a patch has at most 32 control points, not {count}";
     Invalid X 4592 streams_need_points() "with several streams, all must be of points";
     Invalid X 4595 counter_both_ways() "a shader may increment or decrement a counter, but not both";
     Invalid X 4596 partial_texel() "a store to a typed UAV must write all its components";
+    Invalid X 4603 varying_slot() "all threads must call through the same element of an array of interfaces";
     Invalid X 4610 ranges_overlap(name: &str) "the registers of `{name}` overlap those of another resource in use";
     Invalid X 8000 too_much_output() "`maxvertexcount` times the components of a vertex is more than 1024";
 }

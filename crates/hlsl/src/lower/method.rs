@@ -1,6 +1,6 @@
 //! The methods of textures, buffers and streams.
 
-use dxshade_base::d3d::{Dimension, Stage};
+use dxshade_base::d3d::Dimension;
 use dxshade_ir::{self as ir, Flags, Op, Sampling, Value};
 
 use super::expression::numeric;
@@ -11,7 +11,7 @@ use crate::layout::Packing;
 use crate::methods::{Method, Role};
 use crate::objects::{Object, ObjectKind};
 use crate::program::{Argument, Direction, Expr};
-use crate::types::{Scalar, Type};
+use crate::types::{Majority, Numeric, Scalar, Type};
 
 /// A call's inputs, by their roles.
 #[derive(Default)]
@@ -102,7 +102,7 @@ impl<'a> Lowerer<'a, '_> {
         let (dimension, none) = (object.kind.dimension(), Value::NONE);
         let value = match method {
             Method::Sample | Method::SampleLevelZero => {
-                let texel = self.sample(method, handle, object, inputs)?;
+                let texel = self.sample(method, handle, inputs)?;
                 return self.push_texel(texel, result);
             }
             Method::Gather { channel } => {
@@ -110,13 +110,11 @@ impl<'a> Lowerer<'a, '_> {
                 self.b.reinterpret(texels, numeric(result).scalar.lowered())
             }
             Method::LevelOfDetail { is_clamped } => {
-                self.require_stage(Stage::Pixel, "working out a level of detail")?;
-                self.require_model(4, 1, "working out a level of detail")?;
                 let levels = self.b.level_of_detail(handle, inputs.sampler, inputs.sampling.coordinates);
                 self.b.extract(levels, (!is_clamped).into())
             }
             Method::Load if dimension == Dimension::StructuredBuffer => {
-                return self.read(&element_place(handle, dimension, inputs.address, none, result));
+                return self.read_by_rows(&element_place(handle, dimension, inputs.address, none, result));
             }
             Method::Load => {
                 let (lanes, offset) = (dimension.coordinates(), self.immediate_offset(inputs)?);
@@ -144,7 +142,7 @@ impl<'a> Lowerer<'a, '_> {
             Method::DecrementCounter => self.counter(Op::DecrementCounter, handle)?,
             Method::Consume => {
                 let index = self.counter(Op::DecrementCounter, handle)?;
-                return self.read(&element_place(handle, dimension, index, none, result));
+                return self.read_by_rows(&element_place(handle, dimension, index, none, result));
             }
             Method::Append | Method::Emit | Method::RestartStrip => {
                 let (index, ty) = (self.counter(Op::IncrementCounter, handle)?, object.element);
@@ -156,6 +154,14 @@ impl<'a> Lowerer<'a, '_> {
         };
         self.push(value);
         Ok(())
+    }
+
+    /// Unlike `[]`, FXC's `Load` and `Consume` take every matrix in a structure to be stored by rows. Games fill their
+    /// buffers to suit.
+    fn read_by_rows(&mut self, element: &Place<'a>) -> Result<()> {
+        self.for_each_leaf(element, &mut |this, leaf| {
+            this.read(&Place { ty: Numeric { majority: Majority::Row, ..numeric(leaf.ty) }.into(), ..*leaf })
+        })
     }
 
     fn counter(&mut self, op: Op, handle: Value) -> Result<Value> {
@@ -190,10 +196,7 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn sample(&mut self, method: Method, handle: Value, object: &Object, inputs: &Inputs) -> Result<Value> {
-        if !object.channel().scalar.is_float() || object.channel().scalar == Scalar::Double {
-            return Err(messages::sampled_integers(self.at()));
-        }
+    fn sample(&mut self, method: Method, handle: Value, inputs: &Inputs) -> Result<Value> {
         let mut sampling = Sampling { offset: self.immediate_offset(inputs)?, ..inputs.sampling };
         if self.b.splat_bits(sampling.min_level) == Some(0) {
             sampling.min_level = Value::NONE;
@@ -205,16 +208,13 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ if inputs.has_level => Op::SampleLevel,
             _ if sampling.gradient_x.is_some() => Op::SampleGradient,
-            _ => self.require_stage(Stage::Pixel, "sampling without a level").map(|()| Op::Sample)?,
+            _ => Op::Sample,
         };
         Ok(self.b.sample(op, handle, inputs.sampler, sampling))
     }
 
     fn gather(&mut self, handle: Value, channel: u8, inputs: &Inputs) -> Result<Value> {
         let immediate = self.immediate_offset(inputs);
-        let is_plain =
-            channel == 0 && !inputs.sampling.reference.is_some() && immediate.is_ok() && inputs.offsets.len() < 2;
-        self.require_model(if is_plain { 4 } else { 5 }, is_plain.into(), "this form of `Gather`")?;
         let gather = |b: &mut ir::Builder, offset| {
             b.gather_texels(handle, inputs.sampler, channel, Sampling { offset, ..inputs.sampling })
         };
@@ -266,9 +266,6 @@ impl<'a> Lowerer<'a, '_> {
             _ if mip.is_some() => self.b.count(Op::LevelCount, handle),
             _ => Value::NONE,
         };
-        if dimension.is_buffer() {
-            self.require_model(5, 0, "asking for a buffer's size")?;
-        }
         let floats = self.cast(extents, Scalar::Uint, Scalar::Float);
         for (output, lane) in arguments.iter().filter(|it| it.parameter.direction == Direction::Out).zip(0..) {
             let scalar = numeric(output.parameter.ty).scalar;

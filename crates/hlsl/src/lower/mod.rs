@@ -5,15 +5,20 @@
 //! has an address is a `place`. A variable lives in the builder's registers until something indexes it at run time;
 //! then lowering starts over, with that variable in memory.
 
+mod allowed;
 mod attributes;
 mod bindings;
+mod bounds;
 mod call;
+mod classes;
 mod direct3d9;
 mod effect;
 mod entry;
 mod expression;
 mod hazards;
+mod interpolation;
 mod intrinsic;
+mod linkage;
 mod loops;
 mod math;
 mod matrix;
@@ -57,6 +62,8 @@ struct Lowerer<'a, 'l> {
     in_memory: &'l mut Vec<u32>,
     /// How many writes have asked for a variable to be there.
     indexed_writes: usize,
+    /// The most elements of an array that a read in the current loop has had to choose among.
+    widest_choice: usize,
     /// The tables that have been made of unchanging variables, by their first register.
     tables: Vec<(Reg, VariableId)>,
     /// The statics that the shader uses and writes.
@@ -87,14 +94,19 @@ struct Exits<'a> {
     on_continue: Option<loops::Next>,
     /// Inside a loop that is not unrolled: the first register that was made in it.
     first_in_loop: Option<Reg>,
-    /// Its counter, and the most that its condition lets that be.
-    counter: Option<(Value, i64)>,
+    /// Its counter, and what its condition lets that be.
+    counter: Option<(Value, bounds::Bounds)>,
+    /// Inside a loop that must be unrolled, and so must be seen to end.
+    is_unrolling: bool,
+    /// The condition of the innermost `if` whose `else` this is in.
+    refuted: Value,
 }
 
 /// What lowering leaves for the steps that follow the optimiser.
 pub(crate) struct Lowered<'a> {
     uniforms: uniforms::Uniforms<'a>,
     origins: Vec<objects::Origin<'a>>,
+    classes: classes::Classes<'a>,
     /// The text of `[RootSignature]`.
     pub root_signature: Option<(At, &'a str)>,
 }
@@ -123,7 +135,8 @@ pub(crate) fn lower<'a>(
                 hazards::check(lowerer.b)?;
                 lowerer.b.reopen();
             }
-            return Ok(Lowered { uniforms: lowerer.uniforms, origins: lowerer.objects.origins, root_signature });
+            let objects::Objects { origins, classes, .. } = lowerer.objects;
+            return Ok(Lowered { uniforms: lowerer.uniforms, origins, classes, root_signature });
         }
         log.truncate(messages);
     }
@@ -164,6 +177,7 @@ impl<'a, 'l> Lowerer<'a, 'l> {
             homes: FxHashMap::default(),
             in_memory,
             indexed_writes: 0,
+            widest_choice: 0,
             tables: Vec::new(),
             mutable_statics: Vec::new(),
             exits: Exits::default(),

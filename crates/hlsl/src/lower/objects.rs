@@ -1,19 +1,20 @@
 //! Objects as values. Which object an expression means must be known at compile time, so each is a constant number in
 //! a lane, and flows through variables, structures and calls as any number does.
 
-use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType, Stage};
+use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
 use dxshade_ir::options::{Register, UNBOUNDED};
 use dxshade_ir::{Flags, Lane, Op, Resource, ResourceFlags, ResourceId, Value};
 use rustc_hash::FxHashMap;
 
+use super::classes::{Classes, Slot};
 use super::place::{Place, Root, is_range};
 use super::{Lowerer, messages};
 use crate::diagnostics::{At, Result};
 use crate::layout::{Packing, ROW};
 use crate::objects::{Family, Object, ObjectKind};
-use crate::program::{Expr, Function, Variable};
+use crate::program::{Expr, Variable};
 use crate::syntax::Modifiers;
-use crate::types::{Norm, Scalar, Type};
+use crate::types::{Norm, Scalar, Struct, Type};
 
 #[derive(Clone, Copy)]
 enum Referent<'a> {
@@ -26,9 +27,19 @@ enum Referent<'a> {
     },
     Stream(u8),
     /// Read from the variable with this name before anything was written.
-    Unset(&'a str),
+    Unset(At, &'a str),
     /// A class behind an interface.
     Instance(Place<'a>),
+    /// An element of an interface variable, which the application fills.
+    Slot(&'a Variable<'a>, Value),
+    /// A component of the instance in a slot.
+    Member((Slot, &'a Struct<'a>), u32, &'a Object<'a>),
+}
+
+/// What a method is called on.
+pub(super) enum Receiver<'a> {
+    Object(Place<'a>),
+    Slot(&'a Variable<'a>, Value),
 }
 
 /// What one of the IR's resources is in the source.
@@ -40,7 +51,7 @@ pub(super) enum Origin<'a> {
     Implied { variable: &'a Variable<'a>, component: u32 },
     /// One of [`Uniforms::buffers`](super::uniforms::Uniforms).
     Buffer(usize),
-    /// The builder added it, to read pipeline state from.
+    /// It is not the source's: a buffer of pipeline state, or the registers that class instances may be in.
     Pipeline,
     /// A view that was never set, which is an error if what is read from it is used.
     Unset(At, &'a str),
@@ -60,6 +71,7 @@ pub(super) struct Objects<'a> {
     pub counters: FxHashMap<ResourceId, Op>,
     /// What `NonUniformResourceIndex` has been given.
     pub non_uniform: Vec<Value>,
+    pub classes: Classes<'a>,
 }
 
 impl<'a> Lowerer<'a, '_> {
@@ -84,17 +96,23 @@ impl<'a> Lowerer<'a, '_> {
         let (variable, mut slot) = match place.root {
             Root::Uniform { variable, slot, .. } if !place.index.is_some() => (variable, slot),
             Root::Ports { owner, .. } => (owner, Value::NONE),
+            Root::Instance { slot, class } if let (Type::Object(object), Value::NONE) = (place.ty, place.index) => {
+                self.push_referent(Referent::Member((slot, class), place.component, object));
+                return Ok(());
+            }
             _ => return Err(messages::object_index(self.at())),
         };
-        let Type::Object(object) = place.ty else { return Err(messages::class_linkage(self.at(), variable.name)) };
         let mut component = place.component;
-        if slot.is_some() && !self.settings.profile.at_least(5, 1) {
+        if let Some(object) = place.ty.object().filter(|_| slot.is_some() && !self.settings.profile.at_least(5, 1)) {
             let fault = if object.kind.is_writable() { messages::not_addressable } else { messages::object_index };
             (component, slot) = (self.b.as_u32(slot).ok_or_else(|| fault(self.at()))?, Value::NONE);
         }
         let referents = &mut self.objects.referents;
         let number = *self.objects.numbers.entry((variable.number, component, slot)).or_insert_with(|| {
-            referents.push(Referent::Bound { variable, component, slot, object });
+            referents.push(match place.ty {
+                Type::Object(object) => Referent::Bound { variable, component, slot, object },
+                _ => Referent::Slot(variable, slot),
+            });
             referents.len() as u32
         });
         let number = self.b.u32(number);
@@ -118,12 +136,12 @@ impl<'a> Lowerer<'a, '_> {
     fn referent(&mut self, expression: &'a Expr<'a>) -> Result<Referent<'a>> {
         self.expression(expression)?;
         let lane = self.stack.pop().unwrap_or_default();
-        if let Some(name) = self.undefined_source(lane) {
-            return Ok(Referent::Unset(name));
+        if let Some((at, name)) = self.undefined_source(lane) {
+            return Ok(Referent::Unset(at, name));
         }
         let number = self.b.lane_bits(lane).and_then(|number| (number as usize).checked_sub(1));
         match number.map(|number| self.objects.referents[number]) {
-            Some(Referent::Bound { slot, .. }) if !self.is_visible(slot) => {
+            Some(Referent::Bound { slot, .. } | Referent::Slot(_, slot)) if !self.is_visible(slot) => {
                 Err(messages::object_not_known(expression.at))
             }
             referent => referent.ok_or_else(|| messages::object_not_known(expression.at)),
@@ -147,39 +165,42 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    /// The object of a method call, and the method that it has.
-    pub(super) fn dispatch(
-        &mut self,
-        object: &'a Expr<'a>,
-        method: &'a Function<'a>,
-    ) -> Result<(Place<'a>, &'a Function<'a>)> {
-        let place = match object.ty.interface().map(|_| self.referent(object)).transpose()? {
-            Some(Referent::Instance(place)) => place,
-            Some(_) => return Err(messages::object_not_known(object.at)),
-            None => self.place(object)?,
-        };
-        let own = match place.ty {
-            Type::Struct(class) if method.definition.get().is_none() => class.implementation(method),
-            _ => None,
-        };
-        Ok((place, own.unwrap_or(method)))
+    pub(super) fn receiver(&mut self, object: &'a Expr<'a>) -> Result<Receiver<'a>> {
+        match object.ty.interface().map(|_| self.referent(object)).transpose()? {
+            Some(Referent::Instance(place)) => Ok(Receiver::Object(place)),
+            Some(Referent::Slot(variable, element)) => Ok(Receiver::Slot(variable, element)),
+            Some(_) => Err(messages::object_not_known(object.at)),
+            None => self.place(object).map(Receiver::Object),
+        }
     }
 
     pub(super) fn handle(&mut self, expression: &'a Expr<'a>) -> Result<(Value, &'a Object<'a>)> {
-        let (variable, component, slot, object) = match (self.referent(expression)?, expression.ty) {
-            (Referent::Bound { variable, component, slot, object }, _) => (variable, component, slot, object),
-            (Referent::Unset(name), Type::Object(object)) => return self.unset_handle(expression.at, name, object),
-            _ => return Err(messages::object_not_known(expression.at)),
-        };
+        match (self.referent(expression)?, expression.ty) {
+            (Referent::Bound { variable, component, slot, object }, _) => {
+                let id = self.object_resource(variable, component, object)?;
+                Ok((self.handle_in_range(id, slot), object))
+            }
+            (Referent::Member(instance, component, object), _) => {
+                Ok((self.member_handle(instance, component, object)?, object))
+            }
+            (Referent::Unset(at, name), Type::Object(object)) => self.unset_handle(at, name, object),
+            _ => Err(messages::object_not_known(expression.at)),
+        }
+    }
+
+    pub(super) fn object_resource(
+        &mut self,
+        variable: &'a Variable<'a>,
+        component: u32,
+        object: &'a Object<'a>,
+    ) -> Result<ResourceId> {
         let is_range = is_range(variable) && self.settings.profile.at_least(5, 1);
         let origin = Origin::Object { variable, component: (!is_range).then_some(component), object };
-        let class = object.kind.class().ok_or_else(|| messages::object_not_known(expression.at))?;
-        let id = self.resource((variable.number, component, class), origin, |this| {
-            this.check_object(object)?;
+        let class = object.kind.class().ok_or_else(|| messages::object_not_known(self.at()))?;
+        self.resource((variable.number, component, class), origin, |this| {
             let count = if is_range { this.range_length(variable)? } else { 1 };
             Ok(Resource { count, ..describe(object, class, variable.modifiers) })
-        })?;
-        Ok((self.handle_in_range(id, slot), object))
+        })
     }
 
     fn unset_handle(&mut self, at: At, name: &'a str, object: &'a Object<'a>) -> Result<(Value, &'a Object<'a>)> {
@@ -218,11 +239,16 @@ impl<'a> Lowerer<'a, '_> {
             return Ok(id);
         }
         let resource = make(self)?;
+        let id = self.add_resource(resource, origin)?;
+        self.objects.resources.insert(key, id);
+        Ok(id)
+    }
+
+    pub(super) fn add_resource(&mut self, resource: Resource, origin: Origin<'a>) -> Result<ResourceId> {
         let id = self.b.interface_mut().add_resource(resource);
         let id = self.located(id)?;
         self.objects.origins.resize(id.0 as usize, Origin::Pipeline);
         self.objects.origins.push(origin);
-        self.objects.resources.insert(key, id);
         Ok(id)
     }
 
@@ -235,37 +261,13 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub(super) fn handle_in_range(&mut self, id: ResourceId, slot: Value) -> Value {
-        let varies = !self.objects.non_uniform.is_empty() && self.is_non_uniform(slot, 6);
+        let marked = &self.objects.non_uniform;
+        let varies = !marked.is_empty() && self.comes_from(slot, |value, _| marked.contains(&value));
         self.b.handle(id, slot, varies)
-    }
-
-    /// Whether an index comes from `NonUniformResourceIndex`, through at most `depth` instructions.
-    fn is_non_uniform(&self, value: Value, depth: u32) -> bool {
-        let inst = &self.b[value];
-        let is_computed = depth > 0 && !inst.is_constant() && inst.op.info().effect == dxshade_ir::Effect::Pure;
-        self.objects.non_uniform.contains(&value)
-            || is_computed && inst.operands().any(|operand| self.is_non_uniform(operand, depth - 1))
-    }
-
-    /// Refuses an object that the profile cannot bind.
-    fn check_object(&self, object: &Object) -> Result<()> {
-        let (kind, name) = (object.kind, object.kind.text());
-        let is_compute_buffer = self.stage() == Stage::Compute && kind.dimension().is_buffer() && !kind.is_typed();
-        match kind.dimension() {
-            _ if kind.family() == Family::Ordered => {
-                self.require_stage(Stage::Pixel, name).and(self.require_model(5, 0, name))
-            }
-            _ if kind.is_writable() && !is_compute_buffer => self.require_model(5, 0, name),
-            Dimension::TextureCubeArray => self.require_model(4, 1, name),
-            Dimension::Texture2dMs | Dimension::Texture2dMsArray if object.samples == 0 => {
-                self.require_model(4, 1, "a multisampled texture without a count")
-            }
-            _ => Ok(()),
-        }
     }
 }
 
-fn describe(object: &Object, class: RegisterClass, modifiers: Modifiers) -> Resource {
+pub(super) fn describe(object: &Object, class: RegisterClass, modifiers: Modifiers) -> Resource {
     let (kind, channel) = (object.kind, object.channel());
     let mut flags = match kind {
         ObjectKind::ComparisonSampler => ResourceFlags::COMPARISON_SAMPLER,

@@ -23,6 +23,8 @@ struct Register {
     kind: Kind,
     lanes: u8,
     has_system_value: bool,
+    /// It starts with the face or the sample index, which join no other register.
+    is_from_rasterizer: bool,
 }
 
 impl Port<'_> {
@@ -101,6 +103,9 @@ impl Lowerer<'_, '_> {
             let layout = |port: &Port| (port.scalar.is_float(), port.lanes, port.is_row_of_matrix);
             if layout(other) == layout(port) {
                 Ok(twin)
+            } else if self.settings.profile.is_direct3d9() {
+                // Its back end gives both the one register.
+                Ok(number)
             } else {
                 Err(messages::conflicting_inputs(port.at, name, index))
             }
@@ -179,15 +184,22 @@ impl Lowerer<'_, '_> {
 fn place(registers: &mut Vec<Register>, port: &Port, is_attribute: bool) -> (u32, u8) {
     let (kind, count, value) = (port.kind(), port.span.unwrap_or(1) as usize, port.system_value());
     let is_factor = port.io == Io::Patch && value != SystemValue::None;
-    let starts_register =
-        is_attribute || port.starts_register || value == SystemValue::SampleIndex || is_factor && port.span.is_some();
+    let starts_register = is_attribute || port.starts_register || is_factor && port.span.is_some();
+    let is_from_rasterizer = matches!(value, SystemValue::SampleIndex | SystemValue::IsFrontFace);
     // A system value cannot lie in a range of registers that is indexed.
     let avoids_system_values = is_factor || port.span.is_some() && !kind.is_distance;
-    let suits = |register: &Register| register.kind == kind && !(avoids_system_values && register.has_system_value);
+    let suits = |register: &Register| {
+        register.kind == kind
+            && !(avoids_system_values && register.has_system_value)
+            && (register.is_from_rasterizer || !is_from_rasterizer)
+    };
     let fits = registers.windows(count).enumerate().filter(|(_, run)| !starts_register && run.iter().all(suits));
     let lanes = fits.filter_map(|(first, run)| Some((run.iter().map(|register| register.lanes).max()?, first)));
     let (lane, first) = lanes.filter(|(lane, _)| lane + port.lanes <= 4).min().unwrap_or_else(|| {
-        registers.extend(std::iter::repeat_n(Register { kind, lanes: 0, has_system_value: false }, count));
+        registers.extend(std::iter::repeat_n(
+            Register { kind, lanes: 0, has_system_value: false, is_from_rasterizer },
+            count,
+        ));
         (0, registers.len() - count)
     });
     for register in &mut registers[first..first + count] {

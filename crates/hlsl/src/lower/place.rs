@@ -3,13 +3,14 @@
 use dxshade_base::d3d::Dimension;
 use dxshade_ir::{Reg, Value, VariableId};
 
+use super::classes::Slot;
 use super::expression::numeric;
 use super::{Lowerer, messages};
 use crate::diagnostics::Result;
 use crate::layout::{Packing, ROW};
 use crate::program::{Expr, ExprKind, Storage, Variable};
 use crate::syntax::Modifiers;
-use crate::types::{Array, Field, Numeric, Scalar, Type};
+use crate::types::{Array, Field, Numeric, Scalar, Struct, Type};
 
 #[derive(Clone, Copy)]
 pub(super) enum Root<'a> {
@@ -19,6 +20,8 @@ pub(super) enum Root<'a> {
     Array(VariableId),
     /// `slot` counts through an array of resources or buffers.
     Uniform { variable: &'a Variable<'a>, slot: Value, packing: Packing },
+    /// The class instance that the application has bound to a slot.
+    Instance { slot: Slot, class: &'a Struct<'a> },
     /// A parameter of an entry point, one port for each row. An array of vertices has [`Value::NONE`] until it is indexed.
     Ports { first: u32, vertex: Option<Value>, owner: &'a Variable<'a> },
     /// A structured buffer or groupshared memory. A stride of 0 means that it is raw.
@@ -44,6 +47,8 @@ pub(super) struct Place<'a> {
     /// Where each component lies from `offset`, if that is not as `ty` lays them out.
     pub picked: Option<[u8; 16]>,
     pub is_precise: bool,
+    /// What its components are converted to when they are written, if a cast hides their type.
+    pub held: Option<Scalar>,
 }
 
 impl Root<'_> {
@@ -51,6 +56,7 @@ impl Root<'_> {
         match self {
             Self::Registers { .. } | Self::Array(_) | Self::Ports { .. } => Packing::Registers,
             Self::Uniform { packing, .. } => packing,
+            Self::Instance { .. } => Packing::Rows,
             Self::Words { .. } | Self::Texel { .. } | Self::Fetched(_) => Packing::Tight,
         }
     }
@@ -59,7 +65,7 @@ impl Root<'_> {
 impl<'a> Place<'a> {
     pub(super) fn new(root: Root<'a>, ty: Type<'a>) -> Self {
         let (index, bytes) = (Value::NONE, Value::NONE);
-        Self { root, ty, offset: 0, index, bytes, component: 0, picked: None, is_precise: false }
+        Self { root, ty, offset: 0, index, bytes, component: 0, picked: None, is_precise: false, held: None }
     }
 
     pub(super) fn field(&self, field: &Field<'a>) -> Self {
@@ -97,7 +103,7 @@ impl<'a> Place<'a> {
     pub(super) fn is_immutable(&self) -> bool {
         match self.root {
             Root::Registers { owner, .. } => owner.is_some_and(|owner| !owner.is_written.get()),
-            Root::Uniform { .. } | Root::Ports { .. } => true,
+            Root::Uniform { .. } | Root::Instance { .. } | Root::Ports { .. } => true,
             _ => false,
         }
     }
@@ -127,12 +133,17 @@ impl<'a> Lowerer<'a, '_> {
                 Ok(base_of(base)?.pick(expression.ty, |n| components[usize::from(n)]))
             }
             ExprKind::Index(base, _) => {
-                let base = base_of(base)?;
+                let base = base_of(copied_uniform(base).unwrap_or(base))?;
                 self.indexed(&base, index, expression, is_written)
             }
             ExprKind::Convert(base) if is_written => {
                 let base = base_of(base)?;
-                narrowed(&base, expression.ty).ok_or_else(|| messages::cast_as_target(expression.at))
+                let converts = self.settings.profile.is_direct3d9();
+                narrowed(&base, expression.ty, converts).ok_or_else(|| messages::cast_as_target(expression.at))
+            }
+            ExprKind::Assign(target, _) | ExprKind::Update { target, .. } if is_written => {
+                self.discard_value(expression)?;
+                self.nested(|this| this.find_place(target, true))
             }
             ExprKind::Element { view, address, layer } => self.view_element(view, address, layer, expression.ty),
             _ => {
@@ -179,13 +190,21 @@ impl<'a> Lowerer<'a, '_> {
         if let Some(constant) = self.b.as_u32(index).filter(|&constant| constant >= length && length > 0) {
             return Err(messages::out_of_bounds(whole.at, constant as i32, length));
         }
+        if length > 1 && !self.b[index].is_constant() && self.bounds(index).least >= length.into() {
+            return Err(messages::never_in_bounds(whole.at, length));
+        }
         let index = if length == 1 { self.b.u32(0) } else { index };
+        let must_choose = !is_written && self.lacks_indexing() && !self.b[index].is_constant();
         if let Type::Array(array) = base.ty {
-            return self.element(base, array, index);
+            let is_chosen = must_choose && !base.ty.has_objects();
+            return if is_chosen { self.choose_element(base, array, index) } else { self.element(base, array, index) };
         }
         let lanes = numeric(whole.ty).count();
         if let Some(constant) = self.b.as_u32(index) {
             return Ok(base.pick(whole.ty, |lane| constant as u8 * lanes + lane));
+        }
+        if numeric(base.ty).scalar == Scalar::Double {
+            return Err(messages::double_index(whole.at));
         }
         let offsets = base.offsets(numeric(base.ty));
         let step = u32::from(offsets[usize::from(lanes)].wrapping_sub(offsets[0]));
@@ -193,11 +212,11 @@ impl<'a> Lowerer<'a, '_> {
             .all(|n| u32::from(offsets[n as usize * usize::from(lanes)]) == u32::from(offsets[0]) + n * step);
         let is_addressable = match base.root {
             Root::Words { .. } => true,
-            Root::Uniform { .. } | Root::Array(_) => step.is_multiple_of(ROW),
+            Root::Uniform { .. } | Root::Instance { .. } | Root::Array(_) => step.is_multiple_of(ROW),
             Root::Registers { .. } => is_written && step.is_multiple_of(ROW),
             Root::Ports { .. } | Root::Texel { .. } | Root::Fetched(_) => false,
         };
-        if is_regular && is_addressable {
+        if is_regular && is_addressable && !must_choose {
             return Ok(self.stepped(base.pick(whole.ty, |lane| lane), index, step));
         } else if is_written {
             return Err(messages::not_addressable(whole.at));
@@ -249,13 +268,14 @@ pub(super) fn element_place(handle: Value, dimension: Dimension, address: Value,
     }
 }
 
-/// Whether a uniform's arrays, if it has any, are of things that each take a register.
+/// Whether a uniform's arrays, if it has any, are of things that each take a register or a slot.
 pub(super) fn is_range(variable: &Variable) -> bool {
-    matches!(variable.storage, Storage::Buffer { .. }) || variable.ty.innermost().0.object().is_some()
+    let element = variable.ty.innermost().0;
+    matches!(variable.storage, Storage::Buffer { .. }) || element.object().is_some() || element.interface().is_some()
 }
 
-/// The part of a place that a cast leaves, if the cast changes no component.
-fn narrowed<'a>(place: &Place<'a>, to: Type<'a>) -> Option<Place<'a>> {
+/// The part of a place that a cast leaves, if the cast changes no component or `converts`.
+fn narrowed<'a>(place: &Place<'a>, to: Type<'a>, converts: bool) -> Option<Place<'a>> {
     let same_bits = |from: Scalar, to: Scalar| from == to || from.is_integer() && to.is_integer();
     match (place.ty, to) {
         (Type::Numeric(from), Type::Numeric(part))
@@ -264,10 +284,35 @@ fn narrowed<'a>(place: &Place<'a>, to: Type<'a>) -> Option<Place<'a>> {
             let are_matrices = from.is_matrix() && part.is_matrix();
             Some(place.pick(to, |n| if are_matrices { n / part.columns * from.columns + n % part.columns } else { n }))
         }
+        (Type::Numeric(from), Type::Numeric(part))
+            if converts && (part.count() <= from.count() || from.count() == 1) =>
+        {
+            let whole = Place { held: place.held.or(Some(from.scalar)), ..*place };
+            let whole = whole.pick(from.of(part.scalar).into(), |n| n);
+            if from.count() == 1 { Some(whole.pick(to, |_| 0)) } else { narrowed(&whole, to, false) }
+        }
         (Type::Struct(derived), Type::Struct(base)) if derived.is_a(base) => Some(Place { ty: to, ..*place }),
         (Type::Array(_), Type::Array(_)) if place.ty.innermost().0 == to.innermost().0 => {
             Some(Place { ty: to, ..*place })
         }
         _ => None,
     }
+}
+
+/// The uniform array that an expression is an unchanged copy of. Engines gather their uniforms in a `static const`
+/// structure, and to index that should not copy all of it to memory.
+fn copied_uniform<'a>(array: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
+    let (mut whole, mut component) = (Some(array).filter(|it| matches!(it.ty, Type::Array(_)))?, 0);
+    while let ExprKind::Field(base, field) = whole.kind {
+        (whole, component) = (base, component + field.component);
+    }
+    let ExprKind::Variable(copy) = whole.kind else { return None };
+    let is_copy = matches!(copy.storage, Storage::Static) && !copy.is_written.get();
+    let mut source = copy.initializer.get().filter(|_| is_copy)?;
+    if let ExprKind::Compose(parts) = source.kind {
+        let starts = parts.iter().scan(0, |next, part| Some(std::mem::replace(next, *next + part.ty.components())));
+        source = starts.zip(parts).find(|&(start, _)| start == component)?.1;
+    }
+    let is_uniform = matches!(source.kind, ExprKind::Variable(it) if matches!(it.storage, Storage::Uniform(_)) && !it.is_written.get());
+    (is_uniform && source.ty == array.ty).then_some(source)
 }

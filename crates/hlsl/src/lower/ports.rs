@@ -139,14 +139,19 @@ impl<'a> Lowerer<'a, '_> {
             });
         };
         let modern = semantics::modern_name(counter.name, stage, side.io)
-            .filter(|_| self.settings.backwards_compatible || self.settings.profile.is_direct3d9());
+            .filter(|_| self.settings.backwards_compatible || self.settings.profile.is_direct3d9())
+            .filter(|_| {
+                !(self.settings.profile.is_direct3d9()
+                    && stage == Stage::Pixel
+                    && counter.name.eq_ignore_ascii_case("POSITION"))
+            });
         let semantic = Semantic { name: modern.unwrap_or(counter.name), ..*counter };
         counter.index = counter.index.wrapping_add(1);
 
         let mut port = Port { semantic, is_signed_face: modern == Some("SV_IsFrontFace"), ..self.plain_port(side, ty) };
         let found = semantics::meaning(semantic.name, Edges::of(stage, side.io, side.is_per_vertex));
         let (meaning, most_lanes) =
-            found.ok_or_else(|| messages::misplaced_semantic(at, semantic.name, self.settings.profile))?;
+            found.ok_or_else(|| messages::misplaced_semantic(semantic.at, semantic.name, self.settings.profile))?;
         if ty.scalar == Scalar::Double {
             return Err(messages::double_in_signature(at, side.name));
         } else if port.lanes > most_lanes {
@@ -258,6 +263,13 @@ impl<'a> Lowerer<'a, '_> {
             position += usize::from(leaf.count());
         });
         if !is_complete && self.b.is_reachable() {
+            // Before Shader Model 4, only an output itself may be left unwritten, and not a variable that it copies.
+            let mut sources = self.stack[start..].iter().filter_map(|&lane| Some(self.undefined_source(lane)?.1));
+            if let Some(copied) =
+                sources.find(|&it| self.settings.profile.is_direct3d9() && it != name && !it.is_empty())
+            {
+                return Err(messages::never_written(at, copied));
+            }
             if let Some(semantic) = unset.filter(|_| matches!(self.stage(), Stage::Vertex | Stage::Pixel)) {
                 return Err(messages::system_value_unset(at, name, semantic));
             }
@@ -304,6 +316,13 @@ impl<'a> Lowerer<'a, '_> {
             return Err(messages::streams_need_points(self.at()));
         }
         Ok(number)
+    }
+
+    /// A stream that the code never touches has no signature.
+    pub(super) fn drop_unused_streams(&mut self) {
+        for element in self.b.interface_mut().elements.iter_mut().filter(|element| element.io == Io::Output) {
+            element.dropped = self.streams.get(usize::from(element.stream)).is_some_and(|stream| !stream.is_used);
+        }
     }
 
     pub(super) fn emit(&mut self, stream: u8, vertex: &'a Expr<'a>) -> Result<()> {

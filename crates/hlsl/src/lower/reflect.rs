@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use dxshade_base::d3d::RegisterClass;
-use dxshade_base::variables::{self as described, BaseType, BufferKind, ConstantBuffer, Slots, TypeClass};
+use dxshade_base::variables::{self as described, BaseType, BufferKind, ConstantBuffer, Inheritance, Slots, TypeClass};
+use dxshade_container::ctab::RegisterSet;
 use rustc_hash::FxHashMap;
 
+use super::linkage::interface_type;
 use super::uniforms::UniformBuffer;
 use super::{constant_bits, messages};
 use crate::Settings;
@@ -32,17 +34,23 @@ pub(super) fn buffer(
     }
 
     let mut describer = Describer::new(Packing::Rows, settings);
-    let variables = buffer.members.iter().map(|member| {
+    let mut members: Vec<_> = buffer.members.iter().collect();
+    members.sort_by_key(|member| !member.is_placed);
+    let variables = members.into_iter().map(|member| {
         let variable = member.variable;
         let ty = if let Storage::Buffer { .. } = variable.storage { variable.ty.innermost().0 } else { variable.ty };
-        let has_objects = ty.has_objects();
+        let has_objects = ty.has_objects() && !buffer.is_texture;
+        let mut description = describer.describe(ty);
+        if variable.ty != ty {
+            Arc::make_mut(&mut description).elements = 1;
+        }
         described::Variable {
             name: variable.name.into(),
-            ty: describer.describe(ty),
+            ty: description,
             offset: member.offset,
             size: member.size,
             used: member.is_indexed,
-            user_packed: member.is_placed,
+            user_packed: variable.labels.pack_offset.is_some(),
             default: default_words(variable, member.size, settings),
             textures: has_objects.then(|| slots(variable, RegisterClass::Srv)).flatten(),
             samplers: has_objects.then(|| slots(variable, RegisterClass::Sampler)).flatten(),
@@ -50,7 +58,7 @@ pub(super) fn buffer(
         }
     });
     Ok(ConstantBuffer {
-        name: buffer.name.into(),
+        name: [if buffer.is_texture && buffer.variable.is_some() { "$$" } else { "" }, buffer.name].concat(),
         kind: if buffer.is_texture { BufferKind::Texture } else { BufferKind::Constant },
         size: buffer.size(),
         user_packed: buffer.members.iter().any(|member| member.variable.labels.pack_offset.is_some()),
@@ -64,23 +72,35 @@ pub(super) fn structured_element(name: &str, element: Type, settings: &Settings)
     ConstantBuffer { name: name.into(), kind: BufferKind::ResourceElement, size, user_packed: false, variables }
 }
 
-/// A uniform as the constant table of Direct3D 9 has it, where integers and booleans lie in registers as floats.
-pub(super) fn direct3d9_constant(variable: &Variable, settings: &Settings) -> described::Variable {
+/// A uniform as the constant table of Direct3D 9 has it, with its default as the registers of `set` hold that.
+pub(super) fn direct3d9_constant(variable: &Variable, set: RegisterSet, settings: &Settings) -> described::Variable {
     let bits = variable.initializer.get().and_then(|initializer| constant_bits(initializer, settings));
     let default = bits.map(|bits| {
         let (mut words, mut bits) = (Vec::new(), &bits[..]);
         variable.ty.for_each_leaf(&mut |leaf| {
             let leaf = super::expression::numeric(leaf);
-            let (vectors, lanes) = leaf.stored();
-            let word = |vector, lane| match bits[usize::from(leaf.stored_component(vector, lane))] as u32 {
-                word if leaf.scalar.is_float() => word,
-                word if leaf.scalar == Scalar::Bool => f32::from(u8::from(word != 0)).to_bits(),
-                word => (word.cast_signed() as f32).to_bits(),
+            let word = |component: u8| {
+                let word = bits[usize::from(component)] as u32;
+                let integer = if leaf.scalar == Scalar::Bool { (word != 0).into() } else { word.cast_signed() };
+                match set {
+                    RegisterSet::Bool => u32::from(word != 0).wrapping_neg(),
+                    RegisterSet::Int if leaf.scalar.is_float() => (f32::from_bits(word) as i32).cast_unsigned(),
+                    RegisterSet::Int => integer.cast_unsigned(),
+                    _ if leaf.scalar.is_float() => word,
+                    _ => (integer as f32).to_bits(),
+                }
             };
-            words.extend(
-                (0..vectors)
-                    .flat_map(|vector| [0, 1, 2, 3].map(|lane| if lane < lanes { word(vector, lane) } else { 0 })),
-            );
+            let (vectors, lanes) = leaf.stored();
+            // The third lane of an `i` register is the step of a loop.
+            let row = |vector| {
+                let padding = |lane| u32::from(set == RegisterSet::Int && lane == 2);
+                [0, 1, 2, 3]
+                    .map(|lane| if lane < lanes { word(leaf.stored_component(vector, lane)) } else { padding(lane) })
+            };
+            match set {
+                RegisterSet::Bool => words.extend((0..leaf.count()).map(word)),
+                _ => words.extend((0..vectors).flat_map(row)),
+            }
             bits = &bits[leaf.count().into()..];
         });
         words
@@ -177,18 +197,36 @@ impl<'a> Describer<'a> {
 
     fn structure(&mut self, structure: &'a Struct<'a>) -> described::Type {
         let own = &structure.fields[structure.base.map_or(0, |base| base.fields.len())..];
-        let base = structure
-            .base
-            .map(|base| (if self.packing == Packing::Registers { "$super" } else { "$base" }, Type::Struct(base), 0));
+        let base = structure.base.map(|base| ("$super", Type::Struct(base), 0));
         let fields = own.iter().map(|field| (field.text, field.ty, field.offsets[self.packing as usize]));
-        let members: Vec<_> =
-            base.into_iter().chain(fields).filter(|(_, ty, _)| ty.contents().contains(Contents::NUMBERS)).collect();
+        let members: Vec<_> = base
+            .into_iter()
+            .chain(fields)
+            .filter(|(_, ty, _)| ty.contents().contains(Contents::NUMBERS) || self.packing == Packing::Tight)
+            .collect();
         let members: Vec<_> = (members.into_iter())
             .map(|(name, ty, offset)| described::Member { name: name.into(), ty: self.describe(ty), offset })
             .collect();
+        // Direct3D 9's table counts only numbers.
         let count = |ty: &described::Type| u32::from(ty.rows) * u32::from(ty.columns) * ty.elements.max(1);
-        let columns = members.iter().map(|member| count(&member.ty)).sum::<u32>() as u16;
-        let name = self.has_names.then(|| if structure.name.is_empty() { "<unnamed>" } else { structure.name }.into());
-        described::Type { name, class: TypeClass::Struct, rows: 1, columns, members, ..Default::default() }
+        let columns = match self.packing {
+            Packing::Registers => members.iter().map(|member| count(&member.ty)).sum(),
+            _ => structure.summary.components,
+        };
+        let has_inheritance = structure.base.is_some() || !structure.interfaces.is_empty();
+        let inheritance = (self.has_names && has_inheritance).then(|| Inheritance {
+            subtype: None,
+            base_class: structure.base.map(|base| self.describe(Type::Struct(base))),
+            interfaces: structure.interfaces.iter().map(|interface| interface_type(interface)).collect(),
+        });
+        described::Type {
+            name: self.has_names.then(|| structure.name.into()),
+            class: TypeClass::Struct,
+            rows: 1,
+            columns: columns as u16,
+            members,
+            inheritance: inheritance.map(Box::new),
+            ..Default::default()
+        }
     }
 }

@@ -5,7 +5,7 @@ use dxshade_ir::{self as ir, Value};
 use super::loops::Next;
 use super::{Lowerer, messages};
 use crate::diagnostics::{At, Result};
-use crate::program::{Case, Expr, Hint, If, Statement, Switch, Variable};
+use crate::program::{Case, Expr, ExprKind, Hint, If, Statement, Switch, Variable};
 
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) -> Result<()> {
@@ -37,7 +37,7 @@ impl<'a> Lowerer<'a, '_> {
             Statement::Discard(at) => {
                 self.b.place = at.0;
                 let always = self.b.bool(true);
-                self.discard(always)?;
+                self.b.discard(always);
             }
             Statement::Return(at, value) => self.return_statement(at, value)?,
         }
@@ -47,12 +47,6 @@ impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     fn declaration(&mut self, variable: &'a Variable<'a>) -> Result<()> {
         self.declare(variable).map(drop)
-    }
-
-    pub(super) fn discard(&mut self, condition: Value) -> Result<()> {
-        self.require_stage(dxshade_base::d3d::Stage::Pixel, "discarding a pixel")?;
-        self.b.discard(condition);
-        Ok(())
     }
 
     #[inline(never)]
@@ -79,15 +73,28 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn if_statement(&mut self, statement: &'a If<'a>) -> Result<()> {
-        let condition = self.value(statement.condition)?;
+        let mut condition = self.value(statement.condition)?;
+        if self.exits.is_unrolling {
+            condition = self.decided(condition);
+        }
+        // After `if (a) return x; else if (!a) return y;` a function has ended.
+        if self.exits.refuted.is_some() && self.b.op(ir::Op::Not, [condition]) == self.exits.refuted {
+            condition = self.b.bool(true);
+        }
         if let Some(holds) = self.b.as_u32(condition) {
             return self.statements(if holds != 0 { statement.then } else { statement.otherwise });
         }
         self.b.begin_if(condition, self.branch_hint(statement.hint));
+        let branch = Value(self.b.code().len() as u32 - 1);
         self.statements(statement.then)?;
         self.b.begin_else();
+        let outer = std::mem::replace(&mut self.exits.refuted, condition);
         self.statements(statement.otherwise)?;
+        self.exits.refuted = outer;
         self.b.end();
+        if self.settings.profile.is_direct3d9() && !matches!(statement.condition.kind, ExprKind::Binary(..)) {
+            self.settle_static_branch(branch, statement.hint);
+        }
         Ok(())
     }
 
@@ -103,7 +110,7 @@ impl<'a> Lowerer<'a, '_> {
             let cases = || statement.cases.iter();
             let chosen = cases().find(|case| case.values.contains(&constant)).or(cases().find(|case| case.is_default));
             chosen.map_or(Ok(()), |case| self.case(case, &declared))?;
-        } else if self.settings.profile.is_direct3d9() || self.settings.profile.lacks_flow() {
+        } else if self.settings.profile.has_direct3d9_code() {
             self.switch_by_branches(statement, selector, &declared)?;
         } else {
             self.exits.on_break = Some(self.b.begin_switch(selector, self.branch_hint(statement.hint)));
@@ -118,7 +125,6 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
-    /// What one case `declared` is in scope in those after it.
     /// For the profiles that have no `switch`. Leaves open the block that `break` goes to.
     fn switch_by_branches(
         &mut self,
@@ -141,6 +147,7 @@ impl<'a> Lowerer<'a, '_> {
         statement.cases.iter().find(|case| case.is_default).map_or(Ok(()), |case| self.case(case, declared))
     }
 
+    /// What one case `declared` is in scope in those after it.
     fn case(&mut self, case: &'a Case<'a>, declared: &[&'a Variable<'a>]) -> Result<()> {
         for variable in declared.iter().take_while(|variable| variable.at < case.at) {
             self.allocate(variable)?;

@@ -5,7 +5,7 @@ use dxshade_base::{IndexVec, Mask};
 use dxshade_ir::{Effect, Inst, Lane, Op, Value, Yields};
 
 use super::{Lowerer, messages};
-use crate::diagnostics::Result;
+use crate::diagnostics::{At, Result};
 use crate::types::Scalar;
 
 /// A placeholder is a `parameter` with this `aux`, which no true one has.
@@ -29,12 +29,12 @@ impl<'a> Lowerer<'a, '_> {
         self.b.append(Inst::new(Op::Parameter, scalar.lowered().times(1), []).with_aux(MARK).with_id(number)).lane(0)
     }
 
-    /// The name of the variable whose unwritten lane this is a copy of, if it is one.
-    pub(super) fn undefined_source(&self, lane: Lane) -> Option<&'a str> {
+    /// If this is a copy of an unwritten lane: where that was read, and the name of its variable.
+    pub(super) fn undefined_source(&self, lane: Lane) -> Option<(At, &'a str)> {
         let inst = &self.b[self.b.origin(lane).value()];
         match inst.op {
-            Op::Nop => Some(""),
-            _ if is_placeholder(inst) => Some(self.undefined_reads[usize::from(inst.id)].1),
+            Op::Nop => Some((self.at(), "")),
+            _ if is_placeholder(inst) => Some(self.undefined_reads[usize::from(inst.id)]),
             _ => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
 use dxshade_ir::options::Register;
-use dxshade_ir::{Resource, ResourceFlags, Value};
+use dxshade_ir::{Resource, ResourceFlags, ResourceId, Value};
 use rustc_hash::FxHashMap;
 
 use super::objects::Origin;
@@ -10,13 +10,12 @@ use super::{Lowerer, messages};
 use crate::diagnostics::{At, Result};
 use crate::layout::{Packing, ROW};
 use crate::program::{Program, Reservation, Storage, Variable};
-use crate::types::Contents;
+use crate::types::{Contents, Type};
 
 #[derive(Default)]
 pub(super) struct Uniforms<'a> {
     /// `$Globals`, `$Params`, and then those of the source in its order.
     pub buffers: Vec<UniformBuffer<'a>>,
-    /// Each variable's buffer, and its index among the members.
     positions: FxHashMap<u32, (usize, usize)>,
     /// The variables that hold objects, in the order in which those get registers.
     pub holders: Vec<&'a Variable<'a>>,
@@ -33,6 +32,8 @@ pub(super) struct UniformBuffer<'a> {
     /// The `ConstantBuffer<T>` or array of them that this is.
     pub variable: Option<&'a Variable<'a>>,
     pub members: Vec<Member<'a>>,
+    /// What the next member's `starts_row` will be.
+    is_row_closed: bool,
 }
 
 pub(super) struct Member<'a> {
@@ -40,6 +41,8 @@ pub(super) struct Member<'a> {
     pub offset: u32,
     pub size: u32,
     pub is_placed: bool,
+    /// It follows a structure or an array that holds no numbers, but starts a row all the same.
+    starts_row: bool,
     /// It is read in a way that the rows of the code's reads do not show.
     pub is_indexed: bool,
 }
@@ -94,6 +97,20 @@ impl<'a> Uniforms<'a> {
         this
     }
 
+    /// A uniform's buffer, and its index among the members.
+    pub(super) fn position(&self, variable: &Variable) -> Option<(usize, usize)> {
+        self.positions.get(&variable.number).copied()
+    }
+
+    /// The uniform that each resource is, where each has a buffer of its own.
+    pub(super) fn behind(&self, origins: &[Origin]) -> Vec<Option<&'a Variable<'a>>> {
+        let variable = |origin: &Origin| match *origin {
+            Origin::Buffer(number) => Some(self.buffers[number].members[0].variable),
+            _ => None,
+        };
+        origins.iter().map(variable).collect()
+    }
+
     fn add(&mut self, buffer: usize, variable: &'a Variable<'a>) {
         let contents = variable.ty.contents();
         if contents.contains(Contents::OBJECTS) {
@@ -105,6 +122,7 @@ impl<'a> Uniforms<'a> {
                 offset: 0,
                 size: self.packing.size(variable.ty),
                 is_placed: true,
+                starts_row: false,
                 is_indexed: false,
             };
             self.positions.insert(variable.number, (self.buffers.len(), 0));
@@ -120,10 +138,13 @@ impl<'a> Uniforms<'a> {
                 variable.labels.pack_offset.or(register.filter(|_| buffer == GLOBALS).map(|it| it.index * ROW));
             let ty =
                 if let Storage::Buffer { .. } = variable.storage { variable.ty.innermost().0 } else { variable.ty };
-            let members = &mut self.buffers[buffer].members;
+            let UniformBuffer { members, is_row_closed, .. } = &mut self.buffers[buffer];
             self.positions.insert(variable.number, (buffer, members.len()));
             let (offset, size) = (chosen.unwrap_or(0), Packing::Rows.size(ty));
-            members.push(Member { variable, offset, size, is_placed: chosen.is_some(), is_indexed: false });
+            let (is_placed, starts_row) = (chosen.is_some(), std::mem::take(is_row_closed));
+            members.push(Member { variable, offset, size, is_placed, starts_row, is_indexed: false });
+        } else if matches!(variable.ty, Type::Array(_) | Type::Struct(_)) && !contents.contains(Contents::INTERFACES) {
+            self.buffers[buffer].is_row_closed = true;
         }
     }
 }
@@ -133,8 +154,10 @@ impl UniformBuffer<'_> {
     fn lay_out(&mut self) {
         let placed = self.members.iter().filter(|member| member.is_placed);
         let mut end = placed.map(|member| member.offset + member.size).max().unwrap_or(0);
+        let mut previous = None;
         for member in self.members.iter_mut().filter(|member| !member.is_placed) {
-            member.offset = Packing::Rows.place(end, member.variable.ty);
+            let (free, ty) = (if member.starts_row { end.next_multiple_of(ROW) } else { end }, member.variable.ty);
+            member.offset = Packing::Rows.place_after(previous.replace(ty), free, ty);
             // A buffer this large is refused if it is used.
             end = (member.offset + member.size).min(1 << 30);
         }
@@ -150,6 +173,17 @@ impl UniformBuffer<'_> {
 }
 
 impl<'a> Lowerer<'a, '_> {
+    pub(super) fn buffer_resource(&mut self, number: usize) -> Result<ResourceId> {
+        let class = self.uniforms.buffers[number].class();
+        self.resource((u32::MAX, number as u32, class), Origin::Buffer(number), |this| {
+            let buffer = &this.uniforms.buffers[number];
+            let count = buffer.variable.map_or(Ok(1), |variable| this.range_length(variable))?;
+            let resource = Resource { count, size: buffer.size(), ..Resource::new(class, Register::default()) };
+            let (dimension, return_type, flags) = (Dimension::Buffer, ReturnType::Mixed, ResourceFlags::TEXTURE_BUFFER);
+            Ok(if buffer.is_texture { Resource { dimension, return_type, flags, ..resource } } else { resource })
+        })
+    }
+
     /// Row `index + row` of a uniform, with the uniform's first lane where it would be if it began a row.
     pub(super) fn load_uniform_row(
         &mut self,
@@ -158,19 +192,12 @@ impl<'a> Lowerer<'a, '_> {
         index: Value,
         row: u32,
     ) -> Result<Value> {
-        let &(number, member) =
-            self.uniforms.positions.get(&variable.number).ok_or_else(|| messages::read_only(self.at()))?;
+        let (number, member) = self.uniforms.position(variable).ok_or_else(|| messages::read_only(self.at()))?;
         let buffer = &mut self.uniforms.buffers[number];
         let (class, member) = (buffer.class(), &mut buffer.members[member]);
         member.is_indexed |= index.is_some() || class == RegisterClass::Srv;
         let offset = member.offset;
-        let id = self.resource((u32::MAX, number as u32, class), Origin::Buffer(number), |this| {
-            let buffer = &this.uniforms.buffers[number];
-            let count = buffer.variable.map_or(Ok(1), |variable| this.range_length(variable))?;
-            let resource = Resource { count, size: buffer.size(), ..Resource::new(class, Register::default()) };
-            let (dimension, return_type, flags) = (Dimension::Buffer, ReturnType::Mixed, ResourceFlags::TEXTURE_BUFFER);
-            Ok(if buffer.is_texture { Resource { dimension, return_type, flags, ..resource } } else { resource })
-        })?;
+        let id = self.buffer_resource(number)?;
         let (handle, row) = (self.handle_in_range(id, slot), self.add_constant(index, offset / ROW + row));
         let whole = match class {
             RegisterClass::Srv => self.b.load_texel(handle, row, Value::NONE, Value::NONE),

@@ -112,9 +112,13 @@ impl<'a> Lowerer<'a, '_> {
         Ok(home)
     }
 
+    pub(super) fn new_temporary(&mut self, ty: Type<'a>) -> Place<'a> {
+        Place::new(Root::Registers { first: self.b.new_registers(rows(ty)), whole: ty, owner: None }, ty)
+    }
+
     /// Moves the value from `start` on the stack to registers of its own.
     pub(super) fn temporary(&mut self, ty: Type<'a>, start: usize) -> Result<Place<'a>> {
-        let place = Place::new(Root::Registers { first: self.b.new_registers(rows(ty)), whole: ty, owner: None }, ty);
+        let place = self.new_temporary(ty);
         self.write(&place, start)?;
         self.stack.truncate(start);
         Ok(place)
@@ -151,6 +155,10 @@ impl<'a> Lowerer<'a, '_> {
             Root::Ports { owner, .. } => (owner.ty, Some(owner)),
             _ => return Ok(*place),
         };
+        // FXC indexes only a variable that is an array itself. In a loop it may find a way round, by unrolling.
+        if is_written && !matches!(whole, Type::Array(_)) && self.exits.first_in_loop.is_none() {
+            return Err(messages::not_addressable(self.at()));
+        }
         self.indexed_writes += usize::from(is_written);
         let root = Root::Array(self.new_array("", Memory::Local, whole, Vec::new())?);
         match owner {

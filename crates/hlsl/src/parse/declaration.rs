@@ -139,11 +139,14 @@ impl<'a> Parser<'a, '_> {
     fn register(&mut self) -> Result<Label<'a>> {
         let is_space =
             |this: &Self| this.peek_second().text(this.names).get(..5).is_some_and(|s| s.eq_ignore_ascii_case("space"));
-        let (mut profile, mut slot) = (None, self.identifier()?);
+        let subscripted = |this: &mut Self| -> Result<_> {
+            let word = this.identifier()?;
+            Ok((word, this.after(Sign::OpenBracket, |this| this.optional_expression(Sign::CloseBracket))?.flatten()))
+        };
+        let (mut profile, (mut slot, mut offset)) = (None, subscripted(self)?);
         if !is_space(self) && self.accept(Sign::Comma) {
-            (profile, slot) = (Some(slot), self.identifier()?);
+            (profile, (slot, offset)) = (Some(slot), subscripted(self)?);
         }
-        let offset = self.after(Sign::OpenBracket, |this| this.optional_expression(Sign::CloseBracket))?.flatten();
         Ok(Label::Register { profile, slot, offset, space: self.after(Sign::Comma, Self::identifier)? })
     }
 }

@@ -205,10 +205,12 @@ impl<'a> Parser<'a, '_> {
 
     fn literal(&mut self) -> Result<ExprKind<'a>> {
         let text = self.token().text(self.names);
+        let is_decimal = text.len() == 1 || !text.starts_with('0');
         let literal = match self.peek() {
             Kind::Integer => match integer_value(text) {
-                (value, "") => ExprKind::Integer(value as i64, Scalar::LiteralInt),
-                (value, suffix) if suffix.contains(['u', 'U']) => {
+                (value, "") if is_decimal => ExprKind::Integer(value as i64, Scalar::LiteralInt),
+                // Hexadecimal and octal numbers are unsigned, however small.
+                (value, suffix) if suffix.is_empty() || suffix.contains(['u', 'U']) => {
                     ExprKind::Integer((value as u32).into(), Scalar::Uint)
                 }
                 (value, _) => ExprKind::Integer((value as i32).into(), Scalar::Int),

@@ -115,7 +115,9 @@ impl<'a> Parser<'a, '_> {
             if this.modifier().is_some_and(|modifier| !allowed.contains(modifier)) {
                 return Err(this.unexpected("a type"));
             }
-            let arguments = (this.type_name()?, rest(this)?);
+            // `#pragma pack_matrix` does not reach a matrix here.
+            let element = &*this.arena.alloc(TypeName { default_majority: Majority::Unstated, ..*this.type_name()? });
+            let arguments = (element, rest(this)?);
             this.require(Sign::Greater).map(|()| arguments)
         })
     }

@@ -81,6 +81,7 @@ impl Preprocessor<'_, '_> {
         let token = self.next_expanded();
         Ok(match token.kind {
             Kind::Integer => integer_value(self.text(token)).0 as u32,
+            Kind::Character => self.text(token).as_bytes()[1].into(),
             Kind::Sign(Sign::Plus) => self.nested(token, Self::operand)?,
             Kind::Sign(Sign::Minus) => self.nested(token, Self::operand)?.wrapping_neg(),
             Kind::Sign(Sign::Bang) => (self.nested(token, Self::operand)? == 0).into(),

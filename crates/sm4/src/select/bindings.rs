@@ -212,8 +212,6 @@ impl<'a> Bindings<'a> {
             let mut buffer = layout.clone();
             if entry.element.is_some() {
                 buffer.name.clone_from(name);
-            } else if entry.resource.count != 1 && layout.kind == BufferKind::ResourceElement {
-                buffer.name = format!("{name}[0]");
             }
             let rows = &self.uses[entry.id].rows;
             let is_read = |word: u32| rows[word as usize / 4].has(word as u8 % 4);

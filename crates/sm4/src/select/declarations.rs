@@ -82,7 +82,7 @@ pub(super) fn globals(
     let mut flags = usage.flags;
     flags.set(GlobalFlags::REFACTORING_ALLOWED, compile_flags & IEEE_STRICTNESS == 0);
     flags.set(GlobalFlags::EARLY_DEPTH_STENCIL, state.early_depth_stencil);
-    flags.set(GlobalFlags::RAW_AND_STRUCTURED_BUFFERS, has_buffers && *model < V5_0);
+    flags.set(GlobalFlags::RAW_AND_STRUCTURED_BUFFERS, has_buffers && *model < V5_0 && *stage != Stage::Compute);
     flags.set(GlobalFlags::SKIP_OPTIMIZATION, compile_flags & SKIP_OPTIMIZATION != 0 && *model >= V5_0);
     let has_minimum_precision = module.interface.elements.iter().any(|it| it.precision != MinPrecision::Full);
     flags.set(

@@ -2,12 +2,14 @@
 //! are generated, in the shapes that provoke one.
 
 use std::io::{Read, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use dxshade::Options;
 use dxshade_dxil::generate;
 
+use super::hlsl::Job;
 use super::measure::{self, Contender};
 use super::workloads::{self, Input};
 
@@ -97,6 +99,73 @@ impl Shape {
     }
 }
 
+/// A pixel shader in HLSL, whose result `v` depends on all that is repeated.
+struct Source {
+    name: &'static str,
+    /// Of the smaller shader; the larger has ten times as many.
+    rounds: usize,
+    /// What comes before the repeated text, that text, and what follows it. `$n` is the number of the round, `$m` that
+    /// of the one before, and `$r` how many there are.
+    text: [&'static str; 3],
+}
+
+const SOURCE_START: &str = "float4 u; uint n; Texture2D t; SamplerState s;
+    float4 blend(float4 a, float b) { if (a.x > b) return a * u; return a + b; }
+    float4 main(float4 v : V) : SV_Target { float4 v0 = v;\n";
+
+const SOURCES: [Source; 5] = [
+    Source {
+        name: "statements",
+        rounds: 2500,
+        text: [
+            "",
+            "float4 v$n = v$m.yzwx * u + $n; v$n.xy += t.Sample(s, v$n.zw).xy; v$n.z = max(v$n.z, v.x); v += v$n;\n",
+            "",
+        ],
+    },
+    Source {
+        name: "branches and loops",
+        rounds: 2000,
+        text: [
+            "",
+            "if (v.x < $n) v *= u; else v = t.Load(v.xyz); for (uint i$n = 0; i$n < n; i$n++) v.y += v.z;\n",
+            "",
+        ],
+    },
+    Source { name: "calls", rounds: 10_000, text: ["", "v = blend(v.yzwx, $n);\n", ""] },
+    Source {
+        name: "unrolled iterations",
+        rounds: 1000,
+        text: ["[unroll($r)] for (int i = 0; i < $r; i++) v += t.Sample(s, v.xy + i) * u;\n", "", ""],
+    },
+    Source {
+        name: "table entries",
+        rounds: 400,
+        text: ["static const float4 table[] = {\n", "float4($n, 1, $m, 0.5),\n", "}; v *= table[n];\n"],
+    },
+];
+
+impl Source {
+    fn generate(&self, rounds: usize) -> Result<Input> {
+        let [before, repeated, after] = self.text;
+        let mut text = format!("{SOURCE_START}{}", before.replace("$r", &rounds.to_string()));
+        for round in 1..=rounds {
+            text += &repeated.replace("$n", &round.to_string()).replace("$m", &(round - 1).to_string());
+        }
+        text += &format!("{after}return v; }}");
+        Ok(Input { name: self.name.into(), bytes: text.into(), job: Some(source_job()?) })
+    }
+}
+
+fn source_job() -> Result<Job> {
+    Job::new(Path::new(""), "ps_5_0\tmain\t0\t-")
+}
+
+/// Source is compiled to bytecode, and a container is translated.
+fn options_for(shader: &[u8]) -> Result<Options> {
+    Ok(if shader.starts_with(SOURCE_START.as_bytes()) { source_job()?.options() } else { Options::default() })
+}
+
 pub(super) fn run(passes: u32) -> Result<()> {
     println!("\n{NAME:<22}{:>10} ms{:>10} ms   ratio  peak MiB", SIZES[0], SIZES[1]);
     for shape in &SHAPES {
@@ -109,13 +178,18 @@ pub(super) fn run(passes: u32) -> Result<()> {
             |(name, graph): (&str, Vec<_>)| Input { name: name.into(), bytes: generate::with_graph(&graph), job: None };
         compare(&<[_; 2]>::from(pair).map(input), passes)?;
     }
+    println!("\n{:<22}{:>10} ms{:>10} ms   ratio  peak MiB", "HLSL", "small", "10x");
+    for source in &SOURCES {
+        compare(&[source.generate(source.rounds)?, source.generate(10 * source.rounds)?], passes)?;
+    }
     Ok(())
 }
 
 fn compare(inputs: &[Input; 2], passes: u32) -> Result<()> {
-    let Input { name, bytes, .. } = &inputs[1];
-    dxshade::compile(bytes, &Options::default()).with_context(|| name.clone())?;
-    let mut ours = Contender::new("dxshade", workloads::translate(inputs));
+    let Input { name, bytes, job } = &inputs[1];
+    dxshade::compile(bytes, &options_for(bytes)?).with_context(|| name.clone())?;
+    let tasks = if job.is_some() { workloads::compile_hlsl } else { workloads::translate };
+    let mut ours = Contender::new("dxshade", tasks(inputs));
     measure::race(vec![&mut ours], 2 * passes);
     let [small, large] = [0, 1].map(|size| ours.best[size].map_or(f64::NAN, |best| best.time.as_secs_f64() * 1e3));
     let peak = peak_kibibytes(bytes)?.map_or("-".into(), |peak| format!("{:.1}", peak / 1024.0));
@@ -134,7 +208,7 @@ fn peak_kibibytes(shader: &[u8]) -> Result<Option<f64>> {
 pub(super) fn print_peak_memory() -> Result<()> {
     let mut shader = Vec::new();
     std::io::stdin().read_to_end(&mut shader)?;
-    dxshade::compile(&shader, &Options::default())?;
+    dxshade::compile(&shader, &options_for(&shader)?)?;
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     println!("{}", status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap_or_default());
     Ok(())

@@ -34,6 +34,8 @@ pub(super) const WORKLOADS: &[Workload] = &[
     workload("dxbc translate", "dxbc", translate, Some((Source::Dxbc, Target::Spirv))),
     workload("dxbc one-shot", "dxbc", translate_once, Some((Source::Dxbc, Target::Spirv))),
     workload("dxbc binding map", "dxbc", translate_with_map, None).against_translation(),
+    workload("dxbc glsl", "dxbc", |inputs| to_text(inputs, dxshade::Target::Glsl), None).against_translation(),
+    workload("dxbc msl", "dxbc", |inputs| to_text(inputs, dxshade::Target::Msl), None).against_translation(),
     workload("dxbc scan", "dxbc", scan, Some((Source::Dxbc, Target::Scan))).against_translation(),
     workload("dxbc reflect", "dxbc", reflect, None).against_translation(),
     workload("dxbc listing", "dxbc", list, Some((Source::Dxbc, Target::Listing))),
@@ -81,7 +83,7 @@ fn each<'a>(inputs: &'a [Input], work: fn(&[u8]) -> Option<usize>) -> Vec<Option
 }
 
 /// All inputs go through one `Compiler`, as on a runtime's thread.
-fn with_compiler<'a>(inputs: &'a [Input], options_for: fn(&Input) -> Option<Options>) -> Vec<Option<Task<'a>>> {
+fn with_compiler<'a>(inputs: &'a [Input], options_for: impl Fn(&Input) -> Option<Options>) -> Vec<Option<Task<'a>>> {
     let compiler = Rc::new(RefCell::new(Compiler::new()));
     let task = |input: &'a Input| {
         let (compiler, options) = (Rc::clone(&compiler), options_for(input)?);
@@ -92,6 +94,12 @@ fn with_compiler<'a>(inputs: &'a [Input], options_for: fn(&Input) -> Option<Opti
 
 pub(super) fn translate(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
     with_compiler(inputs, |_| Some(Options::default()))
+}
+
+pub(super) fn to_text(inputs: &[Input], target: dxshade::Target) -> Vec<Option<Task<'_>>> {
+    let mut options = Options::default();
+    options.target = target;
+    with_compiler(inputs, |_| Some(options.clone()))
 }
 
 fn compile_hlsl(inputs: &[Input]) -> Vec<Option<Task<'_>>> {

@@ -1,6 +1,7 @@
 //! Registers and the constant table for Shader Model 1 to 3, chosen as FXC chooses them.
 //!
-//! There each uniform is a buffer of its own, with a row for each vector. A sampler register stands for a sampler and
+//! There each uniform is a buffer of its own, with a row for each vector. One that counts a loop or steers a branch
+//! is also a buffer of `i` or `b` registers, with a row for each component. A sampler register stands for a sampler and
 //! its texture together, so each pair that the code reads becomes one new sampler.
 
 use std::ops::Range;
@@ -8,16 +9,20 @@ use std::sync::Arc;
 
 use dxshade_base::d3d::{Dimension, RegisterClass};
 use dxshade_base::variables::{self as described, BaseType, ConstantBuffer, TypeClass};
+use dxshade_container::ctab::RegisterSet;
 use dxshade_ir::options::Register;
-use dxshade_ir::{Builder, Inst, Op, Resource, ResourceId, Value};
+use dxshade_ir::{BOOLEAN_SPACE, Builder, INTEGER_SPACE, Inst, Op, Resource, ResourceId, Trips, Uniform, Value};
 
-use super::bindings::{component_name, objects_before};
-use super::objects::Origin;
-use super::{Lowered, messages, reflect};
+use super::component_at;
 use crate::Settings;
-use crate::diagnostics::Result;
-use crate::layout::{Packing, ROW};
+use crate::diagnostics::{At, Result};
+use crate::layout::ROW;
+use crate::lower::bindings::{component_name, objects_before};
+use crate::lower::objects::Origin;
+use crate::lower::uniforms::Member;
+use crate::lower::{Lowered, messages, reflect};
 use crate::program::{Storage, Variable};
+use crate::types::Scalar;
 
 /// The most registers that any profile has in one file.
 const MOST_REGISTERS: u32 = 8192;
@@ -28,51 +33,122 @@ struct Claim<'a> {
     /// How many registers it takes if the source places it, and how many, up to the last in use, if not.
     declared: u32,
     used: u32,
-    is_combined: bool,
+    /// Of a sampler that stands for a pair, where the texture is declared, and the components of both.
+    texture: Option<(u32, At, u32)>,
     /// The resources in use, each with its distance from the first register.
     members: Vec<(ResourceId, u32)>,
     /// Its entry in the table, less its registers.
     entry: described::Variable,
 }
 
-impl<'a> Lowered<'a> {
-    pub(super) fn bind_direct3d9(self, b: &mut Builder, settings: &Settings) -> Result<()> {
-        let constants = self.constants(b, settings);
-        let samplers = self.samplers(b)?;
-        assign(constants, b, RegisterClass::Cbv, settings)?;
-        assign(samplers, b, RegisterClass::Sampler, settings)
+impl<'a> Claim<'a> {
+    fn unused(variable: &'a Variable<'a>, declared: u32) -> Self {
+        Self { variable, declared, used: 0, texture: None, members: Vec::new(), entry: Default::default() }
     }
 
-    fn constants(&self, b: &mut Builder, settings: &Settings) -> Vec<Claim<'a>> {
-        let mut used = vec![(ResourceId(0), 0); self.uniforms.buffers.len()];
+    /// Notes that the code reads a register of a uniform with numbers, through resource `id`.
+    fn add_use(&mut self, id: ResourceId, register: u32, set: RegisterSet, settings: &Settings) {
+        if self.members.is_empty() {
+            (self.members, self.entry) = (vec![(id, 0)], reflect::direct3d9_constant(self.variable, set, settings));
+        }
+        self.used = self.used.max(register + 1);
+    }
+
+    /// Where the source places it in a set.
+    fn reservation(&self, set: RegisterSet) -> Option<u32> {
+        let own = self.variable.labels.reservations.iter().find(|it| [it.letter] == set.name().as_bytes());
+        own.filter(|_| self.texture.is_none()).map(|reservation| reservation.index.min(MOST_REGISTERS))
+    }
+}
+
+impl<'a> Lowered<'a> {
+    pub(in crate::lower) fn bind_direct3d9(self, b: &mut Builder, settings: &Settings) -> Result<()> {
+        b.interface_mut().resources.iter_mut().for_each(|resource| resource.size = 0);
+        let [integers, booleans] = self.steering(b, settings);
+        let constants = self.constants(b, settings);
+        let samplers = self.samplers(b)?;
+        assign(booleans, b, RegisterSet::Bool, settings)?;
+        assign(integers, b, RegisterSet::Int, settings)?;
+        assign(constants, b, RegisterSet::Float, settings)?;
+        assign(samplers, b, RegisterSet::Sampler, settings)
+    }
+
+    /// A claim for each uniform with numbers, as if none were used.
+    fn unused_numbers(&self, declared: fn(&Member) -> u32) -> Vec<Claim<'a>> {
+        let members = self.uniforms.buffers.iter().filter_map(|buffer| buffer.members.first());
+        members.map(|member| Claim::unused(member.variable, declared(member))).collect()
+    }
+
+    /// The position among those claims of the uniform that a resource is.
+    fn claim_of(&self, id: ResourceId, claims: &[Claim]) -> Option<usize> {
+        let &Origin::Buffer(number) = self.origins.get(id.0 as usize)? else { return None };
+        // The buffers that the source declares come first, and are empty.
+        (number + claims.len()).checked_sub(self.uniforms.buffers.len())
+    }
+
+    fn constants(&self, b: &Builder, settings: &Settings) -> Vec<Claim<'a>> {
+        let mut claims = self.unused_numbers(|member| member.size.div_ceil(ROW));
         for inst in b.code().iter().filter(|inst| inst.op == Op::LoadConstant) {
             let id = b[inst.operand(0)].resource();
-            if let Origin::Buffer(number) = self.origins[id.0 as usize] {
-                let rows = self.uniforms.buffers[number].size() / ROW;
-                used[number] = (id, b.as_u32(inst.operand(1)).map_or(rows, |row| row + 1).max(used[number].1));
+            if let Some(claim) = self.claim_of(id, &claims).map(|position| &mut claims[position]) {
+                let last = b.range(inst.operand(1).lane(0)).most as u32;
+                claim.add_use(id, last.min(claim.declared - 1), RegisterSet::Float, settings);
             }
         }
-        b.interface_mut().resources.iter_mut().for_each(|resource| resource.size = 0);
-        let claims = self.uniforms.buffers.iter().zip(used).filter_map(|(buffer, (id, used))| {
-            let variable = buffer.members.first()?.variable;
-            let entry = if used > 0 { reflect::direct3d9_constant(variable, settings) } else { Default::default() };
-            let members = if used > 0 { vec![(id, 0)] } else { Vec::new() };
-            Some(Claim { variable, declared: buffer.size() / ROW, used, is_combined: false, members, entry })
-        });
-        claims.collect()
+        claims
+    }
+
+    /// Makes the loops that a uniform counts read `i` registers, and the branches that one steers `b` registers.
+    fn steering(&self, b: &mut Builder, settings: &Settings) -> [Vec<Claim<'a>>; 2] {
+        let regions = || b.code().enumerate().filter(|(_, inst)| matches!(inst.op, Op::Loop | Op::If));
+        let loops: Vec<_> = regions().filter_map(|(region, _)| b.counted_loop(region)).collect();
+        let branches = regions().filter(|(_, inst)| inst.op == Op::If);
+        let branches: Vec<_> =
+            branches.filter_map(|(branch, inst)| Some((branch, b.tested_uniform(inst.operand(0).lane(0))?))).collect();
+        if loops.is_empty() && branches.is_empty() {
+            return Default::default();
+        }
+        let [mut integers, mut booleans] =
+            [(); 2].map(|()| self.unused_numbers(|member| member.variable.ty.components()));
+
+        // The buffer and the row that take the place of a uniform, if it can be in that set.
+        let moved = |b: &mut Builder, claims: &mut [Claim], set, uniform: Uniform| {
+            let claim = &mut claims[self.claim_of(uniform.buffer, claims)?];
+            let (component, scalar) = component_at(claim.variable.ty, uniform.row, uniform.lane)?;
+            let is_placed_as_float =
+                claim.reservation(RegisterSet::Float).is_some() && claim.reservation(set).is_none();
+            let space = match set {
+                RegisterSet::Int if scalar.is_integer() => INTEGER_SPACE,
+                RegisterSet::Bool if scalar == Scalar::Bool && !is_placed_as_float => BOOLEAN_SPACE,
+                _ => return None,
+            };
+            let new =
+                || b.interface_mut().resources.add(Resource::new(RegisterClass::Cbv, Register { space, register: 0 }));
+            let id = claim.members.first().map_or_else(new, |member| member.0);
+            claim.add_use(id, component, set, settings);
+            Some((id, component))
+        };
+        b.reopen();
+        for counted in loops {
+            if let Trips::Uniform(uniform) = counted.trips
+                && let Some((id, row)) = moved(b, &mut integers, RegisterSet::Int, uniform)
+            {
+                b.count_by(&counted, id, row);
+            }
+        }
+        for (branch, (uniform, if_set)) in branches {
+            if let Some((id, row)) = moved(b, &mut booleans, RegisterSet::Bool, uniform) {
+                b.branch_on(branch, id, row, |b, word| b.op_int(if if_set { Op::INe } else { Op::IEq }, word, 0));
+            }
+        }
+        b.compact();
+        [integers, booleans]
     }
 
     /// Makes each read of a texture use the sampler that stands for its pair.
     fn samplers(&self, b: &mut Builder) -> Result<Vec<Claim<'a>>> {
         let count = |variable: &Variable, end| objects_before(variable.ty, RegisterClass::Sampler, end);
-        let unused = |variable| Claim {
-            variable,
-            declared: count(variable, u32::MAX),
-            used: 0,
-            is_combined: false,
-            members: Vec::new(),
-            entry: Default::default(),
-        };
+        let unused = |variable| Claim::unused(variable, count(variable, u32::MAX));
         let mut claims: Vec<Claim> = self.uniforms.holders.iter().map(|&variable| unused(variable)).collect();
 
         let is_read = |inst: &Inst| matches!(inst.op, Op::Sample | Op::SampleLevel | Op::SampleGradient);
@@ -116,7 +192,7 @@ impl<'a> Lowered<'a> {
                     claims.push(Claim {
                         declared: 1,
                         used: 1,
-                        is_combined: true,
+                        texture: Some((component.unwrap_or(0), view.at, part.unwrap_or(0))),
                         members: vec![(id, 0)],
                         entry,
                         ..unused(variable)
@@ -158,20 +234,19 @@ fn object(name: String, dimension: Dimension, is_texture: bool, count: u32) -> d
 }
 
 /// What the source places comes first, used or not. The rest takes the first gap that fits, the longest first.
-fn assign(mut claims: Vec<Claim>, b: &mut Builder, class: RegisterClass, settings: &Settings) -> Result<()> {
-    let letter = if class == RegisterClass::Cbv { b'c' } else { b's' };
-    let reservation = |claim: &Claim| {
-        let own = claim.variable.labels.reservations.iter().find(|reservation| reservation.letter == letter);
-        own.map(|reservation| reservation.index.min(MOST_REGISTERS))
-    };
-    let is_parameter = |claim: &Claim| matches!(claim.variable.storage, Storage::Local);
+fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, settings: &Settings) -> Result<()> {
+    let class = if set == RegisterSet::Sampler { RegisterClass::Sampler } else { RegisterClass::Cbv };
+    claims.retain(|claim| claim.used > 0 || claim.reservation(set).is_some());
     claims.sort_by_key(|claim| {
+        let is_parameter = matches!(claim.variable.storage, Storage::Local);
+        let length = std::cmp::Reverse(claim.used);
         (
-            reservation(claim).is_none(),
-            !claim.is_combined,
-            std::cmp::Reverse(claim.used),
-            is_parameter(claim),
+            claim.reservation(set).is_none(),
+            length,
+            claim.texture.is_none(),
+            is_parameter,
             claim.variable.at,
+            claim.texture,
         )
     });
 
@@ -181,13 +256,13 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, class: RegisterClass, setting
     };
     for claim in claims {
         let Claim { variable, used, .. } = claim;
-        let chosen = reservation(&claim).filter(|&first| !claim.is_combined || overlap(&in_use, first, used).is_none());
-        if used > 0
-            && chosen.is_none()
-            && variable.labels.reservations.iter().any(|other| b"cs".contains(&other.letter) && other.letter != letter)
-            && !variable.ty.has_objects()
-        {
-            return Err(messages::wrong_register(variable.at, variable.name, letter.into()));
+        let chosen = claim.reservation(set);
+        let is_required = match set {
+            RegisterSet::Float => !variable.ty.has_objects(),
+            _ => set == RegisterSet::Sampler && claim.texture.is_none() && variable.ty.innermost().0.object().is_some(),
+        };
+        if is_required && chosen.is_none() && !variable.labels.reservations.is_empty() {
+            return Err(messages::wrong_register(variable.at, variable.name, set.name().as_bytes()[0].into()));
         }
         let mut first = chosen.unwrap_or(0);
         while let Some(end) = overlap(&taken, first, used).filter(|_| chosen.is_none()) {
@@ -221,9 +296,4 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, class: RegisterClass, setting
         }
     }
     Ok(())
-}
-
-/// How uniforms are laid out for a profile.
-pub(super) fn uniform_packing(settings: &Settings) -> Packing {
-    if settings.profile.is_direct3d9() { Packing::Registers } else { Packing::Rows }
 }

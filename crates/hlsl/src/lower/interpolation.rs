@@ -1,0 +1,69 @@
+//! `EvaluateAttribute…`, which reads an input again at another place in the pixel.
+
+use dxshade_base::d3d::{Stage, SystemValue};
+use dxshade_ir::{Op, Value};
+
+use super::expression::numeric;
+use super::place::{Place, Root};
+use super::{Lowerer, messages};
+use crate::diagnostics::Result;
+use crate::intrinsics::Evaluation;
+use crate::layout::{Packing, ROW};
+use crate::program::{Argument, Expr};
+use crate::types::Scalar;
+
+impl<'a> Lowerer<'a, '_> {
+    #[inline(never)]
+    pub(super) fn evaluate_attribute(
+        &mut self,
+        call: &Expr<'a>,
+        evaluation: Evaluation,
+        arguments: &[Argument<'a>],
+    ) -> Result<()> {
+        self.require_stage(Stage::Pixel, "evaluating an attribute")?;
+        self.require_model(5, 0, "evaluating an attribute")?;
+        let attribute = self.place(arguments[0].value)?;
+        let (op, position) = match evaluation {
+            Evaluation::Centroid => (Op::InputAtCentroid, Value::NONE),
+            Evaluation::Sample => (Op::InputAtSample, self.value(arguments[1].value)?),
+            Evaluation::Snapped => (Op::InputAtOffset, self.value(arguments[1].value)?),
+        };
+        self.b.place = call.at.0;
+        let (Root::Ports { first, owner, .. }, true) = (attribute.root, attribute.index.is_some()) else {
+            return self.push_evaluated(&attribute, op, position);
+        };
+        // An element that is chosen at run time: each that it may be is evaluated.
+        let (ty, nearest) = (numeric(attribute.ty), Place { index: Value::NONE, ..attribute });
+        let last_offset = attribute.offsets(ty).into_iter().max().unwrap_or(0);
+        let room = Packing::Registers.size(owner.ty).div_ceil(ROW) - (attribute.offset + u32::from(last_offset)) / ROW;
+        let port = (first + attribute.offset / ROW) as usize;
+        self.push_evaluated(&nearest, op, position)?;
+        for row in 1..room {
+            let [model, other] = [port, port + row as usize].map(|number| &self.ports[number]);
+            if (model.scalar, model.lanes, model.meaning) == (other.scalar, other.lanes, other.meaning) {
+                self.push_evaluated(&Place { offset: nearest.offset + row * ROW, ..nearest }, op, position)?;
+                let is_chosen = self.b.op_int(Op::IEq, attribute.index, row.into());
+                self.stack.resize(self.stack.len() + usize::from(ty.count()), is_chosen.lane(0));
+                let scalars = [ty.scalar, ty.scalar, Scalar::Bool];
+                self.lanewise(ty, scalars, |this, [old, new, test]| this.b.select(test, new, old));
+            }
+        }
+        Ok(())
+    }
+
+    fn push_evaluated(&mut self, attribute: &Place<'a>, op: Op, position: Value) -> Result<()> {
+        let start = self.stack.len();
+        self.read(attribute)?;
+        for component in start..self.stack.len() {
+            let lane = self.b.origin(self.stack[component]);
+            let input = self.b[lane.value()];
+            if input.op != Op::Input {
+                return Err(messages::evaluated_non_input(self.at()));
+            } else if self.b.interface.elements[input.element()].system_value == SystemValue::Position {
+                return Err(messages::evaluated_position(self.at()));
+            }
+            self.stack[component] = self.b.input_at(op, input.element(), position).lane(lane.position());
+        }
+        Ok(())
+    }
+}
