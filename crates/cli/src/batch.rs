@@ -1,21 +1,19 @@
-//! From files and folders to jobs, and running them on every core. One bad file must not stop the rest, and no job's
-//! output may land on an input or on another job's.
+//! From files and folders to jobs. One bad file must not stop the rest, and no job's output may land on an input or on
+//! another job's.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use indicatif::ProgressBar;
-use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::failure::{note, report, usage};
 use crate::input::{self, is_standard};
 use crate::output::{identity, keep_input};
+use crate::parallel;
 
 /// The inputs and outputs of a command that makes one file from each.
 #[derive(clap::Args)]
@@ -56,6 +54,12 @@ impl Files {
     /// Whether the output is standard output.
     pub(crate) fn prints(&self) -> bool {
         self.out_dir.is_none() && self.output.as_deref().is_none_or(is_standard)
+    }
+
+    /// The input and `-o`, if there is one of each.
+    pub(crate) fn single(&self) -> Option<(&Path, &Path)> {
+        let [input] = &self.inputs[..] else { return None };
+        Some((input, self.output.as_deref()?))
     }
 
     pub(crate) fn output_has_extension(&self, extension: &str) -> bool {
@@ -167,17 +171,7 @@ impl Batch {
             return work(&mut S::default(), job);
         }
         self.errors.iter().for_each(report);
-        let progress = ProgressBar::new(self.jobs.len() as u64);
-        let attempt = |state: &mut S, job: &Job| {
-            let result = catch_unwind(AssertUnwindSafe(|| work(state, job))).unwrap_or_else(|_| {
-                *state = S::default();
-                Err(anyhow!("{}: it met a bug in dxshade", input::name(&job.input)))
-            });
-            progress.inc(1);
-            result.map_err(|error| progress.suspend(|| report(&error)))
-        };
-        let done = self.jobs.par_iter().map_init(S::default, attempt).filter(Result::is_ok).count();
-        progress.finish_and_clear();
+        let done = parallel::run(&self.jobs, |job| input::name(&job.input), work);
 
         let total = self.jobs.len() + self.errors.len();
         if self.skipped > 0 {

@@ -25,6 +25,13 @@ pub(crate) fn note(message: impl fmt::Display) {
     let _ = writeln!(io::stderr().lock(), "{message}");
 }
 
+/// What clap found wrong, in one line and without its advice on usage.
+pub(crate) fn gist(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let paragraph = text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+    paragraph.map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
 pub(crate) fn report(error: &anyhow::Error) {
     note(format_args!("error: {error:#}"));
 }

@@ -1,13 +1,14 @@
 //! The flags for HLSL source, and its messages with their excerpts.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use dxshade::Place;
-use dxshade::hlsl::{Diagnostic, Hlsl, Includes, Severity};
+use dxshade::hlsl::{Diagnostic, Hlsl, Severity};
 
 use crate::failure::note;
-use crate::include::Folders;
+use crate::include::Sources;
 use crate::input;
 
 #[derive(clap::Args)]
@@ -40,15 +41,18 @@ pub(crate) struct HlslFlags {
     #[arg(long)]
     backwards_compatible: bool,
     #[command(flatten)]
-    source: SourceFlags,
+    pub(crate) source: SourceFlags,
 }
 
 impl SourceFlags {
     pub(crate) fn apply(&self, options: &mut Hlsl) {
-        let defines = self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-        options.defines.extend(defines.map(|(name, body)| (name.into(), body.into())));
-        options.includes = Some(Includes::new(Folders(self.include.clone())));
+        options.defines.extend(self.define.iter().map(|text| define(text)));
+        options.includes = Some(self.sources().includes());
         options.warnings_are_errors |= self.warnings_are_errors;
+    }
+
+    pub(crate) fn sources(&self) -> Arc<Sources> {
+        Sources::new(self.include.clone())
     }
 }
 
@@ -60,6 +64,12 @@ impl HlslFlags {
         options.backwards_compatible |= self.backwards_compatible;
         self.source.apply(options);
     }
+}
+
+/// The name and the body of `NAME[=BODY]`.
+pub(crate) fn define(text: &str) -> (String, String) {
+    let (name, body) = text.split_once('=').unwrap_or((text, "1"));
+    (name.into(), body.into())
 }
 
 pub(crate) fn is_source(path: &Path) -> bool {

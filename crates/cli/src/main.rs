@@ -2,19 +2,31 @@
 
 mod batch;
 mod commands;
+mod depfile;
 mod effect;
 mod failure;
+mod fxc;
 mod hlsl;
 mod include;
 mod input;
 mod options;
 mod output;
+mod parallel;
+mod products;
+mod vkd3d;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::commands::{assemble, compile, container, disassemble, preprocess, reflect, root_signature, validate};
+use crate::commands::{
+    assemble, compile, container, disassemble, extras, jobs, preprocess, reflect, root_signature, validate,
+};
+
+/// Under one of these names the program is that subcommand.
+const OTHER_NAMES: [&str; 3] = ["fxc", "vkd3d-compiler", "vkd3d-dxbc"];
 
 /// A Direct3D shader compiler.
 ///
@@ -25,6 +37,8 @@ use crate::commands::{assemble, compile, container, disassemble, preprocess, ref
 enum Command {
     /// Translate bytecode, by default to SPIR-V for Vulkan 1.1, or with -T compile HLSL
     Compile(Box<compile::Arguments>),
+    /// Run a list of compiles on all cores
+    Batch(jobs::Arguments),
     /// Carry out the directives of HLSL source, and expand its macros
     Preprocess(preprocess::Arguments),
     /// Show what a shader declares and uses
@@ -41,11 +55,45 @@ enum Command {
     /// Print, compile, convert or check a Direct3D 12 root signature
     #[command(subcommand)]
     RootSignature(root_signature::Action),
+    /// Take the command line of fxc.exe
+    Fxc {
+        /// `dxshade fxc /?` lists them
+        switches: Vec<OsString>,
+    },
+    /// Take the command line of vkd3d-compiler
+    Vkd3dCompiler(Box<vkd3d::compiler::Arguments>),
+    /// Take the command line of vkd3d-dxbc
+    Vkd3dDxbc(vkd3d::dxbc::Arguments),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Add the program's other names, its manual, completions and CMake package to a prefix
+    InstallExtras(extras::Arguments),
 }
 
 fn main() -> ExitCode {
-    let result = match Command::parse() {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let program = words.first().and_then(|path| Path::new(path).file_stem()).unwrap_or_default();
+    if let Some(name) = OTHER_NAMES.into_iter().find(|name| program.eq_ignore_ascii_case(name)) {
+        words.splice(..1, ["dxshade".into(), name.into()]);
+    }
+    let subcommand = words.get(1).and_then(|word| OTHER_NAMES.into_iter().find(|name| word == name));
+    if subcommand == Some("fxc") {
+        // Its switches are nothing that clap could parse.
+        return fxc::main(words.split_off(2));
+    }
+    let parsed = Command::command().try_get_matches_from(words);
+    let (command, matches) = match parsed.and_then(|matches| Ok((Command::from_arg_matches(&matches)?, matches))) {
+        Ok(parsed) => parsed,
+        // vkd3d's programs have only the status 1 for a failure.
+        Err(error) if subcommand.is_some() && error.use_stderr() => {
+            failure::note(error.render().to_string().trim_end());
+            return ExitCode::FAILURE;
+        }
+        Err(error) => error.exit(),
+    };
+    let result = match command {
         Command::Compile(arguments) => compile::run(*arguments),
+        Command::Batch(arguments) => jobs::run(arguments),
         Command::Preprocess(arguments) => preprocess::run(arguments),
         Command::Reflect(arguments) => reflect::run(arguments),
         Command::Disassemble(arguments) => disassemble::run(arguments),
@@ -53,6 +101,13 @@ fn main() -> ExitCode {
         Command::Validate(arguments) => validate::run(arguments),
         Command::Container(action) => container::run(action),
         Command::RootSignature(action) => root_signature::run(action),
+        Command::Fxc { switches } => return fxc::main(switches),
+        Command::Vkd3dCompiler(arguments) => vkd3d::compiler::run(*arguments),
+        Command::Vkd3dDxbc(arguments) => vkd3d::dxbc::run(arguments, matches.subcommand().map_or(&matches, |it| it.1)),
+        Command::Completions { shell } => extras::print_completions(shell),
+        Command::InstallExtras(arguments) => extras::run(arguments),
     };
-    result.map_or_else(|error| failure::exit(&error), |()| ExitCode::SUCCESS)
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    let status = failure::exit(&error);
+    if subcommand.is_some() { ExitCode::FAILURE } else { status }
 }

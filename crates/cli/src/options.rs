@@ -65,6 +65,10 @@ impl OptionFlags {
         Ok(options)
     }
 
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.options.as_deref()
+    }
+
     /// Whether a flag or the options file chooses the target.
     pub(crate) fn names_target(&self) -> bool {
         self.tree().is_ok_and(|tree| tree.get("target").is_some())

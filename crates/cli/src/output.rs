@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use same_file::Handle;
+use tempfile::NamedTempFile;
 
 use crate::failure::usage;
 use crate::input::is_standard;
@@ -57,6 +58,26 @@ pub(crate) fn identity(path: &Path) -> Option<PathBuf> {
     fs::canonicalize(path).ok().filter(|file| !is_standard(path) && file.is_file())
 }
 
+/// The one name that an output will have, unless it is no plain file.
+pub(crate) fn place(path: &Path) -> Option<PathBuf> {
+    if is_stream(path) || path.exists() {
+        return identity(path).filter(|_| !is_stream(path));
+    }
+    let path = std::path::absolute(path).ok()?;
+    let folder = path.parent().and_then(|folder| fs::canonicalize(folder).ok());
+    Some(folder.zip(path.file_name()).map(|(folder, name)| folder.join(name)).unwrap_or(path))
+}
+
+/// Whether an output is standard output, by either name.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    is_standard(path) || path == "/dev/stdout"
+}
+
+/// Whether standard output is a terminal, whose user has nothing against colour.
+pub(crate) fn wants_colour() -> bool {
+    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
 pub(crate) fn keep_input(input: &Path, output: &Path) -> Result<()> {
     if identity(output).is_some_and(|output| Some(output) == identity(input)) {
         return Err(usage(format_args!("the output {} would replace the input", output.display())));
@@ -65,13 +86,51 @@ pub(crate) fn keep_input(input: &Path, output: &Path) -> Result<()> {
 }
 
 pub(crate) fn write(path: &Path, bytes: &[u8], content: Content) -> Result<()> {
-    if is_standard(path) {
-        return stream(io::stdout().lock(), bytes, content).context("cannot write to standard output");
-    }
-    write_path(path, bytes, content).with_context(|| format!("cannot write {}", path.display()))
+    stage(path, bytes, content)?.finish()
 }
 
-fn write_path(path: &Path, bytes: &[u8], content: Content) -> Result<()> {
+/// An output that is ready, but of which nothing shows yet. Dropping it leaves no trace.
+pub(crate) struct Staged<'a> {
+    path: &'a Path,
+    step: Step<'a>,
+}
+
+enum Step<'a> {
+    Send(Box<dyn Write>, &'a [u8]),
+    Rename(NamedTempFile, PathBuf),
+}
+
+/// Does all of a write that is likely to fail.
+pub(crate) fn stage<'a>(path: &'a Path, bytes: &'a [u8], content: Content) -> Result<Staged<'a>> {
+    Ok(Staged { path, step: prepare(path, bytes, content).with_context(|| cannot_write(path))? })
+}
+
+impl Staged<'_> {
+    pub(crate) fn finish(self) -> Result<()> {
+        match self.step {
+            Step::Rename(file, path) => file.persist(path).map(drop).map_err(|failure| failure.error),
+            Step::Send(mut out, bytes) => match out.write_all(bytes).and_then(|()| out.flush()) {
+                // The reader, such as `head`, has all that it wants.
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+                result => result,
+            },
+        }
+        .with_context(|| cannot_write(self.path))
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    if is_standard(path) {
+        "cannot write to standard output".into()
+    } else {
+        format!("cannot write {}", path.display())
+    }
+}
+
+fn prepare<'a>(path: &Path, bytes: &'a [u8], content: Content) -> Result<Step<'a>> {
+    if is_standard(path) {
+        return stream(io::stdout(), bytes, content);
+    }
     let old = match File::options().write(true).open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return replace(path, bytes, None),
         old => old?,
@@ -81,24 +140,20 @@ fn write_path(path: &Path, bytes: &[u8], content: Content) -> Result<()> {
         stream(old, bytes, content)
     } else if Some(Handle::from_file(old)?) == Handle::stdout().ok() {
         // `/dev/stdout`, which the shell may have opened for appending.
-        stream(io::stdout().lock(), bytes, content)
+        stream(io::stdout(), bytes, content)
     } else {
         replace(path, bytes, Some(metadata.permissions()))
     }
 }
 
-fn stream(mut out: impl Write + IsTerminal, bytes: &[u8], content: Content) -> Result<()> {
+fn stream(out: impl Write + IsTerminal + 'static, bytes: &[u8], content: Content) -> Result<Step<'_>> {
     if content == Content::Binary && out.is_terminal() {
         return Err(usage("it is a terminal, and the output is binary: name a file with -o"));
     }
-    match out.write_all(bytes).and_then(|()| out.flush()) {
-        // The reader, such as `head`, has all that it wants.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => Ok(result?),
-    }
+    Ok(Step::Send(Box::new(out), bytes))
 }
 
-fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> Result<()> {
+fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> Result<Step<'static>> {
     let folder_of = |path: &Path| path.parent().unwrap_or(path).to_owned();
     let links = std::iter::successors(Some(path.to_owned()), |link| Some(folder_of(link).join(link.read_link().ok()?)));
     let path = links.take(MAX_LINKS + 1).last().unwrap_or_default();
@@ -110,6 +165,5 @@ fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> R
         file.as_file().set_permissions(permissions)?;
     }
     file.as_file_mut().write_all(bytes)?;
-    file.persist(path).map_err(|failure| failure.error)?;
-    Ok(())
+    Ok(Step::Rename(file, path))
 }

@@ -16,7 +16,19 @@ pub(crate) fn build_folder() -> Result<PathBuf> {
     Ok(env::current_exe()?.parent().context("no folder holds this program")?.into())
 }
 
-pub(crate) fn test() -> Result<()> {
+/// The routes along which GLSL and MSL are executed.
+const TEXT_ROUTES: [&str; 4] = ["sm4", "sm1", "dxil", "hlsl"];
+/// How many shaders of the corpus are checked as text, unless all are.
+const TEXT_SAMPLE: &str = "400";
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Run GLSL and MSL on every suite and route, and on the whole corpus
+    #[arg(long)]
+    whole: bool,
+}
+
+pub(crate) fn test(&Arguments { whole }: &Arguments) -> Result<()> {
     env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
     tools::install()?;
 
@@ -28,6 +40,10 @@ pub(crate) fn test() -> Result<()> {
     };
     // This builds the runner too, for its own tests. A debug build checks overflow, and the IR after every pass.
     step(Path::new(env!("CARGO")), &["test", "--workspace", "--no-fail-fast", "--quiet"]);
+    step(
+        Path::new(env!("CARGO")),
+        &["test", "--workspace", "--quiet", "--test", "command", "--", "--ignored", "cmake"],
+    );
     let runner = build_folder()?.join("dxshade-runner");
     step(&runner, &["record", "tests"]);
 
@@ -43,12 +59,27 @@ pub(crate) fn test() -> Result<()> {
     let routes = Command::new(&runner).arg("routes").output().context("the runner is not built")?.stdout;
     for route in String::from_utf8(routes)?.lines() {
         for suite in &suites {
-            // Of our own files, only those named for DXIL have it recorded.
-            let filter = if (route, suite.as_str()) == ("dxil", "tests") { "dxil-" } else { "" };
-            step(&runner, &[suite, "--route", route, "--validate", filter]);
+            step(&runner, &[suite, "--route", route, "--validate", filter(route, suite)]);
+        }
+    }
+    let (text_routes, text_suites) =
+        if whole { (&TEXT_ROUTES[..], &suites[..]) } else { (&TEXT_ROUTES[..1], &suites[..1]) };
+    for target in ["glsl", "msl"] {
+        for (route, suite) in text_routes.iter().flat_map(|route| text_suites.iter().map(move |suite| (route, suite))) {
+            step(&runner, &[suite, "--route", route, "--target", target, filter(route, suite)]);
+        }
+        if suites.len() > 1 {
+            let validate =
+                ["validate", &format!("{SHARED_SUITES}/corpus"), "--target", target, "--sample", TEXT_SAMPLE];
+            step(&runner, if whole { &validate[..4] } else { &validate });
         }
     }
     failures.iter().for_each(|failure| eprintln!("{failure:#}"));
     ensure!(failures.is_empty(), "{} steps failed", failures.len());
     Ok(())
+}
+
+/// Of our own files, only those named for DXIL have it recorded.
+fn filter(route: &str, suite: &str) -> &'static str {
+    if (route, suite) == ("dxil", "tests") { "dxil-" } else { "" }
 }

@@ -1,18 +1,21 @@
 //! `dxshade compile`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use dxshade::hlsl::Severity;
-use dxshade::{Compiler, Options, Output, Target};
+use dxshade::{Compiler, Options, Output, Stage, Target};
 use serde_json::json;
 
-use crate::batch::{self, Files};
+use crate::batch::{self, Files, Job};
 use crate::failure::usage;
 use crate::hlsl::{self, HlslFlags};
+use crate::include::Sources;
 use crate::input;
 use crate::options::OptionFlags;
-use crate::output::{self, Content};
+use crate::output::Content;
+use crate::products::Products;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -23,50 +26,101 @@ pub(crate) struct Arguments {
     /// Also write OUT.json, which says what to bind where
     #[arg(long)]
     emit_bindings: bool,
+    /// Also write which files OUT depends on, for Make or Ninja
+    #[arg(long, value_name = "FILE", requires = "output", conflicts_with = "out_dir")]
+    depfile: Option<PathBuf>,
     #[command(flatten)]
     hlsl: HlslFlags,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    if arguments.emit_bindings && arguments.files.prints() {
-        return Err(usage("--emit-bindings needs a file for -o, or --out-dir"));
-    }
-    let mut options = arguments.options.to_options()?;
-    arguments.hlsl.apply(&mut options.hlsl);
-    let is_hlsl = !options.hlsl.profile.is_empty();
-    if is_hlsl && !arguments.options.names_target() && !arguments.files.output_has_extension("spv") {
-        options.target = Target::Bytecode;
-    }
-    let filter = if is_hlsl { hlsl::is_source } else { batch::is_bytecode };
-    let content = if options.target.is_binary() { Content::Binary } else { Content::Text };
-    arguments.files.convert(filter, options.target.extension(), |compiler: &mut Compiler, job| {
-        let compiled = input::with(&job.input, |bytes| match is_hlsl {
-            true => compile_source(compiler, &job.input, bytes, &options),
-            false => Ok(compiler.compile(bytes, &options)?),
-        })?;
-        output::write(&job.output, &compiled.code, content)?;
-        if arguments.emit_bindings {
-            let path = job.output.with_added_extension("json");
-            let description = json!({
-                "stage": compiled.stage,
-                "bindings": compiled.bindings,
-                "immediate_constants": compiled.immediate_constants,
-            });
-            output::keep_input(&job.input, &path)?;
-            output::write(&path, format!("{description:#}\n").as_bytes(), Content::Text)?;
-        }
-        Ok(())
-    })
+    let options = arguments.to_options()?;
+    let filter = if options.hlsl.profile.is_empty() { batch::is_bytecode } else { hlsl::is_source };
+    let work = |compiler: &mut Compiler, job: &Job| arguments.compile(compiler, job, options.clone());
+    arguments.files.convert(filter, options.target.extension(), work)
 }
 
-fn compile_source(compiler: &mut Compiler, path: &Path, bytes: &[u8], options: &Options) -> Result<Output> {
-    let mut options = options.clone();
-    options.hlsl = hlsl::named(&options.hlsl, path);
-    let result = compiler.compile(input::text(bytes).as_bytes(), &options);
+impl Arguments {
+    /// The input and the outputs, if there is one input and it has an output of its own.
+    pub(crate) fn paths(&self) -> Option<(&Path, Vec<PathBuf>)> {
+        let (input, output) = self.files.single()?;
+        let bindings = self.emit_bindings.then(|| bindings_path(output));
+        Some((input, [Some(output.to_owned()), bindings, self.depfile.clone()].into_iter().flatten().collect()))
+    }
+
+    /// Does what [`run`] does for one file, with a compiler that is there already.
+    pub(crate) fn run_with(&self, compiler: &mut Compiler) -> Result<()> {
+        let (input, output) = self.files.single().context("it needs one input and an output")?;
+        self.compile(compiler, &Job { input: input.into(), output: output.into() }, self.to_options()?)
+    }
+
+    fn to_options(&self) -> Result<Options> {
+        if self.emit_bindings && self.files.prints() {
+            return Err(usage("--emit-bindings needs a file for -o, or --out-dir"));
+        }
+        let mut options = self.options.to_options()?;
+        self.hlsl.apply(&mut options.hlsl);
+        if !options.hlsl.profile.is_empty() && !self.options.names_target() && !self.files.output_has_extension("spv") {
+            options.target = Target::Bytecode;
+        }
+        Ok(options)
+    }
+
+    fn compile(&self, compiler: &mut Compiler, job: &Job, mut options: Options) -> Result<()> {
+        let mut products = Products::default();
+        let compiled = if options.hlsl.profile.is_empty() {
+            products.depend_on(&job.input);
+            input::with(&job.input, |bytes| Ok(compiler.compile(bytes, &options)?))?
+        } else {
+            let sources = self.hlsl.source.sources();
+            let compiled = compile_source(compiler, &job.input, &sources, &mut options)?;
+            products.depend_on_all(&sources);
+            compiled
+        };
+        self.options.file().into_iter().for_each(|file| products.depend_on(file));
+
+        let description = self.emit_bindings.then(|| describe(&compiled, options.target));
+        let content = if options.target.is_binary() { Content::Binary } else { Content::Text };
+        products.add(&job.output, compiled.code, content);
+        if let Some(description) = description {
+            products.add(bindings_path(&job.output), description, Content::Text);
+        }
+        products.write(self.depfile.as_deref())
+    }
+}
+
+fn describe(compiled: &Output, target: Target) -> String {
+    let mut description = json!({
+        "stage": compiled.stage,
+        "bindings": compiled.bindings,
+        "immediate_constants": compiled.immediate_constants,
+    });
+    for (index, name) in compiled.binding_names.iter().enumerate() {
+        description["bindings"][index]["name"] = json!(name);
+    }
+    if target == Target::Msl && compiled.stage == Stage::Compute {
+        description["thread_group"] = json!(compiled.thread_group);
+    }
+    format!("{description:#}\n")
+}
+
+fn bindings_path(output: &Path) -> PathBuf {
+    output.with_added_extension("json")
+}
+
+fn compile_source(
+    compiler: &mut Compiler,
+    path: &Path,
+    sources: &Arc<Sources>,
+    options: &mut Options,
+) -> Result<Output> {
+    (options.hlsl.name, options.hlsl.includes) = (input::name(path), Some(sources.includes()));
+    let result = compiler.compile(sources.read(path)?.text.as_bytes(), options);
     hlsl::show(compiler.diagnostics());
     match compiler.diagnostics().iter().filter(|it| it.severity() == Severity::Error).count() {
-        0 => Ok(result?),
+        0 => result.map_err(Into::into),
         1 => Err(anyhow!("1 error, and no output")),
         errors => Err(anyhow!("{errors} errors, and no output")),
     }
+    .with_context(|| input::name(path))
 }

@@ -1,7 +1,5 @@
 //! `dxshade disassemble`.
 
-use std::io::{self, IsTerminal};
-
 use anyhow::Result;
 use clap::ColorChoice;
 use dxshade::ListingOptions;
@@ -42,10 +40,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     options.hexadecimal = arguments.hex;
     options.ignore_checksum = arguments.ignore_checksum;
     options.colour = match arguments.colour {
-        ColorChoice::Auto => {
-            let unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-            arguments.files.prints() && io::stdout().is_terminal() && !unwanted
-        }
+        ColorChoice::Auto => arguments.files.prints() && output::wants_colour(),
         choice => choice == ColorChoice::Always,
     };
     arguments.files.convert(batch::is_bytecode, "asm", |(), job| {

@@ -4,6 +4,8 @@ pub(crate) mod assemble;
 pub(crate) mod compile;
 pub(crate) mod container;
 pub(crate) mod disassemble;
+pub(crate) mod extras;
+pub(crate) mod jobs;
 pub(crate) mod preprocess;
 pub(crate) mod reflect;
 pub(crate) mod root_signature;

@@ -1,14 +1,19 @@
 //! The command from end to end, each test in a folder of its own.
 
+mod builds;
+#[cfg(unix)]
+mod cmake;
 mod compile;
 mod container;
 mod effect;
+mod fxc;
 mod hlsl;
 mod listing;
 #[cfg(unix)]
 mod outputs;
 mod reflect;
 mod root_signature;
+mod vkd3d;
 
 use std::fs;
 use std::io::Write;
@@ -48,6 +53,19 @@ impl Folder {
         (entries.filter(|entry| !entry.file_type().is_dir()))
             .map(|entry| entry.path().strip_prefix(self.path(name)).unwrap().to_str().unwrap().replace('\\', "/"))
             .collect()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).expect(name)
+    }
+
+    /// Another program, which must succeed in this folder. Gives its standard output.
+    #[track_caller]
+    fn calls(&self, command: &mut Command) -> String {
+        let output = command.current_dir(&self.0).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        let [out, error] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        assert!(output.status.success(), "{command:?}: {out}{error}");
+        out.into_owned()
     }
 
     fn command(&self, line: &str) -> Command {
