@@ -12,6 +12,7 @@ use super::neighbours::{self, FEED, PATCH_CONSTANTS_CBV, PATCH_RECORD_UAV, Port,
 use super::scene::Scene;
 use crate::executor::{Program, Raster, Work};
 use crate::script::{Draw, Encoding, Format, InputElement, Resource, Slot, SlotKind, Topology};
+use crate::target::Target;
 
 /// A pixel shader covers a square of this many cells, each two triangles that face opposite ways.
 const CELLS: u32 = 4;
@@ -21,9 +22,11 @@ const PRIMITIVES: u32 = 16;
 const INSTANCES: u32 = 2;
 /// More than a quad with factors of 4 has.
 const VERTICES_OF_A_PATCH: u32 = 32;
+const NEIGHBOURS_BINDING: u32 = 16;
 
 /// A shader, translated, with its neighbours.
 pub(super) struct Rig<'a> {
+    pub target: Target,
     own: &'a Reflection,
     /// The trusted shader, which decides what the data and the outputs look like.
     shader: &'a Reflection,
@@ -37,7 +40,12 @@ pub(super) struct Rig<'a> {
 
 impl<'a> Rig<'a> {
     /// `own` describes `bytecode`, and `shader` the trusted one of the pair. Without `iterations` it has no guards.
-    pub(super) fn new(bytecode: &[u8], [own, shader]: [&'a Reflection; 2], iterations: Option<u32>) -> Result<Self> {
+    pub(super) fn new(
+        bytecode: &[u8],
+        [own, shader]: [&'a Reflection; 2],
+        iterations: Option<u32>,
+        target: Target,
+    ) -> Result<Self> {
         let (topology, vertices_of_a_primitive) = input_primitive(shader)?;
         let ports = Ports::new(own, shader);
         let mut fed = ports.inputs.clone();
@@ -47,14 +55,21 @@ impl<'a> Rig<'a> {
             fed.push(Port::position_after(&fed));
         }
 
-        let mut options = Options::default();
+        let mut options = target.options();
+        options.msl.check_bounds = true;
+        // The data holds whole floats.
+        options.dxil.whole_min_float_constants = true;
         options.parameters.sample_count = samples(shader).into();
         options.linking.stream_output = is_captured(shader).then(|| stream_output(shader));
         let guarded = iterations.map_or(Ok(bytecode.into()), |iterations| guard(bytecode, own, iterations))?;
         let mut tested = translate(&guarded, shader.stage, options)?;
         rebind(&mut tested.0.bindings, own, shader);
 
-        let generate = |stage, text: String, options| {
+        let generate = |stage, text: String, mut options: Options| {
+            // In OpenGL the stages share their bindings, and the feeder of a pixel shader must flip Y.
+            (options.target, options.bindings.first_binding) = (target.options().target, NEIGHBOURS_BINDING);
+            (options.glsl.flip_y, options.glsl.map_depth) =
+                (shader.stage == Stage::Pixel, shader.stage == Stage::Pixel);
             translate(&dxshade::assemble(&text)?, stage, options)
                 .with_context(|| format!("in a generated shader:\n{text}"))
         };
@@ -79,7 +94,7 @@ impl<'a> Rig<'a> {
             _ => {}
         }
         stages.push(tested);
-        Ok(Self { own, shader, ports, stages, fed, topology, vertices_of_a_primitive })
+        Ok(Self { target, own, shader, ports, stages, fed, topology, vertices_of_a_primitive })
     }
 
     /// Runs on `scene`, which holds the declared resources already.
