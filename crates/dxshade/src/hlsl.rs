@@ -39,6 +39,8 @@ option_structs! {
         pub backwards_compatible: bool,
         /// Accepts writes to uniforms, without the rest of `backwards_compatible`.
         pub writable_uniforms: bool,
+        /// Refuses Direct3D 9's sampler and texture types and its effect syntax (`/Ges`).
+        pub strict: bool,
         /// Takes no liberty with floating-point arithmetic (`/Gis`).
         pub ieee_strict: bool,
         /// What to do with branches and loops that have no attribute.
@@ -227,6 +229,7 @@ pub(crate) fn settings(options: &Hlsl, profile: Profile) -> Settings {
         // FXC ignores it from Shader Model 5.1 on.
         backwards_compatible: options.backwards_compatible && profile.model < crate::Model::new(5, 1),
         writable_uniforms: options.writable_uniforms,
+        strict: options.strict,
         ieee_strict: options.ieee_strict,
         flow: match options.flow_control {
             FlowControl::Automatic => Hint::None,
@@ -245,6 +248,7 @@ fn flags(options: &Hlsl) -> u32 {
         (options.row_major, 0x8),
         (options.flow_control == FlowControl::Avoid, 0x200),
         (options.flow_control == FlowControl::Prefer, 0x400),
+        (options.strict, 0x800),
         (options.backwards_compatible, 0x1000),
         (options.ieee_strict, 0x2000),
         (options.warnings_are_errors, 0x4_0000),

@@ -30,6 +30,7 @@ mod profile;
 mod program;
 mod root_signature;
 mod source;
+mod strict;
 mod syntax;
 mod token;
 mod types;
@@ -69,6 +70,8 @@ pub struct Settings {
     pub backwards_compatible: bool,
     /// That part of `/Gec` alone.
     pub writable_uniforms: bool,
+    /// `/Ges`
+    pub strict: bool,
     /// `/Gis`
     pub ieee_strict: bool,
     /// `/Gfa` flattens, and `/Gfp` keeps.
@@ -140,6 +143,9 @@ impl FrontEnd {
         let later_keywords: &[_] =
             if settings.profile.at_least(5, 1) { &[] } else { &["ConstantBuffer", "TextureBuffer"] };
         self.run(source, later_keywords, |tokens, log| {
+            if settings.strict {
+                strict::check(tokens, log);
+            }
             let Some(program) = analyse(tokens, settings, log) else { return Ok(None) };
             shader(&program, entry, settings, builder, back_end, log).map(Some)
         })
@@ -155,6 +161,9 @@ impl FrontEnd {
         back_end: &mut impl EffectBackEnd,
     ) -> Outcome<dxshade_effect::model::Effect> {
         self.run(source, &["ConstantBuffer", "TextureBuffer"], |tokens, log| {
+            if settings.strict {
+                strict::check(tokens, log);
+            }
             effect::compile(tokens, effect, settings, builder, back_end, log)
         })
     }

@@ -123,6 +123,24 @@ fn a_wrong_command_line_names_its_fault_and_writes_nothing() {
 }
 
 #[test]
+fn strict_mode_refuses_the_syntax_of_direct3d_9() {
+    let folder = Folder::new();
+    for (profile, declaration) in [
+        ("ps_4_0", "sampler2D s;"),
+        ("ps_4_0", "sampler s = sampler_state {};"),
+        ("ps_4_0", "Texture2D t; SamplerState s { Texture = <t>; };"),
+        ("fx_4_0", "texture2D t;"),
+    ] {
+        let rest = "sampler plain; float4 main() : SV_Target { return 1; } technique10 one { pass {} }";
+        folder.write("a.hlsl", format!("{declaration}\n{rest}"));
+        folder.succeeds(&format!("fxc /T {profile} a.hlsl"));
+        folder.fails(&format!("fxc /Ges /T {profile} a.hlsl"), 1, &["a.hlsl(1,", "error X3086"]);
+        folder.write("a.hlsl", rest);
+        folder.succeeds(&format!("fxc /Ges /T {profile} a.hlsl"));
+    }
+}
+
+#[test]
 fn preprocessing_writes_only_the_text() {
     let folder = project();
     folder.succeeds("fxc /P a.i /D GAIN=77 a.hlsl");
