@@ -78,6 +78,11 @@ pub(crate) fn wants_colour() -> bool {
     io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
+/// Bytes as a hexadecimal dump shows them.
+pub(crate) fn characters(bytes: &[u8]) -> String {
+    bytes.iter().map(|&byte| if byte.is_ascii_graphic() || byte == b' ' { byte as char } else { '.' }).collect()
+}
+
 pub(crate) fn keep_input(input: &Path, output: &Path) -> Result<()> {
     if identity(output).is_some_and(|output| Some(output) == identity(input)) {
         return Err(usage(format_args!("the output {} would replace the input", output.display())));

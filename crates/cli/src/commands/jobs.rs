@@ -130,12 +130,23 @@ fn command_line(entries: &Map<String, Value>, flags: &clap::Command) -> Result<V
         match value {
             Value::Null | Value::Bool(false) => {}
             Value::Bool(true) => line.push(format!("--{flag}")),
+            Value::Object(_) if key == "options" => set_each_entry("--set=", value, &mut line),
             _ => line.extend(values(value).context(key.clone())?.iter().map(|value| format!("--{flag}={value}"))),
         }
     }
     line.push("--".into());
     line.extend(values(entries.get("input").context("a job needs an `input`")?)?);
     Ok(line)
+}
+
+/// Options that stand in the job itself. `start` is the flag and the path to `value`, with a dot after each part.
+fn set_each_entry(start: &str, value: &Value, line: &mut Vec<String>) {
+    for (key, value) in value.as_object().into_iter().flatten() {
+        match value.as_object().filter(|entries| !entries.is_empty()) {
+            Some(_) => set_each_entry(&format!("{start}{key}."), value, line),
+            None => line.push(format!("{start}{key}={value}")),
+        }
+    }
 }
 
 /// A list repeats its flag, and so does an object, with `KEY=VALUE`.

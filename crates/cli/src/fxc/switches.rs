@@ -13,7 +13,7 @@ pub(crate) struct Switches {
     pub(super) responses: Vec<PathBuf>,
 
     /// Print this
-    #[arg(long, alias = "?")]
+    #[arg(long)]
     pub(super) help: bool,
     /// Compile for this profile, such as ps_5_0, fx_4_0 or rootsig_1_1
     #[arg(long = "T", value_name = "profile")]

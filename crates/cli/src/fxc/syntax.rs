@@ -119,7 +119,7 @@ fn takes_value(switch: &Arg) -> bool {
 /// The switch and what is attached to it; nothing for one that is ignored. A whole name wins over a name with a value,
 /// and a longer name over a shorter one: `/dumpbin` and `/depfile` define no macro.
 fn find<'c, 't>(command: &'c clap::Command, text: &'t str) -> Result<Option<(&'c Arg, &'t str)>> {
-    let text = if text == "?" { "help" } else { text };
+    let text = if matches!(text, "?" | "h") { "help" } else { text };
     let rest = |name: &str, has_value: bool| {
         let (start, rest) = text.split_at_checked(name.len())?;
         (start.eq_ignore_ascii_case(name) && (has_value || rest.is_empty())).then_some(rest)

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 
+use crate::output;
+
 /// `g_main`, or before Shader Model 4 such as `g_ps20_main`.
 pub(super) fn default_variable(code: &[u8], entry: &str) -> String {
     match *code {
@@ -37,8 +39,7 @@ pub(super) fn hex_dump(code: &[u8]) -> String {
     let line = |(number, row): (usize, &[u8])| {
         let word = |bytes: &[u8]| bytes.iter().rev().map(|byte| format!("{byte:02x}")).collect::<String>();
         let words = row.chunks(4).map(word).collect::<Vec<_>>().join("  ");
-        let shown = |&byte: &u8| if byte.is_ascii_graphic() || byte == b' ' { byte as char } else { '.' };
-        format!("// {:04x}:  {words:38}  {}\n", 16 * number, row.iter().map(shown).collect::<String>())
+        format!("// {:04x}:  {words:38}  {}\n", 16 * number, output::characters(row))
     };
     code.chunks(16).enumerate().map(line).collect()
 }

@@ -8,7 +8,7 @@ use clap::{ArgAction, ArgMatches};
 use dxshade::container::{self, Container};
 
 use crate::input;
-use crate::output::{self, Content};
+use crate::output::{self, Content, characters};
 use crate::products::Products;
 
 #[derive(clap::Args)]
@@ -104,10 +104,6 @@ fn extract(container: &Container<'_>, section: Section) -> Result<Vec<u8>> {
             .with_context(|| format!("it has no section {}", tag.escape_ascii())),
     };
     Ok(chunk?.data.to_vec())
-}
-
-fn characters(bytes: &[u8]) -> String {
-    bytes.iter().map(|&byte| if byte.is_ascii_graphic() || byte == b' ' { byte as char } else { '.' }).collect()
 }
 
 fn list(bytes: &[u8], container: &Container<'_>, with_data: bool, has_colour: bool) -> Result<String> {

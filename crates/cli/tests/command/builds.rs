@@ -81,7 +81,7 @@ fn bytes_depend_on_neither_folder_nor_threads_nor_earlier_jobs() {
 #[test]
 fn a_bad_job_is_named_by_its_line_and_stops_no_other() {
     let folder = project("");
-    let jobs = r#"{"input": "tint.dxbc", "output": "tint.spv", "emit_bindings": true, "set": {"bindings.set": 3}}
+    let jobs = r#"{"input": "tint.dxbc", "output": "tint.spv", "emit_bindings": true, "options": {"bindings": {"set": 3}}}
 {"fxc": ["/T", "ps_5_0", "/DN=1", "/Fh", "headers/a.h", "a.hlsl"]}
 
 not json
