@@ -11,6 +11,7 @@ mod fx4;
 pub mod listing;
 pub mod model;
 pub mod states;
+pub mod vkd3d;
 
 use dxshade_base::Result;
 use dxshade_container::{Container, Format, Tag, write_container};

@@ -1,6 +1,8 @@
 //! Test and benchmark tasks for dxshade.
 
 mod bench;
+mod c_library;
+mod dist;
 mod test;
 mod tools;
 
@@ -9,18 +11,24 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Run the unit tests, and the shader tests on a Vulkan driver
-    Test,
-    /// Install the Vulkan driver and SPIRV-Tools, as `test` does
+    /// Run the unit tests, and the shader tests of each target
+    Test(test::Arguments),
+    /// Install the drivers and validators, as `test` does
     Tools,
+    /// Build the command and the C libraries, and lay them out as a prefix
+    Dist(dist::Arguments),
+    /// Test the C libraries, as `test` does
+    CLibrary(c_library::Arguments),
     /// Time dxshade, beside any libvkd3d-shader
     Bench(bench::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Test => test::test(),
+        Task::Test(arguments) => test::test(&arguments),
         Task::Tools => tools::install(),
+        Task::Dist(arguments) => dist::dist(&arguments).map(|prefix| println!("{}", prefix.display())),
+        Task::CLibrary(arguments) => c_library::test(&arguments),
         Task::Bench(arguments) => bench::run(&arguments),
     }
 }

@@ -44,6 +44,7 @@ pub(crate) fn test(&Arguments { whole }: &Arguments) -> Result<()> {
         Path::new(env!("CARGO")),
         &["test", "--workspace", "--quiet", "--test", "command", "--", "--ignored", "cmake"],
     );
+    step(&env::current_exe()?, &["c-library"]);
     let runner = build_folder()?.join("dxshade-runner");
     step(&runner, &["record", "tests"]);
 

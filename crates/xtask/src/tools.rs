@@ -43,7 +43,7 @@ fn install_vulkan() -> Result<()> {
     install_from_debian(DEBIAN_PACKAGES)
 }
 
-fn install_from_debian(packages: &[&str]) -> Result<()> {
+pub(crate) fn install_from_debian(packages: &[&str]) -> Result<()> {
     ensure!(exists("apt-get"), "install what Debian calls {}", packages.join(", "));
     let apt = || {
         let mut command = Command::new(if exists("sudo") { "sudo" } else { "env" });
@@ -54,7 +54,7 @@ fn install_from_debian(packages: &[&str]) -> Result<()> {
     run(apt().args(["install", "--yes", "--no-install-recommends"]).args(packages))
 }
 
-fn exists(program: &str) -> bool {
+pub(crate) fn exists(program: &str) -> bool {
     Command::new(program).arg("--version").output().is_ok()
 }
 

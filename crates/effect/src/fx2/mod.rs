@@ -8,17 +8,17 @@
 mod read;
 mod write;
 
-pub(crate) use read::read;
+pub(crate) use read::{File, read, text};
 pub(crate) use write::write;
 
 /// Where a state is: its technique, pass, element and position; or [`NONE`], its sampler parameter, element and
 /// position.
 type Address = [u32; 4];
 
-const NONE: u32 = u32::MAX;
+pub(crate) const NONE: u32 = u32::MAX;
 const SHARED: u32 = 1;
 
 /// The kinds of payload.
-const CODE: u32 = 0;
-const NAME: u32 = 1;
+pub(crate) const CODE: u32 = 0;
+pub(crate) const NAME: u32 = 1;
 const SELECTOR: u32 = 2;

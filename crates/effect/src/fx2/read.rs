@@ -10,12 +10,8 @@ use crate::states::Info;
 use crate::{errors, expression};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Effect> {
-    let (mut budget, mut records) = (Budget::new(bytes), Reader::new(bytes, 0, "the effect"));
-    records.u32()?;
-    let data = budget.block(&mut records)?;
-    let [parameters, techniques, _blocks, _objects] = record(&mut records)?;
-    let mut file = File { data, records, budget, objects: HashMap::new(), payloads: HashMap::new() };
-    file.index_contents(skip_records(records, parameters, techniques)?)?;
+    let (mut file, [parameters, techniques]) = File::open(bytes)?;
+    file.index_contents(skip_records(file.records, parameters, techniques)?)?;
 
     let parameters = (0..parameters).map(|position| file.parameter(position)).collect::<Result<_>>()?;
     let techniques = (0..techniques).map(|position| file.technique(position)).collect::<Result<_>>()?;
@@ -42,16 +38,26 @@ fn skip_records(mut records: Reader<'_>, parameters: u32, techniques: u32) -> Re
     Ok(records)
 }
 
-struct File<'a> {
-    data: Reader<'a>,
-    records: Reader<'a>,
-    budget: Budget,
+pub(crate) struct File<'a> {
+    pub(crate) data: Reader<'a>,
+    pub(crate) records: Reader<'a>,
+    pub(crate) budget: Budget,
     objects: HashMap<u32, Reader<'a>>,
     /// With their kinds.
     payloads: HashMap<Address, (u32, Reader<'a>)>,
 }
 
 impl<'a> File<'a> {
+    /// Also gives how many parameters and techniques there are.
+    pub(crate) fn open(bytes: &'a [u8]) -> Result<(Self, [u32; 2])> {
+        let (mut budget, mut records) = (Budget::new(bytes), Reader::new(bytes, 0, "the effect"));
+        records.u32()?;
+        let data = budget.block(&mut records)?;
+        let [parameters, techniques, _blocks, _objects] = record(&mut records)?;
+        let file = Self { data, records, budget, objects: HashMap::new(), payloads: HashMap::new() };
+        Ok((file, [parameters, techniques]))
+    }
+
     fn index_contents(&mut self, mut contents: Reader<'a>) -> Result<()> {
         let [objects, payloads] = record(&mut contents)?;
         for _ in 0..objects {
@@ -66,13 +72,13 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    fn padded_block(&mut self, reader: &mut Reader<'a>) -> Result<Reader<'a>> {
+    pub(crate) fn padded_block(&mut self, reader: &mut Reader<'a>) -> Result<Reader<'a>> {
         let block = self.budget.block(reader)?;
         reader.bytes(block.rest().len().wrapping_neg() as u32 % 4)?;
         Ok(block)
     }
 
-    fn string(&mut self, offset: u32) -> Result<String> {
+    pub(crate) fn string(&mut self, offset: u32) -> Result<String> {
         Ok(text(self.budget.block(&mut self.data.at(offset)?)?.rest()))
     }
 
@@ -117,7 +123,7 @@ impl<'a> File<'a> {
         self.budget.spend(size_of::<Shader>() + contents.len(), value).map(|()| contents)
     }
 
-    fn declaration(&mut self, reader: &mut Reader<'a>, depth: usize) -> Result<Member> {
+    pub(crate) fn declaration(&mut self, reader: &mut Reader<'a>, depth: usize) -> Result<Member> {
         let start = *reader;
         self.budget.enter_type(depth, &start)?;
         let [base, class, name, semantic, elements] = record(reader)?;
@@ -189,7 +195,7 @@ impl<'a> File<'a> {
     }
 }
 
-fn text(bytes: &[u8]) -> String {
+pub(crate) fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
 }
 

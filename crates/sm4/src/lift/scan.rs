@@ -4,7 +4,7 @@ use dxshade_base::Result;
 use dxshade_container::Container;
 use dxshade_ir::{Interface, Module, Read, ResourceId, Usage};
 
-use super::Lifter;
+use super::{Lifter, errors};
 use crate::{Declaration, Flags, Instruction, Kind, Opcode, Operand, Program, Role};
 
 fn usage(opcode: Opcode, role: Role) -> Usage {
@@ -33,8 +33,17 @@ impl Lifter {
     fn scan_into(&mut self, module: &mut Module, container: &Container<'_>) -> Result<()> {
         let (program, mut instruction) = (Program::of(container)?, Instruction::default());
         self.declared.begin(&mut module.interface, container, &program)?;
+        let mut breakable = 0_u32;
         for encoded in program.instructions() {
             let encoded = encoded?;
+            match encoded.opcode {
+                Opcode::Loop | Opcode::Switch => breakable += 1,
+                Opcode::EndLoop | Opcode::EndSwitch => breakable = breakable.saturating_sub(1),
+                Opcode::Break | Opcode::BreakC | Opcode::Continue | Opcode::ContinueC if breakable == 0 => {
+                    return Err(encoded.locate(errors::outside("loop")));
+                }
+                _ => {}
+            }
             let row = encoded.opcode.row();
             if row.flags.contains(Flags::PHASE) {
                 self.declared.begin_phase(encoded.opcode);

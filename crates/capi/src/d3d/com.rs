@@ -1,0 +1,114 @@
+//! As much of COM as these interfaces need: result codes, tables of methods and counted objects.
+
+use std::ffi::c_void;
+use std::ops::Deref;
+use std::ptr;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::ffi::{Out, put};
+use crate::messages::guard;
+
+/// An `HRESULT`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub(super) struct Outcome(pub(super) i32);
+
+pub(super) const S_OK: Outcome = Outcome(0);
+pub(super) const E_NOTIMPL: Outcome = Outcome(0x8000_4001_u32 as i32);
+pub(super) const E_NOINTERFACE: Outcome = Outcome(0x8000_4002_u32 as i32);
+pub(super) const E_FAIL: Outcome = Outcome(0x8000_4005_u32 as i32);
+pub(super) const E_OUTOFMEMORY: Outcome = Outcome(0x8007_000e_u32 as i32);
+pub(super) const E_INVALIDARG: Outcome = Outcome(0x8007_0057_u32 as i32);
+pub(super) const D3DERR_INVALIDCALL: Outcome = Outcome(0x8876_086c_u32 as i32);
+
+pub(super) type Result<T = ()> = std::result::Result<T, Outcome>;
+
+/// The body of a function that gives an `HRESULT`.
+pub(super) fn outcome(job: impl FnOnce() -> Result) -> Outcome {
+    guard(job).map_or(E_FAIL, |result| result.err().unwrap_or(S_OK))
+}
+
+#[derive(PartialEq, Eq)]
+#[repr(C)]
+pub(super) struct Guid(pub(super) u32, pub(super) u16, pub(super) u16, pub(super) [u8; 8]);
+
+const IUNKNOWN: Guid = Guid(0, 0, 0, 0xc000_0000_0000_0046_u64.to_be_bytes());
+
+#[repr(transparent)]
+pub(super) struct Method(pub(super) *const ());
+
+/// What C sees of a `T`: a pointer to its table of methods comes first.
+#[repr(C)]
+pub(super) struct Object<T> {
+    methods: *const Method,
+    value: T,
+}
+
+// The table is constant, and so is whatever a value points to.
+unsafe impl<T> Sync for Object<T> {}
+
+impl<T> Object<T> {
+    pub(super) const fn new(methods: &'static [Method], value: T) -> Self {
+        Self { methods: methods.as_ptr(), value }
+    }
+}
+
+impl<T> Deref for Object<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// An interface that derives from `IUnknown`.
+pub(super) trait Interface: Sized + 'static {
+    const IDS: &[Guid];
+    /// The first three are [`QueryInterface`], [`AddRef`] and [`Release`].
+    const METHODS: &[Method];
+}
+
+#[repr(C)]
+pub(super) struct Counted<T> {
+    object: Object<T>,
+    references: AtomicU32,
+}
+
+impl<T: Interface> Counted<T> {
+    /// The caller holds its one reference.
+    pub(super) fn hand_over(value: T) -> *mut Self {
+        Box::into_raw(Box::new(Self { object: Object::new(T::METHODS, value), references: 1.into() }))
+    }
+}
+
+impl<T> Deref for Counted<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.object
+    }
+}
+
+winapi! {
+    pub(super) fn QueryInterface<T: Interface>(this: &Counted<T>, id: &Guid, out: Out<*const c_void>) -> Outcome {
+        if *id != IUNKNOWN && !T::IDS.contains(id) {
+            put(out, ptr::null());
+            return E_NOINTERFACE;
+        }
+        AddRef(this);
+        put(out, ptr::from_ref(this).cast());
+        S_OK
+    }
+
+    pub(super) fn AddRef<T: Interface>(this: &Counted<T>) -> u32 {
+        this.references.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub(super) fn Release<T: Interface>(this: *mut Counted<T>) -> u32 {
+        let left = unsafe { &*this }.references.fetch_sub(1, Ordering::AcqRel) - 1;
+        if left == 0 {
+            drop(unsafe { Box::from_raw(this) });
+        }
+        left
+    }
+}

@@ -1,0 +1,184 @@
+//! `D3DCompile`, `D3DPreprocess` and `D3DDisassemble`.
+
+use std::fmt::Write;
+use std::ptr;
+
+use dxshade::hlsl::{Diagnostic, FlowControl, Hlsl, Severity};
+use dxshade::{ListingOptions, Options, Target};
+
+use super::blob::{Blob, BlobOut};
+use super::com::*;
+use crate::abi::Macro;
+use crate::compile::with_compiler;
+use crate::environment::{Dump, ENVIRONMENT};
+use crate::ffi::{self, Code, Text, put};
+use crate::include::{self, Handler};
+use crate::messages::TRUNCATION;
+
+const LATEST_VERSION: u32 = 47;
+
+winapi! {
+    #[unsafe(no_mangle)]
+    fn D3DCompile(
+        data: *const u8, size: usize, name: Text, macros: *const Macro, include: Include, entry: Text, profile: Text,
+        flags: u32, effect_flags: u32, shader: BlobOut, messages: BlobOut,
+    ) -> Outcome {
+        let none = ptr::null();
+        D3DCompile2(data, size, name, macros, include, entry, profile, flags, effect_flags, 0, none, 0, shader, messages)
+    }
+
+    #[unsafe(no_mangle)]
+    fn D3DCompile2(
+        data: *const u8, size: usize, name: Text, macros: *const Macro, include: Include, entry: Text, profile: Text,
+        flags: u32, effect_flags: u32, secondary_flags: u32, secondary: *const u8, secondary_size: usize,
+        shader: BlobOut, messages: BlobOut,
+    ) -> Outcome {
+        D3DCompile2VKD3D(
+            data, size, name, macros, include, entry, profile, flags, effect_flags, secondary_flags, secondary,
+            secondary_size, shader, messages, LATEST_VERSION,
+        )
+    }
+
+    #[unsafe(no_mangle)]
+    fn D3DCompile2VKD3D(
+        data: *const u8, size: usize, name: Text, macros: *const Macro, include: Include, entry: Text, profile: Text,
+        flags: u32, effect_flags: u32, secondary_flags: u32, _secondary: *const u8, _secondary_size: usize,
+        shader: BlobOut, messages: BlobOut, version: u32,
+    ) -> Outcome {
+        respond(shader, messages, |messages| {
+            if secondary_flags != 0 {
+                *messages += "error: templates of UAV slots are not supported\n";
+                return Err(E_NOTIMPL);
+            }
+            let mut options = Options::default();
+            (options.target, options.verify) = (Target::Bytecode, ENVIRONMENT.force_validation);
+            options.hlsl = source(name, macros, include);
+            options.hlsl.profile = profile.owned().filter(|profile| !profile.is_empty()).ok_or(E_INVALIDARG)?;
+            options.hlsl.entry = entry.owned().unwrap_or(options.hlsl.entry);
+            apply_flags(&mut options.hlsl, flags, effect_flags, version);
+            let text = unsafe { ffi::items(data, size) };
+            Dump::of(text, || profile.owned()).inspect(|dump| dump.write("-source.hlsl", text));
+            with_compiler(|compiler| {
+                let result = compiler.compile(text, &options);
+                let is_shown = |it: &&Diagnostic| version >= 42 || it.code().number() != TRUNCATION;
+                Ok(report(messages, result, compiler.diagnostics().iter().filter(is_shown))?.code)
+            })
+        })
+    }
+
+    #[unsafe(no_mangle)]
+    fn D3DPreprocess(
+        data: *const u8, size: usize, name: Text, macros: *const Macro, include: Include,
+        text: BlobOut, messages: BlobOut,
+    ) -> Outcome {
+        respond(text, messages, |messages| {
+            let result = dxshade::preprocess(unsafe { ffi::items(data, size) }, &source(name, macros, include));
+            let diagnostics = result.as_ref().map_or(Vec::new(), |output| output.diagnostics.clone());
+            Ok((report(messages, result, &diagnostics)?.text + "\0").into())
+        })
+    }
+
+    #[unsafe(no_mangle)]
+    fn D3DDisassemble(data: *const u8, size: usize, flags: u32, comments: Text, out: BlobOut) -> Outcome {
+        outcome(|| {
+            let (out, code) = (out.ok_or(E_INVALIDARG)?, unsafe { ffi::items(data, size) });
+            let mut options = ListingOptions::default();
+            [options.instruction_numbers, options.offsets, options.hexadecimal] = [0x4, 0x20, 0x80].map(|bit| flags & bit != 0);
+            let refusal = if code.is_empty() { E_INVALIDARG } else { E_FAIL };
+            let listing = dxshade::disassemble(code, &options).map_err(|_| refusal)?;
+            out.write(Blob::text(comments.owned().unwrap_or_default() + &listing));
+            Ok(())
+        })
+    }
+}
+
+/// Each blob is null unless there is something to put in it.
+fn respond(output: BlobOut, messages: BlobOut, job: impl FnOnce(&mut String) -> Result<Vec<u8>>) -> Outcome {
+    let (mut text, mut bytes) = (String::new(), None);
+    let outcome = outcome(|| job(&mut text).map(|output| bytes = Some(output)));
+    if let Some(output) = output {
+        output.write(bytes.map_or(ptr::null_mut(), Blob::binary));
+    }
+    let text = Some(text).filter(|text| !text.is_empty() && messages.is_some());
+    put(messages, text.map_or(ptr::null_mut(), Blob::text));
+    outcome
+}
+
+fn report<'a, T>(
+    messages: &mut String,
+    result: dxshade::Result<T>,
+    diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+) -> Result<T> {
+    let mut is_explained = false;
+    for diagnostic in diagnostics {
+        is_explained |= diagnostic.severity() == Severity::Error;
+        let _ = writeln!(messages, "{diagnostic}");
+    }
+    result.map_err(|error| {
+        if !is_explained {
+            let _ = writeln!(messages, "error {error}");
+        }
+        E_FAIL
+    })
+}
+
+/// `macros` is null, or ends in one that has no name.
+fn source(name: Text, macros: *const Macro, include: Include) -> Hlsl {
+    let mut hlsl = Hlsl::default();
+    let macros = (0..).map_while(|index| unsafe { ffi::items(macros, index + 1) }.last());
+    hlsl.defines = include::defines(macros.take_while(|it| it.name.bytes().is_some()));
+    hlsl.name = name.owned().unwrap_or_default();
+    hlsl.includes = match include.0.addr() {
+        0 => None,
+        STANDARD_FILE_INCLUDE => Some(include::from_files()),
+        _ => Some(include::through(include)),
+    };
+    hlsl
+}
+
+fn apply_flags(hlsl: &mut Hlsl, flags: u32, effect_flags: u32, version: u32) {
+    let switches = [
+        (&mut hlsl.row_major, flags & 0x8),
+        (&mut hlsl.backwards_compatible, flags & 0x1000),
+        (&mut hlsl.ieee_strict, flags & 0x2000),
+        (&mut hlsl.warnings_are_errors, flags & 0x4_0000),
+        (&mut hlsl.unbounded_tables, flags & 0x10_0000),
+        (&mut hlsl.child_effect, effect_flags & 0x1),
+        (&mut hlsl.slow_effect, effect_flags & 0x2),
+        (&mut hlsl.root_signature_1_0, effect_flags & 0x10),
+    ];
+    switches.into_iter().for_each(|(switch, bit)| *switch = bit != 0);
+    hlsl.flow_control = match flags & 0x600 {
+        0x200 => FlowControl::Avoid,
+        0x400 => FlowControl::Prefer,
+        _ => FlowControl::Automatic,
+    };
+    (hlsl.writable_uniforms, hlsl.keep_empty_buffers) = (version < 37, version <= 39);
+}
+
+/// A pointer to an `ID3DInclude`, which has only these two methods.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Include(*const *const IncludeMethods);
+
+#[repr(C)]
+struct IncludeMethods(Open, Close);
+
+const STANDARD_FILE_INCLUDE: usize = 1;
+
+winapi! {
+    type Open = fn(Include, u32, Text, *const u8, *mut *const u8, *mut u32) -> Outcome;
+    type Close = fn(Include, *const u8) -> Outcome;
+}
+
+impl Handler for Include {
+    fn open(&self, name: Text, is_system: bool, parent: *const u8) -> Option<Code> {
+        let (mut start, mut size) = (ptr::null(), 0);
+        let outcome = unsafe { ((**self.0).0)(*self, is_system.into(), name, parent, &mut start, &mut size) };
+        (outcome.0 >= 0).then(|| unsafe { Code::new(start, size as usize) })
+    }
+
+    fn close(&self, file: Code) {
+        unsafe { ((**self.0).1)(*self, file.start) };
+    }
+}

@@ -1,0 +1,267 @@
+//! Root signatures of versions 1.0 and 1.1, to and from the ABI's structures.
+//!
+//! The two versions differ only by a word of flags in ranges and in root descriptors, so one set of types serves both.
+
+use std::ffi::c_int;
+
+use dxshade::root_signature::*;
+
+use crate::ffi::{self, Code, Out};
+use crate::messages::{Failure, Result, Status, call, required};
+
+/// A count and then a pointer.
+#[repr(C)]
+struct Counted<T> {
+    count: u32,
+    first: *const T,
+}
+
+impl<T> Clone for Counted<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Counted<T> {}
+
+impl<T> Counted<T> {
+    fn new(items: Vec<T>) -> Self {
+        Self { count: items.len() as u32, first: ffi::hand_over(items) }
+    }
+
+    fn items(&self) -> &[T] {
+        unsafe { ffi::items(self.first, self.count as usize) }
+    }
+}
+
+#[repr(C)]
+struct Description {
+    version: u32,
+    parameters: Counted<RootParameter>,
+    static_samplers: Counted<Sampler>,
+    flags: u32,
+}
+
+#[repr(C)]
+struct RootParameter {
+    kind: u32,
+    contents: Contents,
+    visibility: u32,
+}
+
+#[repr(C)]
+union Contents {
+    /// Type, count, register, space and offset.
+    ranges_1_0: Counted<[u32; 5]>,
+    /// Flags come before the offset.
+    ranges_1_1: Counted<[u32; 6]>,
+    /// Register and space, then the count of constants or the flags of a descriptor.
+    words: [u32; 3],
+}
+
+#[repr(C)]
+struct Sampler {
+    filter: u32,
+    address: [u32; 3],
+    mip_lod_bias: f32,
+    max_anisotropy: u32,
+    comparison: u32,
+    border_colour: u32,
+    min_lod: f32,
+    max_lod: f32,
+    register: u32,
+    space: u32,
+    visibility: u32,
+}
+
+/// `vkd3d_shader_root_parameter_type`.
+const TABLE: u32 = 0;
+const CONSTANTS: u32 = 1;
+const DESCRIPTORS: [(u32, RegisterClass); 3] =
+    [(2, RegisterClass::Cbv), (3, RegisterClass::Srv), (4, RegisterClass::Uav)];
+
+const REDUCTION_BITS: u32 = 0x180;
+
+#[unsafe(no_mangle)]
+extern "C" fn vkd3d_shader_parse_root_signature(
+    dxbc: Option<&Code>,
+    out: Out<Description>,
+    messages: Out<*const u8>,
+) -> c_int {
+    call(messages, |_| {
+        let out = required(out, "root_signature")?.write(Description::EMPTY);
+        let signature = RootSignature::from_bytes(required(dxbc, "dxbc")?.bytes()).map_err(Failure::of_container)?;
+        if signature.version > Version::V1_1 {
+            return Err(Failure::new(Status::NotImplemented, "the interface has no root signatures past version 1.1"));
+        }
+        *out = describe(&signature);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn vkd3d_shader_serialize_root_signature(
+    given: Option<&Description>,
+    out: Out<Code>,
+    messages: Out<*const u8>,
+) -> c_int {
+    call(messages, |_| {
+        let out = required(out, "dxbc")?.write(Code::EMPTY);
+        *out = Code::binary(read(required(given, "root_signature")?)?.to_bytes().map_err(Failure::of_container)?);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn vkd3d_shader_convert_root_signature(
+    out: Out<Description>,
+    to: u32,
+    given: Option<&Description>,
+) -> c_int {
+    call(None, |_| {
+        let (out, signature, to) = (required(out, "dst")?, read(required(given, "src")?)?, version(to)?);
+        if signature.version == to {
+            return Err(Failure::argument("the root signature has that version already"));
+        }
+        out.write(describe(&signature.convert(to).map_err(Failure::of_container)?));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn vkd3d_shader_free_root_signature(description: Option<&mut Description>) {
+    let Some(description) = description.filter(|description| version(description.version).is_ok()) else { return };
+    let Description { parameters, static_samplers, .. } = std::mem::replace(description, Description::EMPTY);
+    unsafe {
+        parameters.items().iter().filter(|it| it.kind == TABLE).for_each(|it| ffi::free(it.contents.ranges_1_0.first));
+        ffi::free(parameters.first);
+        ffi::free(static_samplers.first);
+    }
+}
+
+impl Description {
+    const EMPTY: Self = Self {
+        version: 0,
+        parameters: Counted { count: 0, first: std::ptr::null() },
+        static_samplers: Counted { count: 0, first: std::ptr::null() },
+        flags: 0,
+    };
+}
+
+fn known<T>(what: &str, number: u32, from_number: impl Fn(u32) -> Option<T>) -> Result<T> {
+    from_number(number).ok_or_else(|| Failure::argument(format_args!("there is no {what} {number:#x}")))
+}
+
+fn version(number: u32) -> Result<Version> {
+    known("root signature version", number, |number| Version::from_number(number).filter(|&it| it <= Version::V1_1))
+}
+
+fn read(description: &Description) -> Result<RootSignature> {
+    let (mut signature, version) = (RootSignature::default(), version(description.version)?);
+    (signature.version, signature.flags) = (version, RootFlags::from_bits_retain(description.flags));
+    signature.parameters =
+        description.parameters.items().iter().map(|it| read_parameter(it, version)).collect::<Result<_>>()?;
+    signature.static_samplers = description.static_samplers.items().iter().map(read_sampler).collect::<Result<_>>()?;
+    Ok(signature)
+}
+
+fn read_parameter(RootParameter { kind, contents, visibility }: &RootParameter, version: Version) -> Result<Parameter> {
+    let kind = match (*kind, version) {
+        (TABLE, Version::V1_0) => {
+            let ranges = unsafe { contents.ranges_1_0.items() }.iter();
+            ParameterKind::Table(
+                ranges.map(|&[a, b, c, d, offset]| read_range([a, b, c, d, 0, offset])).collect::<Result<_>>()?,
+            )
+        }
+        (TABLE, _) => ParameterKind::Table(
+            unsafe { contents.ranges_1_1.items() }.iter().copied().map(read_range).collect::<Result<_>>()?,
+        ),
+        (CONSTANTS, _) => {
+            let [register, space, count] = unsafe { contents.words };
+            ParameterKind::Constants { register, space, count }
+        }
+        (kind, _) => {
+            let &(_, class) =
+                known("type of root parameter", kind, |kind| DESCRIPTORS.iter().find(|row| row.0 == kind))?;
+            let (register, space) = unsafe { (contents.words[0], contents.words[1]) };
+            let flags = if version == Version::V1_0 { 0 } else { unsafe { contents.words[2] } };
+            ParameterKind::Descriptor { class, register, space, flags: DescriptorFlags::from_bits_retain(flags) }
+        }
+    };
+    Ok(Parameter { visibility: known("visibility", *visibility, Visibility::from_number)?, kind })
+}
+
+fn read_range([kind, count, register, space, flags, offset]: [u32; 6]) -> Result<DescriptorRange> {
+    let mut range = DescriptorRange::new(known("type of range", kind, RegisterClass::from_number)?, register);
+    (range.count, range.space, range.offset, range.flags) =
+        (count, space, offset, DescriptorFlags::from_bits_retain(flags));
+    Ok(range)
+}
+
+fn read_sampler(given: &Sampler) -> Result<StaticSampler> {
+    let mut sampler = StaticSampler::default();
+    sampler.filter = known("filter", given.filter & !REDUCTION_BITS, Filter::from_number)?;
+    sampler.reduction = known("filter", given.filter & REDUCTION_BITS, Reduction::from_number)?;
+    for (mode, number) in sampler.address.iter_mut().zip(given.address) {
+        *mode = known("address mode", number, AddressMode::from_number)?;
+    }
+    sampler.comparison = known("comparison", given.comparison, Comparison::from_number)?;
+    sampler.border_color = known("border colour", given.border_colour, BorderColor::from_number)?;
+    sampler.visibility = known("visibility", given.visibility, Visibility::from_number)?;
+    (sampler.register, sampler.space, sampler.max_anisotropy) = (given.register, given.space, given.max_anisotropy);
+    (sampler.mip_lod_bias, sampler.min_lod, sampler.max_lod) = (given.mip_lod_bias, given.min_lod, given.max_lod);
+    Ok(sampler)
+}
+
+fn describe(signature: &RootSignature) -> Description {
+    Description {
+        version: signature.version as u32,
+        parameters: Counted::new(
+            signature.parameters.iter().map(|it| describe_parameter(it, signature.version)).collect(),
+        ),
+        static_samplers: Counted::new(signature.static_samplers.iter().map(describe_sampler).collect()),
+        flags: signature.flags.bits(),
+    }
+}
+
+fn describe_parameter(parameter: &Parameter, version: Version) -> RootParameter {
+    let (kind, contents) = match parameter.kind {
+        ParameterKind::Table(ref ranges) => {
+            let ranges =
+                ranges.iter().map(|it| [it.class as u32, it.count, it.register, it.space, it.flags.bits(), it.offset]);
+            let contents = match version {
+                Version::V1_0 => Contents {
+                    ranges_1_0: Counted::new(ranges.map(|[a, b, c, d, _, offset]| [a, b, c, d, offset]).collect()),
+                },
+                _ => Contents { ranges_1_1: Counted::new(ranges.collect()) },
+            };
+            (TABLE, contents)
+        }
+        ParameterKind::Constants { register, space, count } => {
+            (CONSTANTS, Contents { words: [register, space, count] })
+        }
+        ParameterKind::Descriptor { class, register, space, flags } => {
+            let kind = DESCRIPTORS.iter().find(|row| row.1 == class).map_or(u32::MAX, |row| row.0);
+            (kind, Contents { words: [register, space, flags.bits()] })
+        }
+        _ => (u32::MAX, Contents { words: [0; 3] }),
+    };
+    RootParameter { kind, contents, visibility: parameter.visibility as u32 }
+}
+
+fn describe_sampler(sampler: &StaticSampler) -> Sampler {
+    let &StaticSampler { mip_lod_bias, max_anisotropy, min_lod, max_lod, register, space, .. } = sampler;
+    Sampler {
+        filter: sampler.filter as u32 | sampler.reduction as u32,
+        address: sampler.address.map(|mode| mode as u32),
+        mip_lod_bias,
+        max_anisotropy,
+        comparison: sampler.comparison as u32,
+        border_colour: sampler.border_color as u32,
+        min_lod,
+        max_lod,
+        register,
+        space,
+        visibility: sampler.visibility as u32,
+    }
+}
