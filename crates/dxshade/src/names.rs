@@ -31,7 +31,7 @@ pub(crate) fn from_bytecode<'a>(bytecode: &'a [u8], interface: &mut Interface) -
 pub(crate) fn from_source(interface: &Interface) -> impl Iterator<Item = Constant<'_>> {
     let buffers = interface.resources.enumerate().filter(|(_, resource)| resource.class == RegisterClass::Cbv);
     buffers.flat_map(|(buffer, resource)| {
-        let variables = resource.layout.iter().flat_map(|layout| &layout.variables).filter(|variable| variable.used);
+        let variables = resource.layout.iter().flat_map(|layout| &layout.variables);
         variables.map(move |it| Constant { buffer, offset: it.offset, size: it.size, name: &it.name })
     })
 }

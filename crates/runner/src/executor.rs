@@ -59,6 +59,8 @@ pub(crate) enum Work<'a> {
 pub(crate) struct Program {
     pub modules: Vec<(Stage, Rc<[u8]>)>,
     pub descriptors: Vec<Descriptor>,
+    /// The name of each binding in the text, and its number, for a version of GLSL that cannot say that itself.
+    pub names: Vec<(String, u32)>,
     pub attributes: Vec<Attribute>,
     pub push_constants: Vec<u8>,
     /// The threads in a group of a compute shader.

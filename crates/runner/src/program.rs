@@ -41,6 +41,7 @@ impl Bound {
         for binding in &output.bindings {
             program.descriptors.extend(self.descriptors(binding, &output)?);
         }
+        program.names.extend(output.binding_names.iter().cloned().zip(output.bindings.iter().map(|it| it.binding)));
         if output.stage == dxshade::Stage::Vertex {
             program.attributes = output.inputs.iter().map(|input| self.attribute(input)).collect();
         }

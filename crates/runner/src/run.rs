@@ -38,6 +38,9 @@ pub(crate) struct Arguments {
     route: Route,
     #[arg(long, default_value = "spirv")]
     target: Target,
+    /// JSON to lay over the options of every translation, as an `[options]` section does
+    #[arg(long, value_name = "JSON")]
+    options: Option<String>,
     /// Seconds without a result after which a file counts as hung
     #[arg(long, default_value_t = 120)]
     timeout: u64,
@@ -77,7 +80,7 @@ fn steps<'a>(file: &'a TestFile, arguments: &Arguments) -> Vec<Step<'a>> {
 fn run_as_child(arguments: &Arguments, compiler: &CompilerArguments, suite: &Suite, name: &str) -> Result<()> {
     let file = suite.load(name)?;
     let compiler = Compiler::new(compiler, arguments.route.hlsl, &file.references);
-    let mut session = Session::new(arguments.target, compiler)?;
+    let mut session = Session::new(arguments.target, arguments.options.as_deref(), compiler)?;
     for step in steps(&file, arguments) {
         if let Some(outcome) = session.step(&step)? {
             println!("{}", serde_json::to_string(&outcome)?);

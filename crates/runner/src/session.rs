@@ -34,14 +34,14 @@ pub(crate) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(target: Target, compiler: Compiler<'a>) -> Result<Self> {
+    pub(crate) fn new(target: Target, overlay: Option<&str>, compiler: Compiler<'a>) -> Result<Self> {
         let (raster, uniforms, specialization) = Default::default();
         Ok(Self {
             target,
             compiler,
             bound: Bound::new(target.open()?),
             raster,
-            folded: FoldedState::new(target),
+            folded: FoldedState::new(target, overlay)?,
             uniforms,
             specialization,
             missing: None,
@@ -141,7 +141,9 @@ impl<'a> Session<'a> {
 
     fn draw(&mut self, draw: Draw, selection: &Selection) -> Result<()> {
         self.provide_render_target()?;
-        let program = self.program(selection, Some(draw.topology))?;
+        let mut program = self.program(selection, Some(draw.topology))?;
+        // OpenGL would want its inputs written all the same.
+        program.modules.retain(|module| module.0 != Stage::Pixel || self.raster.stream.is_some());
         // Direct3D 9 has its pixel centres at whole numbers.
         self.raster.viewport_shift = if selection.dialect.model.major < 4 { 0.5 } else { 0.0 };
         self.bound.executor.execute(Work::Draw(&program, &self.raster, draw))

@@ -16,10 +16,12 @@ pub(crate) struct FoldedState {
 }
 
 impl FoldedState {
-    pub(crate) fn new(target: Target) -> Self {
+    pub(crate) fn new(target: Target, overlay: Option<&str>) -> Result<Self> {
         let mut options = target.options();
         options.msl.check_bounds = true;
-        Self { options, planes: [None; 8] }
+        let mut json = serde_json::to_value(options)?;
+        lay_over(&mut json, &serde_json::from_str(overlay.unwrap_or("{}"))?);
+        Ok(Self { options: serde_json::from_value(json).context("in --options")?, planes: [None; 8] })
     }
 
     pub(crate) fn apply(&mut self, change: LegacyChange) {

@@ -8,8 +8,8 @@ dxshade_base::errors! {
     Unsupported 5505 too_early(target: &str, feature: &str, lowest: &str)
         "{target} has no {feature}; the lowest version that has is {lowest}";
     Unsupported 5506 system_value(language: &str, name: &str) "{language} has no `{name}` of this type in this stage";
-    Unsupported 5507 unbounded(language: &str)
-        "{language} has no arrays of descriptors without a size; an entry of `bindings.map` can give the range one";
+    Unsupported 5507 unbounded()
+        "GLSL has no arrays of descriptors without a size; an entry of `bindings.map` can give the range one";
     Invalid 5508 no_such_glsl(version: u32)
         "`glsl.version` is {version}, but must be 330, 400, 410 and so on to 460, or for OpenGL ES 300, 310 or 320";
     Invalid 5509 no_such_msl(version: u32) "`msl.version` is {version}, but must be 210, for Metal 2.1, or more";

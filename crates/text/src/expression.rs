@@ -37,6 +37,8 @@ bitflags::bitflags! {
         /// It is more than a name or a part of one, and so is not to be written twice.
         const COMPUTED = 4;
         const SIGNED = 8;
+        /// It is a row of a constant buffer whose lanes have names of their own.
+        const SPLIT = 16;
     }
 }
 
@@ -123,7 +125,7 @@ impl<D: Dialect> Printer<'_, D> {
 
     #[inline(always)]
     pub(crate) fn end(&mut self) -> Expr {
-        Expr { end: self.scratch.len() as u32, traits: self.open.traits - Traits::SIGNED, ..self.open }
+        Expr { end: self.scratch.len() as u32, traits: self.open.traits - Traits::SIGNED - Traits::SPLIT, ..self.open }
     }
 
     /// The text of a value, signed or not as it came.
@@ -242,8 +244,9 @@ pieces! {
         printer.scratch.push_part(&[b'.', x, y, z, w], 1 + usize::from(count))
     };
     Subscript => |Subscript(index), printer| match printer.module.as_u32(index) {
-        Some(constant @ ..0x8000_0000) => printer.put(("[", constant, "]")),
-        _ => printer.put(("[", Operand(index, printer.exprs[index].is_signed(), Level::Choice), "]")),
+        // Nothing is so long, and GLSL refuses a constant that it takes for negative.
+        Some(constant) => printer.put(("[", constant.min(0x0fff_ffff), "]")),
+        None => printer.put(("[", Operand(index, printer.exprs[index].is_signed(), Level::Choice), "]")),
     };
 }
 

@@ -3,7 +3,7 @@
 //! The passes have reduced exits to `break` and `continue`. A phi is a variable, declared before its region, which
 //! each exit assigns. `loops` has what is particular to loops.
 
-use dxshade_ir::{Inst, Op, Scalar, Value};
+use dxshade_ir::{Inst, Op, Type, Value};
 
 use crate::expression::{Expr, WithSign};
 use crate::loops::{Loop, Shape};
@@ -51,7 +51,7 @@ impl<D: Dialect> Printer<'_, D> {
             Op::Else => self.begin_else(value, inst),
             Op::Loop => self.begin_loop(value, inst),
             Op::Continuing => self.begin_continuing(),
-            Op::Switch => self.begin_switch(inst),
+            Op::Switch => self.begin_switch(value, inst),
             Op::Case => self.begin_case(value, inst),
             Op::End => self.end_region(inst),
             Op::Break => self.break_out(inst),
@@ -187,34 +187,42 @@ impl<D: Dialect> Printer<'_, D> {
         self.open_part(header);
     }
 
-    fn begin_switch(&mut self, inst: &Inst) {
-        let (end, mut selector) = (self.top().end, self.expr(inst.operand(0)));
+    /// GLSL switches only on words, so any other selector first picks the number of its case.
+    fn begin_switch(&mut self, marker: Value, inst: &Inst) {
+        let (module, end, mut selector) = (self.module, self.top().end, self.expr(inst.operand(0)));
         self.declare_phis(end);
-        match selector.ty.scalar {
-            Scalar::I64 if !D::SYNTAX.is_cpp => selector = self.lacks("switch on 64 bits"),
-            Scalar::I16 => selector = self.text(("uint(", WithSign(selector, false), ")")),
-            _ => {}
+        if selector.ty != Type::I32 {
+            let (wide, none) = (self.pin(selector), self.text("0u").of(Type::I32));
+            selector = self.variable(none);
+            for case in module.later_markers(marker).filter(|&case| case != end) {
+                for &constant in module.list(&module[case]) {
+                    let test = ("if (", WithSign(wide, false), " == ", constant, ") ");
+                    self.line((test, selector, " = ", case.0 - marker.0, "u;"));
+                }
+            }
         }
         self.line(("switch (", WithSign(selector, false), ") {"));
     }
 
     fn begin_case(&mut self, value: Value, inst: &Inst) {
-        if value.0 != inst.operand(0).0 + 1 {
+        let number = value.0 - inst.operand(0).0;
+        if inst.aux == 0 && self.module.list(inst).is_empty() {
+            // Nothing leads here.
+            self.current = Value(inst.next_marker().0 - 1);
+            return;
+        } else if self.top().part > 0 {
             self.close_part("}");
         }
-        let mut label = Expr::NONE;
-        for &constant in self.module.list(inst).iter().filter(|_| inst.aux == 0) {
-            if !label.is_none() {
-                self.line(label);
+        let label = match self.module.list(inst) {
+            [others @ .., last] if inst.aux == 0 && self.module.ty(*last) == Type::I32 => {
+                for &other in others {
+                    self.line(("case ", other, ":"));
+                }
+                self.text(("case ", *last, ":"))
             }
-            label = match &self.module[constant] {
-                short if short.ty.scalar == Scalar::I16 => self.text(("case ", short.bits() as u32, "u:")),
-                _ => self.text(("case ", constant, ":")),
-            };
-        }
-        if inst.aux != 0 {
-            label = self.text("default:");
-        }
+            [_, ..] if inst.aux == 0 => self.text(("case ", number, "u:")),
+            _ => self.text("default:"),
+        };
         self.open_part(label);
     }
 

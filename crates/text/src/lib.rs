@@ -8,6 +8,7 @@
 //! instruction first needs them.
 
 mod buffer;
+mod compose;
 mod constants;
 mod errors;
 mod expression;

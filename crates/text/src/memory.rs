@@ -12,7 +12,12 @@ impl<D: Dialect> Printer<'_, D> {
         if self.lists.variables[id].is_none() {
             self.lists.variables[id] = self.declare_array(id);
         }
-        self.computed((self.lists.variables[id], Subscript(index)))
+        // An atomic out of range is undefined, but must still compile.
+        let (array, last) = (self.lists.variables[id], self.module.variables[id].padded_length().saturating_sub(1));
+        match self.module.as_u32(index) {
+            Some(constant) => self.computed((array, "[", constant.min(last), "]")),
+            None => self.computed((array, Subscript(index))),
+        }
     }
 
     pub(crate) fn load_variable(&mut self, inst: &Inst) -> Expr {

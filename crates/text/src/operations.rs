@@ -12,7 +12,7 @@
 
 use dxshade_ir::{Flags, Inst, Op, Scalar, Type, Value};
 
-use crate::expression::{Expr, Lanes, Level, Operand, Tight, Traits, TypeName};
+use crate::expression::{Expr, Level, Operand, Traits, TypeName};
 use crate::printer::{Dialect, Printer};
 
 #[derive(Clone, Copy)]
@@ -189,58 +189,5 @@ impl<D: Dialect> Printer<'_, D> {
             _ => inst = Inst::new(Op::Not, Type::BOOL, [condition]),
         }
         self.operation(&inst).unwrap_or_default()
-    }
-
-    /// A swizzle, or a constructor with one argument for each run of lanes that come from one value.
-    #[inline]
-    pub(crate) fn compose(&mut self, inst: &Inst) -> Expr {
-        let (first, count) = (inst.operand(0), inst.ty.lanes);
-        let source = self.exprs[first];
-        if source.is_none() || inst.operands().any(|other| other != first) {
-            return self.construct(inst);
-        }
-        let is_signed = source.is_signed();
-        match source.ty.lanes {
-            1 if count == 1 => source,
-            1 => self.text((TypeName(inst.ty, is_signed), "(", source, ")")).signed(is_signed),
-            _ => {
-                let lanes = [0, 1, 2, 3].map(|lane| inst.source(lane).position());
-                self.text((Tight(source), Lanes(lanes, count))).signed(is_signed)
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn construct(&mut self, inst: &Inst) -> Expr {
-        self.begin();
-        self.put((inst.ty, "("));
-        let mut lane = 0;
-        while lane < inst.ty.lanes {
-            self.put((lane > 0).then_some(", "));
-            let source = inst.source(lane);
-            if let Some(bits) = self.module.lane_bits(source) {
-                self.put_scalar(inst.ty.scalar, bits, false);
-                lane += 1;
-                continue;
-            }
-            let run =
-                (lane..inst.ty.lanes).take_while(|&next| inst.source(next).value() == source.value()).count() as u8;
-            let (expr, part) = (self.exprs[source.value()], inst.ty.scalar.times(run));
-            let lanes = [0, 1, 2, 3].map(|offset| inst.source((lane + offset) % 4).position());
-            let is_whole = run == expr.ty.lanes && (0..run).all(|offset| lanes[usize::from(offset)] == offset);
-            // Metal converts no vector that is a part of another.
-            let is_wrapped = expr.is_signed() || expr.ty.lanes == 1 && run > 1;
-            self.put(is_wrapped.then_some((part, "(")));
-            if is_whole || expr.ty.lanes == 1 {
-                self.put(expr)
-            } else {
-                self.put((Tight(expr), Lanes(lanes, run)))
-            }
-            self.put(is_wrapped.then_some(")"));
-            lane += run;
-        }
-        self.put(")");
-        self.open.traits |= Traits::COMPUTED;
-        self.end()
     }
 }

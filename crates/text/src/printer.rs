@@ -206,6 +206,7 @@ impl<D: Dialect> Printer<'_, D> {
                 self.structure(value, inst);
                 Expr::NONE
             }
+            Op::Bitcast if let Some(row) = self.bitcast_split_row(inst) => row,
             Op::Bitcast => {
                 let operand = self.expr(inst.operand(0));
                 D::bitcast(self, operand, inst.ty)

@@ -21,7 +21,7 @@ pub fn number_bindings(layout: &mut Layout, bindings: &Bindings, language: Langu
     let mut next = [bindings.first_binding; 4];
     for descriptor in layout.descriptors.iter_mut().filter(|it| it.binding.kind != BindingKind::Parameters) {
         let series = match (language, descriptor.binding.descriptor) {
-            (Language::Msl(options), _) if options.argument_buffers => 0,
+            (Language::Msl(options), _) if options.argument_buffers || descriptor.array == Some(UNBOUNDED) => 0,
             (_, UniformBuffer) | (Language::Msl(_), StorageBuffer) => 0,
             (_, StorageBuffer | Sampler) => 1,
             (Language::Glsl(_), StorageImage | StorageTexelBuffer) => 2,
@@ -70,7 +70,7 @@ pub(crate) struct Declaration<'a> {
     pub(crate) resource: &'a Resource,
     /// The number of its first element.
     pub(crate) number: u32,
-    /// How many it has, if it is an array.
+    /// How many it has, or [`UNBOUNDED`], if it is an array.
     pub(crate) length: Option<u32>,
     pub(crate) texels: Texels,
     /// The source's name and the register.
@@ -157,7 +157,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
         });
         if let Some(element) = element {
             let is_pointer = D::SYNTAX.is_cpp && descriptor.binding.descriptor == DescriptorType::UniformBuffer;
-            expr = self.text((is_pointer.then_some("(*"), expr, "[", element, "]", is_pointer.then_some(")")));
+            let member = (descriptor.array == Some(UNBOUNDED)).then_some(".value");
+            expr = self.text((is_pointer.then_some("(*"), expr, "[", element, "]", member, is_pointer.then_some(")")));
         }
         let (resource, binding) = (&self.module.interface.resources[descriptor.resource], &descriptor.binding);
         let (kind, texels) = (binding.descriptor, Texels::of(resource, binding));
@@ -192,11 +193,11 @@ impl<'a, D: Dialect> Printer<'a, D> {
     fn describe(&mut self, index: usize) -> Declaration<'a> {
         let (descriptor, interface) = (&self.job.layout.descriptors[index], &self.module.interface);
         let (binding, resource) = (&descriptor.binding, &interface.resources[descriptor.resource]);
-        if descriptor.array == Some(UNBOUNDED) {
-            self.refuse(errors::unbounded(D::SYNTAX.name));
-        }
         // Ranges that share a mapped array each declare their own part of it.
-        let length = descriptor.array.map(|length| length.saturating_sub(binding.array_offset).clamp(1, binding.count));
+        let length = descriptor.array.map(|length| match length {
+            UNBOUNDED => UNBOUNDED,
+            _ => length.saturating_sub(binding.array_offset).clamp(1, binding.count),
+        });
 
         let key = (binding.kind, binding.space, binding.register, binding.sampler);
         let count = *self.lists.resources.registers.entry(key).and_modify(|count| *count += 1).or_insert(1);

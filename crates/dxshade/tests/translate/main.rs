@@ -1,4 +1,4 @@
-//! Bytecode to SPIR-V through the public API: what is refused and how, the limits, and the form of the output.
+//! Bytecode to SPIR-V and text through the public API: what is refused and how, the limits, and the form of the output.
 
 mod errors;
 mod files;
@@ -6,6 +6,7 @@ mod limits;
 mod mutation;
 mod options;
 mod output;
+mod text;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

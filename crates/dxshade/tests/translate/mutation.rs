@@ -1,4 +1,4 @@
-//! Damaged shaders under random options give valid SPIR-V or an error, never a panic or an internal error, and leave
+//! Damaged shaders under random options give valid output or an error, never a panic or an internal error, and leave
 //! nothing behind in the compiler. `DXSHADE_MUTATIONS` asks for a longer run, and `DXSHADE_SHADERS` names a folder of
 //! more `.dxbc` files to damage. Each input that fails is kept in `target/tmp`.
 
@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use base64::prelude::*;
-use dxshade::{Compiler, ErrorKind, Options};
+use dxshade::{Compiler, ErrorKind, Options, Output, Target};
 use dxshade_container::{Container, Tag, signature, write_container};
 use dxshade_sm4::{Kind, Opcode, Program, words};
 use fastrand::Rng;
 
-use crate::{in_repository, options, validate};
+use crate::{in_repository, options, text, validate};
 
 /// A container, with its program cut into instructions.
 #[derive(Clone)]
@@ -108,24 +108,35 @@ fn shaders() -> Vec<Shader> {
     all.iter().filter_map(|bytes| Shader::parse(bytes)).filter(|shader| !shader.instructions.is_empty()).collect()
 }
 
-/// Whether the input is accepted, or what is wrong with the outcome.
-fn check(compiler: &mut Compiler, input: &[u8], options: &Options) -> Result<bool, String> {
+/// The output if the input is accepted, or what is wrong with the outcome.
+fn compile(compiler: &mut Compiler, input: &[u8], options: &Options) -> Result<Option<Output>, String> {
     let outcome = catch_unwind(AssertUnwindSafe(|| compiler.compile(input, options))).map_err(|_| "a panic")?;
     if outcome != dxshade::compile(input, options) {
         return Err("a used compiler differs from a fresh one".into());
     }
     match outcome {
-        Ok(output) => validate(&output.code, options.spirv.environment).map(|()| true),
+        Ok(output) => Ok(Some(output)),
         Err(error) if error.kind() == ErrorKind::Internal => Err(error.to_string()),
-        Err(_) => Ok(false),
+        Err(_) => Ok(None),
     }
+}
+
+/// Whether the input is accepted. Its GLSL is added to `texts`, to be validated with the others.
+fn check(compiler: &mut Compiler, input: &[u8], mut options: Options, texts: &mut Vec<Output>) -> Result<bool, String> {
+    let Some(module) = compile(compiler, input, &options)? else { return Ok(false) };
+    validate(&module.code, options.spirv.environment)?;
+    options.target = Target::Msl;
+    compile(compiler, input, &options)?;
+    options.target = Target::Glsl;
+    texts.extend(compile(compiler, input, &options)?);
+    Ok(true)
 }
 
 #[test]
 fn damaged_shaders_are_translated_or_refused() {
     let rounds: u64 = env::var("DXSHADE_MUTATIONS").map_or(600, |rounds| rounds.parse().unwrap());
     let (shaders, mut compiler) = (shaders(), Compiler::new());
-    let (mut accepted, mut faults) = (0, 0);
+    let (mut accepted, mut faults, mut texts) = (0, 0, Vec::new());
     for seed in 0..rounds {
         let mut random = Rng::with_seed(seed);
         let mut shader = random.choice(&shaders).unwrap().clone();
@@ -134,7 +145,7 @@ fn damaged_shaders_are_translated_or_refused() {
             shader.damage(&mut random, donor);
         }
         let options = if random.bool() { options::at_random(&mut random) } else { Options::default() };
-        match check(&mut compiler, &shader.to_bytes(), &options) {
+        match check(&mut compiler, &shader.to_bytes(), options.clone(), &mut texts) {
             Ok(is_accepted) => accepted += u64::from(is_accepted),
             Err(fault) => {
                 let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutation-{seed}"));
@@ -146,5 +157,7 @@ fn damaged_shaders_are_translated_or_refused() {
         }
     }
     assert_eq!(faults, 0);
+    let faults = text::faults(&texts);
+    assert!(faults.is_empty(), "{faults}");
     assert!((rounds / 4..rounds * 3 / 4).contains(&accepted), "{accepted} of {rounds} accepted");
 }

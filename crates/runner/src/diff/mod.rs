@@ -21,8 +21,8 @@ use anyhow::{Context, Result};
 use dxshade::reflection::{Element, Reflection, SystemValue};
 
 use crate::program::Bound;
-use crate::target::Target;
 use crate::script::Slot;
+use crate::target::Target;
 use data::{Data, Word};
 use rig::Rig;
 use scene::{Observation, Scene};
@@ -44,6 +44,9 @@ pub(crate) struct Arguments {
     /// Keep integers to 0 and 1, and floats between them, so that no index leaves its array
     #[arg(long)]
     small: bool,
+    /// What B is translated to, and so what runs it
+    #[arg(long, default_value = "spirv")]
+    target: Target,
 }
 
 /// While the outputs prove nothing, the rounds are repeated with new data, up to this many times in all.
@@ -65,9 +68,12 @@ pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
         return Ok(DIFFERENT.into());
     }
     let mut bound = Bound::new(Target::Spirv.open()?);
+    let other = (arguments.target != Target::Spirv).then(|| arguments.target.open());
+    let mut other = other.transpose()?.map(Bound::new);
     let mut run = |rig: &Rig, rounds: Range<usize>, nudged| -> Result<Vec<Vec<Observation>>> {
+        let bound = other.as_mut().filter(|_| rig.target != Target::Spirv).unwrap_or(&mut bound);
         let run_round = |round| {
-            let mut scene = Scene::new(&mut bound, Data::new(arguments, round, nudged));
+            let mut scene = Scene::new(bound, Data::new(arguments, round, nudged));
             declare_resources(&mut scene, &a, &b)?;
             rig.run(&mut scene)?;
             scene.observe()
@@ -75,9 +81,9 @@ pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
         rounds.map(run_round).collect()
     };
     let guards = |shader, iterations| guards::can_guard(shader, [&a, &b]).then_some(iterations);
-    let a_rig = Rig::new(&a_code, [&a, &a], guards(&a, ITERATIONS)).context("A")?;
-    let nudged_rig = Rig::new(&a_code, [&a, &a], guards(&a, ITERATIONS / 3)).context("A")?;
-    let b_rig = Rig::new(&b_code, [&b, &a], guards(&b, ITERATIONS)).context("B")?;
+    let a_rig = Rig::new(&a_code, [&a, &a], guards(&a, ITERATIONS), Target::Spirv).context("A")?;
+    let nudged_rig = Rig::new(&a_code, [&a, &a], guards(&a, ITERATIONS / 3), Target::Spirv).context("A")?;
+    let b_rig = Rig::new(&b_code, [&b, &a], guards(&b, ITERATIONS), arguments.target).context("B")?;
 
     let is_constant =
         a.resources.is_empty() && a.inputs.iter().chain(&a.patch_constants).all(|input| input.used_mask == 0);

@@ -70,10 +70,10 @@ impl<'a> Scene<'a> {
     }
 
     fn read(&mut self, slot: Slot, stencil: bool) -> Result<Vec<u32>> {
-        let Resource { extent: [width, height, depth], layers, .. } = self.bound.resources[&slot];
+        let resource = &self.bound.resources[&slot];
         let mut words = Vec::new();
-        for layer in 0..depth * layers {
-            let bytes = self.bound.executor.read(&Region { slot, stencil, layer, rows: 0..height, columns: 0..width })?;
+        for layer in 0..resource.extent[2] * resource.layers {
+            let bytes = self.bound.executor.read(&Region { stencil, ..resource.region(slot, layer) })?;
             words.extend(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
         }
         Ok(words)

@@ -159,6 +159,7 @@ impl Function {
         resources: &Resources<'_>,
     ) -> Result<Self> {
         ensure!(!["simd_", "quad_"].iter().any(|it| text.contains(it)), CannotRun("SIMD-group operations"));
+        ensure!(!text.contains("Descriptor<"), CannotRun("ranges with no end"));
         ensure!(!text.contains("interpolant<"), CannotRun("interpolation at a chosen place"));
         let path = clang.build(text, &program.specialization)?;
         // SAFETY: the library was built from our header and harness, and `run` has this type there.
@@ -176,13 +177,14 @@ impl Function {
             next = start + if is_vector { 4 } else { member.length() as usize };
             (member, start)
         });
-        let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+        let count = |words: &[&str]| words.iter().map(|word| text.matches(word).count()).sum::<usize>();
         Ok(Self {
             run,
             arguments,
             inputs: declarations(text, "struct Inputs {"),
             outputs: outputs.collect(),
-            meets: has(&["threadgroup_barrier", "dfdx(", "dfdy(", "sample(", "sample_compare(", "_lod("]),
+            meets: count(&["threadgroup_barrier", "dfdx(", "dfdy(", "sample(", "sample_compare(", "_lod("])
+                > count(&[", level(", ", gradient"]),
             writes: text.lines().any(|line| line.trim_start().starts_with("device ") || line.contains("write>")),
             _kept: (library, binder.memories, binder.samplers),
         })

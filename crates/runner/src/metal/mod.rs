@@ -59,8 +59,10 @@ impl Cpu {
     fn settle(&mut self, region: &Region) -> Result<()> {
         let Bound { memory, pending } = self.bound(region.slot)?;
         if !pending.is_empty() {
-            ensure!(region.columns.len() * region.rows.len() <= MAX_PIXELS, CannotRun("probes of a whole target"));
-            for (x, y) in region.rows.clone().flat_map(|y| region.columns.clone().map(move |x| (x, y))) {
+            let size = memory.shape.format.bytes() as usize;
+            let columns = (region.bytes.start / size) as u32..region.bytes.end.div_ceil(size) as u32;
+            ensure!(columns.len() * region.rows.len() <= MAX_PIXELS, CannotRun("probes of a whole target"));
+            for (x, y) in region.rows.clone().flat_map(|y| columns.clone().map(move |x| (x, y))) {
                 if let Some(colour) = raster::colour(pending, region.slot.index, [x, y])? {
                     memory.write([x, y, 0], 0, colour);
                 }
@@ -74,14 +76,7 @@ impl Cpu {
             program.modules.iter().find(|module| module.0 == stage).ok_or(CannotRun("draws without both stages"))?;
         for descriptor in &program.descriptors {
             if let Some(bound) = self.resources.get(&descriptor.slot) {
-                let [width, height, _] = bound.memory.shape.extent;
-                self.settle(&Region {
-                    slot: descriptor.slot,
-                    stencil: false,
-                    layer: 0,
-                    rows: 0..height,
-                    columns: 0..width,
-                })?;
+                self.settle(&bound.memory.shape.region(descriptor.slot, 0))?;
                 self.bound(descriptor.slot)?.pending.clear();
             }
         }

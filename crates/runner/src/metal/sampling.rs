@@ -102,7 +102,9 @@ impl Lookup<'_> {
         }
         // The comparisons count from 1, with a bit each for less, equal and greater.
         let passing = self.sampler.comparison.unwrap_or(Comparison::Never) as i32 - 1;
-        let order = self.request.reference.partial_cmp(&f32::from_bits(texel[0]));
+        let (reference, is_fixed_point) = (self.request.reference, self.memory.shape.format.bits < 32);
+        let order =
+            if is_fixed_point { reference.clamp(0.0, 1.0) } else { reference }.partial_cmp(&f32::from_bits(texel[0]));
         [f32::from(order.is_some_and(|order| passing >> (order as i32 + 1) & 1 != 0)).to_bits(); 4]
     }
 }

@@ -29,6 +29,7 @@ use crate::script::{Region, Resource, Slot};
 const EXTENSIONS: &[(&str, &str)] = &[
     ("depth-bounds", ""),
     ("descriptor-indexing", ""),
+    ("descriptor-sets", ""),
     ("int64", "GL_ARB_gpu_shader_int64"),
     ("native-16-bit", "GL_EXT_shader_explicit_arithmetic_types"),
     ("rov", "GL_ARB_fragment_shader_interlock"),

@@ -8,7 +8,7 @@ use glow::HasContext;
 use super::context::Context;
 use super::memory::formats;
 use super::{OpenGl, compare_function};
-use crate::executor::{Descriptor, Program};
+use crate::executor::{CannotRun, Descriptor, Program};
 use crate::script::Sampler;
 
 /// Compiling is most of a test's time, and the next draw often wants the same program.
@@ -29,7 +29,7 @@ fn shader_type(stage: Stage) -> u32 {
 }
 
 /// The text of each stage, with its specialization constants defined after the first line.
-pub(super) fn sources(program: &Program) -> Vec<(Stage, String)> {
+fn sources(program: &Program) -> Vec<(Stage, String)> {
     let definitions = program.specialization.iter().map(|(id, bits)| format!("\n#define SPECIALIZATION_{id} {bits}u"));
     let definitions = definitions.collect::<String>() + "\n";
     let source = |text| String::from_utf8_lossy(text).replacen('\n', &definitions, 1);
@@ -43,6 +43,10 @@ unsafe fn link(gl: &Context, sources: Vec<(Stage, String)>) -> Result<Linked> {
         let shader = gl.create_shader(shader_type(*stage)).map_err(Error::msg)?;
         gl.shader_source(shader, source);
         gl.compile_shader(shader);
+        // Some tests use waves without saying so.
+        let lacks_waves =
+            source.contains("GL_KHR_shader_subgroup") && !gl.supported_extensions().contains("GL_KHR_shader_subgroup");
+        ensure!(!lacks_waves, CannotRun("wave operations"));
         ensure!(
             gl.get_shader_compile_status(shader),
             "the driver refuses the {stage}: {}",
@@ -62,12 +66,19 @@ unsafe fn link(gl: &Context, sources: Vec<(Stage, String)>) -> Result<Linked> {
 impl OpenGl {
     pub(super) unsafe fn bind(&mut self, program: &Program) -> Result<()> {
         let sources = sources(program);
+        let has_bindings = sources.iter().any(|(_, source)| source.contains("binding = "));
         let linked = match self.last_program.take() {
             Some(last) if last.sources == sources => last,
             _ => link(&self.gl, sources)?,
         };
         let (gl, handle) = (&self.gl, self.last_program.insert(linked).handle);
         gl.use_program(Some(handle));
+        for (name, unit) in program.names.iter().filter(|(name, _)| !has_bindings && !name.is_empty()) {
+            match gl.get_uniform_block_index(handle, name) {
+                Some(block) => gl.uniform_block_binding(handle, block, *unit),
+                None => gl.uniform_1_i32(gl.get_uniform_location(handle, name).as_ref(), *unit as i32),
+            }
+        }
         for (offset, &word) in (0..).step_by(4).zip(program.push_constants.as_chunks().0) {
             let uniform = gl.get_uniform_location(handle, &format!("push_constant_{offset}"));
             gl.uniform_1_u32(uniform.as_ref(), u32::from_le_bytes(word));

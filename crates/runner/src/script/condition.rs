@@ -21,6 +21,7 @@ const FEATURES: &[&str] = &[
     "clip-planes",
     "depth-bounds",
     "descriptor-indexing",
+    "descriptor-sets",
     "float64",
     "fog",
     "geometry-shader",

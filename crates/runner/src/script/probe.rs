@@ -68,16 +68,22 @@ pub(crate) struct Region {
     /// The layer of an array, or the slice of a volume.
     pub layer: u32,
     pub rows: Range<u32>,
-    /// The texels of each row that matter. An executor gives whole rows all the same.
-    pub columns: Range<u32>,
+    /// The bytes of each row that matter. An executor gives whole rows all the same.
+    pub bytes: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
     pub region: Region,
+    columns: Range<u32>,
     scalar: Scalar,
     values: Vec<u64>,
     ulps: u64,
+}
+
+/// The bytes from one column of a probe to the next.
+fn step(scalar: Scalar, values: &[u64]) -> usize {
+    if values.len() == 1 { scalar.bytes() } else { 16 }
 }
 
 impl Probe {
@@ -98,15 +104,16 @@ impl Probe {
         let values = line.list(|line| scalar.parse(line))?;
         ensure!(!(values.is_empty() || columns.is_empty() || rows.is_empty()), "the probe looks at nothing");
         let ulps = line.optional(Cursor::integer).unwrap_or(0);
-        Ok(Self { region: Region { slot, stencil, layer, rows, columns }, scalar, values, ulps })
+        let step = step(scalar, &values);
+        let bytes = columns.start as usize * step..(columns.end as usize - 1) * step + scalar.bytes() * values.len();
+        Ok(Self { region: Region { slot, stencil, layer, rows, bytes }, columns, scalar, values, ulps })
     }
 
     /// Compares with the bytes of the region's rows.
     pub(crate) fn check(&self, bytes: &[u8]) -> Result<()> {
-        let size = self.scalar.bytes();
-        let step = if self.values.len() == 1 { size } else { 16 };
+        let (size, step) = (self.scalar.bytes(), step(self.scalar, &self.values));
         for (y, row) in self.region.rows.clone().zip(bytes.chunks(bytes.len() / self.region.rows.len())) {
-            for x in self.region.columns.clone() {
+            for x in self.columns.clone() {
                 let texel = row.get(x as usize * step..).and_then(|rest| rest.get(..size * self.values.len()));
                 let texel = texel.with_context(|| format!("({x}, {y}) is outside {}", self.region.slot))?;
                 let found =

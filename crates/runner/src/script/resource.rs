@@ -224,6 +224,11 @@ impl Resource {
         (0..self.levels).map(move |level| data.by_ref().take(self.level_bytes(level)).collect())
     }
 
+    /// The whole of a layer, when this is in `slot`.
+    pub(crate) fn region(&self, slot: Slot, layer: u32) -> Region {
+        Region { slot, stencil: false, layer, rows: 0..self.extent[1], bytes: 0..self.row_bytes() }
+    }
+
     /// Whether a texture has the rows and the layer of a region.
     pub(crate) fn contains(&self, region: &Region) -> bool {
         region.rows.end <= self.extent[1] && region.layer < self.extent[2] * self.layers

@@ -16,6 +16,9 @@ const BATCH: usize = 100;
 /// Each shader is checked for the default and, in turn, for one of these.
 const OTHER_GLSL: &[u32] = &[330, 400, 410, 420, 430, 440, 460, 300, 310, 320];
 
+/// Extensions that only those other versions need, and that glslang 12 does not have.
+const UNKNOWN_TO_GLSLANG: &[&str] = &["GL_EXT_clip_cull_distance", "GL_EXT_texture_shadow_lod : require"];
+
 /// The code of the refusal that argument buffers cure.
 const TOO_MANY_SLOTS: u16 = 5511;
 
@@ -45,6 +48,7 @@ fn translate(target: Target, bytecode: &[u8], turn: usize) -> Result<Vec<(String
     options.glsl.version = OTHER_GLSL[turn % OTHER_GLSL.len()];
     (options.msl.argument_buffers, options.msl.check_bounds) = (true, true);
     match compile(&options) {
+        Ok(output) if UNKNOWN_TO_GLSLANG.iter().any(|it| String::from_utf8_lossy(&output.code).contains(it)) => {}
         Ok(output) if target == Target::Glsl => texts.push((format!("for {}: ", options.glsl.version), output)),
         Ok(output) => {
             texts.extend(turn.is_multiple_of(4).then(|| ("with argument buffers and checks: ".into(), output)))

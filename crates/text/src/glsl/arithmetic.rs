@@ -5,7 +5,7 @@ use dxshade_ir::{Fineness, Flags, Inst, Op, Reduction, Scalar, Type};
 use super::Writer;
 use super::features::*;
 use crate::expression::{Expr, Level, Operand, WithSign};
-use crate::operations::{Form, call};
+use crate::operations::{Form, call, operator};
 
 const REMAINDER: &str = "{T} _remainder({T} a, {T} b)\n{\n    return a - b * trunc(a / b);\n}";
 const SIGNED_HIGH: &str = "{sT} _multiply_high({sT} a, {sT} b)\n{\n    {sT} high, low;\n    imulExtended(a, b, high, low);\n    return high;\n}";
@@ -64,6 +64,10 @@ impl Writer<'_, '_> {
                 call("_mix({2}, {1}, {0})").with_helper(if scalar == Scalar::I64 { SELECT } else { SELECT_WORDS })
             }
             Op::FMad if inst.flags.contains(Flags::PRECISE) && self.has_precise => call("fma({0}, {1}, {2})"),
+            // Mesa takes no count of 64 bits.
+            Op::Shl if scalar == Scalar::I64 => operator(Level::Bitwise, "{0-} << {U}({1})"),
+            Op::UShr if scalar == Scalar::I64 => operator(Level::Bitwise, "{0-} >> {U}({1})"),
+            Op::SShr if scalar == Scalar::I64 => operator(Level::Bitwise, "{s0-} >> {U}({1})").signed(),
             Op::FRem => call("_remainder({0}, {1})").with_helper(REMAINDER),
             Op::FMin => call("min({0}, {1})"),
             Op::FMax => call("max({0}, {1})"),

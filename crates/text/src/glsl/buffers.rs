@@ -1,10 +1,11 @@
 //! Blocks, the words in them, and atomics.
 
-use dxshade_ir::options::{BindingKind, DescriptorType};
+use dxshade_ir::options::{BindingKind, DescriptorType, UNBOUNDED};
 use dxshade_ir::{AtomicOp, Inst, Op, ResourceFlags, Scalar, Type, Usage, Value};
 
 use super::Writer;
 use super::features::*;
+use crate::errors;
 use crate::expression::{Expr, Int, Level, Operand, Subscript, TypeName, WithSign};
 use crate::resources::{Declaration, Variant, View};
 
@@ -22,6 +23,9 @@ struct Target {
 impl Writer<'_, '_> {
     pub(super) fn declare_descriptor(&mut self, declaration: &Declaration<'_>, variant: Variant) -> Expr {
         let &Declaration { binding, number, variable, .. } = declaration;
+        if declaration.length == Some(UNBOUNDED) {
+            self.refuse(errors::unbounded());
+        }
         let (place, length) =
             (self.has(&BINDINGS).then_some(("binding = ", number)), declaration.length.map(|it| ("[", it, "]")));
         let (packing, access, members) = match binding.descriptor {

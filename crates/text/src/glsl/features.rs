@@ -43,7 +43,7 @@ features! {
         NEVER [450 GL_NV_compute_shader_derivatives], NEVER [320 GL_NV_compute_shader_derivatives];
 
     DOUBLES "doubles": 400, NEVER;
-    INT64 "64-bit integers": NEVER [400 GL_ARB_gpu_shader_int64], NEVER;
+    INT64 "64-bit integers": NEVER [450 GL_ARB_gpu_shader_int64], NEVER;
     INT64_ATOMICS "64-bit atomics": NEVER [450 GL_EXT_shader_atomic_int64], NEVER;
     INT64_IMAGES "64-bit images": NEVER [450 GL_EXT_shader_image_int64], NEVER;
     FLOAT16 "16-bit floats": NEVER [450 GL_EXT_shader_explicit_arithmetic_types], NEVER;
@@ -56,8 +56,8 @@ features! {
 
     VARYING_LOCATIONS "locations of varyings": 410 [330 GL_ARB_separate_shader_objects], 310;
     NO_PERSPECTIVE "interpolation without perspective": 330, NEVER [300 GL_NV_shader_noperspective_interpolation];
-    INTERPOLATION "interpolation at a sample or an offset": 400, 320 [300 GL_OES_shader_multisample_interpolation];
-    SAMPLE_VARIABLES "sample index or coverage": 400, 320 [300 GL_OES_sample_variables];
+    INTERPOLATION "interpolation at a sample or an offset": 400, 320 [310 GL_OES_shader_multisample_interpolation];
+    SAMPLE_VARIABLES "sample index or coverage": 400, 320 [310 GL_OES_sample_variables];
     CLIP_DISTANCES "clip distances": 330, NEVER [300 GL_EXT_clip_cull_distance];
     CULL_DISTANCES "cull distances": 450, NEVER [300 GL_EXT_clip_cull_distance];
     PRIMITIVE_ID "primitive number": 330, 320 [310 GL_EXT_geometry_shader];
@@ -82,6 +82,7 @@ features! {
 
     BINDINGS "bindings in the shader": 420, 310;
     DESCRIPTOR_INDEXING "computed index into an array of resources": 400, 320 [310 GL_EXT_gpu_shader5];
+    STORAGE_INDEXING "computed index into an array of storage buffers or images": 400, NEVER;
     NON_UNIFORM_INDEXING "non-uniform index into an array of resources": NEVER [450 GL_EXT_nonuniform_qualifier], NEVER;
     STORAGE_BUFFERS "storage buffers": 430, 310;
     IMAGES "storage images": 420, 310;
@@ -99,7 +100,7 @@ features! {
         NEVER [330 GL_EXT_texture_shadow_lod], NEVER [300 GL_EXT_texture_shadow_lod];
     LOD_QUERY "query of the level of detail": 400, NEVER;
     LEVEL_COUNT "count of mip levels": 430, NEVER;
-    SAMPLE_COUNT "count of a texture's samples": 450 [330 GL_ARB_shader_texture_image_samples], NEVER;
+    SAMPLE_COUNT "count of a texture's samples": 450 [430 GL_ARB_shader_texture_image_samples], NEVER;
     SPARSE "residency feedback": NEVER [450 GL_ARB_sparse_texture2], NEVER;
     LOD_CLAMP "clamp on the level of detail": NEVER [450 GL_ARB_sparse_texture_clamp], NEVER;
 

@@ -12,6 +12,19 @@ use crate::expression::{Expr, Int, Level, Operand, Piece};
 use crate::literal::Literal;
 use crate::resources::{Declaration, Texels, Variant, View};
 
+/// What a whole program is sure to have in OpenGL 4.5. Drivers give a stage far fewer.
+const TEXTURE_UNITS: u32 = 80;
+
+/// Core GLSL cannot name the level at which a cube array is compared. Such arrays seldom have more than one.
+pub(super) const FIRST_LEVEL: &str = "\
+#ifdef GL_EXT_texture_shadow_lod
+#extension GL_EXT_texture_shadow_lod : enable
+#define _first_level(cubes, direction, reference) textureLod(cubes, direction, reference, 0.0)
+#else
+#define _first_level texture
+#endif
+";
+
 impl Writer<'_, '_> {
     fn is_flattened(&self, dimension: Dimension) -> bool {
         self.dialect.is_es && matches!(dimension, Dimension::Texture1d | Dimension::Texture1dArray)
@@ -45,6 +58,12 @@ impl Writer<'_, '_> {
             (_, true) => "i",
             (_, false) => "u",
         };
+        if !is_storage {
+            self.dialect.texture_units = self.dialect.texture_units.saturating_add(declaration.length.unwrap_or(1));
+            if self.dialect.texture_units > TEXTURE_UNITS {
+                self.refuse_feature("room for more than 80 textures in a stage");
+            }
+        }
         let shadow = (variant == Variant::Shadow).then_some("Shadow");
         if shadow.is_some() && (scalar != Scalar::F32 || dimension == Dimension::Texture3d) {
             self.refuse_feature("comparison with a volume or with integers");
@@ -170,6 +189,11 @@ impl Writer<'_, '_> {
         let (compares, is_gather) = (sampling.reference.is_some(), inst.op == Op::Gather);
         let view = self.view(inst.operand(0), inst.operand(1), if compares { Variant::Shadow } else { Variant::Plain });
         let coordinates = self.sampling_coordinates(&view, &sampling, is_gather);
+        let is_first_level = inst.op == Op::SampleLevel && self.module.splat_bits(sampling.level) == Some(0);
+        if compares && is_first_level && view.texels.dimension == Dimension::TextureCubeArray {
+            self.dialect.compares_cube_arrays = true;
+            return self.computed(("_first_level(", view.expr, ", ", coordinates, ")"));
+        }
         let has_offset = sampling.offset.is_some() && self.module.splat_bits(sampling.offset) != Some(0);
         let (kind, level) = self.sampling_level(&view, inst, &sampling, has_offset);
         let offset = has_offset.then(|| (", ", self.along_axes(&view, sampling.offset, "0")));
@@ -220,11 +244,7 @@ impl Writer<'_, '_> {
                 ("Grad", self.text((", ", x, ", ", y)))
             }
             // Core GLSL cannot name the level of these, but no gradient is the first level.
-            Op::SampleLevel
-                if is_wide_shadow
-                    && dimension != Dimension::TextureCubeArray
-                    && self.module.splat_bits(sampling.level) == Some(0) =>
-            {
+            Op::SampleLevel if is_wide_shadow && self.module.splat_bits(sampling.level) == Some(0) => {
                 let zero = Literal::zero(Scalar::F32.times(dimension.axes().max(2)));
                 ("Grad", self.text((", ", zero, ", ", zero)))
             }

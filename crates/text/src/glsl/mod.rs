@@ -8,7 +8,7 @@ mod stage;
 mod varyings;
 
 use dxshade_base::Result;
-use dxshade_base::d3d::Stage;
+use dxshade_base::d3d::{RegisterClass, Stage};
 use dxshade_ir::options::Discard;
 use dxshade_ir::{Barrier, ElementId, Flags, Inst, LateValue, Op, Scalar, Type, Value};
 
@@ -55,9 +55,11 @@ pub(crate) struct Glsl<'a> {
     options: &'a GlslOptions,
     state: &'a mut State,
     is_es: bool,
+    texture_units: u32,
     uses_streams: bool,
     /// Whether some `discard` must leave a helper behind.
     demotes: bool,
+    compares_cube_arrays: bool,
 }
 
 type Writer<'a, 'b> = Printer<'a, Glsl<'b>>;
@@ -69,7 +71,15 @@ impl<'a> Glsl<'a> {
         }
         state.extensions.clear();
         state.captures.clear();
-        Ok(Self { options, state, is_es: options.version < 330, uses_streams: false, demotes: false })
+        Ok(Self {
+            options,
+            state,
+            is_es: options.version < 330,
+            texture_units: 0,
+            uses_streams: false,
+            demotes: false,
+            compares_cube_arrays: false,
+        })
     }
 }
 
@@ -87,13 +97,13 @@ impl Dialect for Glsl<'_> {
     }
 
     fn finish(printer: &mut Printer<'_, Self>) -> Vec<u8> {
-        let Glsl { options, is_es, demotes, .. } = printer.dialect;
+        let Glsl { options, is_es, demotes, compares_cube_arrays, .. } = printer.dialect;
         printer.begin();
         printer.put(("#version ", options.version, if is_es { " es\n" } else { " core\n" }));
         for index in 0..printer.dialect.state.extensions.len() {
             printer.put(("#extension ", printer.dialect.state.extensions[index], " : require\n"));
         }
-        printer.put(demotes.then_some(DEMOTE));
+        printer.put((demotes.then_some(DEMOTE), compares_cube_arrays.then_some(images::FIRST_LEVEL)));
         printer.put(is_es.then_some("precision highp float;\nprecision highp int;\n"));
         let (start, signature) = (printer.end(), printer.text("void main()"));
         printer.assemble(start, Expr::NONE, signature)
@@ -149,7 +159,9 @@ impl Dialect for Glsl<'_> {
     }
 
     fn descriptor_index(printer: &mut Printer<'_, Self>, handle: &Inst) -> Expr {
-        printer.need(&DESCRIPTOR_INDEXING);
+        let resource = &printer.module.interface.resources[handle.resource()];
+        let is_storage = resource.class == RegisterClass::Uav || resource.is_raw_or_structured();
+        printer.need(if is_storage { &STORAGE_INDEXING } else { &DESCRIPTOR_INDEXING });
         if !handle.flags.contains(Flags::NON_UNIFORM) {
             return printer.expr(handle.operand(0));
         }

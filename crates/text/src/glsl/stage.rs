@@ -1,10 +1,11 @@
 //! The layout qualifiers that carry a stage's state.
 
-use dxshade_base::d3d::{Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive, Topology};
-use dxshade_ir::{Inst, Op, Quads};
+use dxshade_base::d3d::{Primitive, Stage, SystemValue, TessDomain, TessPartitioning, TessPrimitive, Topology};
+use dxshade_ir::{Element, Inst, Op, Quads};
 
 use super::Writer;
 use super::features::*;
+use super::varyings::is_by_sample;
 use crate::expression::{Expr, Piece};
 
 impl Writer<'_, '_> {
@@ -45,9 +46,16 @@ impl Writer<'_, '_> {
             self.need(&EARLY_TESTS);
             self.layout("early_fragment_tests", "in");
         }
-        if state.per_sample {
+        let interface = &self.module.interface;
+        let shows_why =
+            |element: &Element| element.system_value == SystemValue::SampleIndex || is_by_sample(interface, element);
+        // Drivers drop a use of the sample's number that has no effect.
+        if state.per_sample && !interface.elements.enumerate().any(|(id, it)| self.uses.elements[id] && shows_why(it)) {
             self.need(&SAMPLE_VARIABLES);
-            self.declare(|it| &mut it.locals, "    int _sample = gl_SampleID; // Shades each sample.\n");
+            self.declare(
+                |it| &mut it.locals,
+                "    if (gl_SampleID < 0) discard; // Never holds, but shades each sample.\n",
+            );
         }
     }
 

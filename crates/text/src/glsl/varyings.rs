@@ -1,12 +1,18 @@
 //! GLSL's `in` and `out` variables, and its built-in ones.
 
 use dxshade_base::d3d::{Interpolation, Stage, SystemValue};
-use dxshade_ir::{Builtin, ElementId, Inst, Io, Op, Scalar, Type};
+use dxshade_ir::{Builtin, Element, ElementId, Inst, Interface, Io, Op, Scalar, Type};
 
 use super::Writer;
 use super::features::*;
 use crate::expression::{Expr, Int};
 use crate::varyings::{Location, Place, has_perspective};
+
+pub(super) fn is_by_sample(interface: &Interface, element: &Element) -> bool {
+    element.interpolation >= Interpolation::LinearSample
+        && (interface.stage, element.io, element.ty().scalar) == (Stage::Pixel, Io::Input, Scalar::F32)
+        && !(element.per_vertex || interface.is_builtin(element))
+}
 
 impl Writer<'_, '_> {
     pub(super) fn declare_varying(&mut self, location: &Location) -> Place {
@@ -45,18 +51,18 @@ impl Writer<'_, '_> {
         Place { has_vertices, ..Place::new(name) }
     }
 
+    /// There is no `sample`, since Mesa wants it on both sides: such an input is interpolated where it is read.
     fn interpolation(&mut self, interpolation: Interpolation) -> &'static str {
-        let (qualifiers, features): (_, &[&Feature]) = match interpolation {
-            Interpolation::Undefined | Interpolation::Linear => ("", &[]),
-            Interpolation::Constant => ("flat ", &[]),
-            Interpolation::LinearCentroid => ("centroid ", &[]),
-            Interpolation::LinearSample => ("sample ", &[&INTERPOLATION]),
-            Interpolation::NoPerspective => ("noperspective ", &[&NO_PERSPECTIVE]),
-            Interpolation::NoPerspectiveCentroid => ("noperspective centroid ", &[&NO_PERSPECTIVE]),
-            Interpolation::NoPerspectiveSample => ("noperspective sample ", &[&NO_PERSPECTIVE, &INTERPOLATION]),
-        };
-        features.iter().for_each(|feature| self.need(feature));
-        qualifiers
+        if !has_perspective(interpolation) {
+            self.need(&NO_PERSPECTIVE);
+        }
+        match interpolation {
+            Interpolation::Undefined | Interpolation::Linear | Interpolation::LinearSample => "",
+            Interpolation::Constant => "flat ",
+            Interpolation::LinearCentroid => "centroid ",
+            Interpolation::NoPerspective | Interpolation::NoPerspectiveSample => "noperspective ",
+            Interpolation::NoPerspectiveCentroid => "noperspective centroid ",
+        }
     }
 
     /// Transform feedback takes whole variables, so what it captures gets one of just its own lanes.
@@ -155,9 +161,14 @@ impl Writer<'_, '_> {
     pub(super) fn input(&mut self, inst: &Inst) -> Expr {
         let place = self.place(inst.element());
         let mut whole = self.input_variable(&place, inst);
-        if inst.op != Op::Input && place.is_pulled {
+        let interface = &self.module.interface;
+        if inst.op != Op::Input && place.is_pulled || is_by_sample(interface, &interface.elements[inst.element()]) {
             self.need(&INTERPOLATION);
             whole = match inst.op {
+                Op::Input => {
+                    self.need(&SAMPLE_VARIABLES);
+                    self.computed(("interpolateAtSample(", whole, ", gl_SampleID)"))
+                }
                 Op::InputAtCentroid => self.computed(("interpolateAtCentroid(", whole, ")")),
                 Op::InputAtSample => self.computed(("interpolateAtSample(", whole, ", ", Int(inst.operand(0)), ")")),
                 _ => self.computed(("interpolateAtOffset(", whole, ", ", inst.operand(0), ")")),
@@ -210,6 +221,9 @@ impl Writer<'_, '_> {
             // OpenGL's instance number already leaves out the base.
             Builtin::BaseVertex | Builtin::BaseInstance => ("0u", false, None),
             Builtin::FrontFacing => ("gl_FrontFacing", false, None),
+            Builtin::ViewId if !matches!(stage, Stage::Vertex | Stage::Pixel) => {
+                return self.lacks("view index in this stage");
+            }
             Builtin::ViewId => ("gl_ViewID_OVR", false, Some(&MULTIVIEW)),
             Builtin::LaneIndex => ("gl_SubgroupInvocationID", false, Some(&WAVES)),
             Builtin::LaneCount => ("gl_SubgroupSize", false, Some(&WAVES)),

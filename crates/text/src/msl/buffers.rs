@@ -2,7 +2,7 @@
 //!
 //! A buffer is a pointer with no size, so sizes come from a table that the runtime binds.
 
-use dxshade_ir::options::DescriptorType;
+use dxshade_ir::options::{DescriptorType, UNBOUNDED};
 use dxshade_ir::{AtomicOp, Inst, Op, Scalar, Type, Usage, Value};
 
 use super::Writer;
@@ -37,6 +37,9 @@ impl Writer<'_, '_> {
     /// How many elements of so many bytes a buffer has.
     pub(super) fn buffer_length(&mut self, buffer: &View, bytes: u32) -> Expr {
         let Some(descriptor) = self.job.layout.descriptors.get(buffer.descriptor) else { return buffer.expr };
+        if descriptor.array == Some(UNBOUNDED) {
+            return self.lacks("size of a buffer in a range with no end");
+        }
         let (binding, options) = (&descriptor.binding, self.dialect.options);
         let set = if options.argument_buffers { binding.set } else { 0 };
         let table = ("sizes", (set > 0).then_some(set));
@@ -56,7 +59,9 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn bounds_test(&mut self, buffer: &View, index: Value, bytes: u32) -> Option<Expr> {
-        self.dialect.options.check_bounds.then(|| {
+        let is_in_heap =
+            self.job.layout.descriptors.get(buffer.descriptor).is_some_and(|it| it.array == Some(UNBOUNDED));
+        (self.dialect.options.check_bounds && !is_in_heap).then(|| {
             let (length, index) = (self.buffer_length(buffer, bytes), self.pinned(index));
             self.computed((WithSign(index, false), " < ", length))
         })

@@ -54,6 +54,8 @@ pub(crate) struct State {
     /// The attributes of the built-in variables that are declared, and the sets whose sizes are.
     builtins: Vec<&'static str>,
     sized_sets: Vec<u32>,
+    /// The set and binding of each buffer of descriptors.
+    heaps: Vec<(u32, u32)>,
 }
 
 pub(crate) struct Msl<'a> {
@@ -76,11 +78,12 @@ impl<'a> Msl<'a> {
         if options.entry_point.as_deref().is_some_and(|name| name == "main" || !is_identifier(name)) {
             return Err(errors::bad_entry_point());
         }
-        let State { inputs, outputs, parameters, arguments, builtins, sized_sets } = state;
+        let State { inputs, outputs, parameters, arguments, builtins, sized_sets, heaps } = state;
         [inputs, outputs, parameters].into_iter().for_each(Vec::clear);
         arguments.clear();
         builtins.clear();
         sized_sets.clear();
+        heaps.clear();
         Ok(Self { options, state, returns_outputs: false })
     }
 }

@@ -1,7 +1,7 @@
 //! The function's signature: its kind, its resources, and the structures that it takes and returns.
 
 use dxshade_base::d3d::Stage;
-use dxshade_ir::options::{BindingKind, DescriptorType};
+use dxshade_ir::options::{BindingKind, DescriptorType, UNBOUNDED};
 use dxshade_ir::{Io, ResourceFlags, Usage};
 
 use super::Writer;
@@ -61,6 +61,10 @@ impl Writer<'_, '_> {
         let is_ordered =
             resource.flags.contains(ResourceFlags::RASTERIZER_ORDERED) && self.module.interface.stage == Stage::Pixel;
         let order = (is_ordered.then_some(", raster_order_group(0)"), "]]");
+        if length == Some(UNBOUNDED) {
+            let descriptor = self.text((ty, (series == BUFFERS).then_some("*")));
+            return self.declare_heap(declaration, descriptor);
+        }
         let is_reference = binding.descriptor == DescriptorType::UniformBuffer && length.is_none();
         let (is_buffer, array) = (series == BUFFERS, length.map(|length| ("[", length, "]")));
         // Buffers are arrays of pointers in C's way, and other things are in an `array`.
@@ -91,6 +95,33 @@ impl Writer<'_, '_> {
             _ if is_reference => self.add_parameter((ty, "& ", variable, " [[buffer(", number, ")]]")),
             _ => self.add_parameter((whole, " ", variable, " [[", attribute, "(", number, ")", order)),
         }
+        variable
+    }
+
+    /// A range with no end is a buffer of descriptors, which several ranges may share and see as different types.
+    fn declare_heap(&mut self, declaration: &Declaration<'_>, descriptor: Expr) -> Expr {
+        let (&Declaration { binding, variable, .. }, in_set) = (declaration, self.dialect.options.argument_buffers);
+        self.need(300, "arrays of descriptors without a size");
+        if self.is_new_builtin("Descriptor") {
+            self.declare(|it| &mut it.globals, "template <typename T> struct Descriptor { T value; };\n");
+        }
+        let (set, number) = (if in_set { binding.set } else { 0 }, binding.binding);
+        if !self.dialect.state.heaps.contains(&(set, number)) {
+            self.dialect.state.heaps.push((set, number));
+            let heap = ("const device void* heap", number);
+            if in_set {
+                let member = self.text((heap, " [[id(", number, ")]]"));
+                self.dialect.state.arguments.push((set, number, member));
+            } else if number < BUFFERS.1 {
+                self.add_parameter((heap, " [[buffer(", number, ")]]"));
+            } else {
+                self.refuse(errors::too_many_slots(BUFFERS.0, number, BUFFERS.1));
+            }
+        }
+        let heap = (in_set.then_some(("set", set, ".")), "heap", number);
+        let offset = (binding.array_offset > 0).then_some((" + ", binding.array_offset));
+        let start = ("(const device Descriptor<", descriptor, ">*)", heap, offset);
+        self.declare(|it| &mut it.locals, ("    auto ", variable, " = ", start, ";\n"));
         variable
     }
 

@@ -29,11 +29,6 @@ impl Portable {
             byte_addressed: device.raw_access_chains.then(|| BufferStyles::new(bindings)),
         }
     }
-
-    /// For a target that has no byte addresses, whatever the device has.
-    pub fn by_word(self) -> Self {
-        Self { byte_addressed: None, ..self }
-    }
 }
 
 impl Default for Portable {

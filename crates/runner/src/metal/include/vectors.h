@@ -57,12 +57,15 @@ template <int N> struct bools {
     friend bools operator!(bools a) { for (int i = 0; i < N; i++) a[i] = !a[i]; return a; }
 };
 
+struct packed_float3 { float lanes[3]; float operator[](int i) const { return lanes[i]; } };
+
 namespace metal {
 
 template <class T> struct shape { typedef T scalar; enum { lanes = 1 }; };
 #define SHAPE(T, N) template <> struct shape<T##N> { typedef T scalar; enum { lanes = N }; };
 #define SHAPES(T) SHAPE(T, 2) SHAPE(T, 3) SHAPE(T, 4)
 SHAPES(bool) SHAPES(short) SHAPES(ushort) SHAPES(int) SHAPES(uint) SHAPES(long) SHAPES(ulong) SHAPES(half) SHAPES(float)
+template <> struct shape<packed_float3> : shape<float3> {};
 
 template <class T, class A> void append(T* lanes, int& count, A argument) {
     if constexpr (shape<A>::lanes == 1) lanes[count++] = T(argument);
