@@ -81,6 +81,8 @@ impl Writer<'_, '_> {
             };
         }
         let test = self.bounds_test(&buffer, index, ty.bits() / 8);
+        // What is stored may take a derivative, which must not be skipped.
+        test.and(stored).map(|stored| self.pinned(stored));
         let constant = (!buffer.usage.contains(Usage::WRITE)).then_some("const ");
         let cast = (ty != Type::I32).then_some(("((", constant, "device ", ty, "*)"));
         let word = self.computed((cast, buffer.expr, cast.map(|_| ")"), Subscript(index)));
@@ -117,6 +119,7 @@ impl Writer<'_, '_> {
             let view = self.view(handle, Value::NONE, Variant::Plain);
             if view.kind == DescriptorType::StorageBuffer {
                 test = self.bounds_test(&view, address, 4);
+                test.map(|_| self.pinned(value));
                 let word = self.text((view.expr, Subscript(address)));
                 self.pointer_target("device", word, wants_sign)
             } else {

@@ -51,8 +51,8 @@ pub(crate) struct State {
     parameters: Vec<Expr>,
     /// The members of argument buffers, each with its set and `id`.
     arguments: Vec<(u32, u32, Expr)>,
-    /// The attributes of the built-in variables that are declared, and the sets whose sizes are.
-    builtins: Vec<&'static str>,
+    /// The names of the built-in variables and helpers that are declared, and the sets whose sizes are.
+    declared: Vec<&'static str>,
     sized_sets: Vec<u32>,
     /// The set and binding of each buffer of descriptors.
     heaps: Vec<(u32, u32)>,
@@ -78,10 +78,10 @@ impl<'a> Msl<'a> {
         if options.entry_point.as_deref().is_some_and(|name| name == "main" || !is_identifier(name)) {
             return Err(errors::bad_entry_point());
         }
-        let State { inputs, outputs, parameters, arguments, builtins, sized_sets, heaps } = state;
+        let State { inputs, outputs, parameters, arguments, declared, sized_sets, heaps } = state;
         [inputs, outputs, parameters].into_iter().for_each(Vec::clear);
         arguments.clear();
-        builtins.clear();
+        declared.clear();
         sized_sets.clear();
         heaps.clear();
         Ok(Self { options, state, returns_outputs: false })
@@ -194,7 +194,7 @@ impl Writer<'_, '_> {
                     name
                 }
                 LateValue::PushConstant { offset } => {
-                    if self.is_new_builtin("push_constants") {
+                    if self.is_first_need("push_constants") {
                         let index = self.dialect.options.push_constants_buffer;
                         self.add_parameter(("constant uint* push_constants [[buffer(", index, ")]]"));
                     }

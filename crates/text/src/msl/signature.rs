@@ -102,7 +102,7 @@ impl Writer<'_, '_> {
     fn declare_heap(&mut self, declaration: &Declaration<'_>, descriptor: Expr) -> Expr {
         let (&Declaration { binding, variable, .. }, in_set) = (declaration, self.dialect.options.argument_buffers);
         self.need(300, "arrays of descriptors without a size");
-        if self.is_new_builtin("Descriptor") {
+        if self.is_first_need("Descriptor") {
             self.declare(|it| &mut it.globals, "template <typename T> struct Descriptor { T value; };\n");
         }
         let (set, number) = (if in_set { binding.set } else { 0 }, binding.binding);

@@ -76,7 +76,12 @@ impl Writer<'_, '_> {
     /// Without this, a thread need not see its own writes to a texture.
     pub(super) fn fence(&mut self, view: &View) {
         if view.usage.contains(Usage::WRITE) {
-            self.line((view.expr, ".fence();"));
+            if self.is_first_need("_fence") {
+                // The method is not `const`, as a texture in an array or an argument buffer is.
+                let helper = "template <typename T> static void _fence(T texture)\n{\n    texture.fence();\n}\n\n";
+                self.declare(|it| &mut it.helpers, helper);
+            }
+            self.line(("_fence(", view.expr, ");"));
         }
     }
 

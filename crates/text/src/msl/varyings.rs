@@ -53,16 +53,16 @@ impl Writer<'_, '_> {
         Place::new(self.text((if is_output { "out." } else { "in." }, name)))
     }
 
-    pub(super) fn is_new_builtin(&mut self, name: &'static str) -> bool {
-        let builtins = &mut self.dialect.state.builtins;
-        let is_new = !builtins.contains(&name);
-        builtins.extend(is_new.then_some(name));
+    pub(super) fn is_first_need(&mut self, name: &'static str) -> bool {
+        let declared = &mut self.dialect.state.declared;
+        let is_new = !declared.contains(&name);
+        declared.extend(is_new.then_some(name));
         is_new
     }
 
     /// A parameter that is named after its attribute.
     pub(super) fn builtin_input(&mut self, attribute: &'static str, ty: impl Piece) -> Expr {
-        if self.is_new_builtin(attribute) {
+        if self.is_first_need(attribute) {
             self.add_parameter((ty, " ", attribute, " [[", attribute, "]]"));
         }
         self.text(attribute)
@@ -70,7 +70,7 @@ impl Writer<'_, '_> {
 
     /// `path` is `out.` and the member's name.
     fn builtin_output(&mut self, path: &'static str, ty: Type, attribute: impl Piece, length: Option<u32>) -> Place {
-        if self.is_new_builtin(path) {
+        if self.is_first_need(path) {
             let member = self.text((ty, " ", &path[4..], " [[", attribute, "]]", length.map(|it| (" [", it, "]"))));
             self.dialect.state.outputs.push(member);
         }

@@ -110,7 +110,7 @@ template <class T, access A, int axes, int kind> struct texture {
         __builtin_memcpy(r.words, &texel, sizeof texel);
         send<uint>(r);
     }
-    void fence() const { static_assert(A == access::read_write, "this texture has no fence"); }
+    void fence() { static_assert(A == access::read_write, "this texture has no fence"); }
 
     // Out of range, an atomic works on `spare`.
     template <class... R> T* word(T& spare, R... place) const {
