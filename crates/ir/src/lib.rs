@@ -22,6 +22,7 @@
 //! ```
 
 pub mod binding;
+mod bounds;
 mod build;
 mod counted;
 mod errors;
@@ -32,11 +33,11 @@ mod op;
 pub mod options;
 pub mod passes;
 mod print;
-mod range;
 mod types;
 mod usage;
 mod verify;
 
+pub use bounds::Bounds;
 pub use build::{
     Address, Builder, Carried, Checkpoint, MAX_CONSTANT_ROWS, ParameterType, Portable, Reg, Region, Schedule,
 };
@@ -45,5 +46,4 @@ pub use inst::{Flags, Inst, Lane, Sampling, Value};
 pub use interface::*;
 pub use module::{Module, Storage, Variable, VariableId};
 pub use op::*;
-pub use range::Range;
 pub use types::{Scalar, Type};

@@ -22,7 +22,7 @@ impl Code {
                     && readers == self.temps[temp].uses
                     && let Some(twin) = self.twin(temp)
                 {
-                    self.pool[index][lane] = Source::from(twin);
+                    self.pool[index][lane] = Source { id: twin.0, ..copied[lane] };
                 }
             }
         }

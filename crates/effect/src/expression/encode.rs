@@ -1,6 +1,6 @@
 //! A program as an effect stores it.
 
-use dxshade_container::{Tag, write_container};
+use dxshade_container::write_container;
 use dxshade_sm1::preshader::{Location, Operand, Step};
 
 use super::{CODE, CONSTANTS, LITERALS, Literals, Program};
@@ -16,10 +16,15 @@ const LONGEST_COMMENT: usize = 0x7fff;
 impl Program {
     /// `None` if it is too long for its format.
     pub(super) fn encode(&self) -> Option<Expression> {
+        Some(Expression { inputs: self.input_names(), code: self.blocks(None)? })
+    }
+
+    /// Only a preshader says which registers are `written`.
+    pub(super) fn blocks(&self, written: Option<Vec<u8>>) -> Option<Vec<u8>> {
         let mut steps = vec![self.steps.len() as u32];
         self.steps.iter().for_each(|step| write_step(&mut steps, step));
         steps.extend(AFTER_STEPS);
-        let code = match &self.literals {
+        Some(match &self.literals {
             Literals::Words(words) => {
                 let literals = bytes(&[&[words.len() as u32], &words[..]].concat());
                 steps.push(END);
@@ -28,20 +33,26 @@ impl Program {
             Literals::Doubles(values) => {
                 let mut literals = bytes(&[values.len() as u32]);
                 literals.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-                let mut code = bytes(&[self.inputs.version]);
-                for (tag, part) in [(CONSTANTS, self.inputs.write()), (Tag(*b"CLIT"), literals), (CODE, bytes(&steps))]
-                {
-                    let length = Some(1 + part.len() / 4).filter(|&length| length <= LONGEST_COMMENT)?;
-                    code.extend([&bytes(&[(length as u32) << 16 | COMMENT]), &tag.0[..], &part].concat());
-                }
-                [code, bytes(&[END])].concat()
+                let parts = [
+                    bytes(&[self.inputs.version]),
+                    comment(&CONSTANTS.0, &self.inputs.write())?,
+                    written.and_then(|written| comment(b"PRSI", &written)).unwrap_or_default(),
+                    comment(b"CLIT", &literals)?,
+                    comment(&CODE.0, &bytes(&steps))?,
+                    bytes(&[END]),
+                ];
+                parts.concat()
             }
-        };
-        Some(Expression { inputs: self.input_names(), code })
+        })
     }
 }
 
-fn bytes(words: &[u32]) -> Vec<u8> {
+pub(super) fn comment(tag: &[u8; 4], contents: &[u8]) -> Option<Vec<u8>> {
+    let length = Some(1 + contents.len() / 4).filter(|&length| length <= LONGEST_COMMENT)?;
+    Some([&bytes(&[(length as u32) << 16 | COMMENT]), &tag[..], contents].concat())
+}
+
+pub(super) fn bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 

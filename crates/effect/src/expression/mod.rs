@@ -6,15 +6,18 @@
 mod encode;
 mod inputs;
 pub(crate) mod listing;
+mod preshader;
 mod recipes;
 mod select;
 
 use dxshade_base::{Reader, Result};
 use dxshade_container::ctab::ConstantTable;
 use dxshade_container::{Container, Format, Tag};
-use dxshade_sm1::preshader::{self, Step};
+use dxshade_sm1::preshader::{self as stored, Step};
+pub use dxshade_sm1::select::is_past_limit;
 
 pub use self::inputs::Input;
+pub use self::preshader::{add_preshader, can_compute};
 pub use self::select::compile;
 use crate::errors;
 use crate::model::Expression;
@@ -40,7 +43,7 @@ impl Program {
     /// `origin` is where `code` starts in the whole input.
     pub fn decode(code: &[u8], origin: usize) -> Result<Self> {
         if Format::of(code) != Format::Container {
-            let preshader::Program { constants, literals, steps, .. } = preshader::Program::read(code, origin)?;
+            let stored::Program { constants, literals, steps, .. } = stored::Program::read(code, origin)?;
             let inputs = constants.map(|block| ConstantTable::read(block.bytes, block.origin)).transpose()?;
             return Ok(Self { inputs: inputs.unwrap_or_default(), literals: Literals::Doubles(literals), steps });
         }
@@ -53,7 +56,7 @@ impl Program {
         Ok(Self {
             inputs: ConstantTable::read(constants.rest(), constants.offset())?,
             literals: Literals::Words((0..pool.u32()?).map(|_| pool.u32()).collect::<Result<_>>()?),
-            steps: preshader::read_steps(chunk(CODE)?)?,
+            steps: stored::read_steps(chunk(CODE)?)?,
         })
     }
 

@@ -20,6 +20,10 @@ const MOST_STEPS: usize = 1 << 16;
 /// Compiles a function whose outputs are scalars, each with its lane of the result for a register. `inputs` gives
 /// the parameter that each constant buffer stands for.
 pub fn compile(module: &Module, inputs: &[Option<Input<'_>>], version: Version) -> Result<Expression> {
+    select(module, inputs, version)?.encode().ok_or_else(errors::expression_too_long)
+}
+
+pub(super) fn select(module: &Module, inputs: &[Option<Input<'_>>], version: Version) -> Result<Program> {
     let (token, literals) = match version {
         Version::Fx2_0 => (0x4658_0200, Literals::Doubles(Vec::new())),
         _ => (0x4658_0400, Literals::Words(Vec::new())),
@@ -41,7 +45,7 @@ pub fn compile(module: &Module, inputs: &[Option<Input<'_>>], version: Version) 
         Literals::Doubles(values) => values.resize(values.len().next_multiple_of(4), 0.0),
         Literals::Words(words) => words.resize(words.len().next_multiple_of(4), 0),
     }
-    program.encode().ok_or_else(errors::expression_too_long)
+    Ok(program)
 }
 
 /// Each temporary lane is written once, by the step with its number.

@@ -219,12 +219,20 @@ impl<'a> Lowerer<'a, '_> {
         let key = (variable.number, component, RegisterClass::Srv);
         let texture = Resource { dimension, ..Resource::new(RegisterClass::Srv, Register::default()) };
         let id = self.resource(key, Origin::Implied { variable, component }, |_| Ok(texture))?;
-        let is_other = |(key, &id): (&(u32, u32, RegisterClass), &ResourceId)| {
-            (key.0, key.2) == (variable.number, RegisterClass::Srv)
-                && self.b.interface.resources[id].dimension != dimension
+        // In Direct3D 9 a row is a flat texture, and each sampler of an array has a shape of its own.
+        let is_direct3d9 = self.settings.profile.is_direct3d9();
+        let shape =
+            |dimension: Dimension| if dimension == Dimension::Texture1d { Dimension::Texture2d } else { dimension };
+        let is_other = |(other, &id): (&(u32, u32, RegisterClass), &ResourceId)| {
+            (other.0, other.2) == (key.0, key.2)
+                && (other.1 == component || !is_direct3d9)
+                && shape(self.b.interface.resources[id].dimension) != shape(dimension)
         };
         if self.objects.resources.iter().any(is_other) {
             return Err(messages::sampler_dimensions(sampler.at, variable.name));
+        }
+        if dimension == Dimension::Texture2d {
+            self.b.interface_mut().resources[id].dimension = dimension;
         }
         Ok([self.handle_in_range(id, Value::NONE), self.handle(sampler)?.0])
     }

@@ -3,15 +3,21 @@
 use std::f32::consts::{PI, TAU};
 
 use dxshade_base::{Mask, Result};
-use dxshade_ir::{Flags, Op as Ir, Range, Scalar};
-use dxshade_machine::{Lanes, Modifiers, Op, Operation, Traits};
+use dxshade_ir::{Flags, Lane, Op as Ir, Scalar};
+use dxshade_machine::{Lanes, Modifiers, Op, Operation, Source, Traits};
 
-use super::selection::{Context, other, splat};
+use super::selection::{Aim, Context, other, splat};
 use crate::opcode::Opcode;
 
 /// The cosine between -π and π, as a polynomial in the square of the angle, the highest power first. It is the one of
 /// degree five that is exact at Chebyshev's nodes, and is off by at most 1e-6.
 const COSINE: [f32; 6] = [-2.196704e-07, 2.420148e-05, -1.385866e-03, 4.165973e-02, -4.999942e-01, 9.999992e-01];
+
+/// How many instructions back a number is traced to see that it is whole.
+const TRACED: u8 = 4;
+
+/// For rounding: fused with a product before it, this would not give a whole number.
+const UNFUSED_ADD: Operation = Operation::ADD.with(Traits::PRECISE);
 
 impl Context<'_, '_> {
     pub(super) fn arithmetic(&mut self) -> Result<Lanes> {
@@ -20,8 +26,8 @@ impl Context<'_, '_> {
             if index < inst.operands().len() { self.machine.float(inst.operand(index)) } else { Lanes::NONE }
         });
         Ok(match inst.op {
-            Ir::FAdd | Ir::IAdd => self.sum(a, b),
-            Ir::FSub | Ir::ISub => self.add(a, negated(b)),
+            Ir::FAdd | Ir::IAdd => self.sum(a, b, false),
+            Ir::FSub | Ir::ISub => self.sum(a, b, true),
             Ir::FMul | Ir::IMul | Ir::LegacyMul => self.mul(a, b),
             Ir::FMad | Ir::LegacyMad => self.mad(a, b, c),
             // As short as `dp2add`, which vertex shaders lack, and each half can be packed with its like.
@@ -31,13 +37,13 @@ impl Context<'_, '_> {
             }
             Ir::Dot | Ir::LegacyDot => self.machine.vector(self.exact(Operation::DOT), 1, &[a, b]),
             Ir::FNeg | Ir::INeg => self.machine.modify(inst.operand(0), Modifiers::NEGATE),
-            Ir::FAbs if self.is_all(0, |range| range.least >= 0.0) => self.machine.lanes(inst.operand(0)),
+            Ir::FAbs if self.is_not_below_zero(0) => self.machine.lanes(inst.operand(0)),
             Ir::Floor | Ir::Ceil | Ir::Trunc | Ir::RoundEven | Ir::FToS | Ir::FToU
-                if self.is_all(0, |range| range.is_whole) =>
+                if self.is_all(0, |lane| self.module.is_whole(lane, TRACED)) =>
             {
                 self.machine.lanes(inst.operand(0))
             }
-            Ir::Trunc | Ir::FToS if self.is_all(0, |range| range.least >= 0.0) => self.floor(a),
+            Ir::Trunc | Ir::FToS if self.is_not_below_zero(0) => self.floor(a),
             Ir::FAbs if self.profile.is_model_3() => self.machine.modify(inst.operand(0), Modifiers::ABSOLUTE),
             Ir::FAbs => self.magnitude(a),
             Ir::FMin | Ir::SMin | Ir::UMin => self.compute(Opcode::Min, &[a, b]),
@@ -49,12 +55,13 @@ impl Context<'_, '_> {
                 let raised = self.compute(Opcode::Max, &[a, splat(0.0, a)]);
                 self.compute(Opcode::Min, &[raised, splat(1.0, a)])
             }
-            Ir::FDiv if a.is_all(1f32.to_bits()) => self.scalar(Opcode::Rcp, b),
+            Ir::FDiv if a.is_all(1f32.to_bits()) => self.inverse(b),
             Ir::FDiv => {
-                let inverse = self.scalar(Opcode::Rcp, b);
+                let inverse = self.inverse(b);
                 self.mul(a, inverse)
             }
-            Ir::Rcp => self.scalar(Opcode::Rcp, a),
+            Ir::Rcp => self.inverse(a),
+            Ir::Exp2 if let Some(power) = self.rough_power(a) => power,
             Ir::Exp2 => self.scalar(Opcode::Exp, a),
             Ir::Rsqrt => self.scalar(Opcode::Rsq, self.without_sign(a)),
             Ir::Log2 => self.scalar(Opcode::Log, self.without_sign(a)),
@@ -67,7 +74,7 @@ impl Context<'_, '_> {
             Ir::Floor | Ir::FToU => self.floor(a),
             Ir::Ceil => {
                 let rest = self.fraction(negated(a));
-                self.add(a, rest)
+                self.machine.lanewise(UNFUSED_ADD, &[a, rest])
             }
             Ir::RoundEven => {
                 let raised = self.add(a, splat(0.5, a));
@@ -96,46 +103,64 @@ impl Context<'_, '_> {
     }
 
     /// Whether something is sure to hold for each lane of an operand.
-    pub(super) fn is_all(&self, operand: usize, holds: fn(Range) -> bool) -> bool {
+    fn is_all(&self, operand: usize, holds: impl Fn(Lane) -> bool) -> bool {
         let operand = self.inst.operand(operand);
-        (0..self.module.ty(operand).lanes).all(|lane| holds(self.module.range(operand.lane(lane))))
+        (0..self.module.ty(operand).lanes).all(|lane| holds(operand.lane(lane)))
+    }
+
+    pub(super) fn is_not_below_zero(&self, operand: usize) -> bool {
+        self.is_all(operand, |lane| self.module.bounds(lane).least >= 0.0)
     }
 
     fn can_be_negative(&self) -> bool {
-        !(0..2).all(|operand| self.is_all(operand, |range| range.least >= 0.0))
+        !(self.is_not_below_zero(0) && self.is_not_below_zero(1))
     }
 
-    /// An addition, which may be the end of something shorter.
-    fn sum(&mut self, a: Lanes, b: Lanes) -> Lanes {
-        for (side, term, other) in
-            [(0, a, b), (1, b, a)].into_iter().filter(|_| !self.inst.flags.contains(Flags::PRECISE))
-        {
+    /// The instruction's two operands added or subtracted, which may be the end of something shorter.
+    pub(super) fn sum(&mut self, a: Lanes, b: Lanes, subtracts: bool) -> Lanes {
+        let signed = |lanes: Lanes, side: usize| if subtracts && side == 1 { negated(lanes) } else { lanes };
+        let sides = [(0, a, signed(b, 1)), (1, b, a)];
+        for (side, term, other) in sides.into_iter().filter(|_| !self.inst.flags.contains(Flags::PRECISE)) {
             let value = self.inst.operand(side);
-            let is_own_dot = self.module[value].op == Ir::Dot && self.selection.readers[value] == 1;
-            if is_own_dot && let Some([x, y, first]) = self.machine.operands_of(Op::Mad, term) {
-                let start = self.add(first, other);
-                return self.mad(x, y, start);
+            if self.module[value].op == Ir::Dot
+                && self.selection.readers[value] == 1
+                && let Some([x, y, first]) = self.machine.operands_of(Op::Mad, term)
+            {
+                let start = self.add(signed(first, side), other);
+                return self.mad(signed(x, side), y, start);
             }
-            if let Some([weight, end]) = self.interpolation(term, other) {
-                return self.interpolate(weight, end, other);
+            if let Some(result) = (!subtracts).then(|| self.end_of_interpolation(term, other)).flatten() {
+                return result;
             }
         }
-        self.add(a, b)
+        self.add(a, signed(b, 1))
     }
 
-    /// The weight and the end, if a product is a share of the way from `start` to some end.
-    fn interpolation(&self, product: Lanes, start: Lanes) -> Option<[Lanes; 2]> {
-        let [x, y] = self.machine.operands_of(Op::Mul, product)?;
-        [(x, y), (y, x)].into_iter().find_map(|(weight, span)| {
+    /// The sum of `start` and a share of the way from there to some end, or of all the way or none.
+    fn end_of_interpolation(&mut self, share: Lanes, start: Lanes) -> Option<Lanes> {
+        let end_of = |span| {
             let [p, q] = self.machine.operands_of(Op::Add, span)?;
-            [(p, q), (q, p)].into_iter().find(|it| it.1 == negated(start)).map(|(end, _)| [weight, end])
-        })
+            [(p, q), (q, p)].into_iter().find(|it| it.1 == negated(start)).map(|it| it.0)
+        };
+        if let Some([tested, first, second]) = self.machine.operands_of(other(Opcode::Cmp, Traits::empty()).op, share) {
+            let [first, second] =
+                [first, second].map(|choice| if choice.is_all(0) { Some(start) } else { end_of(choice) });
+            return Some(self.compute(Opcode::Cmp, &[tested, first?, second?]));
+        }
+        let [x, y] = self.machine.operands_of(Op::Mul, share)?;
+        let (weight, end) = [(x, y), (y, x)].into_iter().find_map(|(weight, span)| Some((weight, end_of(span)?)))?;
+        Some(self.interpolate(weight, end, start))
     }
 
     pub(super) fn interpolate(&mut self, weight: Lanes, end: Lanes, start: Lanes) -> Lanes {
-        // A vertex shader's `lrp` cannot write an output, so it may save nothing, and a product would not be fused.
-        let is_product = self.machine.operands_of::<2>(Op::Mul, end).is_some();
-        if self.profile.version.major() == 1 || !self.profile.is_pixel() && is_product {
+        if self.profile.is_pixel() && weight.sources().all(|lane| self.is_comparison(lane)) {
+            return self.choose(weight, end, start);
+        }
+        // A product is fused with the subtraction, which is as short, and has no rules for its registers.
+        if self.profile.version.major() == 1
+            || self.selection.aim != Aim::Short
+            || self.machine.operands_of::<2>(Op::Mul, end).is_some()
+        {
             let span = self.add(end, negated(start));
             return self.mad(weight, span, start);
         }
@@ -171,6 +196,27 @@ impl Context<'_, '_> {
         Lanes::from_fn(operand.mask(), |lane| self.machine.lanewise(operation, &[operand[lane].into()])[0])
     }
 
+    fn inverse(&mut self, value: Lanes) -> Lanes {
+        let inverted = self.machine.operands_of(other(Opcode::Rcp, Traits::empty()).op, value);
+        let inverted = inverted.filter(|[it]| {
+            it.sources().all(|lane| lane.modifiers.is_empty()) && !self.inst.flags.contains(Flags::PRECISE)
+        });
+        inverted.map_or_else(|| self.scalar(Opcode::Rcp, value), |[original]| original)
+    }
+
+    /// In vs_1_1 `log` and `exp` take ten slots each. Where precision matters little, `lit` does both in one.
+    fn rough_power(&mut self, exponent: Lanes) -> Option<Lanes> {
+        let is_wanted = self.profile.version.major() == 1 && self.inst.flags.contains(Flags::RELAXED);
+        let [x, y] = self.machine.operands_of(Op::Mul, exponent).filter(|_| is_wanted)?;
+        let base = |logarithm| self.machine.operands_of(other(Opcode::Log, Traits::empty()).op, logarithm);
+        let ([base], power) =
+            [(x, y), (y, x)].into_iter().find_map(|(logarithm, power)| Some((base(logarithm)?, power)))?;
+        Some(Lanes::from_fn(exponent.mask(), |lane| {
+            let operand = Lanes([base[lane], base[lane], Source::NONE, power[lane]]);
+            self.machine.vector(other(Opcode::Lit, Traits::PINNED), 3, &[operand])[2]
+        }))
+    }
+
     /// The absolute value, as an operand.
     pub(super) fn magnitude(&mut self, value: Lanes) -> Lanes {
         match self.profile.version.major() {
@@ -196,7 +242,7 @@ impl Context<'_, '_> {
 
     fn floor(&mut self, value: Lanes) -> Lanes {
         let fraction = self.fraction(value);
-        self.add(value, negated(fraction))
+        self.machine.lanewise(UNFUSED_ADD, &[value, negated(fraction)])
     }
 
     fn with_sign_of(&mut self, signed: Lanes, magnitude: Lanes) -> Lanes {
@@ -217,7 +263,7 @@ impl Context<'_, '_> {
         };
         let (top, bottom) = (magnitude(dividend), magnitude(divisor));
         let inverse = match bottom.is_immediate() {
-            true => bottom.map(|lane| dxshade_machine::Source::immediate(f32::from_bits(lane.id).recip().to_bits())),
+            true => bottom.map(|lane| Source::immediate(f32::from_bits(lane.id).recip().to_bits())),
             false => self.scalar(Opcode::Rcp, bottom),
         };
         let raised = self.add(top, splat(0.5, top));
@@ -248,8 +294,10 @@ impl Context<'_, '_> {
             let known =
                 self.selection.sincos.filter(|known| (known.0, known.1) == (reduced[lane], epoch)).map(|known| known.2);
             let operands = [Lanes::splat(reduced[lane], Mask::ALL)];
-            let both =
-                known.unwrap_or_else(|| self.machine.vector(other(Opcode::SinCos, Traits::PINNED), 2, &operands));
+            // Before Shader Model 3 it spoils a third lane.
+            let (operation, count) =
+                (other(Opcode::SinCos, Traits::PINNED | Traits::APART), 3 - u8::from(self.profile.is_model_3()));
+            let both = known.unwrap_or_else(|| self.machine.vector(operation, count, &operands));
             self.selection.sincos = Some((reduced[lane], epoch, both));
             both[u8::from(is_sine)]
         })

@@ -69,6 +69,7 @@ impl<'a> Code<'a> {
                 self.push(Opcode::Mov, Some(to), &[Operand::new(parts, Mask::ALL).spread(1)]);
             }
             Opcode::SinCos | Opcode::SinCos2 => self.sincos(opcode, to, operands),
+            Opcode::Lit => self.push(opcode, Some(to), operands),
             Opcode::Lrp => self.interpolate(to, [operands[0], operands[1], operands[2]]),
             _ if opcode.slots(self.profile.version).texture > 0 => {
                 for operand in operands
@@ -195,6 +196,7 @@ impl<'a> Code<'a> {
         if operands[0].register == to.register {
             operands[0] = self.copy(operands[0]);
         }
+        let to = Destination { mask: to.mask & Mask::first(2), ..to };
         if to.register.file == File::Temp {
             return self.push(opcode, Some(to), operands);
         }
@@ -229,8 +231,10 @@ impl<'a> Code<'a> {
     fn respect_ports(&mut self, operands: &mut [Operand]) {
         let name = |operand: &Operand| (operand.register, operand.index);
         let clashes = |operand: &Operand, others: &[Operand]| {
-            let file = operand.register.file;
-            file != File::Temp && others.iter().any(|other| other.register.file == file && name(other) != name(operand))
+            // Colours and texture coordinates come through one port.
+            let port = |it: &Operand| if it.register.file == File::Texture { File::Input } else { it.register.file };
+            port(operand) != File::Temp
+                && others.iter().any(|other| port(other) == port(operand) && name(other) != name(operand))
         };
         loop {
             // The copy that will serve most often is the one to make.

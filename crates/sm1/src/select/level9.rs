@@ -4,7 +4,7 @@
 //! varying register is a texture coordinate, the rows of constant buffers that are read are copied to `c` registers,
 //! and each pair of a texture and a sampler is one sampler. The chunk's tables say what went where.
 
-use dxshade_base::d3d::{Model, RegisterClass, Stage, SystemValue};
+use dxshade_base::d3d::{Interpolation, Model, RegisterClass, Stage, SystemValue};
 use dxshade_base::variables::{BaseType, Type, TypeClass};
 use dxshade_base::{IndexVec, Mask, Result};
 use dxshade_container::level9::{FloatMapping, GeneratedConstant, LaneMapping, Level9, SamplerMapping};
@@ -56,7 +56,7 @@ impl Selector {
 
         let integers = count_loops(&mut builder, &floats);
 
-        let profile = [["ps_2_0", "ps_2_b"], ["vs_2_0", "vs_2_a"]][usize::from(is_vertex)][usize::from(level == 3)];
+        let profile = &format!("{}_4_0_level_9_{}", old.stage, level.max(1));
         let code = self.compile(&mut builder, Settings { profile, flags: None })?;
         let generated = is_vertex.then_some(GeneratedConstant { meaning: 0, target: rows }).into_iter().collect();
         Ok(Level9 { floats, integers, samplers, generated, code: &code, ..Level9::default() }.write())
@@ -106,10 +106,24 @@ fn merge_elements(old: &Interface, new: &mut Interface) -> IndexVec<ElementId, E
         let id = known.unwrap_or_else(|| {
             new.elements.add(Element { io: element.io, semantic, index, mask: Mask::ALL, ..Element::default() })
         });
-        new.elements[id].used |= element.used;
+        let merged = &mut new.elements[id];
+        merged.used |= lanes(old, element)
+            .filter(|it| element.used.has(it.0))
+            .fold(Mask::NONE, |used, it| used | Mask::lane(it.1));
+        if element.interpolation == Interpolation::LinearCentroid {
+            merged.interpolation = element.interpolation;
+        }
         id
     });
     merged.collect()
+}
+
+/// Each lane of an element, and the lane that it has in Direct3D 9. Between the stages, a vector that ends its register
+/// is reversed, so that ps_2_0 can read it with `wzyx`.
+fn lanes(interface: &Interface, element: &Element) -> impl Iterator<Item = (u8, u8)> + use<> {
+    let (first, is_varying) = (element.mask.lowest(), (interface.stage == Stage::Vertex) == (element.io == Io::Output));
+    let is_reversed = is_varying && first > 0 && element.mask.has(3);
+    element.mask.lanes().map(move |lane| (lane, if is_reversed { 3 + first - lane } else { lane }))
 }
 
 /// The rows that the code reads. Of a buffer that is indexed, that is all from the first indexed variable to the last.
@@ -193,19 +207,18 @@ impl Mover<'_> {
         let copy = match inst.op {
             Op::Handle => rewriter.builder.handle(CONSTANTS, Value::NONE, false),
             Op::Input => {
-                let first = usize::from(self.old.elements[inst.element()].mask.lowest());
                 let whole = rewriter.builder.input(self.elements[inst.element()], Value::NONE);
-                let is_merged = self.old.elements[inst.element()].system_value == SystemValue::None;
-                if is_merged {
-                    rewriter.builder.gather(&whole.lanes()[first..][..inst.ty.lanes.into()], inst.ty.scalar)
-                } else {
-                    whole
-                }
+                let element = &self.old.elements[inst.element()];
+                let read: Vec<_> = lanes(self.old, element).map(|(_, lane)| whole.lane(lane)).collect();
+                let is_merged = element.system_value == SystemValue::None;
+                if is_merged { rewriter.builder.gather(&read, inst.ty.scalar) } else { whole }
             }
             Op::Output => {
-                let (mask, written) = (self.old.elements[inst.element()].mask, rewriter.copy_of(inst.operand(0)));
+                let (element, written) = (&self.old.elements[inst.element()], rewriter.copy_of(inst.operand(0)));
                 let held = &mut self.outputs[self.elements[inst.element()]];
-                return mask.lanes().map(usize::from).for_each(|lane| held[lane] = written.spread(mask)[lane]);
+                return lanes(self.old, element)
+                    .zip(written.lanes())
+                    .for_each(|((_, to), lane)| held[usize::from(to)] = lane);
             }
             Op::Return => {
                 self.write_outputs(rewriter.builder);

@@ -54,7 +54,7 @@ impl Context<'_, '_> {
             let operands = [if is_zero(a) { negated(b) } else { a }, if is_zero(b) { negated(a) } else { b }];
             return self.compute(if inverted { Opcode::Slt } else { Opcode::Sge }, &operands);
         }
-        let difference = self.difference(a, b);
+        let difference = if is_zero(a) || is_zero(b) { self.difference(a, b) } else { self.sum(a, b, true) };
         self.is_not_negative(difference, inverted)
     }
 
@@ -72,7 +72,7 @@ impl Context<'_, '_> {
             return if inverted { a } else { self.not(a) };
         }
         let difference = self.difference(a, b);
-        let is_positive = is_zero(b) && self.is_all(0, |range| range.least >= 0.0);
+        let is_positive = is_zero(b) && self.is_not_below_zero(0);
         let distance = if is_positive { difference } else { self.magnitude(difference) };
         if self.profile.is_pixel() {
             self.is_not_negative(negated(distance), inverted)
@@ -86,10 +86,12 @@ impl Context<'_, '_> {
         let layout =
             self.module.uniform(lane).and_then(|it| self.module.interface.resources[it.buffer].layout.as_ref());
         layout.is_some_and(|layout| layout.variables.iter().all(|variable| variable.ty.base == BaseType::Bool))
-            || matches!(
-                self.machine.computation(source),
-                Some((Op::Other(CMP), [_, ONE, ZERO, _] | [_, ZERO, ONE, _]) | (Op::Other(SLT | SGE), _))
-            )
+            || self.is_comparison(source)
+    }
+
+    pub(super) fn is_comparison(&self, source: Source) -> bool {
+        let computation = self.machine.computation(source);
+        matches!(computation, Some((Op::Other(CMP), [_, ONE, ZERO, _] | [_, ZERO, ONE, _]) | (Op::Other(SLT | SGE), _)))
     }
 
     fn not(&mut self, boolean: Lanes) -> Lanes {
@@ -119,7 +121,7 @@ impl Context<'_, '_> {
         }
     }
 
-    fn choose(&mut self, condition: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes {
+    pub(super) fn choose(&mut self, condition: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes {
         if !self.profile.is_pixel() {
             return self.blend(condition, if_true, if_false);
         }
@@ -158,7 +160,9 @@ impl Context<'_, '_> {
         let booleans = self.machine.lanes(if inst.op == Ir::Any { inst.operand(0) } else { condition });
         booleans.map(|boolean| match self.sign_test(boolean) {
             (tested, true) => tested,
-            _ => boolean.modified(Modifiers::NEGATE),
+            (tested, false) => {
+                self.compute(Opcode::Cmp, &[tested, ONE.modified(Modifiers::NEGATE), ZERO].map(Lanes::from))[0]
+            }
         })
     }
 }

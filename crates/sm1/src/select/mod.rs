@@ -38,7 +38,7 @@ use dxshade_machine::Machine;
 
 use self::dependence::{MAX_DEPENDENT_READS, dependent_reads};
 use self::profile::Profile;
-use self::selection::Selection;
+use self::selection::{Aim, Selection};
 use self::steps::Steps;
 use crate::encode::Encoder;
 use crate::instruction::{Declaration, Instruction, SamplerKind};
@@ -65,15 +65,16 @@ impl Selector {
     pub fn compile(&mut self, builder: &mut Builder, settings: Settings<'_>) -> Result<Vec<u8>> {
         let profile = &Profile::from_name(settings.profile)?;
         arrays::remove_arrays(builder, !profile.is_pixel())?;
-        let error = match self.write(builder, profile, settings.flags, true) {
+        let error = match self.write(builder, profile, settings.flags, Aim::Short) {
             Err(error) if is_past_limit(&error) => error,
             result => return result,
         };
         // What saves instructions takes registers, and what saves registers makes reads depend on one another.
         for ordered in order::alternatives(builder, profile) {
             let ordered = ordered?;
-            if let Some(code) =
-                [true, false].into_iter().find_map(|packs| self.write(&ordered, profile, settings.flags, packs).ok())
+            if let Some(code) = [Aim::FewSlots, Aim::FewRegisters]
+                .into_iter()
+                .find_map(|aim| self.write(&ordered, profile, settings.flags, aim).ok())
             {
                 return Ok(code);
             }
@@ -81,10 +82,10 @@ impl Selector {
         Err(error)
     }
 
-    fn write(&mut self, module: &Module, profile: &Profile, flags: Option<u32>, packs: bool) -> Result<Vec<u8>> {
+    fn write(&mut self, module: &Module, profile: &Profile, flags: Option<u32>, aim: Aim) -> Result<Vec<u8>> {
         let mut ports = signature::find_ports(module, profile)?;
         let main = module.function(Function::Main).unwrap_or(Value::NONE);
-        self.machine.compile(module, main, &mut Selection::new(module, profile, &ports, packs), profile.temps)?;
+        self.machine.compile(module, main, &mut Selection::new(module, profile, &ports, aim), profile.temps)?;
 
         steps::note_ports(&self.machine, &mut ports);
         let declarations = signature::declare(&mut ports, profile)?;
@@ -132,7 +133,8 @@ fn declare_samplers(interface: &Interface, profile: &Profile) -> Result<Vec<Inst
 
 fn check_slots(profile: &Profile, code: &[Instruction]) -> Result<()> {
     let slots = |instruction: &Instruction| instruction.opcode.slots(profile.version);
-    let total: u32 = code.iter().map(|instruction| u32::from(slots(instruction).total)).sum();
+    // A listing counts `lrp` as one slot, and the runtime as two.
+    let total: u32 = code.iter().map(|it| u32::from(slots(it).total) + u32::from(it.opcode == Opcode::Lrp)).sum();
     let texture = code
         .iter()
         .filter(|instruction| slots(instruction).texture > 0 || instruction.opcode == Opcode::TexKill)

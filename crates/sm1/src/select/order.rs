@@ -6,17 +6,25 @@ use dxshade_ir::{Builder, Effect, Module, Op, Value};
 
 use super::profile::Profile;
 
-/// How many texture reads to put together. Each holds a register until its round ends, and ps_2_0 has twelve.
-const READS_IN_A_ROUND: [u32; 4] = [8, 10, 6, 4];
+/// Each texture read holds a register until its round ends. These are the numbers of registers to leave for all else.
+/// The first round has room for one more read, since nothing waits yet.
+const LEFT_BESIDE_READS: [u32; 6] = [5, 2, 3, 4, 7, 9];
+
+/// So many instructions of the IR fit no profile that limits dependent reads.
+const HOPELESS: usize = 8192;
 
 /// The compacted code itself, and then each order that is worth trying.
 pub(super) fn alternatives(builder: &Builder, profile: &Profile) -> impl Iterator<Item = Result<Builder>> {
     let is_straight = !builder.code().iter().any(|inst| matches!(inst.op, Op::If | Op::Loop | Op::Block));
-    let rounds = READS_IN_A_ROUND.map(Some).into_iter().filter(|_| profile.swizzles.is_some());
+    let rounds = LEFT_BESIDE_READS
+        .map(|left| Some(profile.temps - left))
+        .into_iter()
+        .filter(|_| profile.swizzles.is_some() && builder.code().len() < HOPELESS);
     let plans = [None].into_iter().chain(rounds).flat_map(|reads| [(false, reads), (true, reads)]);
     plans.take(if is_straight { usize::MAX } else { 1 }).map(|(is_lazy, reads)| {
         let mut builder = builder.clone();
         if is_lazy {
+            unnest_choices(&mut builder);
             reorder(&mut builder, as_needed)?;
         }
         if let Some(reads) = reads {
@@ -29,6 +37,40 @@ pub(super) fn alternatives(builder: &Builder, profile: &Profile) -> impl Iterato
 fn reorder(builder: &mut Builder, order: impl FnOnce(&Module) -> Vec<Value>) -> Result<()> {
     let order = order(builder);
     rewrite(builder, |rewriter| order.into_iter().for_each(|value| rewriter.copy(value)))
+}
+
+/// A flattened loop with an early exit chooses among the results of all its iterations, from the last to the first, so
+/// all are held until the end. This makes it choose from the first to the last.
+fn unnest_choices(b: &mut Builder) {
+    let mut readers: IndexVec<Value, u32> = b.code().iter().map(|_| 0).collect();
+    b.code().iter().flat_map(|inst| b.uses(inst)).for_each(|operand| readers[operand] += 1);
+    let is_own_choice =
+        |b: &Builder, value: Value| b[value].op == Op::Select && readers.get(value.0 as usize) == Some(&1);
+    let mut is_inner: IndexVec<Value, bool> = b.code().iter().map(|_| false).collect();
+    let outermost = b.code().indices().rev();
+    b.reopen();
+    for outer in outermost {
+        // Each choice on the way in, and which of its operands leads on.
+        let step = |choice: Value| Some((choice, (1..3).find(|&side| is_own_choice(b, b[choice].operand(side)))?));
+        let first = (b[outer].op == Op::Select && !is_inner[outer]).then(|| step(outer)).flatten();
+        let chain: Vec<_> = std::iter::successors(first, |&(choice, side)| step(b[choice].operand(side))).collect();
+        let Some(&(last, side)) = chain.last() else { continue };
+        chain.iter().for_each(|&(choice, _)| is_inner[choice] = true);
+        let result = b.before(outer, |b| {
+            let (mut result, mut goes_on) = (Value::NONE, Value::NONE);
+            for &(choice, side) in &chain {
+                let (condition, stopped) = (b[choice].operand(0), b[choice].operand(3 - side));
+                let condition = if side == 1 { condition } else { b.op(Op::Not, [condition]) };
+                (result, goes_on) = match result.is_some() {
+                    true => (b.select(goes_on, stopped, result), b.op(Op::And, [goes_on, condition])),
+                    false => (stopped, condition),
+                };
+            }
+            b.select(goes_on, b[last].operand(side), result)
+        });
+        b.replace(outer, result);
+    }
+    b.compact();
 }
 
 /// Computes each value just before its first reader, and of a reader's operands first the one at the end of the longest
@@ -45,7 +87,9 @@ fn as_needed(module: &Module) -> Vec<Value> {
     let (mut order, mut is_done) = (Vec::new(), vec![false; depths.len()]);
     while let Some(&value) = pending.last() {
         let waiting = module.uses(&module[value]).filter(|&operand| operand < value && !is_done[operand.0 as usize]);
-        match waiting.max_by_key(|&operand| (depths[operand], std::cmp::Reverse(operand))) {
+        // What a choice falls back on is often what its other side goes on from.
+        let is_fallback = |operand| module[value].op == Op::Select && module[value].operand(2) == operand;
+        match waiting.max_by_key(|&operand| (is_fallback(operand), depths[operand], std::cmp::Reverse(operand))) {
             Some(operand) => pending.push(operand),
             None => {
                 is_done[value.0 as usize] = true;
@@ -65,7 +109,8 @@ fn in_rounds(module: &Module, most_reads: u32) -> Vec<Value> {
         let latest = module.uses(inst).map(|operand| keys[operand]).max().unwrap_or(0);
         keys[value] = match inst.op {
             Op::Sample | Op::Discard => {
-                let has_room = |round: &usize| reads.get(*round).is_none_or(|&count| count < most_reads);
+                let has_room =
+                    |round: &usize| reads.get(*round).is_none_or(|&count| count < most_reads + u32::from(*round == 0));
                 let round = (latest as usize / 2..).find(has_room).unwrap_or_default();
                 reads.resize(reads.len().max(round + 1), 0);
                 reads[round] += 1;
@@ -76,14 +121,18 @@ fn in_rounds(module: &Module, most_reads: u32) -> Vec<Value> {
             _ => latest | 1,
         };
     }
-    // What follows from no read waits until it is needed.
+    // What follows from no read, or leads to one, waits until it is needed.
     let mut needed: IndexVec<Value, u32> = module.code().iter().map(|_| u32::MAX).collect();
+    let mut leads_to_read: IndexVec<Value, bool> = module.code().iter().map(|_| false).collect();
     for (value, inst) in module.code().enumerate().rev() {
-        if keys[value] == 0 && inst.op != Op::Function {
+        let is_read = matches!(inst.op, Op::Sample | Op::Discard);
+        if (keys[value] == 0 || leads_to_read[value]) && !is_read && inst.op != Op::Function {
             keys[value] = needed[value];
         }
-        let before = keys[value] - u32::from(matches!(inst.op, Op::Sample | Op::Discard));
-        module.uses(inst).for_each(|operand| needed[operand] = needed[operand].min(before));
+        for operand in module.uses(inst) {
+            needed[operand] = needed[operand].min(keys[value] - u32::from(is_read));
+            leads_to_read[operand] |= is_read || leads_to_read[value];
+        }
     }
     let mut order: Vec<Value> = module.code().indices().collect();
     order.sort_by_key(|&value| keys[value]);

@@ -33,7 +33,7 @@ pub(super) const FEW_SWIZZLES: Swizzles =
 type Row = (&'static str, &'static str, u32, u32, u32, Option<u32>, u32);
 
 #[rustfmt::skip]
-const PROFILES: [Row; 12] = [
+const PROFILES: [Row; 16] = [
     ("vs_1_1",  "vs_1_1",  12, 256,  128,      None,     0),
     ("vs_2_0",  "vs_2_0",  12, 256,  256,      None,     1),
     ("vs_2_a",  "vs_2_x",  13, 256,  256,      None,     4),
@@ -46,6 +46,10 @@ const PROFILES: [Row; 12] = [
     ("ps_2_sw", "ps_2_sw", 32, 8192, u32::MAX, None,     0),
     ("ps_3_0",  "ps_3_0",  32, 224,  32768,    None,     4),
     ("ps_3_sw", "ps_3_sw", 32, 8192, u32::MAX, None,     4),
+    ("vs_4_0_level_9_1", "vs_2_0", 12, 256, 256, None,     1),
+    ("vs_4_0_level_9_3", "vs_2_x", 32, 256, 256, None,     4),
+    ("ps_4_0_level_9_1", "ps_2_0", 12, 32,  64,  Some(32), 0),
+    ("ps_4_0_level_9_3", "ps_2_x", 32, 32,  512, None,     0),
 ];
 
 impl Profile {
@@ -53,7 +57,7 @@ impl Profile {
         let row = PROFILES.iter().find(|row| row.0 == name).and_then(|row| Some((row, Version::from_name(row.1)?)));
         let (&(name, _, temps, constants, slots, texture_slots, loops), version) =
             row.ok_or_else(|| errors::unknown_profile(name))?;
-        let swizzles = matches!(name, "ps_2_0" | "ps_2_b").then_some(FEW_SWIZZLES);
+        let swizzles = matches!(name, "ps_2_0" | "ps_2_b" | "ps_4_0_level_9_1").then_some(FEW_SWIZZLES);
         let (has_derivatives, has_dynamic_flow) = (version.is(PS) && swizzles.is_none(), loops > 1);
         Ok(Self {
             name,
@@ -70,7 +74,11 @@ impl Profile {
     }
 
     pub(super) fn is_vs_2(&self) -> bool {
-        matches!(self.name, "vs_2_0" | "vs_2_a")
+        !self.is_pixel() && self.slots == 256
+    }
+
+    pub(super) fn is_level_9(&self) -> bool {
+        self.name.contains("level")
     }
 
     pub(super) fn is_pixel(&self) -> bool {

@@ -30,15 +30,27 @@ pub(super) const KNOWN_COUNT: u8 = 1;
 /// The `detail` of a constant to whose number `aL` is added.
 pub(super) const BY_LOOP_COUNTER: u8 = 1;
 
+/// What matters most. The later ones are for a shader that did not fit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Aim {
+    Short,
+    /// Without `lrp`, which saves no slot and may cost some.
+    FewSlots,
+    /// Also without packing.
+    FewRegisters,
+}
+
 pub(super) struct Selection<'a> {
     pub module: &'a Module,
     pub profile: &'a Profile,
     pub ports: &'a Ports,
-    packs: bool,
+    pub aim: Aim,
     /// The loops that the hardware counts, in order. Each has the code that can index by its counter, if any.
     loops: Vec<(CountedLoop, Range<Value>)>,
     /// How many readers each value has.
     pub readers: IndexVec<Value, u32>,
+    /// The latest lanes that were copied to be in place, and that copy.
+    placed: Option<(Lanes, Lanes)>,
     /// The latest `sincos`: its angle, the machine's epoch then, and its results.
     pub sincos: Option<(Source, u32, Lanes)>,
 }
@@ -54,7 +66,7 @@ pub(super) struct Context<'a, 's> {
 }
 
 impl<'s> Selection<'s> {
-    pub(super) fn new(module: &'s Module, profile: &'s Profile, ports: &'s Ports, packs: bool) -> Self {
+    pub(super) fn new(module: &'s Module, profile: &'s Profile, ports: &'s Ports, aim: Aim) -> Self {
         let (mut loops, mut readers) = (Vec::new(), module.code().iter().map(|_| 0).collect::<IndexVec<_, _>>());
         for (value, inst) in module.code().enumerate() {
             module.uses(inst).for_each(|operand| readers[operand] += 1);
@@ -70,7 +82,7 @@ impl<'s> Selection<'s> {
             let fits = f32::from(counted.start as u8) == counted.start && f32::from(counted.step as i8) == counted.step;
             loops.push((counted, if is_innermost && fits { body } else { value..value }));
         }
-        Self { module, profile, ports, packs, loops, readers, sincos: None }
+        Self { module, profile, ports, aim, loops, readers, placed: None, sincos: None }
     }
 
     fn context<'a>(&'a mut self, machine: &'a mut Machine, value: Value) -> Context<'a, 's> {
@@ -87,7 +99,12 @@ impl<'s> Selection<'s> {
 
 impl Target for Selection<'_> {
     fn rules(&self) -> Rules {
-        Rules { swizzles: self.profile.swizzles, has_dot2: false, pins_like_outputs: true, packs: self.packs }
+        Rules {
+            swizzles: self.profile.swizzles,
+            has_dot2: false,
+            pins_like_outputs: true,
+            packs: self.aim != Aim::FewRegisters,
+        }
     }
 
     fn select(&mut self, machine: &mut Machine, value: Value) -> Result<()> {
@@ -216,9 +233,6 @@ impl Context<'_, '_> {
         let lanes = self.machine.fixed(fixed(PORT, [element.0, 0], Temp::NONE)).only(Mask::first(self.inst.ty.lanes));
         match self.selection.ports[element].register {
             Register::FACE => self.is_not_negative(lanes, false),
-            Register::PIXEL_POSITION => {
-                Lanes::from_fn(lanes.mask(), |lane| if lane < 2 { lanes[lane] } else { Source::immediate(0) })
-            }
             _ => lanes,
         }
     }
@@ -252,7 +266,12 @@ impl Context<'_, '_> {
         let is_usable = first.file == Held::Fixed
             && lanes.mask().lanes().all(is_there)
             && (can_be_constant || self.is_texcoord(first));
-        if is_usable || (can_be_constant && lanes.is_immediate()) { lanes } else { self.machine.pinned(lanes) }
+        if is_usable || (can_be_constant && lanes.is_immediate()) {
+            return lanes;
+        }
+        // Several textures are often read at one place. The profiles that come here have no branches.
+        let known = self.selection.placed.filter(|known| known.0 == lanes && first.file != Held::Temp);
+        self.selection.placed.insert(known.unwrap_or_else(|| (lanes, self.machine.pinned(lanes)))).1
     }
 
     fn is_texcoord(&self, source: Source) -> bool {
@@ -279,7 +298,12 @@ impl Context<'_, '_> {
         let sampler = self.module.resource(self.inst.operand(1)).ok_or_else(|| self.lacks("such sampler"))?;
         let mut place = self.machine.lanes(sampling.coordinates);
         let mut opcode = match self.inst.op {
-            _ if sampling.reference.is_some() || sampling.offset.is_some() || sampling.min_level.is_some() => None,
+            // At level 9, the driver compares with the third coordinate if the texture holds depth.
+            _ if sampling.reference.is_some() => {
+                (profile.is_level_9() && profile.is_pixel() && sampler.dimension == Dimension::Texture2d)
+                    .then_some(Opcode::TexLd)
+            }
+            _ if sampling.offset.is_some() || sampling.min_level.is_some() => None,
             _ if !matches!(
                 sampler.dimension,
                 Dimension::Texture1d | Dimension::Texture2d | Dimension::Texture3d | Dimension::TextureCube
@@ -294,25 +318,23 @@ impl Context<'_, '_> {
         .ok_or_else(|| self.lacks("such way to read a texture"))?;
 
         let mut last = sampling.level.is_some().then(|| self.machine.lanes(sampling.level)[0]);
-        if let Some((dividend, divisor)) = self.projection(sampling.coordinates).filter(|_| opcode == Opcode::TexLd) {
+        if sampling.reference.is_some() {
+            (place[2], last) = (self.machine.lanes(sampling.reference)[0], None);
+        } else if let Some((dividend, divisor)) =
+            self.projection(sampling.coordinates).filter(|_| opcode == Opcode::TexLd)
+        {
             (opcode, place, last) = (Opcode::TexLdP, dividend, Some(divisor));
         }
-        // A row is a flat texture, and what has a fourth lane must have all.
-        let widen = |lanes: Lanes, count: u8| {
-            Lanes::from_fn(Mask::first(count), |lane| if lanes[lane].is_some() { lanes[lane] } else { lanes[0] })
-        };
-        let axes = sampler.dimension.axes().max(2);
-        place = widen(place, axes);
+        // What has a fourth lane must have all. Those that do not matter are the cheapest to hand.
         if let Some(last) = last {
-            place[3] = last;
-            if axes == 2 {
-                place[2] = if place[0].file == Held::Fixed && place[0].lane == 0 {
-                    Source { lane: 2, ..place[0] }
-                } else {
-                    last
-                };
-            }
+            let is_whole = place[0].file == Held::Fixed && last == Source { lane: 3, ..place[0] };
+            let spare = |lane| if is_whole { Source { lane, ..last } } else { last };
+            place = Lanes::from_fn(Mask::ALL, |lane| if place[lane].is_some() { place[lane] } else { spare(lane) });
         }
+        // A row is a flat texture.
+        let widen =
+            |lanes: Lanes| Lanes([lanes[0], if lanes[1].is_some() { lanes[1] } else { lanes[0] }, lanes[2], lanes[3]]);
+        place = widen(place);
         if !profile.is_model_3() {
             place = self.in_place(place, false);
         }
@@ -320,8 +342,10 @@ impl Context<'_, '_> {
         let mut operands =
             [place, self.machine.fixed(fixed(SAMPLER, [sampler.register, 0], Temp::NONE)), Lanes::NONE, Lanes::NONE];
         if opcode == Opcode::TexLdD {
-            [operands[2], operands[3]] =
-                [sampling.gradient_x, sampling.gradient_y].map(|gradient| widen(self.machine.lanes(gradient), axes));
+            for (operand, gradient) in operands[2..].iter_mut().zip([sampling.gradient_x, sampling.gradient_y]) {
+                let gradient = widen(self.machine.lanes(gradient));
+                *operand = if profile.is_model_3() { gradient } else { self.in_place(gradient, false) };
+            }
         }
         let operation = other(opcode, Traits::PINNED | Traits::READS);
         Ok(self.machine.vector(operation, 4, &operands[..opcode.info().sources.into()]))

@@ -46,6 +46,14 @@ pub(super) fn find_ports(module: &Module, profile: &Profile) -> Result<Ports> {
     if !interface.signature(Io::Output).any(|(_, output)| is_required(output)) {
         return Err(errors::missing_output(profile.name, name));
     }
+    let targets = ports.iter().filter(|port| port.register.file == File::Target);
+    let targets = targets.fold(0u32, |targets, port| targets | 1 << port.register.number);
+    if !(targets + 1).is_power_of_two() {
+        return Err(errors::missing_output(
+            profile.name,
+            &format!("COLOR{} if it writes a later one", targets.trailing_ones()),
+        ));
+    }
     Ok(ports)
 }
 
@@ -68,7 +76,7 @@ fn port(interface: &Interface, element: &Element, is_read: bool, profile: &Profi
         (true, false, SystemValue::Depth, _) => fixed(File::Depth, element.index),
         (true, true, SystemValue::Position, _) => fixed(File::Misc, 0),
         (true, true, SystemValue::IsFrontFace, _) => fixed(File::Misc, 1),
-        (true, false, ..) | (_, _, _, None) => None,
+        (true, false, ..) | (true, _, _, Some((Position, 0))) | (_, _, _, None) => None,
         (_, true, _, Some(semantic)) if profile.is_model_3() || !profile.is_pixel() => declared(File::Input, semantic),
         (true, _, _, Some((Color, index))) => fixed(File::Input, index),
         (true, _, _, Some((Texcoord, index))) => fixed(File::Texture, index),
@@ -130,6 +138,9 @@ pub(super) fn declare(ports: &mut Ports, profile: &Profile) -> Result<Vec<Instru
         }
         let port = &mut ports[id];
         let file = port.register.file;
+        if port.register == Register::PIXEL_POSITION && port.used.end() > 2 {
+            return Err(errors::lacks(profile.name, &"`z` or `w` in a pixel's position"));
+        }
         if port.register.number == UNNUMBERED {
             let (count, what) =
                 if file == File::Input { (&mut inputs, "input registers") } else { (&mut outputs, "output registers") };

@@ -1,7 +1,7 @@
 //! A pixel shader of Direct3D 9 can index nothing. It reads every element that the index could name, and chooses.
 
 use dxshade_base::d3d::Stage;
-use dxshade_ir::{self as ir, Op, Range, Value};
+use dxshade_ir::{self as ir, Bounds, Op, Value};
 
 use crate::diagnostics::Result;
 use crate::lower::Lowerer;
@@ -20,11 +20,7 @@ impl<'a> Lowerer<'a, '_> {
         array: &Array<'a>,
         index: Value,
     ) -> Result<Place<'a>> {
-        let counter = self.exits.counter;
-        let of_phi = |phi| {
-            counter.filter(|it| it.0 == phi).map_or(Range::ANY, |it| Range { most: it.1.most as f32, ..Range::ANY })
-        };
-        let Range { least, most, .. } = self.b.range_with(index.lane(0), &of_phi);
+        let Bounds { least, most } = self.bounds(index);
         let mut candidates = least as u32..(most as u32).saturating_add(1).min(array.length);
         self.widest_choice = self.widest_choice.max(candidates.len());
         self.spend(candidates.len() * array.element.components() as usize)?;
@@ -35,7 +31,7 @@ impl<'a> Lowerer<'a, '_> {
             let element = this.element(base, array, position)?;
             this.read(&element)
         };
-        if least >= 0.0 && most < array.length as f32 {
+        if least >= 0.0 && most < array.length.into() {
             read(self, candidates.next().unwrap_or(0))?;
         } else {
             let zero = self.b.u32(0);

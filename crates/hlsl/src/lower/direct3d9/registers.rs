@@ -91,7 +91,7 @@ impl<'a> Lowered<'a> {
         for inst in b.code().iter().filter(|inst| inst.op == Op::LoadConstant) {
             let id = b[inst.operand(0)].resource();
             if let Some(claim) = self.claim_of(id, &claims).map(|position| &mut claims[position]) {
-                let last = b.range(inst.operand(1).lane(0)).most as u32;
+                let last = b.bounds(inst.operand(1).lane(0)).most as u32;
                 claim.add_use(id, last.min(claim.declared - 1), RegisterSet::Float, settings);
             }
         }
