@@ -102,7 +102,7 @@ pub(super) fn to_text(inputs: &[Input], target: dxshade::Target) -> Vec<Option<T
     with_compiler(inputs, |_| Some(options.clone()))
 }
 
-fn compile_hlsl(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
+pub(super) fn compile_hlsl(inputs: &[Input]) -> Vec<Option<Task<'_>>> {
     with_compiler(inputs, |input| input.job.as_ref().map(Job::options))
 }
 
