@@ -8,11 +8,12 @@
 //! - An [`executor`] draws, by the [`target`]: [`vulkan`], [`opengl`] or [`metal`].
 //! - [`report`] holds the outcomes against the [`known`] failures.
 //!
-//! [`diff`], [`validate`] and [`record`] are the other commands.
+//! [`diff`], [`generate`], [`validate`] and [`record`] are the other commands.
 
 mod compiler;
 mod diff;
 mod executor;
+mod generate;
 mod known;
 mod metal;
 mod opengl;
@@ -62,6 +63,8 @@ enum Command {
     Validate(validate::Arguments),
     /// Store FXC's bytecode for a suite's HLSL, or check that it is up to date
     Record(record::Arguments),
+    /// Write a suite of random HLSL programs, with the values that they must compute
+    Generate(generate::Arguments),
     /// List the routes
     Routes,
 }
@@ -71,6 +74,7 @@ fn dispatch(arguments: &Invocation) -> Result<ExitCode> {
         (Some(Command::Diff(diff)), _) => diff::diff(diff),
         (Some(Command::Validate(validate)), _) => validate::validate(validate),
         (Some(Command::Record(record)), _) => record::record(record),
+        (Some(Command::Generate(generate)), _) => generate::generate(generate),
         (Some(Command::Routes), _) => {
             route::ROUTES.iter().for_each(|route| println!("{}", route.name));
             Ok(ExitCode::SUCCESS)

@@ -16,6 +16,9 @@ pub(crate) fn build_folder() -> Result<PathBuf> {
     Ok(env::current_exe()?.parent().context("no folder holds this program")?.into())
 }
 
+/// Where the random HLSL programs are written.
+const GENERATED_SUITE: &str = "target/generated";
+
 /// The routes along which GLSL and MSL are executed.
 const TEXT_ROUTES: [&str; 4] = ["sm4", "sm1", "dxil", "hlsl"];
 /// How many shaders of the corpus are checked as text, unless all are.
@@ -62,6 +65,10 @@ pub(crate) fn test(&Arguments { whole }: &Arguments) -> Result<()> {
         for suite in &suites {
             step(&runner, &[suite, "--route", route, "--validate", filter(route, suite)]);
         }
+    }
+    step(&runner, &["generate", GENERATED_SUITE]);
+    for route in ["hlsl", "hlsl-sm4"] {
+        step(&runner, &[GENERATED_SUITE, "--route", route]);
     }
     let (text_routes, text_suites) =
         if whole { (&TEXT_ROUTES[..], &suites[..]) } else { (&TEXT_ROUTES[..1], &suites[..1]) };
