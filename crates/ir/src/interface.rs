@@ -7,7 +7,7 @@ use dxshade_base::d3d::{
 use dxshade_base::variables::ConstantBuffer;
 use dxshade_base::{IndexVec, Mask, Result, index_type};
 
-use crate::options::{Denormals, Register};
+use crate::options::{Denormals, Register, TypedUavReads};
 use crate::{Scalar, Type, errors};
 
 index_type!(pub struct ElementId, "e");
@@ -161,6 +161,18 @@ impl Interface {
     pub fn sort_sampled_pairs(&mut self) {
         self.sampled_pairs.sort_unstable();
         self.sampled_pairs.dedup();
+    }
+
+    /// Whether a typed UAV is declared with a format of one 32-bit channel.
+    pub fn is_r32(&self, uav: &Resource, reads: TypedUavReads) -> bool {
+        let reads_r32 = match reads {
+            TypedUavReads::WithoutFormat => false,
+            TypedUavReads::R32 => true,
+            TypedUavReads::AsDeclared => {
+                !self.state.loads_any_uav_format && !matches!(uav.return_type, ReturnType::Unorm | ReturnType::Snorm)
+            }
+        };
+        uav.usage.contains(Usage::ATOMIC) || uav.usage.contains(Usage::READ) && reads_r32
     }
 
     /// Whether the stage can be the last before the rasterizer.

@@ -18,7 +18,7 @@ pub(crate) struct FoldedState {
 impl FoldedState {
     pub(crate) fn new(target: Target, overlay: Option<&str>) -> Result<Self> {
         let mut options = target.options();
-        options.msl.check_bounds = true;
+        (options.glsl.check_bounds, options.msl.check_bounds) = (true, true);
         let mut json = serde_json::to_value(options)?;
         lay_over(&mut json, &serde_json::from_str(overlay.unwrap_or("{}"))?);
         Ok(Self { options: serde_json::from_value(json).context("in --options")?, planes: [None; 8] })

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use dxshade_base::Result;
 use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
 use dxshade_ir::binding::{Descriptor, Layout};
-use dxshade_ir::options::{BindingKind, DescriptorType, TypedUavReads, UNBOUNDED};
+use dxshade_ir::options::{BindingKind, DescriptorType, UNBOUNDED};
 use dxshade_ir::{Flags, Resource, ResourceFlags, Scalar, Type, Usage, Value};
 use spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass};
 
@@ -289,15 +289,7 @@ impl Writer<'_> {
     }
 
     fn is_r32(&self, uav: &Resource) -> bool {
-        let reads_r32 = match self.job.device.typed_uav_reads {
-            TypedUavReads::WithoutFormat => false,
-            TypedUavReads::R32 => true,
-            _ => {
-                !self.module.interface.state.loads_any_uav_format
-                    && !matches!(uav.return_type, ReturnType::Unorm | ReturnType::Snorm)
-            }
-        };
-        uav.usage.contains(Usage::ATOMIC) || uav.usage.contains(Usage::READ) && reads_r32
+        self.module.interface.is_r32(uav, self.job.device.typed_uav_reads)
     }
 
     /// A block of one array: a uniform buffer if it has a length, else a storage buffer.

@@ -10,8 +10,7 @@ use dxshade_ir::binding::Layout;
 use dxshade_ir::{Inst, Lane, ResourceId, Scalar, Type, Usage, Value};
 
 use crate::Constant;
-use crate::expression::{Expr, Level, Subscript, Traits};
-use crate::literal::Literal;
+use crate::expression::{Expr, Subscript, Traits};
 use crate::names::Prefix;
 use crate::printer::{Dialect, Printer};
 use crate::resources::Variant;
@@ -122,8 +121,7 @@ impl<D: Dialect> Printer<'_, D> {
         let Some(wanted) = self.module.as_u32(row) else {
             let test = D::bounds_test(self, &buffer, row, 16);
             let load = self.computed((buffer.expr, ".c", Subscript(row)));
-            let checked = |test| self.computed((test, " ? ", load, " : ", Literal::zero(inst.ty))).at(Level::Choice);
-            return test.map_or(load, checked);
+            return self.checked(test, load, inst.ty);
         };
         let State { members, ranges, .. } = &self.lists.constants;
         let range = ranges.get(buffer.descriptor).cloned().unwrap_or_default();

@@ -1,11 +1,12 @@
 //! Arrays: indexable temporaries, tables and groupshared memory.
 
-use dxshade_ir::{Inst, Storage, Value, VariableId};
+use dxshade_ir::{Inst, Storage, Type, Value, VariableId};
 
-use crate::expression::{Expr, Lanes, Subscript};
+use crate::expression::{Expr, Lanes, Level, Subscript, Traits, WithSign};
 use crate::literal::Literal;
 use crate::names::Prefix;
 use crate::printer::{Dialect, Printer};
+use crate::{GlslOptions, Language, MslOptions};
 
 impl<D: Dialect> Printer<'_, D> {
     pub(crate) fn element_of(&mut self, id: VariableId, index: Value) -> Expr {
@@ -20,14 +21,44 @@ impl<D: Dialect> Printer<'_, D> {
         }
     }
 
+    /// The builder has clamped the index of any other array.
+    fn groupshared_test(&mut self, inst: &Inst) -> Option<Expr> {
+        let (variable, index) = (&self.module.variables[inst.variable()], inst.operand(0));
+        let (Language::Glsl(&GlslOptions { check_bounds, .. }) | Language::Msl(&MslOptions { check_bounds, .. })) =
+            self.job.language;
+        (check_bounds && variable.storage == Storage::Groupshared && !self.module[index].is_constant()).then(|| {
+            let index = self.pinned(index);
+            self.computed((WithSign(index, false), " < ", variable.length, "u"))
+        })
+    }
+
+    /// What is stored may take a derivative, which a test must not skip.
+    pub(crate) fn pin_if_tested(&mut self, test: Option<Expr>, stored: Option<Value>) {
+        if let Some(stored) = test.and(stored).filter(|&it| self.exprs[it].traits.contains(Traits::VOLATILE)) {
+            self.pinned(stored);
+        }
+    }
+
+    /// What is read, or 0 if there is a test and it fails.
+    pub(crate) fn checked(&mut self, test: Option<Expr>, read: Expr, ty: Type) -> Expr {
+        let zero = Literal(ty, [0; 4], read.is_signed());
+        test.map_or(read, |test| {
+            self.computed((test, " ? ", read, " : ", zero)).at(Level::Choice).signed(read.is_signed())
+        })
+    }
+
     pub(crate) fn load_variable(&mut self, inst: &Inst) -> Expr {
-        self.element_of(inst.variable(), inst.operand(0))
+        let (test, element) = (self.groupshared_test(inst), self.element_of(inst.variable(), inst.operand(0)));
+        self.checked(test, element, inst.ty)
     }
 
     pub(crate) fn store_variable(&mut self, inst: &Inst) -> Expr {
-        let (element, mask) = (self.element_of(inst.variable(), inst.operand(0)), inst.mask());
+        let (test, element) = (self.groupshared_test(inst), self.element_of(inst.variable(), inst.operand(0)));
+        self.pin_if_tested(test, Some(inst.operand(1)));
+        let mask = inst.mask();
         let is_partial = mask.count() < self.module.variables[inst.variable()].element.lanes;
-        self.line((element, is_partial.then_some(Lanes(mask.packed(), mask.count())), " = ", inst.operand(1), ";"))
+        let lanes = is_partial.then_some(Lanes(mask.packed(), mask.count()));
+        self.line((test.map(|test| ("if (", test, ") ")), element, lanes, " = ", inst.operand(1), ";"))
     }
 
     #[cold]

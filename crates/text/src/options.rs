@@ -12,6 +12,8 @@ option_structs! {
         pub flip_y: bool,
         /// Moves the position's Z from Direct3D's range, 0 to W, to OpenGL's, -W to W.
         pub map_depth: bool,
+        /// Tests each computed index of a load or store of groupshared memory, for drivers that crash on a wrong one.
+        pub check_bounds: bool,
     }
 
     /// How the Metal Shading Language is written.
@@ -22,7 +24,8 @@ option_structs! {
         pub entry_point: Option<String>,
         /// Makes each descriptor set an argument buffer, at the buffer index of its number, with bindings as `id`s.
         pub argument_buffers: bool,
-        /// Tests each computed index into a buffer, as Direct3D does and Metal does not. It needs `sizes_buffer`.
+        /// Tests each computed index into a buffer, as Direct3D does and Metal does not, which needs `sizes_buffer`;
+        /// and that of a load or store of groupshared memory.
         pub check_bounds: bool,
         /// The index of a buffer that holds the bytes of each other buffer, as a `uint` for each binding. A shader
         /// has it only if it asks for a size or checks bounds. Argument buffer `n` has its own, at this less `n`.

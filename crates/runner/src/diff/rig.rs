@@ -56,7 +56,7 @@ impl<'a> Rig<'a> {
         }
 
         let mut options = target.options();
-        options.msl.check_bounds = true;
+        (options.glsl.check_bounds, options.msl.check_bounds) = (true, true);
         // The data holds whole floats.
         options.dxil.whole_min_float_constants = true;
         options.parameters.sample_count = samples(shader).into();

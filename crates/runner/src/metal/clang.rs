@@ -40,7 +40,10 @@ const FLAGS: &[&str] = &[
 
 /// What calls the entry point. `host.h` has the rest.
 const HARNESS: &str = r#"extern "C" __attribute__((visibility("default")))
-void run(const metal::Host* host, void** arguments, void* result) { metal::host = host; metal::call(main0, arguments, result); }"#;
+void run(const metal::Host* host, void** arguments, void* result) {
+    metal::host = host;
+    metal::call(main0, arguments, result);
+}"#;
 
 pub(super) struct Clang {
     pub version: String,

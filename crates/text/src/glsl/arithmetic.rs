@@ -7,12 +7,26 @@ use super::features::*;
 use crate::expression::{Expr, Level, Operand, WithSign};
 use crate::operations::{Form, call, operator};
 
-const REMAINDER: &str = "{T} _remainder({T} a, {T} b)\n{\n    return a - b * trunc(a / b);\n}";
-const SIGNED_HIGH: &str = "{sT} _multiply_high({sT} a, {sT} b)\n{\n    {sT} high, low;\n    imulExtended(a, b, high, low);\n    return high;\n}";
-const UNSIGNED_HIGH: &str =
-    "{T} _multiply_high({T} a, {T} b)\n{\n    {T} high, low;\n    umulExtended(a, b, high, low);\n    return high;\n}";
-const SELECT: &str = "{T} _mix({T} a, {T} b, {B} c)\n{\n    for (int i = 0; i < a.length(); i++) a[i] = c[i] ? b[i] : a[i];\n    return a;\n}";
-const SELECT_WORDS: &str = "{T} _mix({T} a, {T} b, {B} c)\n{\n    return {T}({U}(a) ^ ({U}(a) ^ {U}(b)) & -{U}(c));\n}";
+const REMAINDER: &str = "{T} _remainder({T} a, {T} b)
+{
+    return a - b * trunc(a / b);
+}";
+const SIGNED_HIGH: &str = "{sT} _multiply_high({sT} a, {sT} b)
+{
+    {sT} high, low;
+    imulExtended(a, b, high, low);
+    return high;
+}";
+const UNSIGNED_HIGH: &str = "{T} _multiply_high({T} a, {T} b)
+{
+    {T} high, low;
+    umulExtended(a, b, high, low);
+    return high;
+}";
+const SELECT: &str = "{T} _mix({T} a, {T} b, {B} c)
+{
+    return {T}({U}(a) ^ (({U}(a) ^ {U}(b)) & -{U}(c)));
+}";
 
 /// GLSL's comparisons and logical operators take only scalars.
 #[inline(always)]
@@ -60,9 +74,8 @@ impl Writer<'_, '_> {
             Op::HighestBit => return needing(&BIT_FUNCTIONS, call("findMSB({0})").signed()),
             Op::HighestSignedBit => return needing(&BIT_FUNCTIONS, call("findMSB({s0})").signed()),
             Op::Select if lanes > 1 && (scalar.is_float() || self.has(&INTEGER_MIX)) => call("mix({2}, {1}, {0})"),
-            Op::Select if lanes > 1 => {
-                call("_mix({2}, {1}, {0})").with_helper(if scalar == Scalar::I64 { SELECT } else { SELECT_WORDS })
-            }
+            // Integers of other widths come only with versions that can mix them.
+            Op::Select if lanes > 1 => call("_mix({2}, {1}, {0})").with_helper(SELECT),
             Op::FMad if inst.flags.contains(Flags::PRECISE) && self.has_precise => call("fma({0}, {1}, {2})"),
             // Mesa takes no count of 64 bits.
             Op::Shl if scalar == Scalar::I64 => operator(Level::Bitwise, "{0-} << {U}({1})"),

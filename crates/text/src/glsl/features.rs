@@ -20,7 +20,8 @@ const NEVER: u32 = u32::MAX;
 
 macro_rules! features {
     ($($feature:ident $name:literal:
-        $desktop:tt $([$desktop_from:literal $desktop_extension:ident])?, $es:tt $([$es_from:literal $es_extension:ident])?;
+        $desktop:tt $([$desktop_from:literal $desktop_extension:ident])?,
+        $es:tt $([$es_from:literal $es_extension:ident])?;
     )*) => {$(
         pub(super) static $feature: Feature = Feature {
             name: $name,
@@ -66,14 +67,16 @@ features! {
     VIEWPORTS "viewport index": 410 [330 GL_ARB_viewport_array], NEVER;
     PIXEL_LAYER "layer index in pixel shaders": 430, 320 [310 GL_EXT_geometry_shader];
     PIXEL_VIEWPORT "viewport index in pixel shaders": 430, NEVER;
-    EARLY_LAYER "layer or viewport index before the geometry shader": NEVER [410 GL_ARB_shader_viewport_layer_array], NEVER;
+    EARLY_LAYER "layer or viewport index before the geometry shader":
+        NEVER [410 GL_ARB_shader_viewport_layer_array], NEVER;
     DRAW_PARAMETERS "base vertex": NEVER [440 GL_ARB_shader_draw_parameters], NEVER;
     STENCIL_EXPORT "stencil output": NEVER [330 GL_ARB_shader_stencil_export], NEVER;
     CONSERVATIVE_DEPTH "conservative depth": 420, NEVER;
     EARLY_TESTS "forced early depth tests": 420, 310;
     DUAL_SOURCE "dual-source blending": 330, NEVER [300 GL_EXT_blend_func_extended];
     CAPTURE "stream output that the shader declares": 440, NEVER;
-    BARYCENTRICS "barycentrics": NEVER [450 GL_EXT_fragment_shader_barycentric], NEVER [320 GL_EXT_fragment_shader_barycentric];
+    BARYCENTRICS "barycentrics":
+        NEVER [450 GL_EXT_fragment_shader_barycentric], NEVER [320 GL_EXT_fragment_shader_barycentric];
     INNER_COVERAGE "inner coverage": NEVER [430 GL_NV_conservative_raster_underestimation], NEVER;
     SHADING_RATE "shading rate": NEVER [450 GL_EXT_fragment_shading_rate], NEVER [310 GL_EXT_fragment_shading_rate];
     MULTIVIEW "view index": NEVER [330 GL_OVR_multiview2], NEVER [300 GL_OVR_multiview2];
@@ -107,7 +110,8 @@ features! {
     WAVES "wave operations": NEVER [430 GL_KHR_shader_subgroup_basic], NEVER [310 GL_KHR_shader_subgroup_basic];
     WAVE_VOTE "wave operations": NEVER [430 GL_KHR_shader_subgroup_vote], NEVER [310 GL_KHR_shader_subgroup_vote];
     WAVE_BALLOT "wave operations": NEVER [430 GL_KHR_shader_subgroup_ballot], NEVER [310 GL_KHR_shader_subgroup_ballot];
-    WAVE_SHUFFLE "wave operations": NEVER [430 GL_KHR_shader_subgroup_shuffle], NEVER [310 GL_KHR_shader_subgroup_shuffle];
+    WAVE_SHUFFLE "wave operations":
+        NEVER [430 GL_KHR_shader_subgroup_shuffle], NEVER [310 GL_KHR_shader_subgroup_shuffle];
     WAVE_ARITHMETIC "wave operations":
         NEVER [430 GL_KHR_shader_subgroup_arithmetic], NEVER [310 GL_KHR_shader_subgroup_arithmetic];
     WAVE_QUADS "quad operations": NEVER [430 GL_KHR_shader_subgroup_quad], NEVER [310 GL_KHR_shader_subgroup_quad];
@@ -152,6 +156,16 @@ impl Writer<'_, '_> {
             }
             _ => self.refuse_version(feature),
         }
+    }
+
+    pub(super) fn need_any(&mut self, feature: Option<&Feature>) {
+        if let Some(feature) = feature {
+            self.need(feature);
+        }
+    }
+
+    pub(super) fn need_if(&mut self, is_needed: bool, feature: &Feature) {
+        self.need_any(is_needed.then_some(feature));
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 //! OpenGL ES has no textures of one dimension, so there they are flat ones that are one texel high.
 
 use dxshade_base::d3d::{Dimension, ReturnType};
-use dxshade_ir::options::{BindingKind, DescriptorType, TypedUavReads};
+use dxshade_ir::options::{BindingKind, DescriptorType};
 use dxshade_ir::{Flags, Inst, Op, Sampling, Scalar, Type, Usage, Value};
 
 use super::Writer;
@@ -43,7 +43,7 @@ impl Writer<'_, '_> {
             Dimension::TextureCubeArray => ("CubeArray", Some(&CUBE_ARRAYS)),
             _ => ("Buffer", Some(&TEXEL_BUFFERS)),
         };
-        feature.inspect(|feature| self.need(feature));
+        self.need_any(feature);
         shape
     }
 
@@ -86,18 +86,8 @@ impl Writer<'_, '_> {
         self.need(if texels.dimension.is_multisampled() { &MULTISAMPLED_IMAGES } else { &IMAGES });
         let is_counter = binding.kind == BindingKind::UavCounter;
         let is_read = is_counter || resource.usage.contains(Usage::READ);
-        let reads_r32 = match self.job.device.typed_uav_reads {
-            TypedUavReads::WithoutFormat => false,
-            TypedUavReads::R32 => true,
-            _ => {
-                !self.module.interface.state.loads_any_uav_format
-                    && !matches!(resource.return_type, ReturnType::Unorm | ReturnType::Snorm)
-            }
-        };
-        let is_r32 = is_counter
-            || resource.is_raw_or_structured()
-            || resource.usage.contains(Usage::ATOMIC)
-            || is_read && reads_r32;
+        let is_words = is_counter || resource.is_raw_or_structured();
+        let is_r32 = is_words || self.module.interface.is_r32(resource, self.job.device.typed_uav_reads);
         // Only ES wants a format for an image that is never read.
         let formats = match resource.return_type {
             _ if texels.scalar == Scalar::I64 => {
@@ -148,9 +138,10 @@ impl Writer<'_, '_> {
         self.need(&SPARSE);
         let texel = self.unset_variable(inst.ty.of(scalar), signed);
         let (initial, rest) = (if family.starts_with('i') { "sparseI" } else { "sparseT" }, &family[1..]);
-        let function = self.text((initial, rest, suffix));
-        let is_named = self.scratch.as_bytes().ends_with(b"ARB");
-        let code = self.text((function, (!is_named).then_some("ARB"), "(", arguments, ", ", texel, last, ")"));
+        // The suffix of a clamp has the extension's mark already.
+        let is_marked = inst.op != Op::LoadTexel && self.module.sampling(inst).min_level.is_some();
+        let function = (initial, rest, suffix, (!is_marked).then_some("ARB"));
+        let code = self.text((function, "(", arguments, ", ", texel, last, ")"));
         let code = self.variable(code.of(Type::I32).signed(true));
         let is_resident = self.computed(("sparseTexelsResidentARB(", code, ")"));
         self.lists.feedback.push((value, is_resident));
@@ -249,12 +240,12 @@ impl Writer<'_, '_> {
                 ("Grad", self.text((", ", zero, ", ", zero)))
             }
             Op::SampleLevel => {
-                is_wide_shadow.then(|| self.need(&SHADOW_LEVELS));
+                self.need_if(is_wide_shadow, &SHADOW_LEVELS);
                 ("Lod", self.text((", ", sampling.level)))
             }
             _ => {
                 let is_beyond_core = sampling.level.is_some() || has_offset && self.dialect.is_es;
-                (is_wide_shadow && dimension.is_array() && is_beyond_core).then(|| self.need(&SHADOW_LEVELS));
+                self.need_if(is_wide_shadow && dimension.is_array() && is_beyond_core, &SHADOW_LEVELS);
                 ("", Expr::NONE)
             }
         }
@@ -288,7 +279,7 @@ impl Writer<'_, '_> {
             (_, true) => ("imageSize(", Some(&IMAGE_SIZE)),
             (_, false) => ("textureSize(", None),
         };
-        feature.inspect(|feature| self.need(feature));
+        self.need_any(feature);
         let level = inst.operands().nth(1).filter(|level| level.is_some()).map(|level| (", ", Int(level)));
         let is_flattened = inst.op == Op::Size && self.is_flattened(view.texels.dimension);
         let lanes = is_flattened.then_some(if inst.ty.lanes == 1 { ".x" } else { ".xz" });

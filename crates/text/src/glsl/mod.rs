@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod buffers;
+mod builtins;
 mod features;
 mod images;
 mod stage;

@@ -77,7 +77,7 @@ impl Writer<'_, '_> {
             _ => "points",
         };
         let instances = (state.instances > 1).then_some((", invocations = ", state.instances));
-        instances.inspect(|_| self.need(&GEOMETRY_INSTANCES));
+        self.need_if(instances.is_some(), &GEOMETRY_INSTANCES);
         self.layout((input, instances), "in");
         self.layout((output, ", max_vertices = ", state.max_output_vertices.max(1)), "out");
         if state.rasterized_stream != 0 {

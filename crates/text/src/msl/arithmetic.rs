@@ -7,15 +7,27 @@ use super::Writer;
 use crate::expression::{Expr, Level, Operand};
 use crate::operations::{Form, call, operator};
 
-const LOWEST_BIT: &str = "{T} _lowest_bit({T} a)\n{\n    return select(ctz(a), {T}(~0u), a == {T}(0u));\n}";
-const HIGHEST_SIGNED_BIT: &str =
-    "{T} _highest_signed_bit({sT} a)\n{\n    return {T}(31u) - clz({T}(a ^ (a >> 31)));\n}";
-const BALLOT: &str =
-    "uint4 _ballot(bool a)\n{\n    return uint4(as_type<uint2>(simd_vote::vote_t(simd_ballot(a))), 0u, 0u);\n}";
-const BALLOT_COUNT: &str = "uint _ballot_count(uint4 ballot, uint lanes)\n{\n    \
-    return popcount(extract_bits(ballot.x, 0u, min(lanes, 32u))) + popcount(extract_bits(ballot.y, 0u, max(lanes, 32u) - 32u));\n}";
-const BALLOT_FIRST: &str =
-    "uint _ballot_first(uint4 ballot)\n{\n    return ballot.x != 0u ? ctz(ballot.x) : 32u + ctz(ballot.y);\n}";
+const LOWEST_BIT: &str = "{T} _lowest_bit({T} a)
+{
+    return select(ctz(a), {T}(~0u), a == {T}(0u));
+}";
+const HIGHEST_SIGNED_BIT: &str = "{T} _highest_signed_bit({sT} a)
+{
+    return {T}(31u) - clz({T}(a ^ (a >> 31)));
+}";
+const BALLOT: &str = "uint4 _ballot(bool a)
+{
+    return uint4(as_type<uint2>(simd_vote::vote_t(simd_ballot(a))), 0u, 0u);
+}";
+const BALLOT_COUNT: &str = "uint _ballot_count(uint4 ballot, uint lanes)
+{
+    uint low = min(lanes, 32u);
+    return popcount(extract_bits(ballot.x, 0u, low)) + popcount(extract_bits(ballot.y, 0u, lanes - low));
+}";
+const BALLOT_FIRST: &str = "uint _ballot_first(uint4 ballot)
+{
+    return ballot.x != 0u ? ctz(ballot.x) : 32u + ctz(ballot.y);
+}";
 
 #[inline(always)]
 pub(super) fn form(inst: &Inst) -> Option<Form> {

@@ -43,8 +43,7 @@ impl Writer<'_, '_> {
         let (binding, options) = (&descriptor.binding, self.dialect.options);
         let set = if options.argument_buffers { binding.set } else { 0 };
         let table = ("sizes", (set > 0).then_some(set));
-        if !self.dialect.state.sized_sets.contains(&set) {
-            self.dialect.state.sized_sets.push(set);
+        if self.is_first_of("sizes", [set, 0]) {
             self.add_parameter((
                 "constant uint* ",
                 table,
@@ -81,15 +80,13 @@ impl Writer<'_, '_> {
             };
         }
         let test = self.bounds_test(&buffer, index, ty.bits() / 8);
-        // What is stored may take a derivative, which must not be skipped.
-        test.and(stored).map(|stored| self.pinned(stored));
+        self.pin_if_tested(test, stored);
         let constant = (!buffer.usage.contains(Usage::WRITE)).then_some("const ");
         let cast = (ty != Type::I32).then_some(("((", constant, "device ", ty, "*)"));
         let word = self.computed((cast, buffer.expr, cast.map(|_| ")"), Subscript(index)));
-        match (stored, test) {
-            (Some(stored), _) => self.line((test.map(|test| ("if (", test, ") ")), word, " = ", stored, ";")),
-            (None, Some(test)) => self.computed((test, " ? ", word, " : ", Literal::zero(ty))).at(Level::Choice),
-            (None, None) => word,
+        match stored {
+            Some(stored) => self.line((test.map(|test| ("if (", test, ") ")), word, " = ", stored, ";")),
+            None => self.checked(test, word, ty),
         }
     }
 
@@ -119,7 +116,7 @@ impl Writer<'_, '_> {
             let view = self.view(handle, Value::NONE, Variant::Plain);
             if view.kind == DescriptorType::StorageBuffer {
                 test = self.bounds_test(&view, address, 4);
-                test.map(|_| self.pinned(value));
+                self.pin_if_tested(test, Some(value));
                 let word = self.text((view.expr, Subscript(address)));
                 self.pointer_target("device", word, wants_sign)
             } else {
@@ -135,9 +132,7 @@ impl Writer<'_, '_> {
         }
         let value = self.text(Operand(value, target.signed, Level::Choice));
         let old = self.atomic_call(target, op, None, value);
-        let checked =
-            |test| self.computed((test, " ? ", old, " : 0", (!target.signed).then_some("u"))).at(Level::Choice);
-        test.map_or(old, checked).signed(target.signed)
+        self.checked(test, old.signed(target.signed), inst.ty)
     }
 
     fn atomic_call(&mut self, target: Target, op: AtomicOp, expected: Option<Expr>, value: Expr) -> Expr {

@@ -12,6 +12,7 @@ mod varyings;
 use dxshade_base::Result;
 use dxshade_base::d3d::Stage;
 use dxshade_ir::{Barrier, ElementId, Inst, LateValue, Op, Scalar, Type, Value};
+use rustc_hash::FxHashSet;
 
 use crate::expression::{Expr, type_names};
 use crate::operations::Form;
@@ -51,11 +52,8 @@ pub(crate) struct State {
     parameters: Vec<Expr>,
     /// The members of argument buffers, each with its set and `id`.
     arguments: Vec<(u32, u32, Expr)>,
-    /// The names of the built-in variables and helpers that are declared, and the sets whose sizes are.
-    declared: Vec<&'static str>,
-    sized_sets: Vec<u32>,
-    /// The set and binding of each buffer of descriptors.
-    heaps: Vec<(u32, u32)>,
+    /// What is declared when it is first needed: a name, and numbers where there are several of the kind.
+    declared: FxHashSet<(&'static str, [u32; 2])>,
 }
 
 pub(crate) struct Msl<'a> {
@@ -78,12 +76,10 @@ impl<'a> Msl<'a> {
         if options.entry_point.as_deref().is_some_and(|name| name == "main" || !is_identifier(name)) {
             return Err(errors::bad_entry_point());
         }
-        let State { inputs, outputs, parameters, arguments, declared, sized_sets, heaps } = state;
+        let State { inputs, outputs, parameters, arguments, declared } = state;
         [inputs, outputs, parameters].into_iter().for_each(Vec::clear);
         arguments.clear();
         declared.clear();
-        sized_sets.clear();
-        heaps.clear();
         Ok(Self { options, state, returns_outputs: false })
     }
 }
@@ -182,7 +178,7 @@ impl Writer<'_, '_> {
             self.lists.parameters[index] = match self.module.interface.parameters[inst.parameter()] {
                 LateValue::Specialization { id, default, .. } => {
                     let given = self.text(("specialization_", id));
-                    if self.is_first_with_id(index, id) {
+                    if self.is_first_of("specialization", [id, 0]) {
                         self.declare(
                             |it| &mut it.globals,
                             ("constant uint ", given, " [[function_constant(", id, ")]];\n"),
@@ -205,12 +201,12 @@ impl Writer<'_, '_> {
         Msl::bitcast(self, self.lists.parameters[index].of(Type::I32), inst.ty)
     }
 
-    /// Whether no parameter so far has this function constant.
-    fn is_first_with_id(&self, index: usize, id: u32) -> bool {
-        let others = self.module.interface.parameters.iter().zip(&self.lists.parameters).enumerate();
-        !others
-            .filter(|(other, (_, name))| *other != index && !name.is_none())
-            .any(|(_, (other, _))| matches!(*other, LateValue::Specialization { id: other, .. } if other == id))
+    fn is_first_need(&mut self, name: &'static str) -> bool {
+        self.is_first_of(name, [0; 2])
+    }
+
+    fn is_first_of(&mut self, kind: &'static str, numbers: [u32; 2]) -> bool {
+        self.dialect.state.declared.insert((kind, numbers))
     }
 
     /// Metal has no fence alone. A barrier for the SIMD-group orders memory too, and costs nothing to reach.

@@ -106,8 +106,7 @@ impl Writer<'_, '_> {
             self.declare(|it| &mut it.globals, "template <typename T> struct Descriptor { T value; };\n");
         }
         let (set, number) = (if in_set { binding.set } else { 0 }, binding.binding);
-        if !self.dialect.state.heaps.contains(&(set, number)) {
-            self.dialect.state.heaps.push((set, number));
+        if self.is_first_of("heap", [set, number]) {
             let heap = ("const device void* heap", number);
             if in_set {
                 let member = self.text((heap, " [[id(", number, ")]]"));

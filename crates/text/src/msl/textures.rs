@@ -198,18 +198,12 @@ impl Writer<'_, '_> {
             Op::LevelCount | Op::SampleCount => self.text("1u"),
             _ => {
                 let level = inst.operand(1).is_some().then(|| WithSign(self.pinned(inst.operand(1)), false));
-                let extent = |axis: u8, name| {
-                    (dimension.axes() - u8::from(dimension.is_cube()) > axis).then_some((
-                        name,
-                        texture,
-                        ".get_",
-                        ["width(", "height(", "depth("][usize::from(axis)],
-                        level,
-                        ")",
-                    ))
-                };
+                let axes = dimension.axes() - u8::from(dimension.is_cube());
+                let extent =
+                    |axis, method| (axis < axes).then_some(((axis > 0).then_some(", "), texture, method, level, ")"));
+                let extents = (extent(0, ".get_width("), extent(1, ".get_height("), extent(2, ".get_depth("));
                 let layers = dimension.is_array().then_some((", ", texture, ".get_array_size()"));
-                self.computed((inst.ty, "(", extent(0, ""), extent(1, ", "), extent(2, ", "), layers, ")"))
+                self.computed((inst.ty, "(", extents, layers, ")"))
             }
         }
     }

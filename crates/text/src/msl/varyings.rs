@@ -53,13 +53,6 @@ impl Writer<'_, '_> {
         Place::new(self.text((if is_output { "out." } else { "in." }, name)))
     }
 
-    pub(super) fn is_first_need(&mut self, name: &'static str) -> bool {
-        let declared = &mut self.dialect.state.declared;
-        let is_new = !declared.contains(&name);
-        declared.extend(is_new.then_some(name));
-        is_new
-    }
-
     /// A parameter that is named after its attribute.
     pub(super) fn builtin_input(&mut self, attribute: &'static str, ty: impl Piece) -> Expr {
         if self.is_first_need(attribute) {

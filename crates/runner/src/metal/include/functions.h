@@ -13,7 +13,8 @@ namespace metal {
 #define UNARY(T, name, ...) inline T name(T a) { return __VA_ARGS__; } SIZES(UNARY_VECTOR, T, name)
 #define BINARY_VECTOR(N, T, name) inline T##N name(T##N a, T##N b) EACH(T##N, N, name(T(a[i]), T(b[i])))
 #define BINARY(T, name, ...) inline T name(T a, T b) { return __VA_ARGS__; } SIZES(BINARY_VECTOR, T, name)
-#define TERNARY_VECTOR(N, T, name) inline T##N name(T##N a, T##N b, T##N c) EACH(T##N, N, name(T(a[i]), T(b[i]), T(c[i])))
+#define TERNARY_VECTOR(N, T, name) \
+    inline T##N name(T##N a, T##N b, T##N c) EACH(T##N, N, name(T(a[i]), T(b[i]), T(c[i])))
 #define TERNARY(T, name, ...) inline T name(T a, T b, T c) { return __VA_ARGS__; } SIZES(TERNARY_VECTOR, T, name)
 
 #define FROM_C(name) FLOATS(UNARY, name, __builtin_##name##f(a))
@@ -29,7 +30,8 @@ FLOATS(UNARY, rsqrt, 1 / __builtin_sqrtf(a))
 FLOATS(UNARY, fract, a - floor(a))
 FLOATS(UNARY, saturate, clamp(float(a), 0.0f, 1.0f))
 
-#define DOT_VECTOR(N, T) inline T dot(T##N a, T##N b) { T sum = a[0] * b[0]; for (int i = 1; i < N; i++) sum += a[i] * b[i]; return sum; }
+#define DOT_VECTOR(N, T) \
+    inline T dot(T##N a, T##N b) { T sum = a[0] * b[0]; for (int i = 1; i < N; i++) sum += a[i] * b[i]; return sum; }
 SIZES(DOT_VECTOR, half) SIZES(DOT_VECTOR, float)
 
 template <class T> constexpr int width = 8 * sizeof(T);

@@ -14,7 +14,8 @@ typedef gradient<float2, false> gradient2d;
 typedef gradient<float3, false> gradient3d;
 typedef gradient<float3, true> gradientcube;
 
-template <class T> struct sparse_color { T texel; T value() const { return texel; } bool resident() const { return true; } };
+template <class T>
+struct sparse_color { T texel; T value() const { return texel; } bool resident() const { return true; } };
 template <class T, int N> struct vector_of { typedef T type __attribute__((ext_vector_type(N))); };
 template <class T> struct vector_of<T, 1> { typedef T type; };
 
@@ -51,7 +52,9 @@ template <class T, access A, int axes, int kind> struct texture {
     OPTION(3, Offset, !(kind & cube), set(r.offset, it))
     OPTION(4, component, !(kind & depth) && (seen == 3 || kind & cube), r.channel = uint(it))
 
-    template <class L, class V> static void set(L* lanes, V vector) { __builtin_memcpy(lanes, &vector, axes * sizeof(L)); }
+    template <class L, class V> static void set(L* lanes, V vector) {
+        __builtin_memcpy(lanes, &vector, axes * sizeof(L));
+    }
 
     template <bool compares, class... R> static void take_reference(Request& r, float reference, R... rest) {
         static_assert(kind & depth, "only depth textures compare");
@@ -67,12 +70,14 @@ template <class T, access A, int axes, int kind> struct texture {
         after_layer<compares>(r, rest...);
     }
 
-    template <class Result, bool compares, class... R> Result filter(Access how, sampler s, Place place, R... rest) const {
+    template <class Result, bool compares, class... R>
+    Result filter(Access how, sampler s, Place place, R... rest) const {
         static_assert(A == access::sample && axes > 1 && !(kind & multisampled), "this texture cannot be sampled");
         Request r = {how};
         r.sampler = s.handle, r.has_gradients = how != Access::gather;
         set(r.place, place);
-        if constexpr (kind & arrayed && sizeof...(R) > 0) take_layer<compares>(r, rest...); else after_layer<compares>(r, rest...);
+        if constexpr (kind & arrayed && sizeof...(R) > 0) take_layer<compares>(r, rest...);
+        else after_layer<compares>(r, rest...);
         if (r.has_gradients == 1) set(r.gradients[0], dfdx(place)), set(r.gradients[1], dfdy(place));
         return send<Result>(r);
     }
@@ -85,13 +90,18 @@ template <class T, access A, int axes, int kind> struct texture {
     template <class... R> sparse_color<Result> sparse_##name(R... all) const { return {name(all...)}; }
     FILTER(Texel, sample, sample, false) FILTER(float, sample_compare, sample, true)
     FILTER(Texels, gather, gather, false) FILTER(float4, gather_compare, gather, true)
-    float calculate_clamped_lod(sampler s, Place place) const { return filter<float2, false>(Access::level_of_detail, s, place).x; }
-    float calculate_unclamped_lod(sampler s, Place place) const { return filter<float2, false>(Access::level_of_detail, s, place).y; }
+    float calculate_clamped_lod(sampler s, Place place) const {
+        return filter<float2, false>(Access::level_of_detail, s, place).x;
+    }
+    float calculate_unclamped_lod(sampler s, Place place) const {
+        return filter<float2, false>(Access::level_of_detail, s, place).y;
+    }
 
     // The layer, if there is one, and then the level or the sample.
     template <class... R> static Request locate(Access how, Address address, R... rest) {
         constexpr int layers = kind & arrayed, given = sizeof...(R);
-        static_assert((__is_same(R, uint) && ...) && given >= layers + !!(kind & multisampled) && given <= layers + (axes > 1));
+        static_assert((__is_same(R, uint) && ...) && given >= layers + !!(kind & multisampled)
+            && given <= layers + (axes > 1));
         Request r = {how};
         uint others[3] = {rest...};
         set(r.texel, address);
@@ -121,14 +131,21 @@ template <class T, access A, int axes, int kind> struct texture {
     }
 #define TEXEL_ATOMIC(name, builtin) \
     Texels atomic_##name(Address at, Texels v) const { T s = 0; return builtin(word(s, at), v.x, __ATOMIC_SEQ_CST); } \
-    Texels atomic_##name(Address at, uint layer, Texels v) const { T s = 0; return builtin(word(s, at, layer), v.x, __ATOMIC_SEQ_CST); }
-    TEXEL_ATOMIC(fetch_add, __atomic_fetch_add) TEXEL_ATOMIC(fetch_and, __atomic_fetch_and) TEXEL_ATOMIC(fetch_or, __atomic_fetch_or)
-    TEXEL_ATOMIC(fetch_xor, __atomic_fetch_xor) TEXEL_ATOMIC(fetch_min, __atomic_fetch_min) TEXEL_ATOMIC(fetch_max, __atomic_fetch_max)
+    Texels atomic_##name(Address at, uint layer, Texels v) const { \
+        T s = 0; \
+        return builtin(word(s, at, layer), v.x, __ATOMIC_SEQ_CST); \
+    }
+    TEXEL_ATOMIC(fetch_add, __atomic_fetch_add) TEXEL_ATOMIC(fetch_and, __atomic_fetch_and)
+    TEXEL_ATOMIC(fetch_or, __atomic_fetch_or) TEXEL_ATOMIC(fetch_xor, __atomic_fetch_xor)
+    TEXEL_ATOMIC(fetch_min, __atomic_fetch_min) TEXEL_ATOMIC(fetch_max, __atomic_fetch_max)
     TEXEL_ATOMIC(exchange, __atomic_exchange_n)
     static bool swap(T* at, Texels* expected, Texels v) {
         return __atomic_compare_exchange_n(at, (T*)expected, v.x, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     }
-    bool atomic_compare_exchange_weak(Address at, Texels* expected, Texels v) const { T s = 0; return swap(word(s, at), expected, v); }
+    bool atomic_compare_exchange_weak(Address at, Texels* expected, Texels v) const {
+        T s = 0;
+        return swap(word(s, at), expected, v);
+    }
     bool atomic_compare_exchange_weak(Address at, uint layer, Texels* expected, Texels v) const {
         T s = 0;
         return swap(word(s, at, layer), expected, v);
@@ -148,7 +165,8 @@ template <class T, access A, int axes, int kind> struct texture {
     uint get_num_samples() const { static_assert((kind & multisampled) != 0); return size(5, 0); }
 };
 
-#define TEXTURE(name, usual, axes, kind) template <class T, access A = access::usual> using name = texture<T, A, axes, kind>;
+#define TEXTURE(name, usual, axes, kind) \
+    template <class T, access A = access::usual> using name = texture<T, A, axes, kind>;
 #define TEXTURES(name, usual, axes, kind) \
     TEXTURE(texture##name, usual, axes, kind) TEXTURE(texture##name##_array, usual, axes, kind | arrayed) \
     TEXTURE(depth##name, usual, axes, kind | depth) TEXTURE(depth##name##_array, usual, axes, kind | depth | arrayed)

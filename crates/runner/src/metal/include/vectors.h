@@ -52,7 +52,8 @@ template <int N> struct bools {
     }
     ONE(x, 0) ONE(y, 1) ONE(z, 2) ONE(w, 3)
 
-#define LOGIC(op) friend bools operator op(bools a, bools b) { for (int i = 0; i < N; i++) a[i] = a[i] op b[i]; return a; }
+#define LOGIC(op) \
+    friend bools operator op(bools a, bools b) { for (int i = 0; i < N; i++) a[i] = a[i] op b[i]; return a; }
     LOGIC(&&) LOGIC(||) LOGIC(==) LOGIC(!=)
     friend bools operator!(bools a) { for (int i = 0; i < N; i++) a[i] = !a[i]; return a; }
 };
@@ -77,7 +78,8 @@ template <class V, class... A> V construct(A... arguments) {
     typedef typename shape<V>::scalar T;
     constexpr int given = (0 + ... + shape<A>::lanes);
     static_assert(given == 1 || given == shape<V>::lanes, "a constructor has the wrong number of lanes");
-    static_assert(sizeof...(A) == 1 || __is_same(T, bool) || ((shape<A>::lanes == 1 || __is_same(typename shape<A>::scalar, T)) && ...),
+    static_assert(sizeof...(A) == 1 || __is_same(T, bool)
+                  || ((shape<A>::lanes == 1 || __is_same(typename shape<A>::scalar, T)) && ...),
                   "a part of a vector has another type");
     T lanes[4];
     int count = 0;
