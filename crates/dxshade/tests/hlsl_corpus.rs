@@ -20,14 +20,19 @@ struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
+    /// A row for Shader Model 4 or later.
     fn parse(row: &'a str) -> Option<Self> {
+        Self::parse_shader(row).filter(|case| matches!(&case.profile[2..], "_4_0" | "_4_1" | "_5_0" | "_5_1"))
+    }
+
+    fn parse_shader(row: &'a str) -> Option<Self> {
         let [file, profile, entry, flags, defines, accepted, output, _, _, error, line, ..] =
             row.split('\t').collect::<Vec<_>>()[..]
         else {
             return None;
         };
         let flags = u32::from_str_radix(flags.trim_start_matches("0x"), 16).ok()?;
-        let is_wanted = matches!(profile.get(2..)?, "_4_0" | "_4_1" | "_5_0" | "_5_1") && !profile.starts_with("fx");
+        let is_wanted = profile.get(1..3)? == "s_";
         is_wanted.then_some(Self {
             file,
             profile,
@@ -54,6 +59,7 @@ impl<'a> Case<'a> {
         let has = |bit| self.flags & bit != 0;
         (hlsl.row_major, hlsl.backwards_compatible) = (has(0x8), has(0x1000));
         (hlsl.ieee_strict, hlsl.unbounded_tables) = (has(0x2000), has(0x10_0000));
+        hlsl.skip_optimization = has(0x4);
         hlsl.flow_control = if has(0x200) { FlowControl::Avoid } else { FlowControl::Automatic };
         options
     }
@@ -186,4 +192,35 @@ fn the_benchmark_is_shorter_than_with_fxc() {
     println!("{} shaders: instructions, temporaries and the worst shader: {figures:.3?}", ratios.len());
     assert_eq!(ratios.len(), table.lines().count());
     assert!(figures.iter().zip(CEILINGS).all(|(&figure, ceiling)| figure <= ceiling), "{figures:?}");
+}
+
+#[test]
+fn the_corpus_compiles_for_direct3d9_as_with_fxc() {
+    /// The fewest rows that compile, and the geometric mean of our slots over FXC's at most.
+    const LIMITS: (usize, f64) = (368, 1.02);
+    let corpus = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/suites/corpus");
+    let Ok(table) = fs::read(corpus.join("hlsl/cases.tsv")) else {
+        return println!("skipped: there is no corpus at {}", corpus.display());
+    };
+    let slots = |bytecode: &[u8]| -> f64 {
+        let listing = dxshade::disassemble(bytecode, &ListingOptions::default()).unwrap();
+        listing.split("// approximately ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
+    };
+    let constants = |bytecode: &[u8]| dxshade::reflect(bytecode, &Default::default()).unwrap().constants;
+    let (mut compiler, mut ratios, mut same_table) = (Compiler::new(), Vec::new(), Figure::default());
+    let is_direct3d9 = |case: &Case| &case.profile[3..] < "4" || case.profile.contains("level");
+    for case in String::from_utf8_lossy(&table).lines().filter_map(Case::parse_shader).filter(is_direct3d9) {
+        let Some(theirs) = case.output.map(|path| fs::read(corpus.join(path)).unwrap()) else { continue };
+        let ours =
+            compiler.compile(&fs::read(corpus.join(case.file)).unwrap(), &case.options(&corpus, Target::Bytecode));
+        let Ok(ours) = ours.inspect_err(|error| println!("accept: {} {}: {error}", case.file, case.profile)) else {
+            continue;
+        };
+        ratios.push(slots(&ours.code) / slots(&theirs));
+        let [ours, theirs] = [&ours.code, &theirs].map(|code| constants(code));
+        same_table.count("table", &case, (ours != theirs).then(|| format!("{ours:?}, not {theirs:?}")));
+    }
+    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    println!("{} compile, {} with FXC's constant table; slots: {mean:.3}", ratios.len(), same_table.passed);
+    assert!(ratios.len() >= LIMITS.0 && same_table.passed == ratios.len() && mean <= LIMITS.1);
 }

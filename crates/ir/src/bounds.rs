@@ -3,9 +3,6 @@
 
 use crate::{Lane, MOST_TRIPS, Module, Op, Scalar, Trips, Value};
 
-/// How many instructions one question may look at.
-pub const BUDGET: u32 = 96;
-
 /// Integers are read as signed.
 #[derive(Clone, Copy)]
 pub struct Bounds {
@@ -15,7 +12,7 @@ pub struct Bounds {
 
 impl Bounds {
     /// How many instructions one question may look at.
-    pub const BUDGET: u32 = 48;
+    pub const BUDGET: u32 = 96;
     pub const ANY: Self = Self::new(f64::NEG_INFINITY, f64::INFINITY);
 
     pub const fn new(least: f64, most: f64) -> Self {

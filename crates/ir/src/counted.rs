@@ -10,6 +10,10 @@ pub const MOST_TRIPS: u32 = 255;
 pub const INTEGER_SPACE: u32 = 1;
 pub const BOOLEAN_SPACE: u32 = 2;
 
+/// Before Shader Model 4, the bits of a float that an output holds until it is written. A flattened branch chooses any
+/// other value instead. It is a NaN, which such a shader cannot have as a literal.
+pub const UNWRITTEN: u32 = 0x7fc0_0001;
+
 /// One word of a constant buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Uniform {
@@ -66,7 +70,7 @@ impl Module {
     }
 
     /// A constant as Direct3D 9 holds it.
-    pub(crate) fn number(&self, lane: Lane) -> Option<f32> {
+    pub fn number(&self, lane: Lane) -> Option<f32> {
         let bits = self.lane_bits(lane)? as u32;
         match self.ty(lane.value()).scalar {
             Scalar::F32 => Some(f32::from_bits(bits)),

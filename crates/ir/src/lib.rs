@@ -41,7 +41,7 @@ pub use bounds::Bounds;
 pub use build::{
     Address, Builder, Carried, Checkpoint, MAX_CONSTANT_ROWS, ParameterType, Portable, Reg, Region, Schedule,
 };
-pub use counted::{BOOLEAN_SPACE, CountedLoop, INTEGER_SPACE, MOST_TRIPS, Trips, Uniform};
+pub use counted::{BOOLEAN_SPACE, CountedLoop, INTEGER_SPACE, MOST_TRIPS, Trips, UNWRITTEN, Uniform};
 pub use inst::{Flags, Inst, Lane, Sampling, Value};
 pub use interface::*;
 pub use module::{Module, Storage, Variable, VariableId};

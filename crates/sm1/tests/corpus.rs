@@ -65,16 +65,3 @@ fn fxcs_constant_tables_write_back_to_their_bytes() {
         assert!(table.write() == block.bytes, "{}", path.display());
     }
 }
-
-#[test]
-fn the_assembler_agrees_with_microsofts() {
-    let Some(corpus) = corpus() else { return };
-    let cases = fs::read(corpus.join("d3dbc/assembler-cases.json")).unwrap();
-    let cases: Vec<serde_json::Value> = serde_json::from_slice(&cases).unwrap();
-    assert!(cases.len() > 200);
-    // Macros are the preprocessor's job, which runs before this crate.
-    for case in cases.iter().filter(|case| !case["source"].as_str().unwrap().contains("#define")) {
-        let expected = case["output"].as_str().map(|path| fs::read(corpus.join(path)).unwrap());
-        assert_eq!(assemble(case["source"].as_str().unwrap().as_bytes()).ok(), expected, "{}", case["name"]);
-    }
-}

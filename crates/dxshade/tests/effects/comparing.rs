@@ -9,9 +9,6 @@ use dxshade_effect::states::{Info, Takes};
 use super::evaluate::evaluate;
 use super::*;
 
-/// The error for a shader that calls through an interface which is bound at run time.
-const CLASS_LINKAGE: u16 = 7032;
-
 /// Takes the code out of an effect. A shader leaves its stage and model; an expression is handed back, with whether
 /// it gives floats.
 fn take_code(effect: &mut Effect) -> Vec<(Expression, bool)> {
@@ -88,10 +85,6 @@ fn the_corpus_compiles_to_fxcs_effects() {
         }));
         let complaint = match dxshade::compile(&fs::read(path).unwrap(), &options) {
             Ok(ours) => compare(&ours.code, &fs::read(folder.join(row[6])).unwrap()),
-            Err(error) if error.code().number() == CLASS_LINKAGE => {
-                eprintln!("skipped: {}: {error}", row[0]);
-                None
-            }
             Err(error) => Some(error.to_string()),
         };
         complaints.extend(complaint.map(|complaint| format!("{} as {}: {complaint}", row[0], row[1])));

@@ -133,3 +133,30 @@ fn a_wrong_state_or_value_is_refused_with_its_line() {
     let error = compile("PixelShader p = asm { ps_2_0\nmove r0, c0\n}; technique {}", "fx_2_0").unwrap_err();
     assert!(matches!(error.place(), Some(Place::Text { line: 2, .. })), "{error}");
 }
+
+#[test]
+fn only_a_shader_that_would_not_fit_gets_a_preshader() {
+    let shader = |terms: u32| {
+        let source = format!(
+            "float4 weights[40]; bool is_dim; float4 tint;
+             float4 main(float4 colour : COLOR) : COLOR {{
+                 float4 sum = 0;
+                 for (int i = 0; i < {terms}; i++) sum += weights[i] * weights[i];
+                 return colour * (is_dim ? sum / 2 : sum) + tint;
+             }}
+             technique {{ pass {{ PixelShader = compile ps_2_0 main(); }} }}"
+        );
+        effect(&source, "fx_2_0").shaders().into_iter().next().unwrap().1.code.clone()
+    };
+    let preshader =
+        |code: &[u8]| code.windows(4).position(|tag| tag == b"PRES").map(|start| code[start + 4..].to_vec());
+    assert_eq!(preshader(&shader(4)), None);
+
+    let code = shader(40);
+    let constants = dxshade::reflect(&code, &Default::default()).unwrap().constants;
+    assert_eq!(constants.iter().map(|it| (&it.name[..], it.register)).collect::<Vec<_>>(), [("tint", 0)]);
+    let mut expression = dxshade::effect::Expression::default();
+    expression.code = preshader(&code).unwrap();
+    // All parameters are true, or 3. The results are in c1.
+    assert_eq!(evaluate(&expression, true, |_, _| 3.0), Some([4, 5, 6, 7].map(|lane| (lane, 180.0)).into()));
+}

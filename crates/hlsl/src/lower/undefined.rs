@@ -2,7 +2,7 @@
 //! a placeholder, which is looked for once dead code is gone, and then becomes 0.
 
 use dxshade_base::{IndexVec, Mask};
-use dxshade_ir::{Effect, Inst, Lane, Op, Value, Yields};
+use dxshade_ir::{Effect, Inst, Lane, Op, UNWRITTEN, Value, Yields};
 
 use super::{Lowerer, messages};
 use crate::diagnostics::{At, Result};
@@ -34,6 +34,9 @@ impl<'a> Lowerer<'a, '_> {
         let inst = &self.b[self.b.origin(lane).value()];
         match inst.op {
             Op::Nop => Some((self.at(), "")),
+            Op::Const if self.settings.profile.is_direct3d9() && inst.bits() == UNWRITTEN.into() => {
+                Some((self.at(), ""))
+            }
             _ if is_placeholder(inst) => Some(self.undefined_reads[usize::from(inst.id)]),
             _ => None,
         }

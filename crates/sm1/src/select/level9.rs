@@ -27,12 +27,15 @@ impl Selector {
     pub fn level9(&mut self, module: &Builder, level: u8) -> Result<Vec<u8>> {
         let (mut builder, old) = (module.clone(), &module.interface);
         let is_vertex = old.stage == Stage::Vertex;
-        let floats = copied_rows(module);
+        let (mut floats, planes) = (copied_rows(module), clip_planes(module));
         let rows = floats.last().map_or(0, |last| last.target + last.rows);
 
         let interface = builder.interface_mut();
         interface.model = Model::new(2, 0);
         let elements = merge_elements(old, interface);
+        // The hardware works out the distances from planes by itself.
+        let distances = interface.elements.iter_mut().filter(|it| it.system_value == SystemValue::ClipDistance);
+        distances.filter(|_| planes.is_some()).for_each(|element| element.io = Io::Input);
         let size = 16 * (u32::from(rows) + u32::from(is_vertex));
         interface.resources =
             [Resource { size, ..Resource::new(RegisterClass::Cbv, Register::default()) }].into_iter().collect();
@@ -55,12 +58,35 @@ impl Selector {
         optimize(&mut builder, Optimization { flow: Hint::Flatten, ..Optimization::default() })?;
 
         let integers = count_loops(&mut builder, &floats);
+        floats.extend(planes.into_iter().flatten());
 
         let profile = &format!("{}_4_0_level_9_{}", old.stage, level.max(1));
         let code = self.compile(&mut builder, Settings { profile, flags: None })?;
         let generated = is_vertex.then_some(GeneratedConstant { meaning: 0, target: rows }).into_iter().collect();
         Ok(Level9 { floats, integers, samplers, generated, code: &code, ..Level9::default() }.write())
     }
+}
+
+/// The row that each clip plane is, if every clip distance is that of the position from a uniform.
+fn clip_planes(module: &Builder) -> Option<Vec<FloatMapping>> {
+    let outputs = |wanted: SystemValue| {
+        let outputs = module.code().iter().filter(|inst| inst.op == Op::Output);
+        outputs
+            .filter(move |inst| module.interface.elements[inst.element()].system_value == wanted)
+            .map(|inst| inst.operand(0))
+    };
+    let position = outputs(SystemValue::Position).next()?;
+    let distances =
+        outputs(SystemValue::ClipDistance).flat_map(|all| all.lanes().into_iter().take(module.ty(all).lanes.into()));
+    let plane = |(distance, target): (Lane, u16)| {
+        let product = Some(&module[module.origin(distance).value()])
+            .filter(|it| it.op == Op::Dot && it.operands().any(|it| it == position))?;
+        let load = product.operands().find(|&operand| module[operand].op == Op::LoadConstant)?;
+        let Uniform { buffer, row, .. } = module.uniform(load.lane(0))?;
+        let buffer = module.interface.resources[buffer].register as u16;
+        Some(FloatMapping { buffer, first_row: row as u16, rows: 1, target, conversions: [0; 4] })
+    };
+    distances.zip(FloatMapping::FIRST_CLIP_PLANE..).map(plane).collect()
 }
 
 /// Makes each loop that a uniform counts read an `i` register, and says what the runtime must copy to those.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use dxshade_base::d3d::{Dimension, SystemValue};
 use dxshade_base::{IndexVec, Mask, Result, ResultExt};
 use dxshade_ir::{
-    BOOLEAN_SPACE, CountedLoop, INTEGER_SPACE, Inst, Module, Op as Ir, Scalar, Storage, Trips, Uniform, Value,
+    BOOLEAN_SPACE, CountedLoop, INTEGER_SPACE, Inst, Module, Op as Ir, Scalar, Storage, Trips, UNWRITTEN, Uniform,
+    Value,
 };
 use dxshade_machine::{File as Held, Fixed, Lanes, Machine, Op, Operation, Rules, Source, Target, Temp, Traits};
 
@@ -150,6 +151,7 @@ impl Target for Selection<'_> {
 
 /// The bits of the float that stands for a constant. A boolean is 0 or 1.
 pub(super) fn as_float(scalar: Scalar, bits: u32) -> u32 {
+    let bits = if scalar.is_float() && bits == UNWRITTEN { 0 } else { bits };
     // Arrays of structures keep integers among floats, as their bits. No float here is a denormal or such a NaN.
     let is_integer = !scalar.is_float() || bits.cast_signed().unsigned_abs() < 1 << 22;
     if is_integer { (bits.cast_signed() as f32).to_bits() } else { bits }

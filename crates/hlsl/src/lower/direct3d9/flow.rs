@@ -13,7 +13,7 @@ use crate::profile::Flow;
 use crate::program::{Hint, Statement};
 use crate::types::Scalar;
 
-/// The most instructions that a branch on a uniform boolean has if it is flattened.
+/// The most slots that a branch on a uniform boolean has if it is flattened.
 const SHORT: usize = 24;
 /// The longest array for which a pixel shader unrolls a loop of unknown length, so as not to choose among its elements.
 const FEW_ELEMENTS: usize = 5;
@@ -42,7 +42,7 @@ impl Lowerer<'_, '_> {
         }
         let inside = || self.b.code().iter().skip(branch.0 as usize + 1);
         let is_costly = inside().any(|inst| matches!(inst.op, Op::Sample | Op::SampleLevel | Op::SampleGradient))
-            || inside().filter(|inst| !is_free(inst)).nth(SHORT).is_some();
+            || inside().map(likely_slots).sum::<usize>() > SHORT;
         let stays = match self.settings.flow {
             _ if hint == Hint::Keep || is_in(b'b') => true,
             ir::Hint::None => is_costly || self.settings.keep_loops,
@@ -92,6 +92,14 @@ impl Lowerer<'_, '_> {
     /// Whether a `continue` in the body of a loop must be a branch, since the profile has no such instruction.
     pub(in crate::lower) fn continues_by_branching(&self, body: &[Statement]) -> bool {
         self.settings.profile.has_direct3d9_code() && has_continue(body)
+    }
+}
+
+fn likely_slots(inst: &Inst) -> usize {
+    match inst.op {
+        Op::Sin | Op::Cos => 9,
+        Op::Exp2 | Op::Log2 | Op::Rcp | Op::Rsqrt | Op::Sqrt => inst.ty.lanes.into(),
+        _ => usize::from(!is_free(inst)),
     }
 }
 

@@ -54,6 +54,11 @@ impl<'a> Claim<'a> {
         self.used = self.used.max(register + 1);
     }
 
+    fn add_member(&mut self, id: ResourceId, distance: u32) {
+        self.members.push((id, distance));
+        self.used = self.used.max(distance + 1);
+    }
+
     /// Where the source places it in a set.
     fn reservation(&self, set: RegisterSet) -> Option<u32> {
         let own = self.variable.labels.reservations.iter().find(|it| [it.letter] == set.name().as_bytes());
@@ -174,29 +179,31 @@ impl<'a> Lowered<'a> {
                     let Some(claim) = claims.iter_mut().find(|claim| claim.variable.at == variable.at) else {
                         continue;
                     };
-                    let distance = count(variable, component);
-                    claim.members.push((id, distance));
-                    claim.used = claim.used.max(distance + 1);
-                    claim.entry = object(reflect::direct3d9_name(variable), dimension, false, claim.declared);
+                    claim.add_member(id, count(variable, component));
+                    claim.entry = object(reflect::direct3d9_name(variable), dimension, None, claim.declared);
                 }
                 (
-                    Origin::Object { variable: view, component: part, .. },
+                    Origin::Object { variable: view, component: part, object: viewed },
                     Origin::Object { variable, component, .. },
                 ) => {
-                    let name = format!(
-                        "{}+{}",
-                        component_name(variable, component.unwrap_or(0)),
-                        component_name(view, part.unwrap_or(0))
-                    );
-                    let entry = object(name, dimension, true, 1);
-                    claims.push(Claim {
-                        declared: 1,
-                        used: 1,
-                        texture: Some((component.unwrap_or(0), view.at, part.unwrap_or(0))),
-                        members: vec![(id, 0)],
-                        entry,
-                        ..unused(variable)
+                    // An array of textures makes an array of pairs.
+                    let (component, part) = (component.unwrap_or(0), part.unwrap_or(0));
+                    let (whole, distance) =
+                        if view.ty.innermost().0.object().is_some() { (0, part) } else { (part, 0) };
+                    let texture = Some((component, view.at, whole));
+                    let known = claims.iter().position(|it| (it.variable.at, it.texture) == (variable.at, texture));
+                    let position = known.unwrap_or_else(|| {
+                        let name = |variable: &Variable<'a>, component| match variable.ty.innermost().0.object() {
+                            Some(_) if component == 0 => variable.name.into(),
+                            _ => component_name(variable, component),
+                        };
+                        let name = format!("{}+{}", name(variable, component), name(view, whole));
+                        let declared = view.ty.innermost().0.object().map_or(1, |_| view.ty.components());
+                        let entry = object(name, dimension, Some(viewed.element.components() as u16), declared);
+                        claims.push(Claim { texture, entry, ..Claim::unused(variable, declared) });
+                        claims.len() - 1
                     });
+                    claims[position].add_member(id, distance);
                 }
                 _ => {}
             }
@@ -217,15 +224,15 @@ impl<'a> Lowered<'a> {
     }
 }
 
-/// The entry of a sampler, or of a texture that is read through one.
-fn object(name: String, dimension: Dimension, is_texture: bool, count: u32) -> described::Variable {
+/// The entry of a sampler, or of a texture with so many channels that is read through one.
+fn object(name: String, dimension: Dimension, channels: Option<u16>, count: u32) -> described::Variable {
     let [sampler, texture] = match dimension {
         Dimension::Texture1d => [BaseType::Sampler1d, BaseType::Texture1d],
         Dimension::Texture3d => [BaseType::Sampler3d, BaseType::Texture3d],
         Dimension::TextureCube => [BaseType::SamplerCube, BaseType::TextureCube],
         _ => [BaseType::Sampler2d, BaseType::Texture2d],
     };
-    let (base, columns) = if is_texture { (texture, 4) } else { (sampler, 1) };
+    let (base, columns) = channels.map_or((sampler, 1), |channels| (texture, channels));
     let ty = described::Type {
         elements: if count > 1 { count } else { 0 },
         ..described::Type::numeric(TypeClass::Object, base, 1, columns)

@@ -7,7 +7,7 @@
 use dxshade_base::IndexVec;
 
 use crate::passes::rewrite::Rewriter;
-use crate::{Effect, Hint, Inst, Module, Op, Storage, Value};
+use crate::{Effect, Hint, Inst, Module, Op, Storage, UNWRITTEN, Value};
 
 /// The most instructions that both sides may have together without a reason.
 const SHORT: u32 = 20;
@@ -141,7 +141,14 @@ impl Flattener {
                 let [if_true, if_false] = carried(source, marker, value);
                 for ((phi, &if_true), &if_false) in source.phis(value).zip(if_true).zip(if_false) {
                     let [if_true, if_false] = [if_true, if_false].map(|choice| rewriter.copy_of(choice));
-                    let choice = rewriter.builder.select(condition, if_true, if_false);
+                    let b = &mut *rewriter.builder;
+                    let is_unwritten =
+                        |choice| b.interface.model.major < 4 && b.splat_bits(choice) == Some(UNWRITTEN.into());
+                    let choice = match [if_true, if_false].map(is_unwritten) {
+                        [_, true] => if_true,
+                        [true, _] => if_false,
+                        _ => b.select(condition, if_true, if_false),
+                    };
                     rewriter.set_copy(phi, choice);
                 }
                 return Some(Value(value.0 + 1 + if_true.len() as u32));
