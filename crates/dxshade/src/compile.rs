@@ -210,7 +210,7 @@ impl Writers {
             layout: &self.layout,
             options: spirv,
             device,
-            debug_names: *debug_names || !options.hlsl.profile.is_empty(),
+            debug_names: *debug_names || !options.hlsl.profile.is_empty() && !options.hlsl.strip_names,
         };
         match options.target {
             Target::Spirv => dxshade_spirv::write(job, &mut self.spirv),

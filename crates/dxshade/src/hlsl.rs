@@ -45,6 +45,11 @@ option_structs! {
         pub ieee_strict: bool,
         /// What to do with branches and loops that have no attribute.
         pub flow_control: FlowControl,
+        /// Unrolls a loop only if it must be, and says so in the bytecode (`/Od`). The code is optimised all the same.
+        pub skip_optimization: bool,
+        /// Leaves the source's names out of SPIR-V, unless `debug_names` asks for them. A constant buffer is then an
+        /// array of rows.
+        pub strip_names: bool,
         /// Accepts arrays of resources that have no bound (`/enable_unbounded_descriptor_tables`).
         pub unbounded_tables: bool,
         /// Compiles `[RootSignature]` as version 1.0, not 1.1 (`/force_rootsig_ver rootsig_1_0`).
@@ -236,7 +241,7 @@ pub(crate) fn settings(options: &Hlsl, profile: Profile) -> Settings {
             FlowControl::Avoid => Hint::Flatten,
             FlowControl::Prefer => Hint::Keep,
         },
-        keep_loops: options.flow_control == FlowControl::Prefer,
+        keep_loops: options.flow_control == FlowControl::Prefer || options.skip_optimization,
         unbounded_tables: options.unbounded_tables,
         root_signature_version: if options.root_signature_1_0 { Version::V1_0 } else { Version::V1_1 },
     }
@@ -245,6 +250,7 @@ pub(crate) fn settings(options: &Hlsl, profile: Profile) -> Settings {
 /// The `D3DCOMPILE_` bits that bytecode records.
 fn flags(options: &Hlsl) -> u32 {
     let bits = [
+        (options.skip_optimization, 0x4),
         (options.row_major, 0x8),
         (options.flow_control == FlowControl::Avoid, 0x200),
         (options.flow_control == FlowControl::Prefer, 0x400),

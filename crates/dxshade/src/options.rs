@@ -16,7 +16,7 @@ option_structs! {
         pub target: Target,
         /// Accepts a container whose checksum is wrong, and saves the time of computing it.
         pub ignore_checksum: bool,
-        /// Names variables in the output after their registers, semantics or source. SPIR-V from HLSL always has them.
+        /// Names variables in the output after their registers, semantics or source. SPIR-V from HLSL has them unasked.
         pub debug_names: bool,
         /// Checks the intermediate code after every step, as debug builds always do.
         pub verify: bool,
@@ -48,7 +48,7 @@ option_structs! {
 
 impl Options {
     /// The defaults of vkd3d-shader: Vulkan 1.0 without extensions, texel buffers, bindings in the order of their
-    /// declarations, Direct3D 9's varyings by register, and a point size of 1.
+    /// declarations, Direct3D 9's varyings by register and its arithmetic as IEEE's, and a point size of 1.
     pub fn vkd3d() -> Self {
         let mut options = Self { debug_names: true, ..Self::default() };
         let Self { spirv, bindings, parameters, direct3d9, device, .. } = &mut options;
@@ -57,6 +57,7 @@ impl Options {
         [bindings.raw_srvs, bindings.raw_uavs, bindings.counters] = [BufferStyle::Texel; 3];
         parameters.point_size = Some(PointSize::default());
         (direct3d9.boolean_rows, direct3d9.varyings_by_register) = (true, true);
+        direct3d9.arithmetic = Arithmetic::Fast;
         (device.discard, device.typed_uav_reads) = (Discard::Kill, TypedUavReads::R32);
         options
     }

@@ -58,7 +58,9 @@ impl<'a> Compiler<'a> {
             }
             (Source::Hlsl(text), Hlsl::ThroughBytecode) => self.compile_hlsl(text, shader, dialect)?.code,
             (Source::Hlsl(text), Hlsl::Straight) => {
+                let strip_names = options.hlsl.strip_names;
                 options.to_mut().hlsl = hlsl_options(shader, dialect);
+                options.to_mut().hlsl.strip_names = strip_names;
                 text.clone().into_bytes()
             }
         };

@@ -11,10 +11,12 @@ use crate::types::{Numeric, Scalar, Shape, Type};
 pub(super) type Cost = u64;
 
 const TRUNCATION: Cost = 1 << 50;
-/// From integer to float or the like.
-const OTHER_CLASS: Cost = 1 << 40;
-const NARROWING: Cost = 1 << 30;
-const OTHER_SCALAR: Cost = 1 << 20;
+/// To a higher kind of number, such as from `int` to `float`.
+const RAISING: Cost = 1 << 40;
+/// To any type of lower rank.
+const LOWERING: Cost = 1 << 30;
+/// To a wider type of the same kind, or between `int` and `uint`.
+const PROMOTION: Cost = 1 << 20;
 const SPREADING: Cost = 1 << 10;
 /// To another structure, array or object that holds the same.
 const RENAMING: Cost = 1;
@@ -61,21 +63,22 @@ fn shape_cost(from: Numeric, to: Numeric) -> Option<Cost> {
     fits.then_some(if to.count() < from.count() { TRUNCATION } else { 0 })
 }
 
+/// FXC goes by way of the type that holds both, which for a `half` and anything lower is `float`.
 fn scalar_cost(from: Scalar, to: Scalar) -> Cost {
-    let width = |scalar: Scalar| scalar.bits() - u32::from(scalar == Scalar::Half);
-    match from {
-        _ if from == to => 0,
-        _ if (from.is_float(), from.is_integer()) != (to.is_float(), to.is_integer()) => OTHER_CLASS,
-        _ if from.is_literal() => {
-            if to.is_minimum_precision() {
-                OTHER_SCALAR
-            } else {
-                0
-            }
-        }
-        _ if width(to) < width(from) => NARROWING,
-        _ => OTHER_SCALAR,
-    }
+    let is_same_kind = |other: Scalar| {
+        from.is_float() && other.is_float()
+            || from.is_integer()
+                && other.is_integer()
+                && (from.is_literal() || from.is_unsigned() == other.is_unsigned())
+    };
+    let common = match (from.min(to), from.max(to)) {
+        _ if from == to || from.is_literal() && is_same_kind(to) && !to.is_minimum_precision() => return 0,
+        (Scalar::Int, Scalar::Uint) => return PROMOTION,
+        (low, Scalar::Half) if !low.is_literal() => Scalar::Float,
+        (_, high) => high,
+    };
+    let up = if is_same_kind(common) && !from.is_literal() { PROMOTION } else { RAISING };
+    Cost::from(from != common) * up + Cost::from(to != common) * LOWERING
 }
 
 /// Whether each component of `to` is related to the one in the same place of `from`.

@@ -81,7 +81,8 @@ impl<'a> Checker<'a, '_> {
         let mut index = if text.len() == 1 { 0 } else { digits.parse().unwrap_or(u32::MAX) };
         if let Some(offset) = offset {
             let value = self.constant_integer(offset)?.ok_or_else(|| messages::array_length_not_constant(offset.at))?;
-            index = index.wrapping_add(value as u32);
+            let is_ignored = text.starts_with(['b', 'B']) && !self.settings.profile.at_least(5, 1);
+            index = index.wrapping_add(if is_ignored { 0 } else { value as u32 });
         }
         let space = match space {
             Some(word) => {

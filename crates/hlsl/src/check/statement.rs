@@ -164,7 +164,10 @@ impl<'a> Checker<'a, '_> {
         let selector = self.expression(selector)?;
         let scalar = selector.ty.numeric().filter(|numeric| numeric.count() == 1).map(|numeric| numeric.scalar);
         let scalar = scalar.ok_or_else(|| messages::condition_not_scalar(selector.at, selector.ty))?;
-        let selector = self.converted(selector, if scalar.is_unsigned() { Scalar::Uint } else { Scalar::Int }.into());
+        let selector = self.converted(
+            selector,
+            if scalar.is_unsigned() || scalar.is_float() { Scalar::Uint } else { Scalar::Int }.into(),
+        );
 
         let (mut cases, mut seen) = (Vec::new(), FxHashSet::default());
         let (mut values, mut is_default) = (Vec::new(), false);

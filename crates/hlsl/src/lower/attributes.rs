@@ -120,7 +120,7 @@ impl<'a> Lowerer<'a, '_> {
         let size = self
             .counts(entry, "numthreads")?
             .ok_or_else(|| messages::attribute_missing(start_of(entry), entry.text, "numthreads(X, Y, Z)"))?;
-        let (most, deepest) = if self.settings.profile.at_least(5, 0) { (1024, 64) } else { (768, 1) };
+        let (most, deepest) = if self.settings.profile.at_least(5, 0) { (1024, 64) } else { (768, 64) };
         let threads = size.iter().fold(1u32, |product, &side| product.saturating_mul(side));
         if !(1..=most).contains(&threads) || size[2] > deepest {
             return Err(messages::thread_group_size(start_of(entry), most, deepest));

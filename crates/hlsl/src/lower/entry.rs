@@ -1,60 +1,19 @@
-//! The entry point: what each parameter is to its stage, and the code around its body.
+//! The entry point: the checks of its signatures, and the code around its body.
 
 use dxshade_base::Mask;
-use dxshade_base::d3d::{Primitive, Stage, SystemValue, Topology};
+use dxshade_base::d3d::{Stage, SystemValue};
 use dxshade_ir::{self as ir, Builtin, Io, Op, Value};
 
 use super::classes::Classes;
+use super::parameters::{Phase, Source, is_uniform};
 use super::place::{Place, Root};
-use super::ports::{Side, Stream};
 use super::semantics::{Meaning, factor_counts};
 use super::uniforms::Uniforms;
 use super::variables::uniform_place;
 use super::{Lowerer, attributes, messages, reach};
-use crate::diagnostics::{At, Fault, Result};
-use crate::objects::{Family, Object};
-use crate::program::{Definition, Direction, Function, Program, Semantic, Storage, Variable};
-use crate::syntax::Modifiers;
-use crate::types::{Numeric, Patch, Scalar, Type};
-
-const PRIMITIVES: [(Modifiers, Primitive); 5] = [
-    (Modifiers::POINT, Primitive::Point),
-    (Modifiers::LINE, Primitive::Line),
-    (Modifiers::TRIANGLE, Primitive::Triangle),
-    (Modifiers::LINEADJ, Primitive::LineAdjacency),
-    (Modifiers::TRIANGLEADJ, Primitive::TriangleAdjacency),
-];
-const MOST_CONTROL_POINTS: u32 = 32;
-
-/// Where a parameter's value comes from.
-#[derive(Clone, Copy)]
-enum Source {
-    Nowhere,
-    Uniform,
-    Ports(u32),
-    Vertices(u32),
-    /// The streams from this one on, as many as it holds.
-    Streams(u8),
-}
-
-/// A function that the pipeline calls, with the first port of each value that goes in or out.
-struct Phase<'a> {
-    kind: ir::Function,
-    function: &'a Function<'a>,
-    definition: &'a Definition<'a>,
-    sources: Vec<Source>,
-    outputs: Vec<(&'a Variable<'a>, u32)>,
-    /// The first port of the distances that `[clipplanes]` asks for.
-    clip_ports: Option<u32>,
-}
-
-fn is_uniform(parameter: &Variable) -> bool {
-    let is_resource = |object: &Object| !object.kind.is_stream();
-    let inner = parameter.ty.innermost().0;
-    parameter.modifiers.contains(Modifiers::UNIFORM)
-        || inner.object().is_some_and(is_resource)
-        || inner.interface().is_some()
-}
+use crate::diagnostics::{At, Result};
+use crate::program::{Definition, Function, Program, Storage, Variable};
+use crate::types::{Numeric, Scalar, Type};
 
 /// Of several overloads, the last that has a body.
 fn find_function<'a>(program: &Program<'a>, name: &str) -> Option<(&'a Function<'a>, &'a Definition<'a>)> {
@@ -110,186 +69,6 @@ impl<'a> Lowerer<'a, '_> {
             self.declare_instances()?;
         }
         Ok(attributes::text(entry, "RootSignature"))
-    }
-
-    /// Adds the ports of a function. A patch function comes with the plan of the control points' function.
-    fn plan(
-        &mut self,
-        kind: ir::Function,
-        function: &'a Function<'a>,
-        definition: &'a Definition<'a>,
-        main: Option<&Phase<'a>>,
-    ) -> Result<Phase<'a>> {
-        let (stage, result) = (self.stage(), definition.result);
-        let output_io = if main.is_some() { Io::Patch } else { Io::Output };
-        let mut phase =
-            Phase { kind, function, definition, sources: Vec::new(), outputs: Vec::new(), clip_ports: None };
-        if result.ty != Type::Void && matches!(stage, Stage::Geometry | Stage::Compute) {
-            return Err(messages::stage_returns_nothing(result.at, self.settings.profile));
-        }
-        let mut add_output = |this: &mut Self, variable: &'a Variable<'a>, is_result| {
-            let side = Side { is_result, ..Side::of(variable, output_io) };
-            this.add_ports(variable.ty, side, variable.labels.semantic)
-                .map(|first| phase.outputs.push((variable, first)))
-        };
-        if result.ty != Type::Void {
-            add_output(self, result, true)?;
-        }
-        let mut patches = Vec::new();
-        for &parameter in definition.parameters {
-            let direction = Direction::of(parameter.modifiers);
-            if let Some(patch) = parameter.ty.patch() {
-                if patches.contains(&patch) && stage != Stage::Geometry {
-                    return Err(messages::second_patch(parameter.at, parameter.ty));
-                }
-                patches.push(patch);
-            }
-            let source = self.source(parameter, main)?;
-            phase.sources.push(source);
-            if direction != Direction::In && !matches!(source, Source::Streams(_)) {
-                if matches!((stage, kind), (Stage::Hull, ir::Function::Main) | (Stage::Geometry, _)) {
-                    return Err(messages::output_parameter(parameter.at, parameter.name, self.settings.profile));
-                }
-                add_output(self, parameter, false)?;
-            }
-        }
-        if let Some(planes) = attributes::find(function, "clipplanes")
-            .filter(|_| stage == Stage::Vertex && !self.settings.profile.is_direct3d9())
-        {
-            phase.clip_ports = Some(self.ports.len() as u32);
-            for (planes, index) in planes.arguments.chunks(4).zip(0..) {
-                let (ty, semantic) = (
-                    Numeric::lanes(Scalar::Float, planes.len() as u8),
-                    Semantic { name: "SV_ClipDistance", index, ..Semantic::default() },
-                );
-                self.add_ports(ty.into(), Side::of(result, Io::Output), Some(semantic))?;
-            }
-        }
-        Ok(phase)
-    }
-
-    fn source(&mut self, parameter: &'a Variable<'a>, main: Option<&Phase<'a>>) -> Result<Source> {
-        let (stage, at, name) = (self.stage(), parameter.at, parameter.name);
-        let primitive =
-            PRIMITIVES.iter().find(|(modifier, _)| parameter.modifiers.contains(*modifier)).map(|row| row.1);
-        if primitive.is_some() && stage != Stage::Geometry {
-            return Err(messages::misplaced_primitive(at, name));
-        }
-        if parameter.ty.is_all_streams() {
-            let (first, mut streams) = (self.streams.len().min(u8::MAX.into()) as u8, Vec::new());
-            parameter.ty.flatten(&mut streams);
-            streams.iter().filter_map(|ty| ty.object()).try_for_each(|stream| self.add_stream(parameter, stream))?;
-            let is_of_points = |stream: &Stream| stream.topology == Topology::PointList;
-            if streams.len() > 1 && !self.streams[first.into()..].iter().all(is_of_points) {
-                return Err(messages::streams_need_points(at));
-            }
-            return Ok(Source::Streams(first));
-        }
-        match (parameter.ty, primitive) {
-            _ if Direction::of(parameter.modifiers) == Direction::Out => Ok(Source::Nowhere),
-            _ if is_uniform(parameter) => Ok(Source::Uniform),
-            (Type::Array(array), None) if let Some(patch) = array.patch => self.patch_source(parameter, patch, main),
-            (Type::Array(array), Some(_)) if array.patch.is_some() && !self.settings.profile.at_least(5, 0) => {
-                Err(messages::misplaced_patch(at, parameter.ty))
-            }
-            (Type::Array(array), Some(primitive)) if array.length == primitive.vertices() => {
-                self.add_vertices(parameter, primitive)
-            }
-            (_, Some(primitive)) => Err(messages::primitive_size(at, name, primitive.vertices())),
-            (Type::Array(_), None) if stage == Stage::Geometry => Err(messages::no_primitive(at, name)),
-            _ => {
-                let side = Side::of(parameter, if stage == Stage::Domain { Io::Patch } else { Io::Input });
-                let ports = self.add_ports(parameter.ty, side, parameter.labels.semantic).map(Source::Ports);
-                let is_misplaced = |fault: &Fault| stage == Stage::Geometry && fault.error.code().number() == 4502;
-                ports.map_err(|fault| if is_misplaced(&fault) { messages::no_primitive(at, name) } else { fault })
-            }
-        }
-    }
-
-    fn add_vertices(&mut self, parameter: &'a Variable<'a>, primitive: Primitive) -> Result<Source> {
-        let stage = self.stage();
-        let state = &mut self.b.interface_mut().state;
-        if stage != Stage::Geometry {
-            state.input_control_points = primitive.vertices();
-        } else if *state.input_primitive.get_or_insert(primitive) != primitive {
-            return Err(messages::two_primitives(parameter.at, parameter.name));
-        }
-        let Type::Array(vertices) = parameter.ty else { return Ok(Source::Nowhere) };
-        let side = Side { is_per_vertex: true, ..Side::of(parameter, Io::Input) };
-        self.add_ports(vertices.element, side, parameter.labels.semantic).map(Source::Vertices)
-    }
-
-    fn patch_source(&mut self, parameter: &'a Variable<'a>, patch: Patch, main: Option<&Phase<'a>>) -> Result<Source> {
-        let (Type::Array(points), at) = (parameter.ty, parameter.at) else { return Ok(Source::Nowhere) };
-        let earlier = main.and_then(|main| {
-            let mut parameters = main.definition.parameters.iter().zip(&main.sources);
-            parameters.find(|(other, _)| other.ty.patch() == Some(Patch::Input))
-        });
-        match (self.stage(), patch, main) {
-            _ if points.length > MOST_CONTROL_POINTS => Err(messages::too_many_control_points(at, points.length)),
-            (Stage::Hull, Patch::Input, _) if let Some((other, &source)) = earlier => {
-                if other.ty == parameter.ty {
-                    Ok(source)
-                } else {
-                    Err(messages::other_control_points(at, other.ty))
-                }
-            }
-            (Stage::Hull, Patch::Output, Some(main)) => match main.outputs.first() {
-                Some(&(output, first))
-                    if points.length == self.b.interface.state.output_control_points
-                        && point_type(output) == points.element =>
-                {
-                    Ok(Source::Vertices(first))
-                }
-                other => {
-                    Err(messages::other_control_points(at, other.map_or(Type::Void, |&(output, _)| point_type(output))))
-                }
-            },
-            (Stage::Hull, Patch::Input, _) | (Stage::Domain, Patch::Output, _) => {
-                self.add_vertices(parameter, Primitive::Patch(points.length as u8))
-            }
-            (Stage::Geometry, Patch::Input, _) if self.settings.profile.at_least(5, 0) => {
-                self.add_vertices(parameter, Primitive::Patch(points.length as u8))
-            }
-            _ => Err(messages::misplaced_patch(at, parameter.ty)),
-        }
-    }
-
-    fn add_stream(&mut self, parameter: &'a Variable<'a>, object: &Object<'a>) -> Result<()> {
-        let (Stage::Geometry, Family::Stream(topology)) = (self.stage(), object.kind.family()) else {
-            return Err(messages::misplaced_stream(parameter.at, parameter.name));
-        };
-        let (stream, mut first_port) = (self.streams.len().min(u8::MAX.into()) as u8, 0);
-        if stream < self.most_streams() {
-            first_port = self.add_ports(
-                object.element,
-                Side { stream, ..Side::of(parameter, Io::Output) },
-                parameter.labels.semantic,
-            )?;
-        }
-        self.b.interface_mut().state.output_topology.get_or_insert(topology);
-        self.streams.push(Stream { first_port, topology, is_used: false });
-        Ok(())
-    }
-
-    /// A hull shader that returns nothing passes its control points on as they are.
-    fn pass_through(&mut self, main: &mut Phase<'a>, patch_function: &Definition<'a>) -> Result<()> {
-        let count = self.b.interface.state.output_control_points;
-        if count > MOST_CONTROL_POINTS {
-            return Err(messages::too_many_control_points(main.function.at, count));
-        } else if main.definition.result.ty != Type::Void || count == 0 && patch_function.parameters.is_empty() {
-            return Ok(());
-        }
-        let patch = main.definition.parameters.iter().find(|parameter| parameter.ty.patch() == Some(Patch::Input));
-        match patch {
-            _ if count == 0 => {}
-            Some(&patch) if self.b.interface.state.input_control_points == count => {
-                let first = self.add_ports(point_type(patch), Side::of(patch, Io::Output), patch.labels.semantic)?;
-                main.outputs.push((patch, first));
-            }
-            _ => return Err(messages::nothing_to_pass(main.function.at, count)),
-        }
-        Ok(())
     }
 
     fn check_factors(&self, at: At) -> Result<()> {
@@ -365,6 +144,12 @@ impl<'a> Lowerer<'a, '_> {
         let ports = |first, vertex| Place::new(Root::Ports { first, vertex, owner: parameter }, parameter.ty);
         let start = self.stack.len();
         let place = match source {
+            // FXC leaves out the test of a loop that fills an array of outputs, since it has nothing else to put there.
+            Source::Nowhere if self.settings.profile.is_direct3d9() && is_array_of_floats(parameter.ty) => {
+                let unwritten = self.b.f32(f32::from_bits(ir::UNWRITTEN));
+                self.stack.resize(start + parameter.ty.components() as usize, unwritten.lane(0));
+                return self.define(parameter, start).map(drop);
+            }
             Source::Nowhere => return self.allocate(parameter).map(drop),
             Source::Streams(first) => {
                 (first..=u8::MAX).cycle().take(parameter.ty.components() as usize).for_each(|it| self.push_stream(it));
@@ -405,10 +190,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 }
 
-/// The type of one control point that a hull shader puts out.
-fn point_type<'a>(output: &Variable<'a>) -> Type<'a> {
-    match output.ty {
-        Type::Array(points) if points.patch.is_some() => points.element,
-        other => other,
-    }
+fn is_array_of_floats(ty: Type) -> bool {
+    let mut are_floats = matches!(ty, Type::Array(_));
+    ty.innermost().0.for_each_leaf(&mut |leaf| are_floats &= leaf.numeric().is_some_and(|it| it.scalar == Scalar::Float));
+    are_floats
 }

@@ -22,7 +22,7 @@ pub(super) fn check(module: &Module) -> Result<()> {
     let mut spreads = IndexVec::<Value, Spread>::default();
     // For each variable, its first read and whether it is written.
     let mut accesses = vec![(None, false); module.variables.len()];
-    let mut only_shared = None;
+    let mut first_shared = None;
     for inst in module.code().iter() {
         let is_store = matches!(inst.op, Op::StoreWords | Op::StoreWord | Op::StoreTexel);
         let handle = inst.operands().next().map(|first| &module[first]);
@@ -31,15 +31,9 @@ pub(super) fn check(module: &Module) -> Result<()> {
             *is_written |= inst.op.info().effect == Effect::Writes;
             read.get_or_insert(At(inst.place));
         }
-        if let Some(id) = shared.filter(|_| module.interface.model.major < 5) {
-            if *only_shared.get_or_insert(id) != id {
-                return Err(messages::second_groupshared(
-                    At(inst.place),
-                    module.interface.name(module.variables[id].name),
-                ));
-            } else if is_store && has_many_threads && module.lane_bits(inst.operand(1).lane(0)).is_some() {
-                return Err(messages::groupshared_of_others(At(inst.place)));
-            }
+        if let Some(id) = shared.filter(|&id| module.interface.model.major < 5 && *first_shared.get_or_insert(id) != id)
+        {
+            return Err(messages::second_groupshared(At(inst.place), module.interface.name(module.variables[id].name)));
         }
         if is_store && has_many_threads && module[inst.scope].op == Op::Function {
             let [handle, address, value] = [0, 1, 2].map(|operand| spreads[inst.operand(operand)]);

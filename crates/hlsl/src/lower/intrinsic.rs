@@ -213,7 +213,9 @@ impl<'a> Lowerer<'a, '_> {
             Intrinsic::ColorToBytes => {
                 let color = b.swizzle(x, Swizzle::new([2, 1, 0, 3]), 4);
                 let scaled = b.op_float(Op::FMul, color, 255.0 + 1.0 / 512.0);
-                b.convert(Op::FToS, scaled, ir::Scalar::I32)
+                // Where integers are floats, FXC takes the product for whole, as it nearly is for a colour of bytes.
+                let is_whole = b.interface.model.major < 4 && !b[scaled].is_constant();
+                b.convert(if is_whole { Op::Bitcast } else { Op::FToS }, scaled, ir::Scalar::I32)
             }
             Intrinsic::Msad4 => masked_differences(b, x, y, z),
             Intrinsic::AddUint64 if b.ty(x).lanes.is_multiple_of(2) => add_wide(b, x, y),

@@ -191,7 +191,9 @@ impl<'a> Lowerer<'a, '_> {
             self.exits = Exits { on_break: Some(region), on_continue, is_unrolling, ..outer };
             match self.statements(statement.body) {
                 // An index that would pass the end of its array bounds the loop.
-                Err(fault) if !is_certain && is_out_of_bounds(&fault) && iteration > 0 => {
+                Err(fault)
+                    if is_out_of_bounds(&fault) && iteration > 0 && (!is_certain || self.may_have_left(first)) =>
+                {
                     self.give_up(attempt);
                     break;
                 }
@@ -210,6 +212,11 @@ impl<'a> Lowerer<'a, '_> {
         self.exits = outer;
         self.b.end();
         Ok(true)
+    }
+
+    /// Whether the code from `first` on has a way out of the loop that began there.
+    fn may_have_left(&self, first: usize) -> bool {
+        self.b.code().iter().skip(first).any(|inst| inst.op == Op::Break && (inst.operand(0).0 as usize) < first)
     }
 
     fn keep_in_future(&mut self, statement: &Loop) -> bool {

@@ -237,6 +237,9 @@ impl<'a> Lowerer<'a, '_> {
                     self.b.store(id, row, Mask::new(Mask::first(run.words).bits() << lane_in_row(run.offset)), words);
                 }
             }
+            Root::Words { handle, .. } if self.is_element_of_one_thread(handle, place) => {
+                return Err(messages::groupshared_of_others(self.at()));
+            }
             Root::Words { handle, stride } => {
                 for run in addresses.runs(false) {
                     let words = self.run_to_words(&addresses, run, start, ir::Scalar::I32);
@@ -247,6 +250,12 @@ impl<'a> Lowerer<'a, '_> {
             _ => return Err(messages::read_only(self.at())),
         }
         Ok(())
+    }
+
+    /// Before Shader Model 5 each thread has an element of groupshared memory, so not all may write the same.
+    fn is_element_of_one_thread(&self, handle: Value, place: &Place) -> bool {
+        let is_shared = self.b.resource(handle).is_none() && self.b.interface.state.thread_group != [1; 3];
+        is_shared && !place.index.is_some() && !self.settings.profile.at_least(5, 0)
     }
 
     /// A texel is written whole.

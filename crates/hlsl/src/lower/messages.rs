@@ -14,7 +14,7 @@ crate::diagnostics::messages! {
 
     Invalid X 3084 attribute_missing(entry: &str, form: &str) "`{entry}` needs the attribute [{form}]";
     Invalid X 3084 attribute_argument(name: &str) "`{name}` cannot take these arguments";
-    Invalid X 3500 recursion(name: &str) "`{name}` calls itself, which no shader can";
+    Unsupported X 3500 recursion(name: &str) "`{name}` calls itself, which no shader can";
     Invalid X 3500 not_addressable() "this cannot be written through an index that is not known at compile time";
     Invalid X 3500 output_parameter(name: &str, profile: Profile) "`{name}` cannot be an output of this {profile} function";
     Invalid X 3501 no_entry_point(name: &str) "there is no function `{name}` to be the entry point";
@@ -100,7 +100,7 @@ crate::diagnostics::messages! {
     Invalid X 4580 system_value_unset(name: &str, semantic: &str) "`{name}` must write `{semantic}`";
     Invalid X 4582 sampled_integers() "only textures of floats can be sampled";
     Invalid X 4586 too_much_groupshared(bytes: u32) "{bytes} bytes of groupshared memory are declared, but a group has 32768";
-    Invalid X 4584 groupshared_of_others() "before cs_5_0, a thread may write only its own element of groupshared memory";
+    Unsupported X 4584 groupshared_of_others() "before cs_5_0, a thread may write only its own element of groupshared memory";
     Invalid X 4587 second_groupshared(name: &str) "before cs_5_0 there is one groupshared variable, and `{name}` is a second";
     Invalid X 4588 groupshared_not_per_thread(name: &str, threads: u32) "before cs_5_0, `{name}` must be an array of {threads}, one for each thread";
     Invalid X 4589 too_many_control_points(count: u32) "a patch has at most 32 control points, not {count}";

@@ -142,7 +142,7 @@ impl<'a> Lowerer<'a, '_> {
             Method::DecrementCounter => self.counter(Op::DecrementCounter, handle)?,
             Method::Consume => {
                 let index = self.counter(Op::DecrementCounter, handle)?;
-                return self.read_by_rows(&element_place(handle, dimension, index, none, result));
+                return self.read(&element_place(handle, dimension, index, none, result));
             }
             Method::Append | Method::Emit | Method::RestartStrip => {
                 let (index, ty) = (self.counter(Op::IncrementCounter, handle)?, object.element);
@@ -156,7 +156,7 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
-    /// Unlike `[]`, FXC's `Load` and `Consume` take every matrix in a structure to be stored by rows. Games fill their
+    /// Unlike `[]`, FXC's `Load` takes every matrix in a structure to be stored by rows. Games fill their
     /// buffers to suit.
     fn read_by_rows(&mut self, element: &Place<'a>) -> Result<()> {
         self.for_each_leaf(element, &mut |this, leaf| {

@@ -28,6 +28,7 @@ mod method;
 mod objects;
 mod operator;
 mod packing;
+mod parameters;
 mod place;
 mod ports;
 mod reach;

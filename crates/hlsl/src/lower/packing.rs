@@ -25,6 +25,8 @@ struct Register {
     has_system_value: bool,
     /// It starts with the face or the sample index, which join no other register.
     is_from_rasterizer: bool,
+    /// It holds the layer or the viewport, which only system values may follow.
+    is_closed: bool,
 }
 
 impl Port<'_> {
@@ -69,7 +71,10 @@ impl Lowerer<'_, '_> {
                 };
                 let numbers: Vec<usize> = (0..self.ports.len()).filter(is_here).collect();
                 let mut elements = self.pack(&numbers)?;
-                elements.sort_by_key(|(_, element)| (element.register, element.mask.lowest()));
+                // Direct3D 9's registers are numbered in the order of the source.
+                if !self.settings.profile.is_direct3d9() {
+                    elements.sort_by_key(|(_, element)| (element.register, element.mask.lowest()));
+                }
                 for (number, element) in elements {
                     let id = self.b.interface_mut().add_element(element);
                     self.ports[number].element = self.located(id)?;
@@ -191,13 +196,14 @@ fn place(registers: &mut Vec<Register>, port: &Port, is_attribute: bool) -> (u32
     let suits = |register: &Register| {
         register.kind == kind
             && !(avoids_system_values && register.has_system_value)
+            && !(register.is_closed && value == SystemValue::None)
             && (register.is_from_rasterizer || !is_from_rasterizer)
     };
     let fits = registers.windows(count).enumerate().filter(|(_, run)| !starts_register && run.iter().all(suits));
     let lanes = fits.filter_map(|(first, run)| Some((run.iter().map(|register| register.lanes).max()?, first)));
     let (lane, first) = lanes.filter(|(lane, _)| lane + port.lanes <= 4).min().unwrap_or_else(|| {
         registers.extend(std::iter::repeat_n(
-            Register { kind, lanes: 0, has_system_value: false, is_from_rasterizer },
+            Register { kind, lanes: 0, has_system_value: false, is_from_rasterizer, is_closed: false },
             count,
         ));
         (0, registers.len() - count)
@@ -205,6 +211,7 @@ fn place(registers: &mut Vec<Register>, port: &Port, is_attribute: bool) -> (u32
     for register in &mut registers[first..first + count] {
         register.lanes = lane + port.lanes;
         register.has_system_value |= value != SystemValue::None;
+        register.is_closed |= matches!(value, SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex);
     }
     (first as u32, lane)
 }

@@ -207,8 +207,9 @@ impl<'a> Lowerer<'a, '_> {
             Meaning::Unpacked(DepthGreaterEqual | DepthLessEqual) => {
                 self.require_model(5, 0, name).map(|()| is_float)?
             }
-            Meaning::Unpacked(StencilRef)
-            | Meaning::Builtin(Builtin::Coverage | Builtin::InnerCoverage | Builtin::GeometryInstanceId) => {
+            // FXC allows it before gs_5_0 too.
+            Meaning::Builtin(Builtin::GeometryInstanceId) => !is_float,
+            Meaning::Unpacked(StencilRef) | Meaning::Builtin(Builtin::Coverage | Builtin::InnerCoverage) => {
                 self.require_model(5, 0, name).map(|()| !is_float)?
             }
             _ => true,

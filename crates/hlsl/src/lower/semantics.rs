@@ -71,6 +71,8 @@ const SYSTEM_VALUES: &[(&str, Edges, Meaning, u8)] = {
         ("CullDistance", ARBITRARY, PLAIN, 4),
         ("RenderTargetArrayIndex", ARBITRARY, PLAIN, 4),
         ("ViewportArrayIndex", ARBITRARY, PLAIN, 4),
+        // FXC lets a hull shader declare it, though it stands for nothing there.
+        ("Position", Edges::HULL_IN, Meaning::Object, 4),
         ("VertexID", Edges::VERTEX_IN, Packed(SystemValue::VertexId), 1),
         ("InstanceID", Edges::VERTEX_IN, Packed(SystemValue::InstanceId), 1),
         ("InstanceID", VARYING, PLAIN, 4),

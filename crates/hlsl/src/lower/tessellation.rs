@@ -81,8 +81,9 @@ fn inside_factors(
     let scaled = b.op(Op::FMul, factors);
     let mut inside = clamp(b, partitioning, scaled);
     if partitioning == TessPartitioning::FractionalOdd {
-        let average = combine(b, Reduction::Average, per_axis, edges);
-        inside = smooth(b, inside, average);
+        let unscaled =
+            combine(b, if reduction == Reduction::Max { reduction } else { Reduction::Average }, per_axis, edges);
+        inside = smooth(b, inside, unscaled);
         if per_axis {
             let swapped = b.swizzle(inside, Swizzle::new([1, 0, 0, 0]), 2);
             let larger = b.op(Op::FMax, [inside, swapped]);

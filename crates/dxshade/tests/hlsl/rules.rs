@@ -1,0 +1,130 @@
+//! Rules of FXC's that no document states. Each expectation is what FXC 10.0.26100 does.
+
+use dxshade::Target;
+
+use crate::{assert_lists, listing, options, pixel_shader};
+
+const RESOURCES: &str = "Texture2D t; SamplerState s; TextureCubeArray cubes; float4 u; int n; uint m;";
+
+/// The code of the error, which both targets must agree on; empty if there is none.
+fn verdict(source: &str, profile: &str) -> String {
+    let [bytecode, spirv] = [Target::Bytecode, Target::Spirv].map(|target| {
+        let mut options = options(profile);
+        options.target = target;
+        dxshade::compile(source.as_bytes(), &options).err().map(|error| error.code().to_string()).unwrap_or_default()
+    });
+    assert_eq!(bytecode, spirv, "{source}");
+    bytecode
+}
+
+#[test]
+fn a_profile_limits_only_the_code_that_counts() {
+    let shader = |body: String| format!("{RESOURCES} float4 main(float4 a : A) : SV_Position {{ {body}; return a; }}");
+    for value in ["t.Sample(s, a.xy)", "ddx(a)", "t.Gather(s, a.xy)", "cubes.SampleLevel(s, a, 0)"] {
+        assert_eq!(verdict(&shader(format!("float4 unused = {value}")), "vs_4_0"), "");
+        assert_eq!(verdict(&shader(format!("a += false ? {value} : 1")), "vs_4_0"), "");
+        assert_eq!(verdict(&shader(format!("a += {value}")), "vs_4_0"), "X4532");
+    }
+    assert_eq!(verdict(&shader("clip(1); a += ddx(u)".into()), "vs_4_0"), "");
+    assert_eq!(verdict(&shader("clip(a)".into()), "vs_4_0"), "X4532");
+}
+
+#[test]
+fn a_loop_is_unrolled_as_far_as_its_bound_can_reach() {
+    let loops = [
+        ("int k = lerp(8, 4, saturate(a.z)); [unroll] for (int j = 0; j < k; j++)", 8),
+        ("[unroll] for (float j = 0; j < saturate(u.z); j += 0.25)", 4),
+        ("[unroll] for (uint j = 0; j < m >> 29; j++)", 7),
+        ("[unroll] for (uint bits = m & 7; bits; bits >>= 1)", 3),
+        ("[unroll] for (int j = 0; ; j++) if (j >= min(n, 3)) break; else", 3),
+    ];
+    for (head, trips) in loops {
+        let source = pixel_shader(RESOURCES, &format!("{head} a = t.Sample(s, a.xy)"));
+        assert_eq!(verdict(&source, "ps_4_0"), "");
+        assert_eq!(listing(&source, "ps_4_0").matches("\nsample ").count(), trips, "{head}");
+    }
+}
+
+#[test]
+fn verdicts_are_those_of_fxc() {
+    let pairs = "struct P { float2 p; }; struct Q { float2 q; }; struct D : P { float d; }; struct W { float4 w[2]; };";
+    let cases = [
+        ("", "(a = 2) += 1; ++ ++i", ""),
+        ("", "float long = 1.#IND, short = -1.#QNAN, char = 1.#INF00", ""),
+        ("#if 'a' != 97\n#error\n#endif", "", ""),
+        ("float f(int x) { if (x) return 1; else if (!x) return 2; }", "a = f(i.x)", ""),
+        ("float f(int x) { return 1; } float f(uint x) { return 2; }", "a = f(0x1)", ""),
+        ("float f(P x) { return 1; } float f(Q x) { return 2; }", "a = f((P)0)", "X3067"),
+        ("float4 v[4];", "[unroll] for (int k = 0; k < 8; k++) { if (k >= i.x) break; a += v[k]; }", ""),
+        ("", "P base = (D)1", "X3017"),
+        ("", "P base = (P)(D)1", ""),
+        ("", "W one = (W)0; one.w[i.x] = a; a = one.w[0]", "X3500"),
+        ("", "W two[2] = (W[2])0; two[1].w[i.x] = a; a = two[1].w[0]", ""),
+        ("float4 v[4];", "a = v[(i.x & 3) + 5]", "X3504"),
+        ("double2 d;", "a = (float)d[i.x]", "X3512"),
+        ("", "a = (float)asdouble(0, 1u)", "X3543"),
+        ("Texture2D t;", "Texture2D local = t; a = (true ? t : local).Load(0)", "X3020"),
+    ];
+    for (globals, body, code) in cases {
+        assert_eq!(verdict(&pixel_shader(&format!("{pairs}\n{globals}"), body), "ps_5_0"), code, "{globals} {body}");
+    }
+    assert_eq!(verdict("void main(out float a[2] : A) { a[1] = 1; }", "vs_5_0"), "X4000");
+}
+
+#[test]
+fn overloads_rank_as_in_fxc() {
+    // The argument, the overload that FXC takes, and the one that it passes over.
+    let cases = [
+        ("int", "float", "half"),
+        ("int", "bool", "float"),
+        ("bool", "int", "half"),
+        ("uint", "int", "bool"),
+        ("float", "double", "half"),
+        ("half", "float", "min16float"),
+        ("min16int", "int", "uint"),
+    ];
+    for (given, taken, other) in cases {
+        let globals = format!("float f({other} x) {{ return 1; }} float f({taken} x) {{ return 7; }}");
+        assert_lists(&listing(&pixel_shader(&globals, &format!("a = f(({given})1)")), "ps_5_0"), &["l(7.000000,"]);
+    }
+    let globals = "float f(half x) { return 1; } float f(int x) { return 2; }";
+    assert_eq!(verdict(&pixel_shader(globals, "a = f(a.x)"), "ps_5_0"), "X3067");
+}
+
+#[test]
+fn a_row_of_constants_holds_one_precision_and_ends_at_any_aggregate() {
+    let globals = "cbuffer C { min16float p; min16int q; float r; Texture2D t; float v; SamplerState s[2]; float w; }";
+    let lines = ["q; // Offset: 4 ", "r; // Offset: 16 ", "v; // Offset: 20 ", "w; // Offset: 32 "];
+    assert_lists(&listing(&pixel_shader(globals, "a = w"), "ps_5_0"), &lines);
+}
+
+#[test]
+fn the_face_shares_a_register_only_with_the_sample_index() {
+    let source = "float main(uint a : A, bool f : SV_IsFrontFace, uint s : SV_SampleIndex) : SV_Target { return f; }";
+    assert_lists(&listing(source, "ps_5_0"), &["SV_IsFrontFace 0 x 1", "SV_SampleIndex 0 y 1"]);
+}
+
+#[test]
+fn a_stream_that_is_never_touched_has_no_signature() {
+    let source = "struct V { float4 p : P; }; struct W { float q : Q; }; [maxvertexcount(1)]
+        void main(point V v[1], inout PointStream<W> first, inout LineStream<V> second) { second.Append(v[0]); }";
+    let listing = listing(source, "gs_5_0");
+    assert!(listing.contains("dcl_stream m1") && !listing.contains("m0"), "{listing}");
+}
+
+#[test]
+fn a_static_copy_of_a_uniform_array_is_indexed_in_place() {
+    let globals = "float4 eye, rows[8]; static const struct { float4 eye, rows[8]; } view = { eye, rows };";
+    let listing = listing(&pixel_shader(globals, "a = view.eye + view.rows[i.x]"), "ps_5_0");
+    assert!(listing.contains("dynamicIndexed") && !listing.contains("indexableTemp"), "{listing}");
+}
+
+#[test]
+fn a_conservative_depth_needs_the_position_at_the_centroid() {
+    let compile = |modifier: &str| {
+        let source = format!("float main({modifier} float4 p : SV_Position) : SV_DepthLessEqual {{ return p.z; }}");
+        dxshade::compile(source.as_bytes(), &options("ps_5_0"))
+    };
+    assert!(compile("centroid").is_ok());
+    assert!(compile("").unwrap_err().message().contains("centroid"));
+}
