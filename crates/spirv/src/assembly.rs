@@ -108,6 +108,7 @@ impl Assembly {
         self.sections().into_iter().for_each(Section::clear);
         self.known = Known::default();
         self.declared.clear();
+        self.declared.reserve(24);
         self.capabilities.push(Capability::Shader);
     }
 

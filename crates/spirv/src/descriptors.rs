@@ -66,7 +66,7 @@ pub(crate) struct Selected {
 
 impl Writer<'_> {
     /// The descriptor of a handle. With combined samplers, a texture's depends on `sampler`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn select(&mut self, handle: Value, sampler: Value) -> Result<Selected> {
         let (layout, resource) = (self.job.layout, self.module[handle].resource());
         let descriptor = layout.placements[resource].descriptor.or_else(|| {
@@ -77,7 +77,7 @@ impl Writer<'_> {
     }
 
     /// The descriptor of a handle, through a variable whose words or texels are of this type.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn select_as(&mut self, handle: Value, scalar: Scalar) -> Result<Selected> {
         let mut selected = self.select(handle, Value::NONE)?;
         if selected.declared.scalar != scalar {
@@ -95,7 +95,7 @@ impl Writer<'_> {
         self.select_descriptor(handle, self.job.layout.placements[self.module[handle].resource()].counter)
     }
 
-    #[inline]
+    #[inline(always)]
     fn select_descriptor(&mut self, handle: Value, descriptor: Option<usize>) -> Result<Selected> {
         let descriptor = descriptor.ok_or_else(errors::no_descriptor)?;
         let declared = match self.descriptors.declared[descriptor] {
@@ -117,20 +117,23 @@ impl Writer<'_> {
     #[inline]
     pub(crate) fn array_index(&mut self, selected: &Selected) -> Option<Id> {
         let descriptor = &self.job.layout.descriptors[selected.descriptor];
-        descriptor.array?;
+        descriptor.array.map(|_| self.index_in_array(selected, descriptor))
+    }
+
+    fn index_in_array(&mut self, selected: &Selected, descriptor: &Descriptor) -> Id {
         let (index, offset) = (self.module[selected.handle].operand(0), descriptor.binding.array_offset);
         if let Some(constant) = self.module.as_u32(index).or((!index.is_some()).then_some(0)) {
-            return Some(self.out.u32(constant.saturating_add(offset)));
+            return self.out.u32(constant.saturating_add(offset));
         }
         self.require_indexing(selected);
         let index = self.id(index);
-        Some(match offset {
+        match offset {
             0 => index,
             _ => {
                 let offset = self.out.u32(offset);
                 self.out.typed(Op::IAdd, Type::I32, &[index, offset])
             }
-        })
+        }
     }
 
     fn require_indexing(&mut self, selected: &Selected) {
@@ -171,7 +174,7 @@ impl Writer<'_> {
     }
 
     /// A pointer to a row of a uniform buffer or a word of a storage buffer.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn point_into_block(&mut self, selected: &Selected, element: Id) -> Id {
         let (Declared { element_pointer, variable, .. }, member) = (selected.declared, self.out.u32(0));
         let pointer = match self.array_index(selected) {

@@ -67,6 +67,7 @@ fn control(inst: &Inst) -> u32 {
 
 impl Writer<'_> {
     /// A marker or an exit.
+    #[inline(never)]
     pub(crate) fn structure(&mut self, value: Value, inst: &Inst) -> Result<()> {
         if inst.op.opens_region() {
             self.open_frame(value);
@@ -139,9 +140,12 @@ impl Writer<'_> {
     }
 
     fn land(&mut self, marker: Value, which: fn(&mut Frame) -> &mut Landing) -> Result<()> {
-        let module = self.module;
+        let (module, label) = (self.module, which(self.flow.top()).label);
+        self.begin_label(label);
+        if self.job.phis(marker).next().is_none() {
+            return Ok(());
+        }
         let landing = std::mem::take(which(self.flow.top()));
-        self.begin_label(landing.label);
         for phi in self.job.phis(marker) {
             let carried = |exit| module.list(&module[exit])[phi.position_after(marker)];
             *self.id_mut(phi) = match landing.edges[..] {

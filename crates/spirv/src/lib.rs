@@ -71,6 +71,9 @@ pub struct Buffers {
 pub fn write(job: Job<'_>, buffers: &mut Buffers) -> Result<Vec<u8>> {
     let Buffers { assembly: out, ids, flow, varyings, descriptors, memory } = buffers;
     out.reset(job.options.environment);
+    // An instruction takes about five words, and a constant four besides the types.
+    out.code.expect(5 * job.schedule.code().len());
+    out.globals.expect(5 * job.schedule.constants().len() + 240);
     ids.clear();
     ids.resize(job.module.code().len(), 0);
     flow.reset();
@@ -111,8 +114,13 @@ impl Writer<'_> {
                 *self.id_mut(value) = self.arithmetic(inst, prepared);
             } else if inst.op == Op::Compose {
                 *self.id_mut(value) = self.compose(inst);
-            } else if !matches!(inst.op, Op::Handle | Op::SharedHandle | Op::Phi) {
-                self.other(value, inst).map_err(|error| error.at_offset(inst.place as usize))?;
+            } else {
+                match inst.op {
+                    Op::Handle | Op::SharedHandle | Op::Phi => Ok(()),
+                    op if op.is_marker() || op.is_exit() => self.structure(value, inst),
+                    _ => self.other(value, inst),
+                }
+                .map_err(|error| error.at_offset(inst.place as usize))?;
             }
         }
         Ok(())
@@ -153,7 +161,7 @@ impl Writer<'_> {
             | Op::QuadRead
             | Op::QuadSwap => self.wave(inst)?,
             Op::Resident => self.resident(inst.operand(0)),
-            op if op.is_marker() || op.is_exit() => return self.structure(value, inst),
+
             op => return Err(errors::not_spelled_out(op.info().name)),
         };
         Ok(())

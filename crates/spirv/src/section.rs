@@ -25,6 +25,13 @@ impl Section {
         self.end = 0;
     }
 
+    /// Makes room for so many words at once.
+    pub(crate) fn expect(&mut self, words: usize) {
+        if self.words.len() < words {
+            self.words.resize(words, [0; 4]);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.end as usize

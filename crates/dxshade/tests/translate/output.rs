@@ -129,3 +129,53 @@ fn pipeline_state_does_not_take_the_precision_of_the_last_instruction() {
     assert_eq!(operands_of(&module, Op::Dot).len(), 1);
     assert!(operands_of(&module, Op::Decorate).iter().all(|it| it[1] != Decoration::RelaxedPrecision as u32));
 }
+
+/// Without `refactoringAllowed` all is precise anyway, so asking for that only sends an instruction the general way.
+#[test]
+fn simple_instructions_give_the_code_that_the_general_way_does() {
+    const OPCODES: [(&str, usize); 12] = [
+        ("mov", 1),
+        ("mov_sat", 1),
+        ("add", 2),
+        ("mul_sat", 2),
+        ("mad", 3),
+        ("dp2", 2),
+        ("dp4_sat", 2),
+        ("frc", 1),
+        ("lt", 2),
+        ("iadd", 2),
+        ("ishl", 2),
+        ("umin", 2),
+    ];
+    const SOURCES: [&str; 10] = [
+        "r0.xyzw",
+        "r1.wzyx",
+        "-r0.yyxz",
+        "r1.z",
+        "-|r1.xxyy|",
+        "v0.zwxy",
+        "cb0[1].wxyz",
+        "-cb0[0].x",
+        "l(2)",
+        "l(1.0, 0, 3.0, 7)",
+    ];
+    let options = with(|options: &mut Options| options.target = dxshade::Target::Ir);
+    for seed in 0..200 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text = "ps_5_0; dcl_constantbuffer cb0[2], immediateIndexed; dcl_input_ps linear v0.xyzw
+            dcl_output o0.xyzw; dcl_output o1.xyzw; dcl_temps 2; mov r0.xyzw, v0.xyzw; mov r1.xyzw, cb0[0].xyzw;"
+            .to_owned();
+        for _ in 0..8 {
+            let (opcode, count) = random.choice(OPCODES).unwrap();
+            let (register, mask) =
+                (random.choice(["r0", "r1", "o1"]).unwrap(), random.choice(["x", "w", "yz", "xzw", "xyzw"]).unwrap());
+            let sources: Vec<_> = (0..count).map(|_| random.choice(SOURCES).unwrap()).collect();
+            text += &format!("{opcode} ? {register}.{mask}, {};", sources.join(", "));
+        }
+        text += "add o0.xyzw, r0.xyzw, r1.xyzw; ret";
+        let [simple, general] = ["", "[precise]"].map(|precise| {
+            String::from_utf8(dxshade::compile(&assemble(&text.replace('?', precise)), &options).unwrap().code).unwrap()
+        });
+        assert_eq!(simple, general, "seed {seed}");
+    }
+}

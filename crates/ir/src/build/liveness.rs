@@ -17,13 +17,13 @@ pub(super) struct Liveness {
 }
 
 /// What the sweep needs to know of an operation. Its row says it all, but this is one byte.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Class {
     /// Each of its slots is an operand or [`Value::NONE`], as with nearly all instructions.
     Plain,
     Const,
     Other,
-    /// Like `Plain`, and always alive.
+    /// Like `Plain`. From here on they are always alive.
     Write,
     Function,
 }
@@ -50,27 +50,27 @@ impl Liveness {
         let mut alive = std::mem::take(&mut self.alive);
         alive.clear();
         alive.resize(code.len(), false);
-        self.constants.iter_mut().for_each(Vec::clear);
+        for constants in &mut self.constants {
+            constants.clear();
+            constants.reserve(code.len() / 4);
+        }
         self.copies.clear();
         let flags = &mut alive[..code.len()];
-        for index in (1..code.len()).rev() {
-            let (inst, value) = (&code[index], Value(index as u32));
-            let is_done = match CLASSES[inst.op as usize] {
-                Class::Write => {
-                    flags[index] = true;
-                    keep_earlier(&mut flags[..index], inst.slots) && keep_earlier(&mut flags[..index], [inst.scope.0])
-                }
-                Class::Function => {
-                    flags[index] = true;
-                    false
-                }
-                _ if !flags[index] => true,
-                Class::Plain => !inst.is_constant() && keep_earlier(&mut flags[..index], inst.slots),
-                Class::Const => {
-                    self.constants[0].push(value);
-                    true
-                }
-                Class::Other => false,
+        for (index, inst) in (1..code.len()).rev().map(|index| (index, &code[index])) {
+            let (class, value) = (CLASSES[inst.op as usize], Value(index as u32));
+            if class >= Class::Write {
+                flags[index] = true;
+            } else if !flags[index] {
+                continue;
+            }
+            let earlier = &mut flags[..index];
+            let is_done = if class == Class::Plain {
+                !inst.is_constant() && keep_earlier(earlier, inst.slots)
+            } else if class == Class::Const {
+                self.constants[0].push(value);
+                true
+            } else {
+                class == Class::Write && keep_earlier(earlier, inst.slots) && keep_earlier(earlier, [inst.scope.0])
             };
             if !is_done {
                 self.keep_all_needs(module, flags, value);

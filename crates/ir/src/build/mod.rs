@@ -90,7 +90,13 @@ impl Builder {
         (self.portable, self.misplaced_parameter) = (portable, None);
         self.module.interface.clear();
         self.module.variables.clear();
+        // Room for an ordinary shader, so that a new builder does not grow its buffers a step at a time.
+        self.module.code.clear();
+        self.module.code.reserve(1024);
+        self.module.interface.elements.reserve(24);
+        self.module.interface.resources.reserve(12);
         self.clear_code();
+        self.module.pool.reserve(256);
     }
 
     /// Starts the code again, under the same interface and variables.

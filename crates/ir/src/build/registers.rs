@@ -42,6 +42,8 @@ impl Registers {
     pub(super) fn clear(&mut self) {
         self.states.clear();
         self.log.clear();
+        self.states.reserve(96);
+        self.log.reserve(48);
         (self.epoch, self.epochs) = (0, 0);
     }
 

@@ -104,9 +104,24 @@ impl<'a> Cursor<'a> {
         self.rest
     }
 
-    /// The opcode and length of any instruction. By value, so that the caller's cursor can stay in registers.
+    /// The next instruction, unless it is faulty or has a length token.
+    #[inline(always)]
+    pub(crate) fn peek(&self) -> Option<Encoded<'a>> {
+        let token = u32::from_le_bytes(*self.rest.first()?);
+        let tokens =
+            self.rest.get(..(token >> LENGTH_SHIFT & MAX_LENGTH) as usize).filter(|tokens| !tokens.is_empty())?;
+        Some(Encoded { opcode: SHORT_OPCODES[(token & OPCODE) as usize]?, tokens, offset: self.offset() })
+    }
+
+    /// Moves on over the next instruction.
+    #[inline(always)]
+    pub(crate) fn pass(&mut self, next: &Encoded<'a>) {
+        self.rest = &self.rest[next.tokens.len()..];
+    }
+
+    /// Any instruction. By value, so that the caller's cursor can stay in registers.
     #[cold]
-    fn measure(rest: &[Token], offset: usize) -> Result<(Opcode, usize)> {
+    fn measure(rest: &'a [Token], offset: usize) -> Result<Encoded<'a>> {
         let (token, second) = (words(rest).next().unwrap_or(0), words(rest).nth(1));
         let opcode = Opcode::from_number(token & OPCODE);
         let opcode = opcode.ok_or_else(|| errors::unknown_opcode(token & OPCODE).at_offset(offset))?;
@@ -117,7 +132,7 @@ impl<'a> Cursor<'a> {
         if !(shortest..=rest.len()).contains(&(length as usize)) {
             return Err(locate(errors::bad_instruction_length(length, rest.len()), opcode, offset));
         }
-        Ok((opcode, length as usize))
+        Ok(Encoded { opcode, tokens: &rest[..length as usize], offset })
     }
 }
 
@@ -147,19 +162,16 @@ impl<'a> Iterator for Cursor<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let (token, offset) = (u32::from_le_bytes(*self.rest.first()?), self.offset());
-        let length = (token >> LENGTH_SHIFT & MAX_LENGTH) as usize;
-        let (opcode, length) = match SHORT_OPCODES[(token & OPCODE) as usize] {
-            Some(opcode) if length.wrapping_sub(1) < self.rest.len() => (opcode, length),
-            _ => match Self::measure(self.rest, offset) {
-                Ok(measured) => measured,
-                Err(error) => {
-                    self.rest = &[];
-                    return Some(Err(error));
-                }
-            },
+        let next = match self.peek() {
+            Some(next) => Ok(next),
+            None if self.rest.is_empty() => return None,
+            None => Self::measure(self.rest, self.offset()),
         };
-        self.rest.split_off(..length).map(|tokens| Ok(Encoded { opcode, tokens, offset }))
+        match &next {
+            Ok(next) => self.pass(next),
+            Err(_) => self.rest = &[],
+        }
+        Some(next)
     }
 }
 

@@ -114,6 +114,7 @@ impl Declarations {
     }
 
     /// Only custom data may follow the first instruction.
+    #[cold]
     pub(super) fn declare_among_code<'a>(
         &mut self,
         module: &mut Module,
@@ -134,6 +135,7 @@ impl Declarations {
         .map_err(|error| encoded.locate(error))
     }
 
+    #[inline(always)]
     pub(super) fn declare(&mut self, module: &mut Module, declaration: Declaration<'_>) -> Result<()> {
         let interface = &mut module.interface;
         if !declaration.opcode().row().stages.contains(interface.stage) {

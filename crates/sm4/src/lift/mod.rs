@@ -102,7 +102,8 @@ impl<'a> Lift<'a> {
     fn body(&mut self, mut cursor: Cursor<'a>) -> Result<()> {
         let mut instruction = Instruction::default();
         let outer = self.open.enter();
-        while let Some(encoded) = self.simple_run(&mut cursor)? {
+        while let Some(encoded) = self.after_simple(&mut cursor)? {
+            self.b.place = encoded.offset as u32;
             let row = encoded.opcode.row();
             if row.flags.intersects(Flags::PHASE | Flags::FLOW | Flags::DECLARATION) {
                 match encoded.opcode {
@@ -123,17 +124,14 @@ impl<'a> Lift<'a> {
         self.open.leave(outer).map_err(|error| error.at_offset(cursor.offset()))
     }
 
-    /// Lifts simple instructions, and returns the first other one. A long run is cut short, to check the limits.
-    #[inline(never)]
-    fn simple_run(&mut self, cursor: &mut Cursor<'a>) -> Result<Option<Encoded<'a>>> {
-        loop {
-            let Some(encoded) = self.step(cursor)? else { return Ok(None) };
-            self.b.place = encoded.offset as u32;
-            let simple = Simple::of(encoded.opcode).filter(|_| !self.steps.is_multiple_of(1024));
-            if simple.and_then(|simple| self.simple(&encoded, simple)).is_none() {
-                return Ok(Some(encoded));
-            }
+    /// The next instruction that is not simple, once those before it are lifted. A long run is cut short, so that
+    /// the limits are checked.
+    #[inline(always)]
+    fn after_simple(&mut self, cursor: &mut Cursor<'a>) -> Result<Option<Encoded<'a>>> {
+        if cursor.peek().is_some_and(|encoded| Simple::of(encoded.opcode).is_some()) {
+            self.steps += self.simple_run(cursor);
         }
+        self.step(cursor)
     }
 
     #[inline(always)]

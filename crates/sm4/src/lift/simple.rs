@@ -10,7 +10,9 @@ use super::Lift;
 use super::arithmetic::{operation, scalar_of};
 use super::signatures::REGISTERS;
 use crate::decode::simple::{Destination, Source, Sources};
-use crate::{Encoded, Flags, Kind, Opcode};
+use crate::{Cursor, Encoded, Flags, Kind, Opcode};
+
+const LONGEST_RUN: usize = 1000;
 
 #[derive(Clone, Copy)]
 #[repr(align(4))]
@@ -54,13 +56,30 @@ impl Simple {
 }
 
 impl Lift<'_> {
+    /// Moves the cursor over the instructions that it lifts, and returns how many those were.
+    #[inline(never)]
+    pub(super) fn simple_run(&mut self, cursor: &mut Cursor<'_>) -> usize {
+        self.b.flags = self.usual_flags;
+        let mut count = 0;
+        while let Some(encoded) = cursor.peek().filter(|_| count < LONGEST_RUN)
+            && let Some(simple) = Simple::of(encoded.opcode)
+        {
+            self.b.place = encoded.offset as u32;
+            if self.simple(&encoded, simple).is_none() {
+                break;
+            }
+            cursor.pass(&encoded);
+            count += 1;
+        }
+        count
+    }
+
     /// `None` if it gave up.
     #[inline(always)]
-    pub(super) fn simple(&mut self, encoded: &Encoded<'_>, simple: Simple) -> Option<()> {
+    fn simple(&mut self, encoded: &Encoded<'_>, simple: Simple) -> Option<()> {
         let (Destination { is_output, number, mask, saturate }, mut sources) = encoded.simple()?;
         let (first, count) = if is_output { (self.outputs, REGISTERS) } else { (self.temps, self.declared.temps) };
         let reg = (number < count).then(|| Reg(first.0 + number))?;
-        self.b.flags = self.usual_flags;
         if simple.op == Op::Copy {
             return if saturate { None } else { self.simple_move(reg, mask, sources) };
         }
