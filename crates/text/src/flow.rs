@@ -139,7 +139,11 @@ impl<D: Dialect> Printer<'_, D> {
 
     pub(crate) fn carry(&mut self, exit: &Inst, landing: Value) {
         let module = self.module;
-        module.phis(landing).zip(module.list(exit)).for_each(|(phi, &source)| self.add_copy(phi, source));
+        for (phi, &source) in module.phis(landing).zip(module.list(exit)) {
+            if !self.is_in_place(self.current, phi, source) {
+                self.add_copy(phi, source);
+            }
+        }
     }
 
     /// `do` would catch a `continue` that is meant for a loop around it, and a switch does not.

@@ -47,12 +47,14 @@ impl<D: Dialect> Printer<'_, D> {
             }
             self.exprs[phi].loop_variables = 1 << (phi.0 % 32);
         }
-        // A result that is a variable of the loop needs none of its own.
+        // The first `break` is left with nothing to assign, where possible, so that it can be the loop's condition.
         for (phi, &result) in module.phis(end).zip(results) {
             let is_own = module[result].op == Op::Phi && module[result].operand(0) == marker;
             if is_own && !self.uses.values[result].is_result {
                 self.uses.values[result].is_result = true;
                 self.exprs[phi] = self.exprs[result];
+            } else if result < marker {
+                self.initialise_phi(phi, result);
             }
         }
         self.declare_phis(end);
@@ -120,6 +122,14 @@ impl<D: Dialect> Printer<'_, D> {
         self.open_part(header);
     }
 
+    /// Whether a phi holds what an exit carries to it already.
+    pub(crate) fn is_in_place(&self, exit: Value, phi: Value, carried: Value) -> bool {
+        let (op, region) = (self.module[exit].op, self.module[exit].operand(0));
+        let is_first_break =
+            (op, self.module[region].op) == (Op::Break, Op::Loop) && self.uses.values[region].first_exit == exit;
+        is_first_break && carried < region || self.exprs[phi].range() == self.exprs[carried].range()
+    }
+
     /// If this `if` is the first statement of a loop and only leaves it, moves it into the header.
     pub(crate) fn take_as_loop_condition(&mut self, marker: Value, inst: &Inst) -> bool {
         let (module, around) = (self.module, self.frame_of(inst.scope));
@@ -132,7 +142,7 @@ impl<D: Dialect> Printer<'_, D> {
             && (exit.op, exit.operand(0)) == (Op::Break, around.region)
             && module.phis(end).next().is_none()
             && (module.phis(around.end).zip(module.list(exit)))
-                .all(|(phi, &result)| self.exprs[phi].range() == self.exprs[result].range());
+                .all(|(phi, &result)| self.is_in_place(Value(leaving.0 + 1), phi, result));
         if is_plain {
             self.lists.flow.frames.pop();
             self.take_back_part();

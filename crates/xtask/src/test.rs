@@ -19,8 +19,8 @@ pub(crate) fn build_folder() -> Result<PathBuf> {
 /// Where the random HLSL programs are written.
 const GENERATED_SUITE: &str = "target/generated";
 
-/// The routes along which GLSL and MSL are executed.
-const TEXT_ROUTES: [&str; 4] = ["sm4", "sm1", "dxil", "hlsl"];
+/// The routes along which GLSL and MSL are executed: the first two, unless the run is whole.
+const TEXT_ROUTES: [&str; 4] = ["sm4", "hlsl", "sm1", "dxil"];
 /// How many shaders of the corpus are checked as text, unless all are.
 const TEXT_SAMPLE: &str = "400";
 
@@ -71,7 +71,7 @@ pub(crate) fn test(&Arguments { whole }: &Arguments) -> Result<()> {
         step(&runner, &[GENERATED_SUITE, "--route", route]);
     }
     let (text_routes, text_suites) =
-        if whole { (&TEXT_ROUTES[..], &suites[..]) } else { (&TEXT_ROUTES[..1], &suites[..1]) };
+        if whole { (&TEXT_ROUTES[..], &suites[..]) } else { (&TEXT_ROUTES[..2], &suites[..1]) };
     for target in ["glsl", "msl"] {
         for (route, suite) in text_routes.iter().flat_map(|route| text_suites.iter().map(move |suite| (route, suite))) {
             step(&runner, &[suite, "--route", route, "--target", target, filter(route, suite)]);

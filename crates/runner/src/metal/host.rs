@@ -1,7 +1,7 @@
 //! What a running shader calls back for: textures, and meeting the other threads of its group or quad.
 
 use std::cell::{Cell, RefCell};
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
 use super::memory::Memory;
 use super::sampling;
@@ -71,26 +71,34 @@ extern "C" fn texture(memory: Option<&Memory>, request: &mut Request) {
     }
 }
 
-#[derive(Default)]
 struct Meeting {
-    running: usize,
-    waiting: usize,
-    round: u64,
+    turn: usize,
+    is_running: Vec<bool>,
     /// What the first four threads brought to this round, and to the last.
     brought: [f32; 4],
     shared: [f32; 4],
 }
 
-#[derive(Default)]
-struct Team(Mutex<Meeting>, Condvar);
+/// Its threads take turns, each from one meeting to the next, so that even a race always ends the same way.
+struct Team {
+    meeting: Mutex<Meeting>,
+    bells: Vec<Condvar>,
+}
 
 impl Team {
-    /// Ends the round if all who still run are waiting.
-    fn release(&self, meeting: &mut Meeting) {
-        if meeting.waiting == meeting.running {
-            (meeting.shared, meeting.waiting, meeting.round) = (meeting.brought, 0, meeting.round + 1);
-            self.1.notify_all();
+    fn wait_for_turn(&self, index: usize) -> MutexGuard<'_, Meeting> {
+        let meeting = self.meeting.lock().expect("no member panics");
+        self.bells[index].wait_while(meeting, |meeting| meeting.turn != index).expect("no member panics")
+    }
+
+    fn pass_turn(&self, mut meeting: MutexGuard<'_, Meeting>) {
+        let mut others = (meeting.turn + 1..self.bells.len()).chain(0..=meeting.turn);
+        let Some(next) = others.find(|&index| meeting.is_running[index]) else { return };
+        if next <= meeting.turn {
+            meeting.shared = meeting.brought;
         }
+        meeting.turn = next;
+        self.bells[next].notify_one();
     }
 }
 
@@ -102,12 +110,10 @@ thread_local! {
 extern "C" fn meet(value: f32, quad: &mut [f32; 4]) -> u32 {
     *quad = [value; 4];
     let Some((team, index)) = MEMBER.with_borrow(Clone::clone) else { return 0 };
-    let mut meeting = team.0.lock().expect("no member panics");
-    let round = meeting.round;
+    let mut meeting = team.wait_for_turn(index);
     meeting.brought[index % 4] = value;
-    meeting.waiting += 1;
-    team.release(&mut meeting);
-    *quad = team.1.wait_while(meeting, |meeting| meeting.round == round).expect("no member panics").shared;
+    team.pass_turn(meeting);
+    *quad = team.wait_for_turn(index).shared;
     index as u32 % 4
 }
 
@@ -118,13 +124,15 @@ extern "C" fn discard() -> bool {
 
 /// Runs `work` for each index on a thread of its own, so that they can meet.
 pub(super) fn together<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let team = Arc::new(Team(Mutex::new(Meeting { running: count, ..Meeting::default() }), Condvar::new()));
+    let meeting = Mutex::new(Meeting { turn: 0, is_running: vec![true; count], brought: [0.0; 4], shared: [0.0; 4] });
+    let team = Arc::new(Team { meeting, bells: (0..count).map(|_| Condvar::new()).collect() });
     let member = |index| {
         MEMBER.set(Some((Arc::clone(&team), index)));
+        drop(team.wait_for_turn(index));
         let result = work(index);
-        let mut meeting = team.0.lock().expect("no member panics");
-        meeting.running -= 1;
-        team.release(&mut meeting);
+        let mut meeting = team.wait_for_turn(index);
+        meeting.is_running[index] = false;
+        team.pass_turn(meeting);
         result
     };
     std::thread::scope(|scope| {

@@ -34,7 +34,9 @@ pub(super) fn sample(memory: &Memory, mut sampler: Sampler, request: &Request) -
     let wanted = from_gradients + request.level_bias;
     let level = wanted.max(request.least_level).clamp(0.0, (shape.levels - 1) as f32);
 
-    let lookup = Lookup { memory, sampler, request, place: place[..axes].to_vec(), layer };
+    // An infinite place would have no weights.
+    let place = place[..axes].iter().map(|along| along.clamp(-1e6, 1e6)).collect();
+    let lookup = Lookup { memory, sampler, request, place, layer };
     let is_linear = sampler.linear[usize::from(wanted <= 0.0)];
     match request.access {
         Access::LevelOfDetail => [level, wanted, 0.0, 0.0].map(f32::to_bits),
