@@ -10,9 +10,11 @@ use dxshade::hlsl::{Include, IncludeRequest, IncludedFile, Includes};
 use crate::abi::{CloseInclude, Macro, OpenInclude};
 use crate::ffi::{Code, Text};
 
+/// A macro whose name is no identifier, such as one with parameters, is ignored.
 pub(crate) fn defines<'a>(macros: impl IntoIterator<Item = &'a Macro>) -> Vec<(String, String)> {
     let define = |Macro { name, value }: &Macro| Some((name.owned()?, value.owned().unwrap_or_default()));
-    macros.into_iter().filter_map(define).collect()
+    let is_identifier = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    macros.into_iter().filter_map(define).filter(|(name, _)| !name.is_empty() && is_identifier(name)).collect()
 }
 
 /// Looks beside each including file, the nearest first, and then in the current folder.

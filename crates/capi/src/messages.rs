@@ -55,12 +55,18 @@ impl Failure {
 impl From<dxshade::Error> for Failure {
     fn from(error: dxshade::Error) -> Self {
         let status = match error.kind() {
-            ErrorKind::Unsupported => Status::NotImplemented,
+            _ if is_not_implemented(&error) => Status::NotImplemented,
             ErrorKind::Internal => Status::Error,
             _ => Status::InvalidShader,
         };
         Self { status, cause: Cause::Compiler(error) }
     }
+}
+
+/// Of all that a target cannot express, FXC and vkd3d call these not implemented, and the rest wrong: an instruction
+/// that the profile lacks, recursion, a store to another thread's groupshared memory, and a kind of profile.
+pub(crate) fn is_not_implemented(error: &dxshade::Error) -> bool {
+    error.kind() == ErrorKind::Unsupported && [3301, 3500, 4584, 6201].contains(&error.code().number())
 }
 
 /// An argument that may not be null.
@@ -97,10 +103,9 @@ impl Messages {
             self.line(level, diagnostic.place(), (letter, diagnostic.code().number()), diagnostic.message());
         }
         let is_reported = diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
-        result.map_err(|error| match is_reported {
-            true => Failure { status: Status::InvalidShader, cause: Cause::Reported },
-            false => error.into(),
-        })
+        result.map_err(
+            |error| if is_reported { Failure { cause: Cause::Reported, ..error.into() } } else { error.into() },
+        )
     }
 
     /// Writes a failure's cause, once.

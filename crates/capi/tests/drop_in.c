@@ -1,5 +1,6 @@
 /* Built against Debian's header and library, which are of version 1.2, and run on ours. */
 
+#include <stddef.h>
 #include <vkd3d_shader.h>
 
 #include "check.h"

@@ -97,7 +97,6 @@ static void wrong_calls_fail_cleanly(void)
     CHECK(!vkd3d_shader_get_supported_target_types(9999, &count) && !count);
     vkd3d_shader_free_messages(NULL);
     vkd3d_shader_free_shader_code(NULL);
-    vkd3d_shader_set_log_callback(NULL);
 
     CHECK(translate(TEXTURED, NULL, NULL) == VKD3D_ERROR_INVALID_ARGUMENT);
     CHECK(translate(TEXTURED, "ps_4_0", &unknown) == VKD3D_OK);
@@ -169,12 +168,12 @@ static void a_varying_map_links_shader_model_3_with_fog(void)
     struct vkd3d_shader_varying_map map[12];
     struct vkd3d_shader_varying_map_info linking = {LINK(VARYING_MAP_INFO), &parameters, map, 0};
 
-    CHECK(translate(vertex, "vs_3_0", &first) == VKD3D_OK && decoration("NORMAL0", "Location") == 2);
+    CHECK(translate(vertex, "vs_3_0", &first) == VKD3D_OK && decoration("out.NORMAL0", "Location") == 2);
     CHECK(translate(pixel, "ps_3_0", &second) == VKD3D_OK && has("SpecId 7"));
-    CHECK(decoration("NORMAL0", "Location") == 0 && decoration("FOG0", "Location") == 1);
+    CHECK(decoration("in.NORMAL0", "Location") == 0 && decoration("in.FOG0", "Location") == 1);
     vkd3d_shader_build_varying_map(&first.output, &second.input, &linking.varying_count, map);
     CHECK(linking.varying_count == 2 && translate(vertex, "vs_3_0", &linking) == VKD3D_OK);
-    CHECK(decoration("NORMAL0", "Location") == 0 && decoration("FOG0", "Location") == 1 && !has("TEXCOORD"));
+    CHECK(decoration("out.NORMAL0", "Location") == 0 && decoration("out.FOG0", "Location") == 1 && !has("TEXCOORD"));
     vkd3d_shader_free_scan_signature_info(&first);
     vkd3d_shader_free_scan_signature_info(&second);
 
@@ -294,6 +293,7 @@ int main(void)
     containers_and_root_signatures_survive_a_round_trip();
     sixteen_threads_with_small_stacks_agree();
     wrong_calls_fail_cleanly();
+    vkd3d_shader_set_log_callback(NULL);
     forget();
     return 0;
 }

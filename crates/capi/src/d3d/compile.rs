@@ -13,7 +13,7 @@ use crate::compile::with_compiler;
 use crate::environment::{Dump, ENVIRONMENT};
 use crate::ffi::{self, Code, Text, put};
 use crate::include::{self, Handler};
-use crate::messages::TRUNCATION;
+use crate::messages::{TRUNCATION, is_not_implemented};
 
 const LATEST_VERSION: u32 = 47;
 
@@ -45,7 +45,8 @@ winapi! {
         flags: u32, effect_flags: u32, secondary_flags: u32, _secondary: *const u8, _secondary_size: usize,
         shader: BlobOut, messages: BlobOut, version: u32,
     ) -> Outcome {
-        respond(shader, messages, |messages| {
+        let mut code = ptr::null_mut();
+        let outcome = respond(messages, |messages| {
             if secondary_flags != 0 {
                 *messages += "error: templates of UAV slots are not supported\n";
                 return Err(E_NOTIMPL);
@@ -61,9 +62,13 @@ winapi! {
             with_compiler(|compiler| {
                 let result = compiler.compile(text, &options);
                 let is_shown = |it: &&Diagnostic| version >= 42 || it.code().number() != TRUNCATION;
-                Ok(report(messages, result, compiler.diagnostics().iter().filter(is_shown))?.code)
+                let output = report(messages, result, compiler.diagnostics().iter().filter(is_shown))?;
+                code = if shader.is_some() { Blob::binary(output.code) } else { ptr::null_mut() };
+                Ok(())
             })
-        })
+        });
+        put(shader, code);
+        outcome
     }
 
     #[unsafe(no_mangle)]
@@ -71,10 +76,12 @@ winapi! {
         data: *const u8, size: usize, name: Text, macros: *const Macro, include: Include,
         text: BlobOut, messages: BlobOut,
     ) -> Outcome {
-        respond(text, messages, |messages| {
+        respond(messages, |messages| {
             let result = dxshade::preprocess(unsafe { ffi::items(data, size) }, &source(name, macros, include));
             let diagnostics = result.as_ref().map_or(Vec::new(), |output| output.diagnostics.clone());
-            Ok((report(messages, result, &diagnostics)?.text + "\0").into())
+            let output = report(messages, result, &diagnostics)?;
+            text.ok_or(E_INVALIDARG)?.write(Blob::text(output.text));
+            Ok(())
         })
     }
 
@@ -92,13 +99,10 @@ winapi! {
     }
 }
 
-/// Each blob is null unless there is something to put in it.
-fn respond(output: BlobOut, messages: BlobOut, job: impl FnOnce(&mut String) -> Result<Vec<u8>>) -> Outcome {
-    let (mut text, mut bytes) = (String::new(), None);
-    let outcome = outcome(|| job(&mut text).map(|output| bytes = Some(output)));
-    if let Some(output) = output {
-        output.write(bytes.map_or(ptr::null_mut(), Blob::binary));
-    }
+/// The blob of messages is null unless there is something to put in it.
+fn respond(messages: BlobOut, job: impl FnOnce(&mut String) -> Result) -> Outcome {
+    let mut text = String::new();
+    let outcome = outcome(|| job(&mut text));
     let text = Some(text).filter(|text| !text.is_empty() && messages.is_some());
     put(messages, text.map_or(ptr::null_mut(), Blob::text));
     outcome
@@ -118,7 +122,7 @@ fn report<'a, T>(
         if !is_explained {
             let _ = writeln!(messages, "error {error}");
         }
-        E_FAIL
+        if is_not_implemented(&error) { E_NOTIMPL } else { E_FAIL }
     })
 }
 

@@ -176,7 +176,8 @@ impl<'a> Bindings<'a> {
                 space: range.space,
                 id: range.id,
                 components: 1,
-                user_packed: resource.flags.contains(ResourceFlags::RESERVED),
+                user_packed: resource.flags.contains(ResourceFlags::RESERVED)
+                    && (self.interface.model < V5_1 || resource.class == RegisterClass::Cbv),
                 ..Binding::default()
             };
             let (dimension, [return_type, ..]) = view_types(resource);
