@@ -6,9 +6,17 @@ use dxshade_base::Mask;
 use dxshade_container::{Container, Format};
 
 use crate::reflection::{Element, MinPrecision, SystemValue};
-use crate::{ComponentType, ListingOptions, ReflectOptions, Reflection, Result, Stage};
+use crate::{ComponentType, ListingOptions, ReflectOptions, Reflection, Result, Stage, effect};
 
 pub(crate) fn list_as_vkd3d(input: &[u8], options: &ListingOptions) -> Result<String> {
+    if !effect::is_effect(input) {
+        return list_shader(input, options);
+    }
+    let effect = effect::read(input, &effect::ReadOptions { ignore_checksum: options.ignore_checksum })?;
+    dxshade_effect::vkd3d::listing(&effect, input, &|code| list_shader(code, options))
+}
+
+fn list_shader(input: &[u8], options: &ListingOptions) -> Result<String> {
     let mut out = String::with_capacity(1024 + 2 * input.len().min(1 << 20));
     match Format::of(input) {
         Format::Container => {

@@ -49,16 +49,18 @@ option_enums! {
 /// assert!(listing.contains("dcl_sampler s0, mode_default"));
 /// # Ok::<(), dxshade::Error>(())
 /// ```
+// Inlined so that a program which names one dialect does not link the other.
+#[inline(always)]
 pub fn disassemble(input: &[u8], options: &ListingOptions) -> Result<String> {
-    let list = if crate::effect::is_effect(input) { crate::effect::disassemble } else { disassemble_shader };
-    let text = list(input, options)?;
+    let text = match options.dialect {
+        Dialect::Vkd3d => crate::dialect::list_as_vkd3d(input, options),
+        Dialect::Fxc if crate::effect::is_effect(input) => crate::effect::disassemble(input, options),
+        Dialect::Fxc => disassemble_shader(input, options),
+    }?;
     Ok(if options.colour { dxshade_base::colour::paint(&text) } else { text })
 }
 
 pub(crate) fn disassemble_shader(input: &[u8], options: &ListingOptions) -> Result<String> {
-    if options.dialect == Dialect::Vkd3d {
-        return crate::dialect::list_as_vkd3d(input, options);
-    }
     let &ListingOptions { exact, instruction_numbers: numbers, offsets, hexadecimal, .. } = options;
     Ok(match Format::of(input) {
         Format::Container => {

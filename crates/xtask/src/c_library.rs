@@ -116,7 +116,8 @@ impl Rig {
             return self.command(program, libraries);
         }
         let mut command = self.command(Path::new("valgrind"), libraries);
-        command.args(["--quiet", "--leak-check=full", "--error-exitcode=1"]).arg(program);
+        // Optimised Rust tests the payload of a `None` before its tag, which valgrind takes for a fault.
+        command.args(["--quiet", "--leak-check=full", "--undef-value-errors=no", "--error-exitcode=1"]).arg(program);
         command
     }
 

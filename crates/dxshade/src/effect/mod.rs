@@ -23,7 +23,7 @@ use dxshade_ir::option_structs;
 
 pub(crate) use self::compile::compile;
 use crate::listing::disassemble_shader;
-use crate::{Dialect, ListingOptions, Result};
+use crate::{ListingOptions, Result};
 
 option_structs! {
     /// How [`read`] reads.
@@ -50,9 +50,6 @@ pub fn outline(effect: &Effect) -> Result<String> {
 
 pub(crate) fn disassemble(input: &[u8], options: &ListingOptions) -> Result<String> {
     let effect = read(input, &ReadOptions { ignore_checksum: options.ignore_checksum })?;
-    if options.dialect == Dialect::Vkd3d {
-        return dxshade_effect::vkd3d::listing(&effect, input, &|code| disassemble_shader(code, options));
-    }
     dxshade_effect::listing::listing(&effect, &|position, shader| {
         disassemble_shader(&shader.code, options).map_err(|error| error.within(format_args!("shader {position}")))
     })

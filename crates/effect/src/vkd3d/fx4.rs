@@ -48,10 +48,10 @@ impl Listing<'_, '_> {
                 if user_packed {
                     out.put(format_args!(" : packoffset(c{}.{})", offset / 16, Mask::lane(offset as u8 / 4 % 4)));
                 }
+                annotations(out, &variable.annotations)?;
                 if let Value::Numbers(words) = &variable.value {
                     out.put(format_args!(" = {{ {} }}", numbers(&variable.ty, words)));
                 }
-                annotations(out, &variable.annotations)?;
                 out.put(format_args!(";    // Offset: {}, size {}.\n", variable.offset, variable.ty.size));
                 Ok(())
             })
