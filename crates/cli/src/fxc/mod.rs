@@ -157,6 +157,7 @@ impl Job<'_> {
         hlsl.warnings_are_errors = switches.warnings_are_errors;
         hlsl.row_major = switches.row_major;
         hlsl.backwards_compatible = switches.backwards_compatible;
+        hlsl.skip_optimization = switches.skip_optimization;
         hlsl.strict = switches.strict;
         hlsl.ieee_strict = switches.ieee_strict;
         hlsl.flow_control = match (switches.avoid_flow_control, switches.prefer_flow_control) {

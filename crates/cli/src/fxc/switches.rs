@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-/// Each field's long name is the switch. One that changes only the speed of FXC's code is accepted and has no effect.
+/// Each field's long name is the switch.
 #[derive(clap::Parser)]
 #[command(name = "fxc", args_override_self = true, disable_help_flag = true, no_binary_name = true)]
 #[command(rename_all = "verbatim")]
@@ -86,6 +86,9 @@ pub(crate) struct Switches {
     /// Keep branches and loops
     #[arg(long = "Gfp", conflicts_with = "avoid_flow_control")]
     pub(super) prefer_flow_control: bool,
+    /// Unroll only the loops that must be
+    #[arg(long = "Od")]
+    pub(super) skip_optimization: bool,
     /// Compile a child effect, for a pool
     #[arg(long = "Gch")]
     pub(super) child_effect: bool,
@@ -139,23 +142,8 @@ pub(crate) struct Switches {
 }
 
 /// These change only speed, debug information or what is printed.
-pub(super) const IGNORED: [&str; 15] = [
-    "O0",
-    "O1",
-    "O2",
-    "O3",
-    "Od",
-    "Op",
-    "Vd",
-    "Vi",
-    "Zi",
-    "Zss",
-    "Zsb",
-    "Gpp",
-    "Cc",
-    "res_may_alias",
-    "all_resources_bound",
-];
+pub(super) const IGNORED: [&str; 14] =
+    ["O0", "O1", "O2", "O3", "Op", "Vd", "Vi", "Zi", "Zss", "Zsb", "Gpp", "Cc", "res_may_alias", "all_resources_bound"];
 
 /// To ignore these would give the wrong output. Each says whether it takes a value.
 pub(super) const REFUSED: [(&str, bool); 7] = [
