@@ -4,7 +4,7 @@
 //! has a kind, taken from reflection, which says how to fill it and how to compare it.
 
 use dxshade::ComponentType;
-use dxshade::reflection::{BaseType, BufferKind, ConstantBuffer, Type, TypeClass};
+use dxshade::reflection::{BaseType, BufferKind, Constant, ConstantBuffer, RegisterSet, Type, TypeClass};
 use fastrand::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,9 @@ pub(super) enum Word {
     Positive,
     Integer,
     Bool,
+    /// An integer or a boolean in a float register of Direct3D 9.
+    WholeFloat,
+    BoolFloat,
     /// The high word of a double.
     Double,
     /// Of a raw buffer: floats in some rounds, and integers in others.
@@ -92,6 +95,8 @@ impl Data {
             Word::Double => (f64::from(self.float(floats)).to_bits() >> 32) as u32,
             Word::Integer => self.rng.u32(..integers),
             Word::Bool => self.rng.u32(..2),
+            Word::WholeFloat => (self.rng.u32(..integers) as f32).to_bits(),
+            Word::BoolFloat => f32::from(self.rng.bool()).to_bits(),
             Word::Ignored => 0,
         }
     }
@@ -108,6 +113,21 @@ pub(super) fn layout(buffer: &ConstantBuffer) -> Vec<Word> {
     let in_rows = buffer.kind != BufferKind::ResourceElement;
     for variable in &buffer.variables {
         mark(&mut words, variable.offset as usize / 4, &variable.ty, in_rows);
+    }
+    words
+}
+
+/// The kind of each of `count` words in Direct3D 9's float registers.
+pub(super) fn float_registers(constants: &[Constant], count: usize) -> Vec<Word> {
+    let mut words = vec![Word::Float; count];
+    for constant in constants.iter().filter(|constant| constant.register_set == RegisterSet::Float) {
+        let kind = match constant.ty.base {
+            BaseType::Int => Word::WholeFloat,
+            BaseType::Bool => Word::BoolFloat,
+            _ => continue,
+        };
+        let own = words.iter_mut().skip(4 * constant.register as usize).take(4 * constant.count as usize);
+        own.for_each(|word| *word = kind);
     }
     words
 }

@@ -3,7 +3,7 @@
 //! They are written in assembly, so that a fault in the HLSL compiler cannot hide itself by being in them too.
 
 use dxshade::reflection::{Element, Reflection, SystemValue};
-use dxshade::{ComponentType, TessDomain};
+use dxshade::{ComponentType, Stage, TessDomain};
 
 /// Registers that a shader of Direct3D 11.0 cannot have.
 pub(super) const PATCH_CONSTANTS_CBV: u32 = 14;
@@ -45,8 +45,16 @@ pub(super) struct Ports {
 impl Ports {
     pub(super) fn new(shader: &Reflection, trusted: &Reflection) -> Self {
         let ports = |own: &[Element], trusted| own.iter().filter_map(|element| Port::new(element, trusted)).collect();
+        let [inputs, trusted_inputs] = [shader, trusted].map(|shader| {
+            let mut inputs = shader.inputs.clone();
+            // Before ps_3_0, colours and coordinates are each numbered from 0.
+            if shader.stage == Stage::Pixel && shader.model.major < 3 {
+                inputs.iter_mut().zip(0..).for_each(|(input, register)| input.register = Some(register));
+            }
+            inputs
+        });
         Self {
-            inputs: ports(&shader.inputs, &trusted.inputs),
+            inputs: ports(&inputs, &trusted_inputs),
             outputs: ports(&shader.outputs, &trusted.outputs),
             constants: ports(&shader.patch_constants, &trusted.patch_constants),
         }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use dxshade::reflection::{self, Features, Reflection, RegisterClass, ReturnType};
 use dxshade::{Dimension, options::Comparison};
 
-use super::data::{Data, Word, layout};
+use super::data::{Data, Word, float_registers, layout};
 use crate::executor::Work;
 use crate::program::Bound;
 use crate::script::{Address, Backing, Encoding, Format, Region, Resource, Sampler, Slot, SlotKind};
@@ -90,10 +90,13 @@ impl<'a> Scene<'a> {
                     self.bound.samplers.insert(slot(SlotKind::Sampler), sampler(index, declared));
                 }
                 RegisterClass::Cbv => {
+                    let count = declared.size.unwrap_or(0) as usize / 4;
                     // Before Shader Model 4, the second and third buffers hold the integers and the booleans.
-                    let plain = if shader.model.major < 4 && index > 0 { Word::Integer } else { Word::Float };
-                    let pattern = variables.clone().unwrap_or(vec![plain]);
-                    let words = self.data.words(&pattern, pattern.len().max(declared.size.unwrap_or(0) as usize / 4));
+                    let pattern = variables.clone().unwrap_or_else(|| match shader.model.major < 4 && index > 0 {
+                        true => vec![Word::Integer],
+                        false => float_registers(&shader.constants, count.max(1)),
+                    });
+                    let words = self.data.words(&pattern, pattern.len().max(count));
                     self.bound.create(slot(SlotKind::Cbv), Resource::buffer(words))?;
                 }
                 RegisterClass::Srv => {
