@@ -49,6 +49,13 @@ fn a_direct3d9_effect_has_its_samplers_states_and_shaders() {
     );
 }
 
+/// MonoGame's `ParserTest.fx` counts on it.
+#[test]
+fn a_direct3d9_value_that_is_replaced_is_not_checked() {
+    let effect = effect("technique t { pass { ColorWriteEnable = All; colorwriteenable = Red | Blue; } }", "fx_2_0");
+    assert_eq!(constants(first_pass(&effect)), [("ColorWriteEnable", 0, 5)]);
+}
+
 #[test]
 fn uniform_arguments_are_folded_into_each_shader() {
     let source = "float4 level(uniform float value) : SV_Target { return value; }

@@ -3,6 +3,7 @@
 use dxshade_base::variables::BaseType;
 use dxshade_effect::model::{State, Version};
 use dxshade_effect::states::{IN_SAMPLER, Info};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assembler, messages};
 use crate::diagnostics::{At, Result};
@@ -39,14 +40,25 @@ impl<'a> Assembler<'a, '_> {
     /// The states of a pass, or of a state block of this type. Of two assignments to one, the later stays.
     pub(super) fn states(&mut self, syntax: &'a [syntax::State<'a>], block: BaseType) -> Vec<State> {
         let mut states = Vec::new();
-        for statement in syntax {
+        let target = |this: &Self, statement: &syntax::State| match *statement {
+            syntax::State::Assign { name, index, .. } if this.is_legacy() => {
+                Info::from_name(Version::Fx2_0, this.text(name)).map(|info| (info.name, index))
+            }
+            _ => None,
+        };
+        let last: FxHashMap<_, _> = syntax.iter().map(|statement| target(self, statement)).zip(0..).collect();
+        for (statement, position) in syntax.iter().zip(0..) {
+            // In `fx_2_0` the value that is replaced need not even make sense.
+            if target(self, statement).is_some_and(|target| last[&Some(target)] > position) {
+                continue;
+            }
             let new = match *statement {
                 syntax::State::Assign { name, index, value } => self.assignment(name, index, value, block),
                 syntax::State::Call { name, arguments } => self.call(name, arguments, block),
             };
             states.extend(self.report(new).unwrap_or_default());
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         states.reverse();
         states.retain(|state| seen.insert((state.name, state.index)));
         states.reverse();

@@ -152,7 +152,9 @@ pub(super) fn declare(ports: &mut Ports, profile: &Profile) -> Result<Vec<Instru
         let mut dcl = Instruction::new(Opcode::Dcl);
         (dcl.literals[0], dcl.destination.register) = (declaration.0, port.register);
         let is_whole = port.is_scalar || (file == File::Input && !profile.is_pixel());
-        if !is_whole {
+        if file == File::Input && profile.is_pixel() && profile.is_model_3() {
+            dcl.destination.mask = port.used;
+        } else if !is_whole {
             dcl.destination.mask = Mask::first(port.used.end());
         }
         dcl.destination.modifiers.set(ResultModifiers::CENTROID, port.is_centroid);
