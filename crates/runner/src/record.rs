@@ -13,9 +13,9 @@ use rayon::prelude::*;
 
 use crate::plan::{Step, plan};
 use crate::route::{Hlsl, ROUTES};
-use crate::target::Target;
 use crate::script::{Shader, Source};
 use crate::suite::{Compile, Dialect, References, Suite, TestFile, digest};
+use crate::target::Target;
 
 /// The options of `[require]`, as switches of FXC.
 const SWITCHES: &[(&str, &str)] = &[

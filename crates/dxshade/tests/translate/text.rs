@@ -89,7 +89,8 @@ fn glsl_reads_like_its_source() {
             }
             SV_Target_o0 = vec4(_1 * cb0.tint_c0x, 1.0);
         }
-    "#]].assert_eq(&text(from_hlsl(BLUR, "ps_5_0", options(Target::Glsl))));
+    "#]]
+    .assert_eq(&text(from_hlsl(BLUR, "ps_5_0", options(Target::Glsl))));
 }
 
 #[test]
