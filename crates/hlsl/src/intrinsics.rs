@@ -159,6 +159,7 @@ pub(crate) enum Lanewise {
     Abs, Acos, Asin, Atan, Atan2, Bitcast, Ceil, Clamp, Cos, Cosh, CountBits, Ddx, DdxCoarse, DdxFine, Ddy, DdyCoarse,
     DdyFine, Degrees, Exp, Exp2, FirstBitHigh, FirstBitLow, Floor, Fma, Fmod, Frac, FromHalf, Fwidth, IsFinite, IsInf,
     IsNan, Ldexp, Lerp, Log, Log10, Log2, Mad, MakeDouble, Max, Min, Pow, Radians, Rcp, ReverseBits, Round, Rsqrt,
+    RoundHalvesUp,
     Saturate, Sign, Sin, Sinh, Smoothstep, Sqrt, Step, Tan, Tanh, ToHalf, Trunc,
 }
 

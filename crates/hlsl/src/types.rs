@@ -81,7 +81,7 @@ impl Scalar {
         match (self.min(other), self.max(other)) {
             (low, high) if low == high || low.is_literal() => high,
             (Self::Min16Uint, Self::Int) => Self::Uint,
-            (Self::Min10Float | Self::Min16Float | Self::Int | Self::Uint, Self::Half) => Self::Float,
+            (_, Self::Half) => Self::Float,
             (_, high) => high.concrete(),
         }
     }
@@ -287,7 +287,7 @@ impl<'a> Struct<'a> {
     /// Its own version of an interface's method.
     pub(crate) fn implementation(&'a self, method: &Function<'a>) -> Option<&'a Function<'a>> {
         let mut methods = self.lineage().flat_map(|ancestor| ancestor.methods.get()).copied();
-        methods.find(|own| own.name == method.name && own.takes(method.parameters))
+        methods.find(|own| (own.name, own.result) == (method.name, method.result) && own.takes(method.parameters))
     }
 
     /// A field of its own hides one of its base.

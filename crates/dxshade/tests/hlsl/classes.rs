@@ -40,6 +40,7 @@ fn what_cannot_be_linked_is_refused() {
         ("ps_5_0", "interface K { float h(); }; K k;", "a = k.h()", "X3545"),
         ("ps_5_0", "", "a = each[i.x].f()", "X4603"),
         ("ps_5_0", "I many[254];", "a = many[0].f()", "E7032"),
+        ("ps_5_0", "class C : I { float4 f() { return 1; } };", "", "X3108"),
         ("ps_5_0", "struct S { I field; };", "", "X3110"),
     ];
     for (profile, globals, body, code) in cases {

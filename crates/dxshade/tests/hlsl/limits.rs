@@ -59,6 +59,12 @@ fn a_long_sum_does_not_nest() {
 }
 
 #[test]
+fn the_variables_of_a_long_switch_cost_no_more_than_its_cases() {
+    let cases: String = (0..3000).map(|n| format!("case {n}: {{ float4 k = a * {n}; a = k * k; break; }}")).collect();
+    assert_eq!(on_small_stack(pixel_shader("", &format!("switch (i.x) {{ {cases} }}"))), Ok(()));
+}
+
+#[test]
 fn what_would_never_end_is_refused_at_its_place() {
     let doubling: String = (1..40).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
     let cases = [

@@ -92,6 +92,14 @@ fn overloads_rank_as_in_fxc() {
 }
 
 #[test]
+fn constants_fold_to_the_values_of_fxc() {
+    let body = "float half_way = 2.5; int k = 1; --++ ++k; a = float4(round(2.5), round(half_way), k, -0x1 > 0)";
+    assert_lists(&listing(&pixel_shader("", body), "ps_5_0"), &["l(3.000000,2.000000,2.000000,1.000000)"]);
+    let body = "double plain = 0.1, wide = 0.1L; a = float4(plain == wide, plain > wide, 2, 2)";
+    assert_lists(&listing(&pixel_shader("", body), "ps_5_0"), &["l(0,1.000000,2.000000,2.000000)"]);
+}
+
+#[test]
 fn a_row_of_constants_holds_one_precision_and_ends_at_any_aggregate() {
     let globals = "cbuffer C { min16float p; min16int q; float r; Texture2D t; float v; SamplerState s[2]; float w; }";
     let lines = ["q; // Offset: 4 ", "r; // Offset: 16 ", "v; // Offset: 20 ", "w; // Offset: 32 "];

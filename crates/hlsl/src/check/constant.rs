@@ -10,6 +10,8 @@ pub(super) fn convert_constant(value: Constant, from: Scalar, to: Scalar) -> Con
     match to {
         _ if from == to => value,
         Scalar::Bool => Constant::Integer((value.float() != 0.0).into()),
+        // Without the suffix `L`, FXC keeps no more of a literal than a float holds.
+        Scalar::Double if from == Scalar::LiteralFloat => Constant::Float((value.float() as f32).into()),
         _ if to.is_float() => Constant::Float(value.float()),
         _ if from.is_float() && to.is_unsigned() => Constant::Integer((value.float() as u32).into()),
         _ if from.is_float() => Constant::Integer((value.float() as i32).into()),
@@ -79,7 +81,7 @@ pub(super) fn reads_local<'a>(expression: &'a Expr<'a>) -> bool {
 }
 
 /// Whether it is made of literals and `const` variables alone.
-fn is_literal<'a>(expression: &'a Expr<'a>) -> bool {
+pub(super) fn is_literal<'a>(expression: &'a Expr<'a>) -> bool {
     !any_part(expression, |part| match part.kind {
         ExprKind::Variable(variable) => {
             !matches!(variable.storage, Storage::Local | Storage::Static)

@@ -3,6 +3,7 @@
 use dxshade_base::d3d::Dimension;
 
 use super::call::{argument_cost, describe};
+use super::constant::is_literal;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::At;
 use crate::intrinsics::{Domain, Form, Intrinsic, Lanewise, Signature, Slot};
@@ -167,7 +168,12 @@ impl<'a> Checker<'a, '_> {
             Intrinsic::Message => self.pass(None, values.iter().map(|&value| (input(value.ty), value)))?,
             _ => self.pass(None, call.parameters.into_iter().zip(values.iter().copied()))?,
         };
-        Ok(self.node(at, call.result, ExprKind::Intrinsic(call.intrinsic, arguments)))
+        let intrinsic = match call.intrinsic {
+            // FXC rounds a constant expression otherwise than a GPU would.
+            Intrinsic::Each(Lanewise::Round) if is_literal(values[0]) => Intrinsic::Each(Lanewise::RoundHalvesUp),
+            other => other,
+        };
+        Ok(self.node(at, call.result, ExprKind::Intrinsic(intrinsic, arguments)))
     }
 
     pub(super) fn call_object_method(

@@ -125,12 +125,11 @@ pub(super) fn lanewise(
         Max => b.op(for_scalar(scalar, MAX), [x, y]),
         Min => b.op(for_scalar(scalar, MIN), [x, y]),
         Pow => power(b, x, y),
-        // FXC rounds halves up when it folds.
-        Round if is_constant => {
+        Round if has_integers || !is_constant => b.op(Op::RoundEven, [x]),
+        Round | RoundHalvesUp => {
             let raised = b.op_float(Op::FAdd, x, 0.5);
             b.op(Op::Floor, [raised])
         }
-        Round => b.op(Op::RoundEven, [x]),
         Sign => {
             let zero = b.zero(b.ty(x));
             let masks = [[x, zero], [zero, x]].map(|operands| {

@@ -141,9 +141,13 @@ impl<'a> Lowerer<'a, '_> {
                 let converts = self.settings.profile.is_direct3d9();
                 narrowed(&base, expression.ty, converts).ok_or_else(|| messages::cast_as_target(expression.at))
             }
-            ExprKind::Assign(target, _) | ExprKind::Update { target, .. } if is_written => {
+            ExprKind::Assign(..) | ExprKind::Update { .. } if is_written => {
                 self.discard_value(expression)?;
-                self.nested(|this| this.find_place(target, true))
+                let mut assigned = expression;
+                while let ExprKind::Assign(target, _) | ExprKind::Update { target, .. } = assigned.kind {
+                    assigned = target;
+                }
+                self.nested(|this| this.find_place(assigned, true))
             }
             ExprKind::Element { view, address, layer } => self.view_element(view, address, layer, expression.ty),
             _ => {

@@ -101,23 +101,26 @@ impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     fn switch(&mut self, statement: &'a Switch<'a>) -> Result<()> {
         let selector = self.value(statement.selector)?;
-        let declared: Vec<_> = (statement.cases.iter().flat_map(|case| case.body))
-            .filter_map(|inner| if let Statement::Declare(variable) = *inner { Some(variable) } else { None })
-            .collect();
+        // What one case declares is in scope in those after it.
+        for inner in statement.cases.iter().flat_map(|case| case.body) {
+            if let Statement::Declare(variable) = *inner {
+                self.allocate(variable)?;
+            }
+        }
         let outer = self.exits.on_break;
         if let Some(constant) = self.b.as_u32(selector) {
             self.exits.on_break = Some(self.b.begin_block());
             let cases = || statement.cases.iter();
             let chosen = cases().find(|case| case.values.contains(&constant)).or(cases().find(|case| case.is_default));
-            chosen.map_or(Ok(()), |case| self.case(case, &declared))?;
+            chosen.map_or(Ok(()), |case| self.case(case))?;
         } else if self.settings.profile.has_direct3d9_code() {
-            self.switch_by_branches(statement, selector, &declared)?;
+            self.switch_by_branches(statement, selector)?;
         } else {
             self.exits.on_break = Some(self.b.begin_switch(selector, self.branch_hint(statement.hint)));
             for case in statement.cases {
                 let labels: Vec<u64> = case.values.iter().map(|&value| value.into()).collect();
                 self.b.begin_case(&labels, case.is_default);
-                self.case(case, &declared)?;
+                self.case(case)?;
             }
         }
         self.exits.on_break = outer;
@@ -126,12 +129,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// For the profiles that have no `switch`. Leaves open the block that `break` goes to.
-    fn switch_by_branches(
-        &mut self,
-        statement: &'a Switch<'a>,
-        selector: ir::Value,
-        declared: &[&'a Variable<'a>],
-    ) -> Result<()> {
+    fn switch_by_branches(&mut self, statement: &'a Switch<'a>, selector: ir::Value) -> Result<()> {
         let block = self.b.begin_block();
         self.exits.on_break = Some(block);
         for case in statement.cases.iter().filter(|case| !case.is_default) {
@@ -140,18 +138,14 @@ impl<'a> Lowerer<'a, '_> {
                 self.b.op(ir::Op::Or, [so_far, is_this])
             });
             self.b.begin_if(is_chosen, self.branch_hint(statement.hint));
-            self.case(case, declared)?;
+            self.case(case)?;
             self.b.break_to(block);
             self.b.end();
         }
-        statement.cases.iter().find(|case| case.is_default).map_or(Ok(()), |case| self.case(case, declared))
+        statement.cases.iter().find(|case| case.is_default).map_or(Ok(()), |case| self.case(case))
     }
 
-    /// What one case `declared` is in scope in those after it.
-    fn case(&mut self, case: &'a Case<'a>, declared: &[&'a Variable<'a>]) -> Result<()> {
-        for variable in declared.iter().take_while(|variable| variable.at < case.at) {
-            self.allocate(variable)?;
-        }
+    fn case(&mut self, case: &'a Case<'a>) -> Result<()> {
         self.statements(case.body)?;
         if self.b.is_reachable() && !case.body.is_empty() { Err(messages::case_falls_through(case.at)) } else { Ok(()) }
     }

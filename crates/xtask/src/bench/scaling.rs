@@ -102,7 +102,7 @@ impl Shape {
 /// A pixel shader in HLSL, whose result `v` depends on all that is repeated.
 struct Source {
     name: &'static str,
-    /// Of the smaller shader; the larger has ten times as many.
+    /// Of the smaller shader; the larger has ten times as many, and so 100,000 statements where those repeat.
     rounds: usize,
     /// What comes before the repeated text, that text, and what follows it. `$n` is the number of the round, `$m` that
     /// of the one before, and `$r` how many there are.
@@ -132,7 +132,7 @@ const SOURCES: [Source; 5] = [
             "",
         ],
     },
-    Source { name: "calls", rounds: 10_000, text: ["", "v = blend(v.yzwx, $n);\n", ""] },
+    Source { name: "inlined calls", rounds: 2500, text: ["", "v = blend(v.yzwx, $n);\n", ""] },
     Source {
         name: "unrolled iterations",
         rounds: 1000,
