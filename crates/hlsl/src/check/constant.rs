@@ -11,7 +11,7 @@ pub(super) fn convert_constant(value: Constant, from: Scalar, to: Scalar) -> Con
         _ if from == to => value,
         Scalar::Bool => Constant::Integer((value.float() != 0.0).into()),
         // Without the suffix `L`, FXC keeps no more of a literal than a float holds.
-        Scalar::Double if from == Scalar::LiteralFloat => Constant::Float((value.float() as f32).into()),
+        Scalar::Double if from.is_float() => Constant::Float((value.float() as f32).into()),
         _ if to.is_float() => Constant::Float(value.float()),
         _ if from.is_float() && to.is_unsigned() => Constant::Integer((value.float() as u32).into()),
         _ if from.is_float() => Constant::Integer((value.float() as i32).into()),
