@@ -214,12 +214,12 @@ impl Builder {
     pub fn reinterpret(&mut self, value: Value, scalar: Scalar) -> Value {
         match self.ty(value) {
             ty if ty.scalar == scalar => value,
-            ty if ty.scalar == Scalar::Bool || scalar == Scalar::Bool => self.to_or_from_bool(value, ty.of(scalar)),
+            ty if ty.scalar == Scalar::Bool || scalar == Scalar::Bool => self.reinterpret_bool(value, ty.of(scalar)),
             ty => self.bitcast(value, ty.of(scalar)),
         }
     }
 
-    fn to_or_from_bool(&mut self, value: Value, ty: Type) -> Value {
+    fn reinterpret_bool(&mut self, value: Value, ty: Type) -> Value {
         if ty.scalar != Scalar::Bool {
             let (ones, zero) = (self.int(ty, !0), self.zero(ty));
             return self.op(Op::Select, [value, ones, zero]);

@@ -8,12 +8,14 @@
 //! | `constants`, `lanes` | constants; swizzles, `gather` and bitcasts |
 //! | `arithmetic` | `op`, `convert`, `select`, through `fold`, `simplify` and `cse` |
 //! | `access`, `words`, `sized`, `parameters` | inputs, outputs, memory and resources; pipeline state |
-//! | `registers`, `flow`, `join` | variables in SSA form, and the regions that they flow through |
+//! | `registers`, `flow`, `loops`, `join` | variables in SSA form, and the regions that they flow through |
 //! | `edit`, `liveness`, `schedule`, `compact` | splicing code in, then putting it in order without what is dead |
+//! | `checkpoint` | taking code back |
 //! | `portable` | Direct3D's edge cases, spelled out for other targets |
 
 mod access;
 mod arithmetic;
+mod checkpoint;
 mod compact;
 mod constants;
 mod cse;
@@ -23,6 +25,7 @@ mod fold;
 mod join;
 mod lanes;
 mod liveness;
+mod loops;
 mod parameters;
 mod portable;
 mod registers;
@@ -37,8 +40,10 @@ use dxshade_base::d3d::{Model, Stage};
 use dxshade_base::{Result, limits};
 
 pub use self::access::MAX_CONSTANT_ROWS;
-pub use self::flow::{Carried, Checkpoint, Region};
+pub use self::checkpoint::Checkpoint;
+pub use self::flow::Region;
 pub(crate) use self::fold::float_value;
+pub use self::loops::Carried;
 
 pub use self::parameters::ParameterType;
 pub use self::portable::Portable;
@@ -134,14 +139,14 @@ impl Builder {
         self.portable.is_some()
     }
 
-    /// Refuses a module that has grown too large or too deep, or that reads a parameter from a wrong offset. No other verb fails, so a front end calls this after
-    /// each instruction or statement.
+    /// Refuses a module that has grown too large or too deep, or that reads a parameter from a wrong offset. No other
+    /// verb fails, so a front end calls this after each instruction or statement.
     #[inline]
     pub fn check_limits(&self) -> Result<()> {
         if self.code.len() + (self.pool.len() + self.hidden_work) / 8 > limits::IR_INSTRUCTIONS {
             return Err(errors::too_many("instructions after inlining", limits::IR_INSTRUCTIONS));
         }
-        if self.frames.depth() > limits::NESTING {
+        if self.frames.depth > limits::NESTING {
             return Err(errors::too_many("levels of nested control flow", limits::NESTING));
         }
         self.misplaced_parameter.map_or(Ok(()), |offset| Err(errors::misplaced_parameter(offset)))
