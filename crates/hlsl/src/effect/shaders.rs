@@ -132,7 +132,9 @@ fn with_preshader(
     let results = preshader.bind(builder);
     let shader = back_end.finish(builder, Attachments::default());
     let inputs = values::inputs(&preshader.inputs);
-    shader.and_then(|shader| expression::add_preshader(shader, &preshader.code, &inputs, results)).map_err(Fault::from_code)
+    shader
+        .and_then(|shader| expression::add_preshader(shader, &preshader.code, &inputs, results))
+        .map_err(Fault::from_code)
 }
 
 fn stage_type(stage: Stage) -> BaseType {

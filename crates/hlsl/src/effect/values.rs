@@ -208,7 +208,9 @@ impl<'a> Assembler<'a, '_> {
 
 /// The uniforms that FXLC may read.
 pub(super) fn inputs<'a>(variables: &[Option<&'a Variable<'a>>]) -> Vec<Option<Input<'a>>> {
-    let input = |variable: &'a Variable<'a>| Some(Input { name: variable.name, ty: types::describe(variable.ty, Version::Fx5_0).ok()? });
+    let input = |variable: &'a Variable<'a>| {
+        Some(Input { name: variable.name, ty: types::describe(variable.ty, Version::Fx5_0).ok()? })
+    };
     variables.iter().map(|variable| variable.and_then(input)).collect()
 }
 

@@ -192,6 +192,8 @@ impl<'a> Lowerer<'a, '_> {
 
 fn is_array_of_floats(ty: Type) -> bool {
     let mut are_floats = matches!(ty, Type::Array(_));
-    ty.innermost().0.for_each_leaf(&mut |leaf| are_floats &= leaf.numeric().is_some_and(|it| it.scalar == Scalar::Float));
+    ty.innermost()
+        .0
+        .for_each_leaf(&mut |leaf| are_floats &= leaf.numeric().is_some_and(|it| it.scalar == Scalar::Float));
     are_floats
 }

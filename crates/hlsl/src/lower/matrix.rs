@@ -191,7 +191,10 @@ impl Lowerer<'_, '_> {
         let (spread, numbers) =
             (self.b.splat(index, parts), self.b.constant(dxshade_ir::Scalar::I32.times(parts), [0, 1, 2, 3]));
         let matches = self.b.op(Op::IEq, [spread, numbers]);
-        if self.settings.profile.has_direct3d9_code() && part.scalar.lowered() == dxshade_ir::Scalar::F32 && lanes <= parts {
+        if self.settings.profile.has_direct3d9_code()
+            && part.scalar.lowered() == dxshade_ir::Scalar::F32
+            && lanes <= parts
+        {
             return self.weigh_parts(start, part, matches);
         }
         let mut chosen = self.vector_at(start, lanes, part.scalar);

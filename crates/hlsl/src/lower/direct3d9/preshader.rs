@@ -43,7 +43,8 @@ impl<'a> Lowered<'a> {
 
         let mut code = b.clone();
         let results = b.interface_mut().resources.add(Resource::new(RegisterClass::Cbv, Register::default()));
-        let (mut rows, wanted) = (Vec::new(), b.code().indices().filter(|value| is_wanted[value.0 as usize]).collect::<Vec<_>>());
+        let (mut rows, wanted) =
+            (Vec::new(), b.code().indices().filter(|value| is_wanted[value.0 as usize]).collect::<Vec<_>>());
         b.reopen();
         for value in wanted {
             let (ty, lanes) = (b.ty(value), value.lanes().map(|lane| code.origin(lane)));
@@ -55,7 +56,8 @@ impl<'a> Lowered<'a> {
                 let lanes = lanes.iter().filter_map(|lane| rows[row].iter().position(|it| it == lane));
                 let lanes: Vec<_> = lanes.map(|position| held.lane(position as u8)).collect();
                 let is_bool = ty.scalar == Scalar::Bool;
-                let (numbers, zero) = (b.gather(&lanes, if is_bool { Scalar::F32 } else { ty.scalar }), b.zero(ty.of(Scalar::F32)));
+                let (numbers, zero) =
+                    (b.gather(&lanes, if is_bool { Scalar::F32 } else { ty.scalar }), b.zero(ty.of(Scalar::F32)));
                 if is_bool { b.op(Op::FLt, [zero, numbers]) } else { numbers }
             });
             b.replace(value, read);
@@ -72,7 +74,9 @@ impl Preshader<'_> {
         let buffers = b.interface.resources.iter().filter(|it| it.class == RegisterClass::Cbv && it.space == 0);
         let mut taken: Vec<_> = buffers.map(|buffer| (buffer.register, buffer.register + buffer.size / ROW)).collect();
         taken.sort_unstable();
-        let first = taken.into_iter().fold(0, |first, (start, end)| if start < first + self.rows { first.max(end) } else { first });
+        let first = taken
+            .into_iter()
+            .fold(0, |first, (start, end)| if start < first + self.rows { first.max(end) } else { first });
         let results = &mut b.interface_mut().resources[self.results];
         (results.register, results.size) = (first, self.rows * ROW);
         first..first + self.rows
@@ -85,7 +89,11 @@ fn natures(b: &Builder, inputs: &[Option<&Variable>]) -> IndexVec<Value, Nature>
         let of_operands = || inst.operands().map(|operand| natures[operand]).max().unwrap_or(Nature::Given);
         let nature = match inst.op {
             Op::Const => Nature::Given,
-            Op::Handle if inputs.get(inst.resource().0 as usize).copied().flatten().is_some_and(|it| !it.ty.has_objects()) => Nature::Given,
+            Op::Handle
+                if inputs.get(inst.resource().0 as usize).copied().flatten().is_some_and(|it| !it.ty.has_objects()) =>
+            {
+                Nature::Given
+            }
             Op::LoadConstant if b[inst.operand(1)].is_constant() => of_operands(),
             Op::Compose | Op::Bitcast | Op::FNeg | Op::SToF | Op::UToF => of_operands(),
             // A branch on such a test wants the uniform itself, for a `b` register.
@@ -147,7 +155,13 @@ fn keep_only(code: &mut Builder, natures: &IndexVec<Value, Nature>, rows: &[Vec<
                 Scalar::I32 => b.convert(Op::SToF, result, Scalar::F32),
                 _ => result,
             };
-            let element = Element { io: Io::Output, register, mask: Mask::X, component: ComponentType::Float, ..Element::default() };
+            let element = Element {
+                io: Io::Output,
+                register,
+                mask: Mask::X,
+                component: ComponentType::Float,
+                ..Element::default()
+            };
             let element = b.interface_mut().elements.add(element);
             b.output(element, result);
         }
