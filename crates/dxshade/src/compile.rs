@@ -1,6 +1,6 @@
 //! Picks the route from an input to its target.
 
-use dxshade_container::{Container, Format};
+use dxshade_container::Format;
 use dxshade_ir::binding::Layout;
 use dxshade_ir::passes::{self, Pipeline};
 use dxshade_ir::{Builder, Element, Interface, Io, Portable};
@@ -112,10 +112,7 @@ impl Compiler {
     fn read(&mut self, input: &[u8], options: &Options) -> Result<()> {
         match Format::of(input) {
             Format::Container => {
-                let container = Container::parse(input)?;
-                if !options.ignore_checksum {
-                    container.verify_checksum()?;
-                }
+                let container = crate::container::open(input, options.ignore_checksum)?;
                 match dxshade_dxil::is_dxil(&container) {
                     true if options.target == Target::Bytecode => Err(dxil_to_bytecode()),
                     true => self.dxil.lift(&mut self.builder, &container, &options.dxil),

@@ -180,3 +180,9 @@ fn form_to_keep(checksum: Checksum) -> ChecksumForm {
         Checksum::Unsigned | Checksum::Wrong => ChecksumForm::Usual,
     }
 }
+
+/// Parses a container for one of the library's verbs.
+pub(crate) fn open(bytes: &[u8], ignore_checksum: bool) -> Result<dxshade_container::Container<'_>> {
+    let container = dxshade_container::Container::parse(bytes)?;
+    if ignore_checksum { Ok(container) } else { container.verify_checksum().map(|()| container) }
+}

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use dxshade_base::Mask;
-use dxshade_container::{Container, Format};
+use dxshade_container::Format;
 
 use crate::reflection::{Element, MinPrecision, SystemValue};
 use crate::{ComponentType, ListingOptions, ReflectOptions, Reflection, Result, Stage, effect};
@@ -20,10 +20,7 @@ fn list_shader(input: &[u8], options: &ListingOptions) -> Result<String> {
     let mut out = String::with_capacity(1024 + 2 * input.len().min(1 << 20));
     match Format::of(input) {
         Format::Container => {
-            let container = Container::parse(input)?;
-            if !options.ignore_checksum {
-                container.verify_checksum()?;
-            }
+            let container = crate::container::open(input, options.ignore_checksum)?;
             match dxshade_dxil::is_dxil(&container) {
                 true => out = dxshade_dxil::disassemble_as_vkd3d(&container, options.indent)?,
                 false => dxshade_sm4::write_vkd3d_listing(&mut out, &container, options.indent)?,
