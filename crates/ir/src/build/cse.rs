@@ -18,7 +18,10 @@ const MAX_PROBES: usize = 16;
 
 #[derive(Clone, Default)]
 pub(super) struct Table {
+    /// Their number is a power of two.
     slots: Vec<Value>,
+    /// Leaves as many bits of a hash as number a slot.
+    shift: u32,
     /// No less than the slots that are in use.
     filled: usize,
     pub(super) common: Common,
@@ -46,14 +49,14 @@ impl Table {
     fn resize(&mut self, slots: usize) {
         self.slots.clear();
         self.slots.resize(slots, Value::NONE);
-        self.filled = 0;
+        (self.shift, self.filled) = (u64::BITS - slots.ilog2(), 0);
         self.forget_common();
     }
 
     /// From the high bits, which alone depend on all of what was multiplied.
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
-        (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
+        hash.wrapping_shr(self.shift) as usize
     }
 
     pub(super) fn forget_common(&mut self) {

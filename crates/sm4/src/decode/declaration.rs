@@ -15,7 +15,7 @@ use crate::{
 
 impl<'a> Encoded<'a> {
     /// Decodes an instruction for which [`is_declaration`](Self::is_declaration) holds.
-    #[inline]
+    #[inline(always)]
     pub fn declaration(&self, program: &Program<'_>) -> Result<Declaration<'a>> {
         Tokens(self.tokens).declaration(self.opcode, program.has_ranges()).map_err(|error| self.locate(error))
     }
@@ -26,6 +26,7 @@ fn known<T>(what: &str, from_number: impl Fn(u32) -> Option<T>, number: u32) -> 
 }
 
 impl<'a> Tokens<'a> {
+    #[inline(always)]
     fn declaration(mut self, opcode: Opcode, ranges: bool) -> Result<Declaration<'a>> {
         use Declaration as D;
         let token = self.word()?;

@@ -119,9 +119,9 @@ impl<'a> Cursor<'a> {
         self.rest = &self.rest[next.tokens.len()..];
     }
 
-    /// Any instruction. By value, so that the caller's cursor can stay in registers.
+    /// The opcode and length of any instruction. By value, so that the caller's cursor can stay in registers.
     #[cold]
-    fn measure(rest: &'a [Token], offset: usize) -> Result<Encoded<'a>> {
+    fn measure(rest: &[Token], offset: usize) -> Result<(Opcode, usize)> {
         let (token, second) = (words(rest).next().unwrap_or(0), words(rest).nth(1));
         let opcode = Opcode::from_number(token & OPCODE);
         let opcode = opcode.ok_or_else(|| errors::unknown_opcode(token & OPCODE).at_offset(offset))?;
@@ -132,7 +132,7 @@ impl<'a> Cursor<'a> {
         if !(shortest..=rest.len()).contains(&(length as usize)) {
             return Err(locate(errors::bad_instruction_length(length, rest.len()), opcode, offset));
         }
-        Ok(Encoded { opcode, tokens: &rest[..length as usize], offset })
+        Ok((opcode, length as usize))
     }
 }
 
@@ -160,18 +160,22 @@ static SHORT_OPCODES: [Option<Opcode>; OPCODE as usize + 1] = {
 impl<'a> Iterator for Cursor<'a> {
     type Item = Result<Encoded<'a>>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let next = match self.peek() {
-            Some(next) => Ok(next),
+        // The parts stay apart until the end, or the whole would pass through memory.
+        let (opcode, length) = match self.peek() {
+            Some(next) => (next.opcode, next.tokens.len()),
             None if self.rest.is_empty() => return None,
-            None => Self::measure(self.rest, self.offset()),
+            None => match Self::measure(self.rest, self.offset()) {
+                Ok(measured) => measured,
+                Err(error) => {
+                    self.rest = &[];
+                    return Some(Err(error));
+                }
+            },
         };
-        match &next {
-            Ok(next) => self.pass(next),
-            Err(_) => self.rest = &[],
-        }
-        Some(next)
+        let offset = self.offset();
+        self.rest.split_off(..length).map(|tokens| Ok(Encoded { opcode, tokens, offset }))
     }
 }
 

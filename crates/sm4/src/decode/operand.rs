@@ -82,21 +82,21 @@ impl Tokens<'_> {
     // By value, so that the caller's position can stay in registers.
     #[inline(never)]
     fn after_any_operand(mut self, instruction: &mut Instruction, place: usize) -> Result<Self> {
-        let mut operand = self.operand_head()?;
-        for dimension in 0..operand.dimensions() {
-            let form = operand.index_form(dimension);
+        let head = self.operand_head()?;
+        instruction.operands[place] = head;
+        for dimension in 0..head.dimensions() {
+            let form = head.index_form(dimension);
             match form {
-                INDEX_IMMEDIATE | INDEX_SUM => operand.values[dimension] = self.word()?,
+                INDEX_IMMEDIATE | INDEX_SUM => instruction.operands[place].values[dimension] = self.word()?,
                 INDEX_RELATIVE => {}
                 _ => return Err(errors::unknown("32-bit index of form", form)),
             }
             if form != INDEX_IMMEDIATE {
                 let nested = instruction.reserve_nested()?;
-                operand.set_nested(dimension, nested);
+                instruction.operands[place].set_nested(dimension, nested);
                 self.operand(instruction, nested.0.get().into())?;
             }
         }
-        instruction.operands[place] = operand;
         Ok(self)
     }
 
