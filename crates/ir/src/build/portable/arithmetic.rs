@@ -22,7 +22,7 @@ impl Builder {
             Op::SDiv | Op::SRem => self.signed_division(inst.op, a, b),
             Op::SBitField | Op::UBitField | Op::InsertBits if inst.ty.lanes == 1 => self.fitted_bit_field(*inst),
             Op::SBitField | Op::UBitField | Op::InsertBits => self.bit_fields_by_shifting(inst),
-            Op::FloatToHalf => self.per_lane(inst.ty.lanes, |builder, lane| builder.half_toward_zero(a.lane(lane))),
+            Op::FloatToHalf => self.halves_toward_zero(a),
             Op::HalfToFloat => self.per_lane(inst.ty.lanes, |builder, lane| builder.unpack_half(a.lane(lane))),
             Op::Msad => self.masked_sum_of_differences(a, b, c),
             Op::LegacyMul => self.legacy_product(Op::FMul, [a, b]),
@@ -144,14 +144,16 @@ impl Builder {
     }
 
     /// Where the driver rounded away from zero, the half before is the one toward it: also from infinity.
-    fn half_toward_zero(&mut self, float: Lane) -> Value {
-        let pair = self.gather(&[float, Lane::UNDEFINED], Scalar::F32);
-        let half = self.append(Inst::new(Op::PackHalves, Type::I32, [pair]));
+    fn halves_toward_zero(&mut self, floats: Value) -> Value {
+        let halves = self.per_lane(self.ty(floats).lanes, |builder, lane| {
+            let pair = builder.gather(&[floats.lane(lane), Lane::UNDEFINED], Scalar::F32);
+            builder.append(Inst::new(Op::PackHalves, Type::I32, [pair]))
+        });
         // The sign is cleared in the bits, since NVIDIA's driver takes unpacking what was just packed for the identity.
-        let (float, unsigned) = (self.compose(&[float]), self.op_int(Op::And, half, 0x7fff));
-        let magnitudes = [self.op(Op::FAbs, [float]), self.unpack_half(unsigned.lane(0))];
-        let (rounded_away, before) = (self.op(Op::FLt, magnitudes), self.op_int(Op::ISub, half, 1));
-        self.select(rounded_away, before, half)
+        let unsigned = self.op_int(Op::And, halves, 0x7fff);
+        let magnitudes = [self.op(Op::FAbs, [floats]), self.convert(Op::HalfToFloat, unsigned, Scalar::F32)];
+        let (rounded_away, before) = (self.op(Op::FLt, magnitudes), self.op_int(Op::ISub, halves, 1));
+        self.select(rounded_away, before, halves)
     }
 
     fn masked_sum_of_differences(&mut self, reference: Value, source: Value, accumulated: Value) -> Value {
