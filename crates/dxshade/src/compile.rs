@@ -163,7 +163,7 @@ impl Writers {
     pub(crate) fn portable(&mut self, builder: &mut Builder, bytecode: &[u8], options: &Options) -> Result<Output> {
         let immediate_constants = passes::prepare(builder, &mut self.layout, &pipeline(options))?;
         if matches!(options.target, Target::Ir | Target::Glsl | Target::Msl) {
-            builder.compact();
+            builder.compact_as_scheduled();
         }
         let (code, binding_names) = match options.target {
             Target::Glsl => self.write_text(builder, bytecode, options, Language::Glsl(&options.glsl))?,

@@ -150,8 +150,7 @@ pub fn assemble_with(text: &str, options: &AssemblyOptions) -> Result<Vec<u8>> {
 pub fn validate(input: &[u8]) -> Result<()> {
     match Format::of(input) {
         Format::Container => {
-            let container = Container::parse(input)?;
-            container.verify_checksum()?;
+            let container = crate::container::open(input, false)?;
             match dxshade_dxil::is_dxil(&container) {
                 true => dxshade_dxil::validate(&container),
                 false => dxshade_sm4::validate(&container),

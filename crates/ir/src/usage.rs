@@ -46,11 +46,8 @@ impl Module {
             };
             (handle.resource(), constant)
         };
-        use Op::*;
-        for inst in code.iter().filter(|inst| {
-            matches!(inst.op, LoadWords | LoadWord | LoadTexel | LevelOfDetail | Size | LevelCount | SampleCount)
-                || matches!(inst.op, Sample | SampleLevel | SampleGradient | Gather)
-        }) {
+        let only_reads = |inst: &&Inst| [Usage::READ, Usage::QUERY].contains(&USAGES[inst.op as usize]);
+        for inst in code.iter().filter(only_reads) {
             let is_handle = |value: &Value| code[*value].op == Op::Handle;
             let [view, sampler] = [0, 1].map(|position| Some(inst.operand(position)).filter(is_handle).map(element));
             if let Some(view) = view.filter(|&(id, _)| interface.resources[id].class == RegisterClass::Srv) {

@@ -74,11 +74,16 @@ impl Builder {
         if self.portable.is_none() {
             return self.append(Inst::new(Op::ClassInstance, ty, [first, element]).with_aux(wants_table.into()));
         }
+        let words = self.class_instance_row(first_slot, element, wants_table).lanes();
+        self.gather(&words[..ty.lanes.into()], Scalar::I32)
+    }
+
+    /// The row that holds it, of the two that the runtime gives for each slot.
+    pub fn class_instance_row(&mut self, first_slot: u32, element: Value, wants_table: bool) -> Value {
         let buffer = self.added_buffer(crate::Role::ClassInstances, Default::default());
         let (buffer, rows) = (self.handle(buffer, Value::NONE, false), self.op_int(Op::IMul, element, 2));
         let row = self.op_int(Op::IAdd, rows, (2 * first_slot + u32::from(wants_table)).into());
-        let words = self.load_constant(buffer, row).lanes();
-        self.gather(&words[..ty.lanes.into()], Scalar::I32)
+        self.load_constant(buffer, row)
     }
 
     /// `emit` or `cut`.

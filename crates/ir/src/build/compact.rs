@@ -14,10 +14,17 @@ pub(super) struct Scratch {
 impl Builder {
     /// Makes the module fit to be verified, printed or copied by a pass. Every region must be closed.
     pub fn compact(&mut self) {
+        if self.compacted_length != self.code.len() {
+            self.schedule.make(&self.module, &self.splices);
+            self.compact_as_scheduled();
+        }
+    }
+
+    /// [`compact`](Self::compact) for code that has not changed since it got its [`schedule`](Self::schedule).
+    pub fn compact_as_scheduled(&mut self) {
         if self.compacted_length == self.code.len() {
             return;
         }
-        self.schedule.make(&self.module, &self.splices);
         self.compacting.copy(&self.module, &self.schedule);
         std::mem::swap(&mut self.module.code, &mut self.compacting.code);
         std::mem::swap(&mut self.module.pool, &mut self.compacting.pool);
@@ -36,7 +43,7 @@ impl Builder {
     pub(crate) fn make_schedule(&mut self) {
         self.schedule.make(&self.module, &self.splices);
         if self.schedule.liveness.copies.iter().any(|&copy| self.ty(copy) != Type::VOID) {
-            self.compact();
+            self.compact_as_scheduled();
             self.schedule.make(&self.module, &self.splices);
         }
     }

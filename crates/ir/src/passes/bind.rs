@@ -23,7 +23,7 @@ pub(super) fn bind(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeli
     {
         return Ok(());
     }
-    builder.compact();
+    builder.compact_as_scheduled();
     builder.reopen();
     builder.for_each(
         |inst| inst.op.info().operands.first() == Some(&crate::Operand::Handle),

@@ -77,7 +77,8 @@ const STRUCTURE: &[(&str, Pass)] = &[
 ];
 
 /// Takes a portable module as a front end left it to what a writer for Vulkan, OpenGL or Metal can encode, and binds
-/// its resources. The code is left with its [`schedule`](Builder::schedule), and not compacted. Returns the contents of the buffer of immediate constants, if one was added.
+/// its resources. The code is left with its [`schedule`](Builder::schedule), and not compacted. Returns the
+/// contents of the buffer of immediate constants, if one was added.
 pub fn prepare(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeline<'_>) -> Result<Vec<u32>> {
     check(builder, pipeline, "the front end")?;
     builder.flags = Flags::empty();

@@ -107,7 +107,7 @@ impl<'a> Lift<'a> {
         }
         let element = self.index(instruction, &instruction[0], 1)?;
         let slot = self.b.op_int(Op::IAdd, element, instruction[0].values[0].into());
-        let row = self.class_instance(slot, 1);
+        let row = self.b.class_instance_row(0, slot, true);
         let table = self.b.gather(&[row.lane(0)], Scalar::I32);
         self.b.begin_switch(table, Hint::None);
         for (index, &(table, body)) in callees.iter().enumerate() {

@@ -2,8 +2,8 @@
 
 use dxshade_base::d3d::MinPrecision;
 use dxshade_base::{Mask, Result, Swizzle};
-use dxshade_ir::options::Register;
-use dxshade_ir::{Lane, Op, Reg, ResourceId, Role, Scalar, Value};
+
+use dxshade_ir::{Lane, Op, Reg, ResourceId, Scalar, Value};
 
 use super::{Lift, errors};
 use crate::{Flags, Instruction, Kind, Operand};
@@ -112,19 +112,11 @@ impl Lift<'_> {
             }
             Kind::This => {
                 let slot = self.index(instruction, operand, 0)?;
-                self.class_instance(slot, 0)
+                self.b.class_instance_row(0, slot, false)
             }
             _ => return self.input_lanes(instruction, operand, needed, Op::Input, Value::NONE),
         };
         Ok(self.b.padded_lanes(value))
-    }
-
-    /// One of the two rows that the runtime gives for an interface slot.
-    pub(super) fn class_instance(&mut self, slot: Value, row: u64) -> Value {
-        let buffer = self.b.added_buffer(Role::ClassInstances, Register::default());
-        let (buffer, first) = (self.b.handle(buffer, Value::NONE, false), self.b.op_int(Op::IMul, slot, 2));
-        let row = self.b.op_int(Op::IAdd, first, row);
-        self.b.load_constant(buffer, row)
     }
 
     /// The positions in `mask` as one value. For doubles, `mask` has two positions for each.

@@ -1,5 +1,5 @@
-//! The short way for two instructions in three: a `mov`, a dot product or one operation of the IR, on operands with
-//! constant indices. It takes a third of the time of the general way, and gives the same code.
+//! The short way for half of all instructions: a `mov`, a dot product or one operation of the IR, on operands with
+//! constant indices. It skips the decoded form, and gives the same code as the general way.
 //!
 //! It may give up at any operand. What it has built by then has no effect, so the general way can start again.
 
