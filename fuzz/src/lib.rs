@@ -48,7 +48,13 @@ fn shader(input: &[u8]) {
 pub fn container(input: &[u8]) {
     let input = repaired(input);
     if let Some(container) = accepted(dxshade::container::Container::parse(&input)) {
-        accepted(container.signatures());
+        for which in [
+            dxshade::container::Signature::Input,
+            dxshade::container::Signature::Output,
+            dxshade::container::Signature::PatchConstant,
+        ] {
+            accepted(container.signature(which));
+        }
         describe(&container.to_bytes());
     }
 }

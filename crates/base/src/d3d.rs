@@ -1,5 +1,6 @@
 //! The enumerations that signatures, bytecode, the IR and reflection share. Numbers are those of Direct3D's binary
-//! formats, and names those of FXC's listings.
+//! formats, and names those of FXC's listings. The `dxshade` crate exports them, so one that Direct3D may extend is
+//! `#[non_exhaustive]`.
 
 use std::fmt;
 
@@ -214,23 +215,28 @@ d3d_enum! {
 }
 
 impl Dimension {
+    /// Whether it is a buffer of any kind.
     pub const fn is_buffer(self) -> bool {
         matches!(self, Self::Buffer | Self::RawBuffer | Self::StructuredBuffer)
     }
 
+    /// Whether it has layers.
     pub const fn is_array(self) -> bool {
         matches!(self, Self::Texture1dArray | Self::Texture2dArray | Self::Texture2dMsArray | Self::TextureCubeArray)
     }
 
+    /// Whether it is a cube map, or an array of them.
     pub const fn is_cube(self) -> bool {
         matches!(self, Self::TextureCube | Self::TextureCubeArray)
     }
 
+    /// Whether a texel has several samples.
     pub const fn is_multisampled(self) -> bool {
         matches!(self, Self::Texture2dMs | Self::Texture2dMsArray)
     }
 
     /// The lanes of a gradient: the coordinates, less the layer.
+    #[doc(hidden)]
     pub const fn axes(self) -> u8 {
         match self {
             Self::Texture2d | Self::Texture2dArray | Self::Texture2dMs | Self::Texture2dMsArray => 2,
@@ -240,11 +246,13 @@ impl Dimension {
     }
 
     /// The lanes of a coordinate, the layer included.
+    #[doc(hidden)]
     pub const fn coordinates(self) -> u8 {
         self.axes() + self.is_array() as u8
     }
 
     /// The lanes of a size, the layer count included.
+    #[doc(hidden)]
     pub const fn extents(self) -> u8 {
         self.coordinates() - self.is_cube() as u8
     }

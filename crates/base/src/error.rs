@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+/// What a call gives, or why it refused.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Whose fault an error is.
@@ -31,6 +32,11 @@ impl Code {
         Self { letter, number }
     }
 
+    /// `E` or `X`.
+    pub const fn letter(self) -> char {
+        self.letter
+    }
+
     /// The code without its letter.
     pub const fn number(self) -> u16 {
         self.number
@@ -50,6 +56,7 @@ pub enum Place {
     /// A byte offset from the start of a binary input.
     Offset(usize),
     /// A position in text.
+    #[non_exhaustive]
     Text {
         /// The file's name; empty for input that has none.
         file: String,
@@ -58,6 +65,13 @@ pub enum Place {
         /// Counts from 1.
         column: u32,
     },
+}
+
+impl Place {
+    #[doc(hidden)]
+    pub fn in_text(file: String, line: u32, column: u32) -> Self {
+        Self::Text { file, line, column }
+    }
 }
 
 impl fmt::Display for Place {

@@ -10,7 +10,7 @@ macro_rules! named_enum {
         $(#[$attribute])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $visibility enum $name {
-            $($(#[$variant_attribute])* #[doc = concat!("`", $text, "`")] $variant = $number,)*
+            $($(#[$variant_attribute])* #[doc = ""] #[doc = concat!("`", $text, "`")] $variant = $number,)*
         }
 
         #[allow(dead_code, reason = "few enumerations need every conversion")]

@@ -112,13 +112,34 @@ d3d_enum! {
     }
 }
 
-/// Gives plain records the same traits, and a JSON form.
+/// Gives plain records the same traits, a JSON form, and room to grow.
+///
+/// Several of our crates build them, which `#[non_exhaustive]` would forbid. A hidden field asks the same of users: a
+/// pattern must end in `..`, and a literal in `..Default::default()`.
 macro_rules! records {
-    ($($record:item)*) => {$(
+    ($($(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* })*) => {$(
+        $(#[$attribute])*
+        ///
+        /// Later releases may add fields.
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize))]
-        $record
+        pub struct $name {
+            $($fields)*
+            #[doc(hidden)]
+            #[cfg_attr(feature = "serde", serde(skip))]
+            pub non_exhaustive: (),
+        }
     )*};
+}
+
+/// A run of registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Slots {
+    /// The first register.
+    pub first: u32,
+    /// How many.
+    pub count: u32,
 }
 
 records! {
@@ -163,15 +184,6 @@ records! {
         pub samplers: Option<Slots>,
     }
 
-    /// A run of registers.
-    #[derive(Copy)]
-    pub struct Slots {
-        /// The first register.
-        pub first: u32,
-        /// How many.
-        pub count: u32,
-    }
-
     /// The type of a variable or member.
     pub struct Type {
         /// Such as `float4x4`, or a structure's name. Only Shader Model 5 and later store it.
@@ -214,8 +226,16 @@ records! {
     }
 }
 
+impl Member {
+    #[doc(hidden)]
+    pub fn new(name: String, ty: Arc<Type>, offset: u32) -> Self {
+        Self { name, ty, offset, non_exhaustive: () }
+    }
+}
+
 impl Type {
     /// A nameless scalar, vector or matrix that is no array.
+    #[doc(hidden)]
     pub fn numeric(class: TypeClass, base: BaseType, rows: u16, columns: u16) -> Self {
         Self { class, base, rows, columns, ..Self::default() }
     }

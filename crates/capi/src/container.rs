@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use dxshade::container::{self, Container, Tag};
 
 use crate::ffi::{self, Code, Out};
-use crate::messages::{Failure, call, required};
+use crate::messages::{Failure, Result, call, required};
 
 const IGNORE_CHECKSUM: u32 = 0x1;
 
@@ -25,6 +25,13 @@ struct Description {
     sections: *const Section,
 }
 
+/// Parses a container whose checksum must not be wrong.
+pub(crate) fn open(bytes: &[u8]) -> Result<Container<'_>> {
+    let container = Container::parse(bytes).map_err(Failure::of_container)?;
+    container.verify_checksum().map_err(Failure::of_container)?;
+    Ok(container)
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn vkd3d_shader_parse_dxbc(
     dxbc: Option<&Code>,
@@ -34,10 +41,10 @@ extern "C" fn vkd3d_shader_parse_dxbc(
 ) -> c_int {
     call(messages, |_| {
         let (bytes, out) = (required(dxbc, "dxbc")?.bytes(), required(out, "desc")?);
-        let container = Container::parse(bytes).map_err(Failure::of_container)?;
-        if flags & IGNORE_CHECKSUM == 0 {
-            container.verify_checksum().map_err(Failure::of_container)?;
-        }
+        let container = match flags & IGNORE_CHECKSUM {
+            0 => open(bytes)?,
+            _ => Container::parse(bytes).map_err(Failure::of_container)?,
+        };
         let sections = container.chunks().iter().map(|chunk| Section {
             tag: u32::from_le_bytes(chunk.tag.0),
             data: unsafe { Code::new(chunk.data.as_ptr(), chunk.data.len()) },

@@ -122,7 +122,7 @@ impl Messages {
     fn line(&mut self, level: u32, place: Option<&Place>, (letter, number): (char, u16), text: &str) {
         let source = self.source_name.as_deref().unwrap_or("<anonymous>");
         let line = match place {
-            Some(Place::Text { file, line, column }) => {
+            Some(Place::Text { file, line, column, .. }) => {
                 format!("{}:{line}:{column}: {letter}{number:04}: {text}", if file.is_empty() { source } else { file })
             }
             Some(place) => format!("{source}: {letter}{number:04}: {text} (at {place})"),

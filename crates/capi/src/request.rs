@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use dxshade::container::{Container, Tag};
+use dxshade::container::Tag;
 use dxshade::hlsl::Hlsl;
 
 use crate::abi::*;
@@ -149,8 +149,7 @@ impl<'a> Request<'a> {
             }
             _ => return Ok(code),
         };
-        let container = Container::parse(code).map_err(Failure::of_container)?;
-        container.verify_checksum().map_err(Failure::of_container)?;
+        let container = crate::container::open(code)?;
         match tags.iter().find_map(|&tag| container.find(tag)) {
             Some(_) => Ok(code),
             None => Err(Failure::argument("the container holds no code of the given source type")),

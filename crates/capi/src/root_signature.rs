@@ -188,7 +188,7 @@ fn read_parameter(RootParameter { kind, contents, visibility }: &RootParameter, 
             ParameterKind::Descriptor { class, register, space, flags: DescriptorFlags::from_bits_retain(flags) }
         }
     };
-    Ok(Parameter { visibility: known("visibility", *visibility, Visibility::from_number)?, kind })
+    Ok(Parameter::new(known("visibility", *visibility, Visibility::from_number)?, kind))
 }
 
 fn read_range([kind, count, register, space, flags, offset]: [u32; 6]) -> Result<DescriptorRange> {

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use dxshade::container::{Container, SignatureEntry};
+use dxshade::container::{Signature, SignatureEntry};
 use dxshade::reflection::{Element, MinPrecision, SystemValue};
 use dxshade::{ComponentType, Reflection, Stage};
 
@@ -189,8 +189,8 @@ extern "C" fn vkd3d_shader_parse_input_signature(
 ) -> c_int {
     call(messages, |_| {
         let signature = required(signature, "signature")?.write(List::default());
-        let parse = |bytes| Container::parse(bytes).and_then(|it| it.verify_checksum().and_then(|()| it.signatures()));
-        let [inputs, ..] = parse(required(dxbc, "dxbc")?.bytes()).map_err(Failure::of_container)?;
+        let container = crate::container::open(required(dxbc, "dxbc")?.bytes())?;
+        let inputs = container.signature(Signature::Input).map_err(Failure::of_container)?;
         *signature = hand_over(&inputs.iter().map(Entry::of_input).collect::<Vec<_>>());
         Ok(())
     })

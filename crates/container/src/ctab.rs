@@ -65,6 +65,7 @@ pub struct Constant {
 
 impl RegisterSet {
     /// How many registers of this set a variable of type `ty` fills.
+    #[doc(hidden)]
     pub fn registers(self, ty: &Type) -> u32 {
         let (rows, columns) = (u32::from(ty.rows), u32::from(ty.columns));
         let each = match ty.class {
@@ -191,7 +192,7 @@ impl TableReader<'_> {
         let members = (record.u32()?, member_count.into(), MEMBER_BYTES);
         let members = table(&record, members, |member| {
             let [name, ty] = words(member)?;
-            let member = Member { name: self.string(name)?, ty: self.ty(ty, depth + 1)?, offset: next_offset };
+            let member = Member::new(self.string(name)?, self.ty(ty, depth + 1)?, next_offset);
             next_offset = next_offset.saturating_add(RegisterSet::Float.registers(&member.ty).saturating_mul(16));
             Ok(member)
         })?;
@@ -217,7 +218,7 @@ mod tests {
 
     /// `struct { float3x2 m; bool2 b; } s[2]`, in float registers.
     fn table() -> ConstantTable {
-        let member = |name: &str, ty, offset| Member { name: name.into(), ty: Arc::new(ty), offset };
+        let member = |name: &str, ty, offset| Member::new(name.into(), Arc::new(ty), offset);
         let members = vec![
             member("m", Type::numeric(TypeClass::ColumnMajorMatrix, BaseType::Float, 3, 2), 0),
             member("b", Type::numeric(TypeClass::Vector, BaseType::Bool, 1, 2), 32),

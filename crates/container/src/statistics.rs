@@ -10,6 +10,7 @@ macro_rules! statistics {
         /// The words of a STAT chunk, as the compiler that wrote it counted. Those that it lacks are zero.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize))]
+        #[non_exhaustive]
         pub struct Statistics {
             $(#[doc = $description] pub $field: u32,)*
         }

@@ -133,7 +133,7 @@ fn fields_mean_what_the_source_says() {
 fn nested(levels: usize, width: usize) -> Result<Vec<ConstantBuffer>> {
     let float = Arc::new(Type::numeric(TypeClass::Scalar, BaseType::Float, 1, 1));
     let ty = (0..levels).fold(float, |ty, _| {
-        let members = vec![Member { name: "m".into(), ty, offset: 0 }; width];
+        let members = vec![Member::new("m".into(), ty, 0); width];
         Arc::new(Type { class: TypeClass::Struct, members, ..Type::default() })
     });
     let buffer = ConstantBuffer { variables: vec![Variable { ty, ..Variable::default() }], ..Default::default() };

@@ -101,7 +101,7 @@ impl Types<'_> {
         }
         let size =
             if is_tight { resource.size } else { annotation.item(0).number().unwrap_or(0).next_multiple_of(16) as u32 };
-        resource.layout = Some(Box::new(ConstantBuffer { name, kind, size, variables, user_packed: false }));
+        resource.layout = Some(Box::new(ConstantBuffer { name, kind, size, variables, ..Default::default() }));
         Ok(())
     }
 
@@ -164,7 +164,7 @@ impl Types<'_> {
         let (name, variables) = (Some(self.text(name)?), self.variables(id, is_tight)?);
         let end = variables.iter().map(|member| member.offset.saturating_add(member.size)).max().unwrap_or(0);
         let members: Vec<Member> =
-            variables.into_iter().map(|Variable { name, ty, offset, .. }| Member { name, ty, offset }).collect();
+            variables.into_iter().map(|Variable { name, ty, offset, .. }| Member::new(name, ty, offset)).collect();
         let numbers = |ty: &Type| {
             u32::from(ty.rows * ty.columns.min(u16::MAX / ty.rows.max(1))).saturating_mul(ty.elements.max(1))
         };

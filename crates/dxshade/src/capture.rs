@@ -22,14 +22,17 @@ use crate::{Options, Output, Result};
 ///
 /// `INPUT` is the input's MD5 in hexadecimal, and `OPTIONS` eight digits that tell sets of options apart.
 #[derive(Clone)]
-pub struct Capture(Arc<Sink>);
+pub struct Capture(Arc<Recorder>);
 
-type Sink = dyn Fn(&str, &[u8]) + Send + Sync;
+/// Runs a compile, and records it. As a closure, its hashing and printing are linked only where a capture is made.
+type Recorder = dyn Fn(&[u8], &Options, Compile<'_>) -> Result<Output> + Send + Sync;
+
+type Compile<'a> = &'a mut dyn FnMut() -> Result<Output>;
 
 impl Capture {
     /// Calls `sink` with each name and its contents, on the thread that compiles.
     pub fn new(sink: impl Fn(&str, &[u8]) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(sink))
+        Self(Arc::new(move |input, options, compile| record(&sink, input, options, compile)))
     }
 
     /// Writes to a folder, which many threads and processes may share. It creates the folder, and fails if it cannot
@@ -51,34 +54,33 @@ impl Capture {
         }))
     }
 
-    pub(crate) fn record(
-        &self,
-        input: &[u8],
-        options: &Options,
-        compile: impl FnOnce() -> Result<Output>,
-    ) -> Result<Output> {
-        let hash = |bytes: &[u8]| u128::from_be_bytes(Md5::digest(bytes).into());
-        let extension = match Format::of(input) {
-            Format::Container => "dxbc",
-            Format::Sm1 => "d3dbc",
-            Format::Text => "hlsl",
-            _ => "bin",
-        };
-        let input_hash = hash(input);
-        (self.0)(&format!("{input_hash:032x}.{extension}"), input);
-
-        let stem = format!("{input_hash:032x}.{:08x}", hash(format!("{options:?}").as_bytes()) as u32);
-        #[cfg(feature = "serde")]
-        if let Ok(json) = serde_json::to_vec_pretty(options) {
-            (self.0)(&format!("{stem}.json"), &json);
-        }
-        let result = compile();
-        match &result {
-            Ok(output) => (self.0)(&format!("{stem}.{}", options.target.extension()), &output.code),
-            Err(error) => (self.0)(&format!("{stem}.log"), format!("{error}\n").as_bytes()),
-        }
-        result
+    pub(crate) fn record(&self, input: &[u8], options: &Options, compile: Compile<'_>) -> Result<Output> {
+        (self.0)(input, options, compile)
     }
+}
+
+fn record(sink: &dyn Fn(&str, &[u8]), input: &[u8], options: &Options, compile: Compile<'_>) -> Result<Output> {
+    let hash = |bytes: &[u8]| u128::from_be_bytes(Md5::digest(bytes).into());
+    let extension = match Format::of(input) {
+        Format::Container => "dxbc",
+        Format::Sm1 => "d3dbc",
+        Format::Text => "hlsl",
+        _ => "bin",
+    };
+    let input_hash = hash(input);
+    sink(&format!("{input_hash:032x}.{extension}"), input);
+
+    let stem = format!("{input_hash:032x}.{:08x}", hash(format!("{options:?}").as_bytes()) as u32);
+    #[cfg(feature = "serde")]
+    if let Ok(json) = serde_json::to_vec_pretty(options) {
+        sink(&format!("{stem}.json"), &json);
+    }
+    let result = compile();
+    match &result {
+        Ok(output) => sink(&format!("{stem}.{}", options.target.extension()), &output.code),
+        Err(error) => sink(&format!("{stem}.log"), format!("{error}\n").as_bytes()),
+    }
+    result
 }
 
 impl fmt::Debug for Capture {

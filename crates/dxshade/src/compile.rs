@@ -1,5 +1,7 @@
 //! Picks the route from an input to its target.
 
+use std::fmt;
+
 use dxshade_container::Format;
 use dxshade_ir::binding::Layout;
 use dxshade_ir::passes::{self, Pipeline};
@@ -14,7 +16,13 @@ dxshade_base::errors! {
     Limit 6001 input_too_large(limit: usize) "the input is larger than {limit} bytes";
 }
 
-/// A compiled shader, and what a runtime must bind for it.
+#[cfg(not(feature = "spirv-text"))]
+dxshade_base::errors! {
+    Unsupported 6002 no_spirv_text() "SPIR-V as text needs dxshade's feature `spirv-text`";
+}
+
+/// A compiled shader, and what a runtime must bind for it. Of an effect or a root signature, only `code` means
+/// anything.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Output {
@@ -33,7 +41,7 @@ pub struct Output {
     /// What to put in the buffer of [`BindingKind::ImmediateConstants`](crate::options::BindingKind), if there is one.
     pub immediate_constants: Vec<u32>,
     /// The threads in a group of a compute shader, which Metal wants with each dispatch.
-    pub thread_group: [u32; 3],
+    pub thread_group: Option<[u32; 3]>,
     /// A hull shader's partitioning, which OpenGL wants in the [`Parameters`](crate::options::Parameters) of the
     /// domain shader.
     pub tessellator_partitioning: Option<TessPartitioning>,
@@ -66,6 +74,12 @@ pub struct Compiler {
     writers: Writers,
 }
 
+impl fmt::Debug for Compiler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Compiler")
+    }
+}
+
 impl Compiler {
     /// A compiler that has allocated nothing yet.
     pub fn new() -> Self {
@@ -75,7 +89,7 @@ impl Compiler {
     /// Does what [`compile`] does. The result never depends on earlier calls.
     pub fn compile(&mut self, input: &[u8], options: &Options) -> Result<Output> {
         match &options.capture {
-            Some(capture) => capture.record(input, options, || self.route(input, options)),
+            Some(capture) => capture.record(input, options, &mut || self.route(input, options)),
             None => self.route(input, options),
         }
     }
@@ -143,7 +157,7 @@ pub(crate) fn bytecode_output(code: Vec<u8>, interface: &Interface) -> Output {
         binding_names: Vec::new(),
         inputs: inputs(interface),
         immediate_constants: Vec::new(),
-        thread_group: interface.state.thread_group,
+        thread_group: (interface.stage == Stage::Compute).then_some(interface.state.thread_group),
         tessellator_partitioning: interface.state.partitioning,
         tessellator_primitive: interface.state.tess_primitive,
     }
@@ -215,6 +229,8 @@ impl Writers {
             Target::SpirvText => {
                 dxshade_spirv::to_text(&dxshade_spirv::write(job, &mut self.spirv)?).map(String::into_bytes)
             }
+            #[cfg(not(feature = "spirv-text"))]
+            Target::SpirvText => Err(no_spirv_text()),
             _ => Ok(builder.to_string().into_bytes()),
         }
     }

@@ -14,8 +14,9 @@
 //! # Ok::<(), dxshade::Error>(())
 //! ```
 
-use dxshade_container::signature::Kind;
-pub use dxshade_container::{Checksum, ChecksumForm, Tag};
+pub use dxshade_container::Tag;
+use dxshade_container::signature::{Element, Kind};
+use dxshade_container::{self as stored, ChecksumForm};
 
 use crate::reflection::{MinPrecision, SystemValue};
 use crate::{ComponentType, Result};
@@ -23,7 +24,7 @@ use crate::{ComponentType, Result};
 /// The chunks of a container, borrowed from its bytes.
 #[derive(Clone, Debug)]
 pub struct Container<'a> {
-    original: dxshade_container::Container<'a>,
+    original: stored::Container<'a>,
     chunks: Vec<Chunk<'a>>,
 }
 
@@ -37,6 +38,32 @@ pub struct Chunk<'a> {
     pub data: &'a [u8],
     /// Where `data` starts in the parsed bytes; `None` for a chunk that was inserted.
     pub offset: Option<usize>,
+}
+
+/// What a container's checksum turns out to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Checksum {
+    /// It is right.
+    Signed,
+    /// It is right, in the form that FXC gives a shader with `printf` so that only a debug runtime takes it.
+    SignedForDebugging,
+    /// It is all zero.
+    Unsigned,
+    /// It does not fit the contents.
+    Wrong,
+}
+
+/// One of a shader's signatures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Signature {
+    /// What it reads.
+    Input,
+    /// What it writes.
+    Output,
+    /// What a hull shader writes, and a domain shader reads, once for each patch.
+    PatchConstant,
 }
 
 /// One entry of a signature chunk, as it is stored. [`reflect`](crate::reflect) adds what the code says.
@@ -92,7 +119,7 @@ impl Part {
 impl<'a> Container<'a> {
     /// Checks that every chunk lies inside the container. It does not look at the checksum.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
-        let original = dxshade_container::Container::parse(bytes)?;
+        let original = stored::Container::parse(bytes)?;
         let chunks =
             original.chunks().map(|chunk| Chunk { tag: chunk.tag, data: chunk.data, offset: Some(chunk.offset) });
         Ok(Self { original, chunks: chunks.collect() })
@@ -100,7 +127,12 @@ impl<'a> Container<'a> {
 
     /// What the checksum of the parsed bytes is.
     pub fn checksum(&self) -> Checksum {
-        self.original.checksum()
+        match self.original.checksum() {
+            stored::Checksum::Signed(ChecksumForm::Usual) => Checksum::Signed,
+            stored::Checksum::Signed(ChecksumForm::Debug) => Checksum::SignedForDebugging,
+            stored::Checksum::Unsigned => Checksum::Unsigned,
+            stored::Checksum::Wrong => Checksum::Wrong,
+        }
     }
 
     /// Fails if the checksum of the parsed bytes is [`Checksum::Wrong`].
@@ -118,9 +150,14 @@ impl<'a> Container<'a> {
         self.chunks.iter().copied().find(|chunk| chunk.tag == tag)
     }
 
-    /// The input, output and patch constant signatures of the parsed bytes, which need hold no code.
-    pub fn signatures(&self) -> Result<[Vec<SignatureEntry<'a>>; 3]> {
-        let entry = |stored: dxshade_container::signature::Element<'a>| SignatureEntry {
+    /// A signature of the parsed bytes, which need hold no code. It is empty if they lack its chunk.
+    pub fn signature(&self, which: Signature) -> Result<Vec<SignatureEntry<'a>>> {
+        let kind = match which {
+            Signature::Input => Kind::Input,
+            Signature::Output => Kind::Output,
+            Signature::PatchConstant => Kind::PatchConstant,
+        };
+        let entry = |stored: Element<'a>| SignatureEntry {
             semantic: stored.semantic,
             index: stored.semantic_index,
             register: stored.register,
@@ -131,10 +168,7 @@ impl<'a> Container<'a> {
             system_value: stored.system_value,
             stream: stored.stream,
         };
-        let [inputs, outputs, patch_constants] = Kind::ALL.map(|kind| {
-            self.original.signature(kind)?.elements().map(|stored| stored.map(entry)).collect::<Result<_>>()
-        });
-        Ok([inputs?, outputs?, patch_constants?])
+        self.original.signature(kind)?.elements().map(|stored| stored.map(entry)).collect()
     }
 
     /// Replaces the first chunk with this tag, or adds one at the end.
@@ -159,30 +193,30 @@ impl<'a> Container<'a> {
     /// A signed container of the chunks as they are now.
     pub fn to_bytes(&self) -> Vec<u8> {
         let chunks: Vec<_> = self.chunks.iter().map(|chunk| (chunk.tag, chunk.data)).collect();
-        dxshade_container::write_container_as(&chunks, form_to_keep(self.checksum()))
+        stored::write_container_as(&chunks, form_to_keep(&self.original))
     }
 }
 
-/// A signed container of these chunks, in this order.
+/// A signed container of these chunks, in this order. No verb reads one past [`MAX_INPUT_BYTES`](crate::MAX_INPUT_BYTES).
 pub fn build(chunks: &[(Tag, &[u8])]) -> Vec<u8> {
-    dxshade_container::write_container(chunks)
+    stored::write_container(chunks)
 }
 
 /// Gives a container the right checksum, and changes nothing else.
 pub fn sign(bytes: &mut [u8]) -> Result<()> {
-    let form = form_to_keep(dxshade_container::Container::parse(bytes)?.checksum());
-    dxshade_container::sign(bytes, form)
+    let form = form_to_keep(&stored::Container::parse(bytes)?);
+    stored::sign(bytes, form)
 }
 
-fn form_to_keep(checksum: Checksum) -> ChecksumForm {
-    match checksum {
-        Checksum::Signed(form) => form,
-        Checksum::Unsigned | Checksum::Wrong => ChecksumForm::Usual,
+fn form_to_keep(container: &stored::Container<'_>) -> ChecksumForm {
+    match container.checksum() {
+        stored::Checksum::Signed(form) => form,
+        _ => ChecksumForm::Usual,
     }
 }
 
 /// Parses a container for one of the library's verbs.
-pub(crate) fn open(bytes: &[u8], ignore_checksum: bool) -> Result<dxshade_container::Container<'_>> {
-    let container = dxshade_container::Container::parse(bytes)?;
+pub(crate) fn open(bytes: &[u8], ignore_checksum: bool) -> Result<stored::Container<'_>> {
+    let container = stored::Container::parse(bytes)?;
     if ignore_checksum { Ok(container) } else { container.verify_checksum().map(|()| container) }
 }

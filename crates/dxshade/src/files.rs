@@ -19,7 +19,6 @@ impl Target {
     pub const fn extension(self) -> &'static str {
         match self {
             Self::Spirv => "spv",
-            #[cfg(feature = "spirv-text")]
             Self::SpirvText => "spvasm",
             Self::Bytecode => "dxbc",
             Self::Ir => "ir",

@@ -52,8 +52,8 @@ option_structs! {
         pub strip_names: bool,
         /// Accepts arrays of resources that have no bound (`/enable_unbounded_descriptor_tables`).
         pub unbounded_tables: bool,
-        /// Compiles `[RootSignature]` as version 1.0, not 1.1 (`/force_rootsig_ver rootsig_1_0`).
-        pub root_signature_1_0: bool,
+        /// The version of a shader's `[RootSignature]` (`/force_rootsig_ver`). The default is 1.1.
+        pub root_signature_version: Version,
         /// Compiles an `fx_4` effect for a pool, which holds what is `shared` (`/Gch`).
         pub child_effect: bool,
         /// Lets an effect's state blocks depend on its parameters (`/Gdp`).
@@ -243,7 +243,7 @@ pub(crate) fn settings(options: &Hlsl, profile: Profile) -> Settings {
         },
         keep_loops: options.flow_control == FlowControl::Prefer || options.skip_optimization,
         unbounded_tables: options.unbounded_tables,
-        root_signature_version: if options.root_signature_1_0 { Version::V1_0 } else { Version::V1_1 },
+        root_signature_version: options.root_signature_version,
     }
 }
 

@@ -13,8 +13,27 @@
 //! }
 //! # Ok::<(), dxshade::Error>(())
 //! ```
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `fs` | `Capture::to_folder`, the only code here that touches a file |
+//! | `serde` | Options to and from JSON or any other format of serde 1, and reflection and effects to it |
+//! | `spirv-text` | The writer of [`Target::SpirvText`] |
+//!
+//! # Stability
+//!
+//! A program that uses what is documented here compiles and works with every later release.
+//!
+//! - Structs may gain fields and enumerations variants, which `#[non_exhaustive]` makes you allow for. Start options
+//!   from their `Default` or `new`. A variant that you can construct keeps its fields.
+//! - Defaults keep their meaning, and a [`Code`] its fault. The words of messages, `Debug` output and the exact bytes of
+//!   compiled code may change.
+//! - Sets of flags are made with `bitflags` 2. The `dxshade-*` crates beneath this one, and items that this
+//!   documentation hides, may change in any release.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod bytecode;
 mod capture;
@@ -38,9 +57,7 @@ pub use dxshade_base::d3d::{
 pub use dxshade_base::{Code, Error, ErrorKind, Place, Result};
 pub use files::{MAX_INPUT_BYTES, is_bytecode};
 pub use hlsl::preprocess;
-pub use listing::{
-    AssemblyOptions, Dialect, ListingOptions, assemble, assemble_validated, assemble_with, disassemble, validate,
-};
+pub use listing::{AssemblyOptions, Dialect, ListingOptions, assemble, assemble_with, disassemble, validate};
 pub use options::{Options, Target};
 pub use reflection::{ReflectOptions, Reflection, reflect};
 

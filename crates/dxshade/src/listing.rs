@@ -96,22 +96,17 @@ pub fn assemble(text: &str) -> Result<Vec<u8>> {
     assemble_with(text, &AssemblyOptions::default())
 }
 
-/// Does what [`assemble`] and then [`validate`] do, but gives a fault of Shader Model 4 and later by its line.
-pub fn assemble_validated(text: &str) -> Result<Vec<u8>> {
-    assemble_with(text, &AssemblyOptions { validate: true, ..Default::default() })
-}
-
 option_structs! {
     /// How [`assemble_with`] assembles.
     pub struct AssemblyOptions {
-        /// Also checks the result, as [`assemble_validated`] does.
+        /// Also checks the result as [`validate`] does, but gives a fault of Shader Model 4 and later by its line.
         pub validate: bool,
         /// Before Shader Model 4 the text is preprocessed, with this `name`, these `defines` and these `includes`.
         pub preprocessor: crate::hlsl::Hlsl,
     }
 }
 
-/// Does what [`assemble`] does, with macros and includes from outside the text.
+/// Does what [`assemble`] does, with macros and includes from outside the text, or with a check of the result.
 ///
 /// ```
 /// let mut options = dxshade::AssemblyOptions::default();

@@ -4,7 +4,12 @@
 //! feature, [`Options`] is also the command's JSON options file.
 
 pub use dxshade_dxil::Dxil;
-pub use dxshade_ir::options::*;
+pub use dxshade_ir::options::{
+    AlphaTest, Arithmetic, Binding, BindingKind, Bindings, BufferStyle, Channel, ClipPlanes, Comparison,
+    DESCRIPTOR_HEAP, Denormals, DescriptorType, Device, Direct3d9, Discard, FloatControls, Fog, FogDistance, FogMode,
+    FogOutput, Linking, Mapping, Parameter, Parameters, PointSize, PushConstants, Register, RenderTarget, SamplerState,
+    Shift, StreamOutput, StreamOutputEntry, TextureShape, TypedUavReads, UNBOUNDED, Varying,
+};
 use dxshade_ir::{option_enums, option_structs};
 pub use dxshade_spirv::{Environment, SpirvOptions};
 pub use dxshade_text::{GlslOptions, MslOptions};
@@ -70,10 +75,9 @@ option_enums! {
         /// Binary SPIR-V, little-endian.
         #[default]
         Spirv,
-        /// SPIR-V in the assembly syntax of `spirv-as`.
-        #[cfg(feature = "spirv-text")]
+        /// SPIR-V in the assembly syntax of `spirv-as`. It needs the feature `spirv-text`.
         SpirvText,
-        /// Direct3D's bytecode, in a signed container.
+        /// Direct3D's bytecode, which from Shader Model 4 on is in a signed container.
         Bytecode,
         /// dxshade's intermediate code as text, for debugging. Its form may change in any release.
         Ir,

@@ -13,4 +13,7 @@
 //! ```
 
 pub use dxshade_base::d3d::RegisterClass;
-pub use dxshade_container::root_signature::*;
+pub use dxshade_container::root_signature::{
+    AddressMode, BorderColor, Comparison, DescriptorFlags, DescriptorRange, Filter, Parameter, ParameterKind,
+    Reduction, RootFlags, RootSignature, SamplerFlags, StaticSampler, Version, Visibility,
+};

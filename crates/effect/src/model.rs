@@ -316,6 +316,7 @@ impl Type {
 
 impl Number {
     /// A scalar of this type and these bits.
+    #[doc(hidden)]
     pub fn new(base: BaseType, bits: u32) -> Self {
         Self { base, bits }
     }

@@ -74,6 +74,7 @@ impl Diagnostic {
     }
 
     /// The same, as the error of a call that failed.
+    #[doc(hidden)]
     pub fn to_error(&self) -> Error {
         self.error.clone()
     }
@@ -86,7 +87,7 @@ impl Diagnostic {
         // A generated file may be one line.
         let parts = [start.saturating_sub(400)..start, start..end, end..line.len().min(end + 400)];
         let [before, fault, after] = parts.map(|part| String::from_utf8_lossy(&line[part]));
-        let place = Place::Text { file: location.file.into(), line: location.line, column: start as u32 + 1 };
+        let place = Place::in_text(location.file.into(), location.line, start as u32 + 1);
         let columns = before.len()..before.len() + fault.len();
         Self { severity, error: error.at(place), excerpt: Some(([before, fault, after].concat(), columns)) }
     }
@@ -100,7 +101,7 @@ impl fmt::Display for Diagnostic {
             Severity::Warning => "warning",
             Severity::Error => "error",
         };
-        if let Some(Place::Text { file, line, column }) = self.place() {
+        if let Some(Place::Text { file, line, column, .. }) = self.place() {
             write!(f, "{file}({line},{column}): ")?;
         }
         write!(f, "{severity} {}: {}", self.code(), self.message())

@@ -46,7 +46,7 @@ impl Bound {
             program.attributes = output.inputs.iter().map(|input| self.attribute(input)).collect();
         }
         self.push_constants(program, options);
-        program.thread_group = output.thread_group;
+        program.thread_group = output.thread_group.unwrap_or_default();
         program.modules.push((output.stage, output.code.into()));
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ptr;
 
 use dxshade::hlsl::{Diagnostic, FlowControl, Hlsl, Severity};
+use dxshade::root_signature::Version;
 use dxshade::{ListingOptions, Options, Target};
 
 use super::blob::{Blob, BlobOut};
@@ -149,9 +150,11 @@ fn apply_flags(hlsl: &mut Hlsl, flags: u32, effect_flags: u32, version: u32) {
         (&mut hlsl.unbounded_tables, flags & 0x10_0000),
         (&mut hlsl.child_effect, effect_flags & 0x1),
         (&mut hlsl.slow_effect, effect_flags & 0x2),
-        (&mut hlsl.root_signature_1_0, effect_flags & 0x10),
     ];
     switches.into_iter().for_each(|(switch, bit)| *switch = bit != 0);
+    if effect_flags & 0x10 != 0 {
+        hlsl.root_signature_version = Version::V1_0;
+    }
     hlsl.flow_control = match flags & 0x600 {
         0x200 => FlowControl::Avoid,
         0x400 => FlowControl::Prefer,

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use dxshade::container::{Container, SignatureEntry, Tag};
+use dxshade::container::{Container, Signature, SignatureEntry, Tag};
 use dxshade::reflection::{BindPoint, Features, Statistics};
 use dxshade::{Dimension, Reflection};
 
@@ -110,12 +110,17 @@ const DIMENSIONS: [Dimension; 12] = {
 impl Shader {
     fn new(code: &[u8]) -> dxshade::Result<Self> {
         let (container, mut reflection) = (Container::parse(code)?, dxshade::reflect(code, &Default::default())?);
+        let signature = |which| container.signature(which).map(|entries| entries.iter().map(parameter).collect());
         Ok(Self {
             statistics: reflection.statistics.unwrap_or_default(),
             creator: reflection.creator.as_deref().map(Name::new),
             buffers: variables::buffers(std::mem::take(&mut reflection.constant_buffers)),
             names: reflection.bind_points.iter().map(|point| Name::new(&point.name)).collect(),
-            signatures: container.signatures()?.map(|entries| entries.iter().map(parameter).collect()),
+            signatures: [
+                signature(Signature::Input)?,
+                signature(Signature::Output)?,
+                signature(Signature::PatchConstant)?,
+            ],
             feature_level: feature_level(&reflection, &container),
             reflection,
         })

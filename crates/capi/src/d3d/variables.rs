@@ -83,7 +83,7 @@ struct TypeData {
 /// Variables point back to their buffers, so the result must never be resized.
 pub(super) fn buffers(all: Vec<source::ConstantBuffer>) -> Vec<Buffer> {
     let mut buffers = Vec::<Buffer>::with_capacity(all.len());
-    for source::ConstantBuffer { name, kind, size, user_packed, variables } in all {
+    for source::ConstantBuffer { name, kind, size, user_packed, variables, .. } in all {
         let buffer = buffers.as_ptr().wrapping_add(buffers.len());
         let variable = |source: source::Variable| {
             Object::new(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use dxshade::hlsl::Severity;
-use dxshade::{Compiler, Options, Output, Stage, Target};
+use dxshade::{Compiler, Options, Output, Target};
 use serde_json::json;
 
 use crate::batch::{self, Files, Job};
@@ -98,7 +98,7 @@ fn describe(compiled: &Output, target: Target) -> String {
     for (index, name) in compiled.binding_names.iter().enumerate() {
         description["bindings"][index]["name"] = json!(name);
     }
-    if target == Target::Msl && compiled.stage == Stage::Compute {
+    if target == Target::Msl && compiled.thread_group.is_some() {
         description["thread_group"] = json!(compiled.thread_group);
     }
     format!("{description:#}\n")

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use dxshade::container::{self, Checksum, ChecksumForm, Container, Part, Tag};
+use dxshade::container::{self, Checksum, Container, Part, Tag};
 
 use crate::output::{self, Content, Destination};
 use crate::{effect, input};
@@ -156,10 +156,10 @@ fn list(bytes: &[u8]) -> Result<String> {
     }
     let container = Container::parse(bytes)?;
     let checksum = match container.checksum() {
-        Checksum::Signed(ChecksumForm::Usual) => "right",
-        Checksum::Signed(ChecksumForm::Debug) => "right, in its debug form",
+        Checksum::Signed => "right",
+        Checksum::SignedForDebugging => "right, in its debug form",
         Checksum::Unsigned => "none",
-        Checksum::Wrong => "wrong",
+        _ => "wrong",
     };
     let mut text = format!("checksum: {checksum}\n  #  tag     offset      size\n");
     for (index, chunk) in container.chunks().iter().enumerate() {

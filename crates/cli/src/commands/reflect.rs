@@ -241,7 +241,7 @@ fn class_linkage(linkage: &ClassLinkage) -> Vec<Row> {
         .iter()
         .map(|instance| row!["instance", instance.name, format!("of class {}", instance.class)]);
     let slots = linkage.slots.iter().map(|slots| {
-        let classes: Vec<_> = slots.tables.iter().map(|&(class, _)| class).collect();
+        let classes: Vec<_> = slots.tables.iter().map(|table| table.class).collect();
         row!["slots", slots.count, format!("for classes {classes:?}")]
     });
     classes.chain(instances).chain(slots).collect()

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 use dxshade::container::{Container, Tag};
 use dxshade::hlsl::{Diagnostic, FlowControl, Severity};
-use dxshade::root_signature::RootSignature;
+use dxshade::root_signature::{RootSignature, Version};
 use dxshade::{Compiler, ListingOptions, Options, Place, Target};
 
 pub(crate) use self::switches::Switches;
@@ -83,7 +83,7 @@ fn run(switches: &Switches, compiler: &mut Compiler) -> Result<Option<String>> {
 fn describe(error: &anyhow::Error) -> String {
     match error.downcast_ref::<dxshade::Error>().filter(|_| error.chain().len() == 1) {
         Some(error) => match error.place() {
-            Some(Place::Text { file, line, column }) => {
+            Some(Place::Text { file, line, column, .. }) => {
                 format!("{file}({line},{column}): error {}: {}", error.code(), error.message())
             }
             _ => format!("error {error}"),
@@ -166,7 +166,9 @@ impl Job<'_> {
             _ => FlowControl::Automatic,
         };
         hlsl.unbounded_tables = switches.enable_unbounded_descriptor_tables;
-        hlsl.root_signature_1_0 = switches.force_rootsig_ver.as_deref() == Some("rootsig_1_0");
+        if switches.force_rootsig_ver.as_deref() == Some("rootsig_1_0") {
+            hlsl.root_signature_version = Version::V1_0;
+        }
         hlsl.child_effect = switches.child_effect;
         hlsl.slow_effect = switches.slow_effect;
         options

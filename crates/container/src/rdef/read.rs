@@ -156,6 +156,7 @@ impl Variables {
             size,
             user_packed: has(flags, bit::USER_PACKED),
             variables: table(record, (variables, count, self.sizes.variable), |record| self.variable(record))?,
+            ..Default::default()
         })
     }
 
@@ -180,6 +181,7 @@ impl Variables {
             default: default.transpose()?,
             textures,
             samplers,
+            ..Default::default()
         })
     }
 
@@ -216,6 +218,7 @@ impl Variables {
             interfaces: table(&record, (interfaces, interface_count, 4), |entry| {
                 entry.u32().and_then(|offset| self.shared_type(entry, offset))
             })?,
+            ..Default::default()
         };
         Ok(Type {
             name: (name != 0).then(|| self.name(&record, name)).transpose()?,
@@ -226,9 +229,10 @@ impl Variables {
             elements: elements.into(),
             members: table(&record, members, |record| {
                 let [name, ty, offset] = words(record)?;
-                Ok(Member { name: self.name(record, name)?, ty: self.shared_type(record, ty)?, offset })
+                Ok(Member::new(self.name(record, name)?, self.shared_type(record, ty)?, offset))
             })?,
             inheritance: (subtype | base_class | interface_count != 0).then(|| Box::new(inheritance)),
+            ..Default::default()
         })
     }
 }

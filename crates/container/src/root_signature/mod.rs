@@ -28,11 +28,15 @@ pub struct RootSignature {
 named_enum! {
     /// `D3D_ROOT_SIGNATURE_VERSION`. 1.1 adds [`DescriptorFlags`], and 1.2 [`SamplerFlags`].
     #[derive(Default)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
     #[non_exhaustive]
     pub enum Version {
+        #[cfg_attr(feature = "serde", serde(rename = "1.0"))]
         V1_0 = 1 => "1.0",
         #[default]
+        #[cfg_attr(feature = "serde", serde(rename = "1.1"))]
         V1_1 = 2 => "1.1",
+        #[cfg_attr(feature = "serde", serde(rename = "1.2"))]
         V1_2 = 3 => "1.2",
     }
 }
@@ -117,11 +121,19 @@ bitflags::bitflags! {
 
 /// One argument of a pipeline.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Parameter {
     /// Which stages see it.
     pub visibility: Visibility,
     /// What it supplies.
     pub kind: ParameterKind,
+}
+
+impl Parameter {
+    /// A parameter that these stages see.
+    pub const fn new(visibility: Visibility, kind: ParameterKind) -> Self {
+        Self { visibility, kind }
+    }
 }
 
 /// What a [`Parameter`] supplies.

@@ -243,7 +243,7 @@ impl<'a> Token<'a> {
     fn locate(self, error: Error) -> Error {
         let lines = self.through[..self.start].split('\n');
         let column = lines.clone().next_back().map_or(0, |line| line.chars().count()) + 1;
-        error.at(Place::Text { file: String::new(), line: lines.count() as u32, column: column as u32 })
+        error.at(Place::in_text(String::new(), lines.count() as u32, column as u32))
     }
 }
 

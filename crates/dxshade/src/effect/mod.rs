@@ -13,7 +13,7 @@
 
 mod compile;
 
-use dxshade_container::{Container, Format};
+use dxshade_container::Format;
 pub use dxshade_effect::is_effect;
 pub use dxshade_effect::model::{
     Buffer, Effect, Expression, Group, Index, Instance, Member, Number, Parameter, Pass, Shader, State, StateValue,
@@ -35,8 +35,8 @@ option_structs! {
 
 /// Reads a compiled effect of any version. Its shaders are not looked into.
 pub fn read(input: &[u8], options: &ReadOptions) -> Result<Effect> {
-    if Format::of(input) == Format::Container && !options.ignore_checksum {
-        Container::parse(input)?.verify_checksum()?;
+    if Format::of(input) == Format::Container {
+        crate::container::open(input, options.ignore_checksum)?;
     }
     dxshade_effect::read(input)
 }

@@ -7,7 +7,9 @@ use dxshade_container::rdef::{Binding, BindingKind, Rdef};
 use dxshade_container::signature::Kind;
 use dxshade_container::{Container, Tag};
 
-use super::{BindPoint, BufferKind, Class, ClassInstance, ClassLinkage, InterfaceSlots, Reflection, Statistics};
+use super::{
+    BindPoint, BufferKind, Class, ClassInstance, ClassLinkage, FunctionTable, InterfaceSlots, Reflection, Statistics,
+};
 use crate::root_signature::RootSignature;
 use crate::{Result, Stage};
 
@@ -108,7 +110,11 @@ fn class_linkage(linkage: Linkage<'_>) -> ClassLinkage {
     });
     let slots = linkage.slots.iter().map(|range| InterfaceSlots {
         count: range.count,
-        tables: range.choices.iter().map(|choice| (choice.class.into(), choice.table)).collect(),
+        tables: range
+            .choices
+            .iter()
+            .map(|choice| FunctionTable { class: choice.class.into(), number: choice.table })
+            .collect(),
     });
     ClassLinkage { classes: classes.collect(), instances: instances.collect(), slots: slots.collect() }
 }

@@ -46,16 +46,13 @@ option_structs! {
 /// ```
 pub fn reflect(input: &[u8], options: &ReflectOptions) -> Result<Reflection> {
     match Format::of(input) {
-        Format::Container => reflect_container(&Container::parse(input)?, options),
+        Format::Container => reflect_container(&crate::container::open(input, options.ignore_checksum)?, options),
         Format::Sm1 => direct3d9::reflect(input, options),
         other => Err(other.instead_of("Direct3D bytecode")),
     }
 }
 
 fn reflect_container(container: &Container<'_>, options: &ReflectOptions) -> Result<Reflection> {
-    if !options.ignore_checksum {
-        container.verify_checksum()?;
-    }
     if dxshade_dxil::is_dxil(container) {
         return dxil::reflect(container, options);
     }

@@ -303,8 +303,17 @@ results! {
     pub struct InterfaceSlots {
         /// More than 1 for an array.
         pub count: u32,
-        /// Each class that fits, as an index into [`ClassLinkage::classes`], with the function table that it selects.
-        pub tables: Vec<(usize, u32)>,
+        /// One for each class that fits.
+        pub tables: Vec<FunctionTable>,
+    }
+
+    /// The methods that a class gives to an interface slot.
+    #[derive(Copy, Eq)]
+    pub struct FunctionTable {
+        /// An index into [`ClassLinkage::classes`].
+        pub class: usize,
+        /// The number by which the code knows the table.
+        pub number: u32,
     }
 }
 

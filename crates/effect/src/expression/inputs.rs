@@ -26,8 +26,7 @@ fn described(ty: &Type) -> Arc<variables::Type> {
     let base = if ty.base == BaseType::Uint { BaseType::Int } else { ty.base };
     let (rows, columns) =
         if ty.class == TypeClass::Struct { (1, ty.components() / ty.count()) } else { (ty.rows, ty.columns) };
-    let members =
-        ty.members.iter().map(|it| variables::Member { name: it.name.clone(), ty: described(&it.ty), offset: 0 });
+    let members = ty.members.iter().map(|it| variables::Member::new(it.name.clone(), described(&it.ty), 0));
     let shape = variables::Type::numeric(ty.class, base, rows as u16, columns as u16);
     Arc::new(variables::Type { elements: ty.elements, members: members.collect(), ..shape })
 }

@@ -77,7 +77,7 @@ impl<'a> Lowered<'a> {
         let variables = self.classes.pointers.iter().map(|variable| self.pointer(variable)).collect();
         let (name, kind) = ("$ThisPointer".into(), BufferKind::InterfacePointers);
         let size = linkage.slot_count().next_multiple_of(ROW);
-        Some(Interfaces { linkage, pointers: ConstantBuffer { name, kind, size, variables, user_packed: false } })
+        Some(Interfaces { linkage, pointers: ConstantBuffer { name, kind, size, variables, ..Default::default() } })
     }
 
     fn instance(&self, b: &Builder, variable: &'a Variable<'a>, class: u16) -> Instance<'a> {

@@ -63,13 +63,14 @@ pub(super) fn buffer(
         size: buffer.size(),
         user_packed: buffer.members.iter().any(|member| member.variable.labels.pack_offset.is_some()),
         variables: variables.collect(),
+        ..Default::default()
     })
 }
 
 pub(super) fn structured_element(name: &str, element: Type, settings: &Settings) -> ConstantBuffer {
     let (size, ty) = (Packing::Tight.size(element), Describer::new(Packing::Tight, settings).describe(element));
     let variables = vec![described::Variable { name: "$Element".into(), ty, size, used: true, ..Default::default() }];
-    ConstantBuffer { name: name.into(), kind: BufferKind::ResourceElement, size, user_packed: false, variables }
+    ConstantBuffer { name: name.into(), kind: BufferKind::ResourceElement, size, variables, ..Default::default() }
 }
 
 /// A uniform as the constant table of Direct3D 9 has it, with its default as the registers of `set` hold that.
@@ -205,7 +206,7 @@ impl<'a> Describer<'a> {
             .filter(|(_, ty, _)| ty.contents().contains(Contents::NUMBERS) || self.packing == Packing::Tight)
             .collect();
         let members: Vec<_> = (members.into_iter())
-            .map(|(name, ty, offset)| described::Member { name: name.into(), ty: self.describe(ty), offset })
+            .map(|(name, ty, offset)| described::Member::new(name.into(), self.describe(ty), offset))
             .collect();
         // Direct3D 9's table counts only numbers.
         let count = |ty: &described::Type| u32::from(ty.rows) * u32::from(ty.columns) * ty.elements.max(1);
@@ -215,9 +216,9 @@ impl<'a> Describer<'a> {
         };
         let has_inheritance = structure.base.is_some() || !structure.interfaces.is_empty();
         let inheritance = (self.has_names && has_inheritance).then(|| Inheritance {
-            subtype: None,
             base_class: structure.base.map(|base| self.describe(Type::Struct(base))),
             interfaces: structure.interfaces.iter().map(|interface| interface_type(interface)).collect(),
+            ..Default::default()
         });
         described::Type {
             name: self.has_names.then(|| structure.name.into()),

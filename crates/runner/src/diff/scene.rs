@@ -123,7 +123,7 @@ impl<'a> Scene<'a> {
         let Some(linkage) = &shader.class_linkage else { return Ok(()) };
         let mut words = Vec::new();
         for (number, slots) in linkage.slots.iter().flat_map(|slots| (0..slots.count).map(move |_| slots)).enumerate() {
-            let mut tables = slots.tables.clone();
+            let mut tables: Vec<_> = slots.tables.iter().map(|table| (table.class, table.number)).collect();
             tables.sort_by_key(|&(class, _)| &linkage.classes[class].name);
             let (class, table) =
                 tables.get((number + self.data.round) % tables.len().max(1)).copied().unwrap_or_default();

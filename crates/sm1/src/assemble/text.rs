@@ -178,6 +178,6 @@ impl<'a> Text<'a> {
         let mut lines = self.bytes[start..self.position].rsplit(|&byte| byte == b'\n');
         let column = lines.next().map_or(0, <[u8]>::len) as u32 + 1;
         let line = first_line.saturating_add(lines.count() as u32);
-        error.at(Place::Text { file: String::from_utf8_lossy(file).into_owned(), line, column })
+        error.at(Place::in_text(String::from_utf8_lossy(file).into_owned(), line, column))
     }
 }

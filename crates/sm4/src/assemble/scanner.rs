@@ -40,7 +40,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn place_of(&self, position: usize) -> Place {
         let before = &self.text[..position];
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        Place::Text { file: String::new(), line: before.matches('\n').count() as u32 + 1, column: column as u32 }
+        Place::in_text(String::new(), before.matches('\n').count() as u32 + 1, column as u32)
     }
 
     /// The error for finding anything but `wanted` here.

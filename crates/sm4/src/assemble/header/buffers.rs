@@ -26,8 +26,8 @@ pub(super) fn read(text: &mut Scanner<'_>) -> Result<Vec<ConstantBuffer>> {
             name: title.rest().trim().to_owned(),
             kind,
             size,
-            user_packed: false,
             variables,
+            ..Default::default()
         });
     }
 }
@@ -100,7 +100,7 @@ impl Reader {
         let (interface_pointer, ty) = (ty.class == TypeClass::InterfacePointer, Arc::new(ty));
         match self.open.last_mut() {
             Some(parent) if parent.members.len() == MAX_ROWS => return Err(errors::too_many("members", MAX_ROWS)),
-            Some(parent) => parent.members.push(Member { name, ty, offset }),
+            Some(parent) => parent.members.push(Member::new(name, ty, offset)),
             None => {
                 let (size, used) = (line.measure("Size:")?.unwrap_or(0), !line.accept("[unused]"));
                 self.variables.push(Variable {
