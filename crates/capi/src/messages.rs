@@ -63,10 +63,10 @@ impl From<dxshade::Error> for Failure {
     }
 }
 
-/// Of all that a target cannot express, FXC and vkd3d call these not implemented, and the rest wrong: recursion, a
-/// store to another thread's groupshared memory, and a kind of profile.
+/// Of all that a target cannot express, FXC and vkd3d call these not implemented, and the rest wrong: recursion, an
+/// instruction that the profile lacks, a store to another thread's groupshared memory, and a kind of profile.
 pub(crate) fn is_not_implemented(error: &dxshade::Error) -> bool {
-    error.kind() == ErrorKind::Unsupported && [3500, 4584, 6201].contains(&error.code().number())
+    error.kind() == ErrorKind::Unsupported && [3309, 3500, 4532, 4584, 6201].contains(&error.code().number())
 }
 
 /// An argument that may not be null.

@@ -9,6 +9,9 @@ use crate::limits;
 use crate::preprocess::{Pragma, Preprocessed, WarningRule};
 use crate::source::{Sources, Span};
 
+/// FXC has no warning from here on.
+const FIRST_OWN_NUMBER: u16 = 7000;
+
 /// The index of a token among those that the preprocessor gave. It orders places across files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct At(pub u32);
@@ -186,7 +189,9 @@ impl Log {
                 match warning_rule(&source.pragmas, code.number(), fault.at) {
                     WarningRule::Disable => continue,
                     WarningRule::Once if diagnostics.iter().any(|earlier| earlier.code() == code) => continue,
-                    rule if rule == WarningRule::Error || warnings_are_errors => severity = Severity::Error,
+                    WarningRule::Error => severity = Severity::Error,
+                    // A build that passes with FXC must not fail for a warning that only we give.
+                    _ if warnings_are_errors && code.number() < FIRST_OWN_NUMBER => severity = Severity::Error,
                     _ => {}
                 }
             }

@@ -97,8 +97,14 @@ impl<'a> Lexer<'a> {
     pub(crate) fn next_on_line(&mut self, names: &mut Names<'a>) -> Token {
         match self.peek_on_line() {
             0 | b'\n' => self.finish(self.offset, Kind::EndOfLine, Name::EMPTY),
+            b'/' if self.at_open_comment() => self.finish(self.offset, Kind::EndOfLine, Name::EMPTY),
             _ => self.token(names),
         }
+    }
+
+    /// After blanks have been skipped, a comment that is still there has no end.
+    fn at_open_comment(&self) -> bool {
+        self.rest().starts_with(b"/*")
     }
 
     /// Skips the rest of the line, and returns it.
@@ -109,7 +115,7 @@ impl<'a> Lexer<'a> {
             match self.peek_on_line() {
                 0 | b'\n' => return &self.text[start..end],
                 b'"' => drop(self.quoted(b'"')),
-                b'/' if self.peek(1) == b'*' => self.offset = self.text.len(),
+                b'/' if self.at_open_comment() => return &self.text[start..end],
                 _ => {
                     self.offset += 1;
                     self.skip_while(|byte| !matches!(byte, b'\n' | b'"' | b'/' | b'\\'));
@@ -123,7 +129,7 @@ impl<'a> Lexer<'a> {
     pub(crate) fn skip_to_directive(&mut self) -> bool {
         loop {
             self.rest_of_line();
-            if self.peek(0) == 0 {
+            if self.peek(0) != b'\n' {
                 return false;
             }
             self.offset += 1;
@@ -150,7 +156,7 @@ impl<'a> Lexer<'a> {
                 let (name, kind) = names.word(&self.text[start..self.offset]);
                 return self.finish(start, kind, name);
             }
-            b'/' if self.peek(1) == b'*' => {
+            b'/' if self.at_open_comment() => {
                 self.offset = self.text.len();
                 return self.finish(start, Kind::OpenComment, Name::EMPTY);
             }

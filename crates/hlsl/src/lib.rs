@@ -205,7 +205,7 @@ impl FrontEnd {
 fn analyse<'a>(tokens: &mut Preprocessed<'a>, settings: &Settings, log: &mut Log) -> Option<program::Program<'a>> {
     let items = parse::parse(tokens, log);
     let mut checked = Log::default();
-    let program = check::check(items, &mut tokens.names, settings, &mut checked);
+    let program = check::check(items, tokens, settings, &mut checked);
     log.merge(checked, log.first_error());
     (!log.has_errors()).then_some(program)
 }

@@ -20,6 +20,8 @@ pub(crate) struct Program<'a> {
     pub functions: Vec<&'a Function<'a>>,
     pub structures: Vec<&'a Struct<'a>>,
     pub shaders: Vec<Compile<'a>>,
+    /// The `c` registers that `#pragma def` keeps from the uniforms.
+    pub defined_constants: Vec<u32>,
     /// One more than the highest [`Variable::number`].
     pub variables: u32,
 }
@@ -62,6 +64,8 @@ pub(crate) struct Variable<'a> {
     pub name: &'a str,
     pub at: At,
     pub ty: Type<'a>,
+    /// What reflection calls its type, or the element of its arrays or its buffer, if the source gave that a name.
+    pub alias: Option<&'a str>,
     pub modifiers: Modifiers,
     pub storage: Storage<'a>,
     pub labels: Labels<'a>,

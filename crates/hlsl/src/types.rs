@@ -260,6 +260,8 @@ pub(crate) struct Field<'a> {
     pub name: Name,
     pub text: &'a str,
     pub ty: Type<'a>,
+    /// See [`Variable::alias`](crate::program::Variable::alias).
+    pub alias: Option<&'a str>,
     pub modifiers: Modifiers,
     pub semantic: Option<Semantic<'a>>,
     /// The index of its first component in the structure.
@@ -367,6 +369,11 @@ impl<'a> Type<'a> {
 
     pub(crate) fn has_objects(self) -> bool {
         self.contents().intersects(Contents::OBJECTS | Contents::INTERFACES)
+    }
+
+    /// Before Shader Model 5, nothing of such a type can be bound.
+    pub(crate) fn is_structure_with_objects(self) -> bool {
+        matches!(self.innermost().0, Self::Struct(_)) && self.contents().contains(Contents::OBJECTS)
     }
 
     /// Whether it is a geometry shader's stream, or holds nothing else.

@@ -28,15 +28,16 @@ fn a_call_needs_no_table_where_only_one_class_fits() {
 
 #[test]
 fn known_instances_need_no_slots() {
+    let classes = "interface I { float f(); }; class A : I { float a; float f() { return a; } }; A one, more[2];";
     let listing =
-        listing(&pixel_shader(CLASSES, "I both[2] = { one, more[1] }; a = both[0].f() + both[1].f()"), "ps_4_0");
+        listing(&pixel_shader(classes, "I both[2] = { one, more[1] }; a = both[0].f() + both[1].f()"), "ps_4_0");
     assert!(!listing.contains("interface"), "{listing}");
 }
 
 #[test]
 fn what_cannot_be_linked_is_refused() {
     let cases = [
-        ("ps_4_0", "", "a = each[0].f()", "X3544"),
+        ("ps_5_1", "", "a = each[0].f()", "X3544"),
         ("ps_5_0", "interface K { float h(); }; K k;", "a = k.h()", "X3545"),
         ("ps_5_0", "", "a = each[i.x].f()", "X4603"),
         ("ps_5_0", "I many[254];", "a = many[0].f()", "E7032"),

@@ -10,7 +10,9 @@ use std::io;
 use dxshade::hlsl::{Hlsl, IncludeRequest, IncludedFile, Includes};
 use dxshade::{Compiler, ErrorKind, ListingOptions, Options, Target};
 
-const FILES: [(&str, &str); 3] = [
+const FILES: [(&str, &str); 5] = [
+    ("open_comment.h", "#include \"open_call.h\"/*"),
+    ("open_call.h", "JOIN(pa"),
     ("once.h", "#pragma once\nstatic float once = 1;"),
     ("broken.h", "#define USE(x) x + missing\n\nfloat wrong = nothing;"),
     ("cycle.h", "#include \"cycle.h\""),
@@ -53,6 +55,20 @@ fn assert_lists(listing: &str, lines: &[&str]) {
 
 fn pixel_shader(globals: &str, body: &str) -> String {
     format!("{globals}\nfloat4 main(float4 a : A, nointerpolation int4 i : I) : SV_Target {{ {body}; return a; }}")
+}
+
+#[test]
+fn a_call_may_end_in_a_later_file_but_a_comment_may_not() {
+    let (source, options) = ("#define JOIN(a, b) a ## b\n#include \"open_comment.h\"\n, ss)", options("ps_5_0"));
+    assert!(dxshade::preprocess(source.as_bytes(), &options.hlsl).unwrap().text.ends_with("pass\n"));
+    assert_eq!(messages(source, &options)[0], "open_comment.h(1,23): error X1001");
+}
+
+#[test]
+fn a_warning_that_fxc_lacks_is_never_an_error() {
+    let mut options = options("ps_5_0");
+    options.hlsl.warnings_are_errors = true;
+    assert_eq!(messages(&pixel_shader("", "abort()"), &options), ["a.hlsl(2,69): warning E7091"]);
 }
 
 #[test]

@@ -63,6 +63,16 @@ fn verdicts_are_those_of_fxc() {
         ("float4 v[4];", "a = v[(i.x & 3) + 5]", "X3504"),
         ("double2 d;", "a = (float)d[i.x]", "X3512"),
         ("", "a = (float)asdouble(0, 1u)", "X3543"),
+        ("", "float3x1 column = (float3x1)a", "E7034"),
+        ("", "float1x3 row = (float1x3)a; float4x1 column = a", ""),
+        ("static const half h = 1;", "", "X3650"),
+        ("half h[2];", "static half g = 1", ""),
+        ("Texture2D t : register(ps, t1) : register(t2);", "", "X4017"),
+        ("Texture2D t : register(ps, t1) : register(t1) : register(vs, t2);", "a = t.Load(0)", ""),
+        ("Texture2D t : register(ps[5], t1);", "a = t.Load(0)", "X3530"),
+        ("Texture2D t; cbuffer C { sampler s : packoffset(c1); }", "a = t.Sample(s, 0)", "X4509"),
+        ("#pragma def(vs_2_0, c5, 1, 2, 3, 4)", "", "X3589"),
+        ("", "printf(\"%f\", a)", "X3013"),
         ("Texture2D t;", "Texture2D local = t; a = (true ? t : local).Load(0)", "X3020"),
     ];
     for (globals, body, code) in cases {
@@ -135,4 +145,65 @@ fn a_conservative_depth_needs_the_position_at_the_centroid() {
     };
     assert!(compile("centroid").is_ok());
     assert!(compile("").unwrap_err().message().contains("centroid"));
+}
+
+#[test]
+fn earlier_models_refuse_what_fxc_refuses_there() {
+    let cases = [
+        ("ps_4_1", "struct { float x; string s; } u;", "", "X3090"),
+        ("ps_4_1", "struct S { Texture2D t; }; Texture2D t;", "S local = { t }", ""),
+        ("ps_3_0", "half h;", "", "X3650"),
+        ("ps_3_0", "Texture2D t;", "uint2 size = t.Length", "X4532"),
+        ("ps_3_0", "float u : register(ps, c1) : register(c2);", "a = u", "X4017"),
+        ("ps_3_0", "", "if (false) printf(\"never\")", ""),
+        ("ps_3_0", "", "errorf(\"always\")", "X3693"),
+        ("ps_4_0_level_9_1", "", "abort()", "X3692"),
+    ];
+    for (profile, globals, body, code) in cases {
+        let source = format!("{globals} float4 main(float4 a : TEXCOORD) : SV_Target {{ {body}; return a; }}");
+        assert_eq!(verdict(&source, profile), code, "{source}");
+    }
+}
+
+#[test]
+fn a_patch_function_is_not_the_entry_point_and_has_no_uniforms() {
+    let shader = |parameter: &str, name: &str| {
+        format!(
+            r#"struct P {{ float edges[2] : SV_TessFactor; }}; P patch({parameter}) {{ return (P)1; }}
+            [domain("isoline")] [outputcontrolpoints(3)] [partitioning("integer")] [outputtopology("point")]
+            [patchconstantfunc("{name}")] float4 main() : A {{ return 0; }}"#
+        )
+    };
+    assert_eq!(verdict(&shader("", "patch"), "hs_5_0"), "");
+    assert_eq!(verdict(&shader("", "main"), "hs_5_0"), "X3500");
+    assert_eq!(verdict(&shader("uniform float u", "patch"), "hs_5_0"), "E7035");
+}
+
+#[test]
+fn the_last_register_that_applies_places_a_uniform() {
+    for (labels, offset) in
+        [("register(c2) : register(ps, c1)", 16), ("register(ps, c1) : register(c2)", 32), ("register(ps[5], c1)", 0)]
+    {
+        let listing = listing(&pixel_shader(&format!("float u : {labels};"), "a = u"), "ps_5_0");
+        assert_lists(&listing, &[&format!("u; // Offset: {offset} ")]);
+    }
+}
+
+#[test]
+fn pragma_def_keeps_its_register_from_the_uniforms_of_its_profile() {
+    let source = "#pragma def(vs_2_0, c0, 1, 2, 3, 4)\nfloat4 u; float4 main() : POSITION { return u; }";
+    assert_lists(&listing(source, "vs_2_0"), &["// u c1 1"]);
+    assert_lists(&listing(source, "vs_3_0"), &["// u c0 1"]);
+}
+
+#[test]
+fn reflection_names_a_type_as_the_source_does() {
+    let globals = "typedef float4 V; typedef V W; typedef int Pair[2]; typedef struct { V x; } T;
+        W w[2]; Pair p; T t; vector<float, 3> v; StructuredBuffer<V> b;";
+    let code = dxshade::compile(pixel_shader(globals, "a = w[0] + b[0]").as_bytes(), &options("ps_5_0")).unwrap().code;
+    let reflection = dxshade::reflect(&code, &Default::default()).unwrap();
+    let variables = reflection.constant_buffers.iter().flat_map(|buffer| &buffer.variables);
+    let types = variables.flat_map(|it| std::iter::once(&it.ty).chain(it.ty.members.iter().map(|member| &member.ty)));
+    let names: Vec<_> = types.filter_map(|ty| ty.name.as_deref()).collect();
+    assert_eq!(names, ["W", "int", "T", "V", "<anonymous>", "V"]);
 }

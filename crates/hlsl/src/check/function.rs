@@ -3,12 +3,13 @@
 use std::cell::Cell;
 
 use super::scope::Symbol;
+use super::type_name::Declared;
 use super::variable::forbid;
 use super::{Body, Checker, messages};
 use crate::diagnostics::Result;
 use crate::names::Name;
 use crate::program::{Attribute, Definition, Direction, Function, Labels, Storage, Variable};
-use crate::syntax::{self, Modifiers, Word};
+use crate::syntax::{self, Modifiers};
 use crate::types::{Contents, Struct, Type};
 
 /// A function, and the variables of the declaration that was just read.
@@ -80,7 +81,7 @@ impl<'a> Checker<'a, '_> {
             return Err(messages::buffer_as_result(syntax.body.and_then(<[_]>::last).map_or(at, |last| last.at)));
         }
         let ty = self.stored_type(declared.ty);
-        let result = self.new_variable(text, at, ty, declared.modifiers, Storage::Local, labels);
+        let result = self.new_variable(text, at, Declared { ty, ..declared }, Storage::Local, labels);
         let parameters = self.map(syntax.parameters, Self::parameter)?;
         let has_default = |parameter: &&&Variable| parameter.initializer.get().is_some();
         if let Some(bare) = parameters.iter().skip_while(|it| !has_default(it)).find(|it| !has_default(it)) {
@@ -124,7 +125,7 @@ impl<'a> Checker<'a, '_> {
         };
         let labels = self.labels(declarator.labels, None)?;
         self.check_modifiers(at, ty, modifiers)?;
-        let variable = self.new_variable(name, at, ty, modifiers, Storage::Local, labels);
+        let variable = self.new_variable(name, at, Declared { ty, ..declared }, Storage::Local, labels);
         if let Some(default) = declarator.initializer {
             if direction != Direction::In {
                 return Err(messages::output_with_default(at, name));
@@ -164,14 +165,8 @@ impl<'a> Checker<'a, '_> {
             return Err(messages::redefined(syntax.name.at, function.text));
         }
         let this = owner.filter(|_| function.is_method).map(|owner| {
-            self.new_variable(
-                "this",
-                function.at,
-                Type::Struct(owner),
-                Modifiers::INOUT,
-                Storage::Local,
-                Labels::default(),
-            )
+            let declared = Declared { modifiers: Modifiers::INOUT, ..Declared::plain(Type::Struct(owner)) };
+            self.new_variable("this", function.at, declared, Storage::Local, Labels::default())
         });
         let outer = self.body.replace(Body { function, owner, this, innermost: None, in_loop: false });
         let (body, usage) = self.recording(|checker| {
@@ -181,8 +176,7 @@ impl<'a> Checker<'a, '_> {
                     checker.bind(name, Symbol::Variable(this));
                 }
                 for (&variable, parameter) in parameters.iter().zip(syntax.parameters) {
-                    let word: Word = parameter.declarator.name;
-                    let declared = checker.declare(word, Symbol::Variable(variable));
+                    let declared = checker.declare(parameter.declarator.name, Symbol::Variable(variable));
                     checker.report(declared);
                 }
                 checker.collect(|checker| statements.iter().for_each(|statement| checker.statement(statement)))

@@ -128,7 +128,12 @@ impl<'a> Checker<'a, '_> {
         let mut parameters = [input(Type::Void); MOST_PARAMETERS];
         if intrinsic == Intrinsic::Message {
             let has_format = matches!(arguments.first()?.kind, ExprKind::String(_));
-            return has_format.then_some(Match { intrinsic, parameters, result: Type::Void });
+            let is_scalar = |value: &&Expr| value.ty.numeric().is_some_and(|numeric| numeric.count() == 1);
+            return (has_format && arguments[1..].iter().all(is_scalar)).then_some(Match {
+                intrinsic,
+                parameters,
+                result: Type::Void,
+            });
         }
         (signature.parameters.len() == arguments.len()).then_some(())?;
         let is_word =

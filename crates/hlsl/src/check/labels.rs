@@ -1,5 +1,6 @@
 //! Semantics, `register` and `packoffset`.
 
+use bumpalo::collections::Vec as ArenaVec;
 use dxshade_base::d3d::{RegisterClass, Stage};
 
 use super::{Checker, messages};
@@ -14,7 +15,7 @@ impl<'a> Checker<'a, '_> {
     /// `member` is the type of what is labelled, if that is a variable of a buffer.
     pub(super) fn labels(&mut self, syntax: &[Label<'a>], member: Option<Type<'a>>) -> Result<Labels<'a>> {
         let mut labels = Labels::default();
-        let mut registers: Vec<(&str, Reservation)> = Vec::new();
+        let mut registers = ArenaVec::<(&str, Reservation)>::new_in(self.arena);
         for &label in syntax {
             match label {
                 Label::Semantic(word) => labels.semantic = Some(split_semantic(word.at, self.text(word.name))),
@@ -43,20 +44,23 @@ impl<'a> Checker<'a, '_> {
         Ok(labels)
     }
 
-    /// The reservations for this profile or its stage. Those for no profile count unless the stage has its own.
+    /// The reservations for this profile, for its stage or for none.
     fn applicable(&self, registers: &[(&str, Reservation)]) -> &'a [Reservation] {
         let profile = self.settings.profile;
         if profile.at_least(5, 1) && registers.iter().all(|(target, _)| !target.is_empty()) {
             // FXC takes the first here, whatever profile it names.
             return self.arena.alloc([registers[0].1]);
         }
-        let is_ours = |target: &str| target == profile.stage.name() || Profile::from_name(target) == Some(profile);
-        let has_own = |letter| registers.iter().any(|&(target, other)| is_ours(target) && other.letter == letter);
-        let chosen =
-            registers.iter().filter(|(target, it)| is_ours(target) || target.is_empty() && !has_own(it.letter));
-        let mut chosen: Vec<_> = chosen.map(|&(_, reservation)| reservation).collect();
-        chosen.dedup();
-        self.arena.alloc_slice_copy(&chosen)
+        let mut chosen = ArenaVec::with_capacity_in(registers.len(), self.arena);
+        for &(target, new) in registers {
+            let applies =
+                target.is_empty() || target == profile.stage.name() || Profile::from_name(target) == Some(profile);
+            let is_settled = |old: &Reservation| *old == new || old.letter == new.letter && profile.at_least(5, 1);
+            if applies && !chosen.iter().any(is_settled) {
+                chosen.push(new);
+            }
+        }
+        chosen.into_bump_slice()
     }
 
     fn reservation(
@@ -117,9 +121,14 @@ impl<'a> Checker<'a, '_> {
         Ok(offset)
     }
 
-    /// Shader Model 5.1 refuses a register of the wrong kind even where nothing uses it.
+    /// Even where nothing uses a resource, two registers for it are refused, and in Shader Model 5.1 one of the wrong kind.
     pub(super) fn check_binding(&self, at: At, labels: Labels, class: Option<RegisterClass>) -> Result<()> {
-        let Some(class) = class.filter(|_| self.settings.profile.at_least(5, 1)) else { return Ok(()) };
+        let Some(class) = class else { return Ok(()) };
+        if labels.reservations.iter().filter(|it| it.letter == Reservation::letter_of(class)).count() > 1 {
+            return Err(messages::two_registers(at));
+        } else if !self.settings.profile.at_least(5, 1) {
+            return Ok(());
+        }
         let is_wrong = |it: &Reservation| it.letter != Reservation::letter_of(class) || it.index == u32::MAX;
         if labels.pack_offset.is_some() || labels.reservations.iter().any(is_wrong) {
             return Err(messages::wrong_binding(at, Reservation::letter_of(class).into()));

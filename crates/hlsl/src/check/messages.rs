@@ -1,6 +1,7 @@
 //! The checker's messages, by FXC's numbers.
 
 use crate::limits::{COMPONENTS, TYPE_NESTING};
+use crate::profile::Profile;
 use crate::types::{Numeric, Type};
 
 crate::diagnostics::messages! {
@@ -81,6 +82,7 @@ crate::diagnostics::messages! {
     Invalid X 3087 no_methods(ty: Type) "`{ty}` has no methods";
     Invalid X 3088 no_method(ty: Type, name: &str) "`{ty}` has no method `{name}`";
     Invalid X 3089 unknown_register_profile(name: &str) "`{name}` is no profile or stage";
+    Invalid X 3090 object_in_structure(name: &str, profile: Profile) "`{name}` is a structure with objects in it, which {profile} cannot bind";
     Invalid X 3091 packoffset_outside_buffer() "only a variable of a `cbuffer` or `tbuffer` can have a `packoffset`";
     Invalid X 3092 negated_unsigned() "the negative of an unsigned value is unsigned too";
     Invalid X 3094 base_not_struct() "a base must be a structure, class or interface";
@@ -115,13 +117,15 @@ crate::diagnostics::messages! {
     Invalid X 3543 literal_words() "`asdouble` takes `uint`s: write the suffix `u`";
     Invalid X 3549 atomic_on_view() "only groupshared memory and UAVs can be changed atomically";
     Invalid X 3554 unknown_attribute(name: &str) "attribute `{name}` means nothing here";
+    Invalid X 3589 defined_constant() "`#pragma def` needs Shader Model 1 to 3, or compatibility mode (/Gec)";
     Invalid X 3591 space_without_register() "`register` takes a register, and then perhaps `spaceN`";
     Invalid X 3591 wrong_binding(letter: char) "this needs a `{letter}` register and its number";
     Invalid X 3594 buffer_needs_struct() "`ConstantBuffer` and `TextureBuffer` take a structure";
-    Invalid X 3650 half_uniform(name: &str) "uniform `{name}` can be `half` only in compatibility mode (/Gec)";
+    Invalid X 3650 half_global(name: &str) "global `{name}` can be `half` only in compatibility mode (/Gec)";
     Invalid X 3679 coherent_without_uav() "only an unordered access view can be `globallycoherent`";
     Invalid X 3683 element_holds_objects() "a resource's element cannot hold resources";
     Invalid X 3691 static_from_local(name: &str) "`{name}` is `static`, and cannot start from a local variable";
     Invalid X 3708 continue_in_switch() "`continue` cannot be used inside a `switch`";
     Invalid X 3721 space_needs_5_1() "register spaces need Shader Model 5.1";
+    Invalid X 4017 two_registers() "two registers of one kind apply to this profile";
 }

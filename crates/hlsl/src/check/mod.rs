@@ -23,12 +23,14 @@ use bumpalo::Bump;
 use dxshade_base::d3d::RegisterClass;
 
 use self::scope::Scopes;
-use crate::Settings;
+
 use crate::diagnostics::{At, Log, Result};
 use crate::names::{Name, Names};
+use crate::preprocess::{Pragma, Preprocessed};
 use crate::program::{Buffer, Expr, ExprKind, Function, Program, Statement, Usage, Variable};
 use crate::syntax::{self, Item};
 use crate::types::{Struct, Type};
+use crate::{Profile, Settings};
 
 pub(crate) struct Checker<'a, 'c> {
     arena: &'a Bump,
@@ -70,11 +72,21 @@ pub(crate) type Checked<'a> = Result<&'a Expr<'a>>;
 
 pub(crate) fn check<'a>(
     items: &'a [Item<'a>],
-    names: &mut Names<'a>,
+    source: &mut Preprocessed<'a>,
     settings: &Settings,
     log: &mut Log,
 ) -> Program<'a> {
-    Checker::of(items, names, settings, log).program
+    let mut program = Checker::of(items, &mut source.names, settings, log).program;
+    for &(at, pragma) in &source.pragmas {
+        let Pragma::Def { profile, register, .. } = pragma else { continue };
+        if !settings.profile.is_direct3d9() && !settings.backwards_compatible {
+            log.error(messages::defined_constant(at));
+        } else if Profile::from_name(profile) == Some(settings.profile) {
+            let number = register.strip_prefix(['c', 'C']).and_then(|digits| digits.parse::<u16>().ok());
+            program.defined_constants.extend(number.map(u32::from));
+        }
+    }
+    program
 }
 
 impl<'a, 'c> Checker<'a, 'c> {

@@ -89,7 +89,7 @@ impl<'a> Checker<'a, '_> {
         if syntax.is_typedef || syntax.ty.modifiers.contains(Modifiers::STATIC) {
             return self.declaration(syntax);
         }
-        let Declared { ty, modifiers, .. } = self.type_name(syntax.ty)?;
+        let Declared { ty, modifiers, alias, .. } = self.type_name(syntax.ty)?;
         for declarator in syntax.declarators {
             let Word { name, at } = declarator.name;
             let text = self.text(name);
@@ -110,7 +110,16 @@ impl<'a> Checker<'a, '_> {
             }
             let ty = self.sized_type(self.stored_type(ty), declarator)?;
             let semantic = self.labels(declarator.labels, None)?.semantic;
-            fields.push(Field { name, text, ty, modifiers, semantic, component: 0, offsets: Default::default() });
+            fields.push(Field {
+                name,
+                text,
+                ty,
+                alias,
+                modifiers,
+                semantic,
+                component: 0,
+                offsets: Default::default(),
+            });
         }
         Ok(())
     }

@@ -19,11 +19,13 @@ pub(super) struct Declared<'a> {
     pub modifiers: Modifiers,
     /// `ConstantBuffer` or `TextureBuffer`, if `ty` was the argument of one.
     pub wrapper: Option<ObjectKind>,
+    /// See [`Variable::alias`](crate::program::Variable::alias).
+    pub alias: Option<&'a str>,
 }
 
 impl<'a> Declared<'a> {
     pub(super) fn plain(ty: Type<'a>) -> Self {
-        Self { ty, modifiers: Modifiers::empty(), wrapper: None }
+        Self { ty, modifiers: Modifiers::empty(), wrapper: None, alias: None }
     }
 }
 
@@ -40,6 +42,7 @@ impl<'a> Checker<'a, '_> {
             return Err(messages::both_majorities(syntax.at));
         }
         declared.modifiers = stated;
+        declared.alias.take_if(|_| syntax.modifiers.contains(Modifiers::UNSIGNED));
         declared.ty = match declared.ty {
             Type::Numeric(numeric) => modify(numeric, syntax)?.into(),
             other => {
@@ -52,7 +55,7 @@ impl<'a> Checker<'a, '_> {
 
     fn unmodified_type(&mut self, syntax: &'a TypeName<'a>) -> Result<Declared<'a>> {
         let at = syntax.at;
-        Ok(Declared::plain(match syntax.kind {
+        let ty = match syntax.kind {
             TypeKind::Void => Type::Void,
             TypeKind::Named(name) | TypeKind::StructNamed(name) => {
                 let wants_struct = matches!(syntax.kind, TypeKind::StructNamed(_));
@@ -85,7 +88,9 @@ impl<'a> Checker<'a, '_> {
             TypeKind::Struct { kind, name, bases, members } => {
                 Type::Struct(self.structure(kind, name, bases, members)?)
             }
-        }))
+        };
+        let is_template = matches!(syntax.kind, TypeKind::Vector(Some(_)) | TypeKind::Matrix(Some(_)));
+        Ok(Declared { alias: is_template.then_some("<anonymous>"), ..Declared::plain(ty) })
     }
 
     fn scalar_type(&mut self, syntax: &'a TypeName<'a>) -> Result<Numeric> {
@@ -108,10 +113,10 @@ impl<'a> Checker<'a, '_> {
         element: Option<&'a TypeName<'a>>,
         count: Option<&'a syntax::Expr<'a>>,
     ) -> Result<Declared<'a>> {
-        let element = match element {
-            Some(element) => self.type_name(element)?.ty,
-            None if kind.is_typed() => Numeric::vector(Scalar::Float, 4).into(),
-            None => Type::Void,
+        let Declared { ty: element, alias, .. } = match element {
+            Some(element) => self.type_name(element)?,
+            None if kind.is_typed() => Declared::plain(Numeric::vector(Scalar::Float, 4).into()),
+            None => Declared::plain(Type::Void),
         };
         if kind.takes_element().0 {
             check_element(at, kind, element)?;
@@ -123,9 +128,12 @@ impl<'a> Checker<'a, '_> {
             ObjectKind::InputPatch => Declared::plain(check_size(at, element, count).map(|()| patch(Patch::Input))?),
             ObjectKind::OutputPatch => Declared::plain(check_size(at, element, count).map(|()| patch(Patch::Output))?),
             _ if kind.family() == Family::Wrapper => {
-                Declared { ty: element, modifiers: Modifiers::CONST, wrapper: Some(kind) }
+                Declared { ty: element, modifiers: Modifiers::CONST, wrapper: Some(kind), alias }
             }
-            _ => Declared::plain(Type::Object(self.arena.alloc(Object { kind, element, samples: count }))),
+            _ => Declared {
+                alias,
+                ..Declared::plain(Type::Object(self.arena.alloc(Object { kind, element, samples: count })))
+            },
         })
     }
 

@@ -7,7 +7,7 @@ use crate::diagnostics::{At, Result};
 use crate::objects::{Family, ObjectKind};
 use crate::program::{Expr, ExprKind, Labels, Statement, Storage, Variable};
 use crate::syntax::{self, Declaration, Declarator, Modifiers, Word};
-use crate::types::{Contents, Type};
+use crate::types::{Contents, Scalar, Type};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn declaration(&mut self, syntax: &'a Declaration<'a>) -> Result<()> {
@@ -32,22 +32,35 @@ impl<'a> Checker<'a, '_> {
 
     fn typedef(&mut self, declared: Declared<'a>, word: Word, declarator: &Declarator<'a>) -> Result<()> {
         let ty = self.sized_type(declared.ty, declarator)?;
-        self.declare(word, Symbol::Type(self.arena.alloc(Declared { ty, ..declared })))
+        let is_renamed = matches!(ty, Type::Numeric(_) | Type::Struct(_)) && declared.wrapper.is_none();
+        let alias = if is_renamed { Some(self.text(word.name)) } else { declared.alias };
+        self.declare(word, Symbol::Type(self.arena.alloc(Declared { ty, alias, ..declared })))
     }
 
     pub(super) fn new_variable(
         &mut self,
         name: &'a str,
         at: At,
-        ty: Type<'a>,
-        modifiers: Modifiers,
+        Declared { ty, modifiers, alias, .. }: Declared<'a>,
         storage: Storage<'a>,
         labels: Labels<'a>,
     ) -> &'a Variable<'a> {
         let number = self.program.variables;
         self.program.variables += 1;
         let (initializer, usage, is_written) = Default::default();
-        self.arena.alloc(Variable { number, name, at, ty, modifiers, storage, labels, initializer, usage, is_written })
+        self.arena.alloc(Variable {
+            number,
+            name,
+            at,
+            ty,
+            alias,
+            modifiers,
+            storage,
+            labels,
+            initializer,
+            usage,
+            is_written,
+        })
     }
 
     fn variable(
@@ -88,7 +101,7 @@ impl<'a> Checker<'a, '_> {
                 member
             }
             known => {
-                let variable = self.new_variable(name, at, ty, declared.modifiers, storage, labels);
+                let variable = self.new_variable(name, at, Declared { ty, ..declared }, storage, labels);
                 self.declare_variable(word, variable, known, starts_loop)?;
                 variable
             }
@@ -163,12 +176,12 @@ impl<'a> Checker<'a, '_> {
 
     fn check_variable_type(&self, word: Word, ty: Type, storage: Storage, modifiers: Modifiers) -> Result<()> {
         let (name, at, contents) = (self.text(word.name), word.at, ty.contents());
-        let bans_half = self.settings.profile.at_least(4, 0) && !self.settings.backwards_compatible;
+        let (profile, is_global) = (self.settings.profile, self.body.is_none());
+        let is_half = ty.numeric().is_some_and(|numeric| numeric.scalar == Scalar::Half);
         Err(match storage {
-            Storage::Uniform(_)
-                if bans_half && contents.contains(Contents::HALVES) && ty.innermost().0.numeric().is_some() =>
-            {
-                messages::half_uniform(at, name)
+            _ if is_half && is_global && !self.settings.backwards_compatible => messages::half_global(at, name),
+            Storage::Uniform(_) if ty.is_structure_with_objects() && !profile.at_least(5, 0) => {
+                messages::object_in_structure(at, name, profile)
             }
             Storage::Uniform(_) if ty.is_all_streams() => messages::global_stream(at, name),
             Storage::Static

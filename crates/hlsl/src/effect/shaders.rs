@@ -62,7 +62,7 @@ pub(super) fn compile_all<'a>(
     let mut compiled = Compiled::default();
     for (at, target) in targets(source).into_iter().filter(|&(_, target)| suits(target, version)) {
         let settings = back_end.select(target).map_err(|error| Fault { error, at })?;
-        let mut program = check(items, &mut source.names, &settings, log);
+        let mut program = check(items, source, &settings, log);
         if log.has_errors() {
             break;
         }

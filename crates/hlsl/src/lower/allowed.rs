@@ -31,7 +31,8 @@ impl Lowered<'_> {
             if let Some((what, is_for_pixels, model)) = need
                 && (is_for_pixels && profile.stage != Stage::Pixel || profile.model < model)
             {
-                return Err(messages::not_in_profile(At(inst.place), what, profile));
+                let fault = if inst.op == Op::Handle { messages::not_in_profile } else { messages::no_instruction };
+                return Err(fault(At(inst.place), what, profile));
             }
             if matches!(inst.op, Op::Sample | Op::SampleLevel | Op::SampleGradient) && inst.ty.scalar != Scalar::F32 {
                 return Err(messages::sampled_integers(At(inst.place)));

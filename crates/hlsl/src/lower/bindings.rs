@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use dxshade_base::IndexVec;
-use dxshade_base::d3d::{RegisterClass, Stage, SystemValue};
+use dxshade_base::d3d::{Dimension, RegisterClass, Stage, SystemValue};
+use dxshade_base::variables::{ConstantBuffer, Slots};
 use dxshade_container::classes::Interfaces;
 use dxshade_ir::options::UNBOUNDED;
 use dxshade_ir::{Builder, Io, Op, ResourceFlags, ResourceId};
@@ -12,6 +13,7 @@ use super::objects::Origin;
 use super::{Lowered, messages, reflect};
 use crate::Settings;
 use crate::diagnostics::{At, Result};
+use crate::objects::{Family, Object};
 use crate::program::{Reservation, Storage, Variable};
 use crate::syntax::Modifiers;
 use crate::types::Type;
@@ -95,12 +97,7 @@ impl<'a> Lowered<'a> {
                 Origin::Unset(at, name) => return Err(messages::never_written(at, name)),
                 Origin::Implied { variable, component } => (component_name(variable, component), None),
                 Origin::Object { variable, component, object } => {
-                    let name = component
-                        .map_or_else(|| variable.name.to_owned(), |component| component_name(variable, component));
-                    let is_structured = object.kind.dimension() == dxshade_base::d3d::Dimension::StructuredBuffer;
-                    let first = if component.is_some() { name.clone() } else { component_name(variable, 0) };
-                    let layout = is_structured.then(|| reflect::structured_element(&first, object.element, settings));
-                    (name, layout)
+                    describe_object(variable, component, object, settings)?
                 }
             };
             let interface = b.interface_mut();
@@ -202,6 +199,24 @@ impl<'a> Lowered<'a> {
     }
 }
 
+/// The name of a resource that is a component of a variable or its whole range, and the layout of its elements.
+fn describe_object(
+    variable: &Variable,
+    component: Option<u32>,
+    object: &Object,
+    settings: &Settings,
+) -> Result<(String, Option<ConstantBuffer>)> {
+    let is_alone = variable.ty.innermost().0.object().is_some();
+    if is_alone && object.kind.family() == Family::Sampler && variable.labels.pack_offset.is_some() {
+        return Err(messages::packed_sampler(variable.at, variable.name));
+    }
+    let layout = (object.kind.dimension() == Dimension::StructuredBuffer).then(|| {
+        let name = component_name(variable, component.unwrap_or(0));
+        reflect::structured_element(&name, object.element, variable.alias.filter(|_| is_alone), settings)
+    });
+    Ok((component.map_or_else(|| variable.name.to_owned(), |component| component_name(variable, component)), layout))
+}
+
 fn range_length(variable: &Variable) -> u32 {
     Some(variable.ty.innermost().1).filter(|&count| count > 0).unwrap_or(UNBOUNDED)
 }
@@ -220,17 +235,12 @@ impl<'a> Claim<'a> {
 
     /// The reservation for its class. One that is in use must have it, if it has any.
     fn reservation(&self) -> Result<Option<Reservation>> {
-        let mut own = self.reservations.iter().copied().filter(|it| it.letter == Reservation::letter_of(self.class));
-        match (own.next(), own.next()) {
-            _ if self.members.is_empty() => {
-                Ok(self.reservations.iter().copied().find(|it| it.letter == Reservation::letter_of(self.class)))
-            }
-            (Some(_), Some(_)) => Err(messages::two_registers(self.at, self.name)),
-            (None, _) if !self.reservations.is_empty() => {
-                Err(messages::wrong_register(self.at, self.name, Reservation::letter_of(self.class).into()))
-            }
-            (first, _) => Ok(first),
+        let letter = Reservation::letter_of(self.class);
+        let own = self.reservations.iter().copied().find(|it| it.letter == letter);
+        if own.is_none() && !self.members.is_empty() && !self.reservations.is_empty() {
+            return Err(messages::wrong_register(self.at, self.name, letter.into()));
         }
+        Ok(own)
     }
 
     /// Before Shader Model 5.1, samplers past the last one in use take no register.
@@ -318,13 +328,8 @@ fn is_register_used(b: &Builder, class: RegisterClass, register: u32) -> bool {
 }
 
 /// The registers of the objects in a uniform structure, up to the last in use.
-fn slots(
-    claims: &[Claim],
-    b: &Builder,
-    variable: &Variable,
-    class: RegisterClass,
-) -> Option<dxshade_base::variables::Slots> {
+fn slots(claims: &[Claim], b: &Builder, variable: &Variable, class: RegisterClass) -> Option<Slots> {
     let claim = claims.iter().find(|claim| claim.at == variable.at && claim.class == class)?;
     let &(id, distance) = claim.members.iter().max_by_key(|&&(_, distance)| distance)?;
-    Some(dxshade_base::variables::Slots { first: b.interface.resources[id].register - distance, count: distance + 1 })
+    Some(Slots { first: b.interface.resources[id].register - distance, count: distance + 1 })
 }

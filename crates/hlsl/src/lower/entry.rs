@@ -41,6 +41,9 @@ impl<'a> Lowerer<'a, '_> {
                 let (at, name) = attributes::text(entry, "patchconstantfunc").unwrap_or_default();
                 let (function, definition) =
                     find_function(program, name).ok_or_else(|| messages::no_patch_function(at, name))?;
+                if std::ptr::eq(function, entry) {
+                    return Err(messages::recursion(at, name));
+                }
                 self.pass_through(&mut phases[0], definition)?;
                 phases.push(self.plan(ir::Function::Patch, function, definition, Some(&phases[0]))?);
                 self.check_factors(function.at)?;

@@ -2,7 +2,7 @@
 
 use dxshade_ir::{Lane, Value};
 
-use super::Lowerer;
+use super::{Lowerer, messages};
 use crate::diagnostics::Result;
 use crate::program::{Constant, Expr, ExprKind};
 use crate::syntax::BinaryOp;
@@ -112,6 +112,9 @@ impl<'a> Lowerer<'a, '_> {
                     self.b.place = link.at.0;
                     self.binary(op, numeric(left.ty))?;
                 }
+                ExprKind::Convert(operand) if is_cut_to_column(operand.ty, link.ty) => {
+                    return Err(messages::truncation_to_column(link.at, operand.ty, link.ty));
+                }
                 ExprKind::Convert(operand) => self.convert(operand.ty, link.ty),
                 _ => {}
             }
@@ -160,6 +163,12 @@ impl<'a> Lowerer<'a, '_> {
         self.lanewise(ty, [Scalar::Bool, ty.scalar, ty.scalar], |this, [test, yes, no]| this.b.select(test, yes, no));
         Ok(())
     }
+}
+
+/// FXC's checker lets this conversion pass, but it has no code for it.
+fn is_cut_to_column(from: Type, to: Type) -> bool {
+    to.numeric().is_some_and(|to| to.rows > 1 && u32::from(to.count()) < from.components())
+        && !from.numeric().is_some_and(Numeric::is_matrix)
 }
 
 /// A type that the checker has found to be numeric.

@@ -9,7 +9,7 @@ use super::operator::{MULTIPLY, for_scalar};
 use super::place::Root;
 use super::stack::Operand;
 use super::{Lowerer, math, matrix, messages};
-use crate::diagnostics::Result;
+use crate::diagnostics::{At, Result};
 use crate::intrinsics::{Atomic, Intrinsic, Lanewise, Lookup};
 use crate::program::{Argument, Direction, Expr};
 use crate::syntax::BinaryOp;
@@ -27,10 +27,7 @@ impl<'a> Lowerer<'a, '_> {
             Intrinsic::Atomic(op) => return self.interlocked(op, arguments),
             Intrinsic::Tex(dimension, lookup) => return self.legacy_sample(call, dimension, lookup, arguments),
             Intrinsic::Evaluate(evaluation) => return self.evaluate_attribute(call, evaluation, arguments),
-            // Only a debug layer shows these.
-            Intrinsic::Message | Intrinsic::Abort => {
-                return arguments.iter().try_for_each(|it| self.discard_value(it.value));
-            }
+            Intrinsic::Message | Intrinsic::Abort => return self.debug_call(call.at, intrinsic, arguments),
             _ => {}
         }
         let (start, targets) = (self.stack.len(), self.targets.len());
@@ -43,6 +40,16 @@ impl<'a> Lowerer<'a, '_> {
         self.b.place = call.at.0;
         self.push_results(call, intrinsic, arguments, start)?;
         self.finish_call(call, arguments, start, targets)
+    }
+
+    /// `printf`, `errorf` or `abort`, which only the reference rasterizer's debug layer carries out.
+    fn debug_call(&mut self, at: At, intrinsic: Intrinsic, arguments: &'a [Argument<'a>]) -> Result<()> {
+        if self.settings.profile.has_direct3d9_code() {
+            let fault = if intrinsic == Intrinsic::Abort { messages::no_aborts } else { messages::no_messages };
+            return Err(fault(at, self.settings.profile));
+        }
+        self.log.warn(messages::debug_call_dropped(at));
+        arguments.iter().try_for_each(|argument| self.discard_value(argument.value))
     }
 
     /// Ends a call of something built in, which has pushed its result and then its outputs.
@@ -226,7 +233,7 @@ impl<'a> Lowerer<'a, '_> {
                 let count = b.builtin(Builtin::RasterizerSampleCount);
                 b.sample_position(count, x)
             }
-            _ => return Err(messages::not_in_profile(self.at(), "`noise`", self.settings.profile)),
+            _ => return Err(messages::no_instruction(self.at(), "`noise`", self.settings.profile)),
         })
     }
 

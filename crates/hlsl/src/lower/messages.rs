@@ -12,8 +12,12 @@ crate::diagnostics::messages! {
     Limit E 7032 too_many_slots(most: u32) "a shader has at most {most} interface slots";
     Invalid E 7033 object_as_output(name: &str) "`{name}` is an object, and cannot be a shader's output";
 
+    Invalid E 7034 truncation_to_column(from: Type, to: Type) "`{from}` cannot be cut down to the column `{to}`: convert it to a vector first";
+    Invalid E 7035 uniform_of_patch(name: &str) "`{name}` cannot be `uniform`: make it a global";
+    Invalid E 7091 debug_call_dropped() "`printf`, `errorf` and `abort` are left out of the code";
     Invalid X 3084 attribute_missing(entry: &str, form: &str) "`{entry}` needs the attribute [{form}]";
     Invalid X 3084 attribute_argument(name: &str) "`{name}` cannot take these arguments";
+    Invalid X 3090 object_in_structure(name: &str, profile: Profile) "`{name}` is a structure with objects in it, which {profile} cannot bind";
     Unsupported X 3500 recursion(name: &str) "`{name}` calls itself, which no shader can";
     Invalid X 3500 not_addressable() "this cannot be written through an index that is not known at compile time";
     Invalid X 3500 output_parameter(name: &str, profile: Profile) "`{name}` cannot be an output of this {profile} function";
@@ -70,6 +74,8 @@ crate::diagnostics::messages! {
     Invalid X 3682 attribute_side_effects() "an attribute's arguments cannot have side effects";
     Invalid X 3684 double_remainder() "`%` does not work on doubles";
     Invalid X 3687 double_in_signature(name: &str) "`{name}` is a double, and cannot be a shader's input or output";
+    Invalid X 3692 no_aborts(profile: Profile) "{profile} has no `abort`";
+    Invalid X 3693 no_messages(profile: Profile) "{profile} has no `printf` or `errorf`";
     Invalid X 3694 resource_race() "all threads of the group write this address at once; let only one do it";
     Invalid X 3695 groupshared_race() "all threads of the group write this groupshared address at once; let only one do it";
     Invalid X 3706 minimum_precision_division() "signed minimum-precision integers cannot be divided: cast to `int`";
@@ -85,6 +91,8 @@ crate::diagnostics::messages! {
     Invalid X 4503 repeated_output(name: &str, index: u32) "two outputs have the semantic {name}{index}";
     Invalid X 4506 signature_too_large() "the inputs or outputs need more registers than the stage has";
     Invalid X 4509 uav_among_targets(name: &str, lowest: u64) "UAVs follow the render targets, so `{name}` needs u{lowest} or later";
+    Invalid X 4509 packed_sampler(name: &str) "`{name}` is a sampler, and cannot have a `packoffset`";
+    Unsupported X 4532 no_instruction(what: &str, profile: Profile) "{profile} has no instruction for {what}";
     Invalid X 4532 not_in_profile(what: &str, profile: Profile) "{profile} does not allow {what}";
     Invalid X 4539 sampler_dimensions(name: &str) "`{name}` is used for textures of different dimensions";
     Invalid X 4555 cast_as_target() "a cast that changes its components cannot be written";

@@ -100,6 +100,9 @@ impl<'a> Lowerer<'a, '_> {
         arguments: &[Argument<'a>],
     ) -> Result<()> {
         let (dimension, none) = (object.kind.dimension(), Value::NONE);
+        if let Method::Length | Method::GetDimensions = method {
+            self.require_model(4, 0, "asking for a size")?;
+        }
         let value = match method {
             Method::Sample | Method::SampleLevelZero => {
                 let texel = self.sample(method, handle, inputs)?;

@@ -114,6 +114,11 @@ impl<'a> Lowerer<'a, '_> {
         if primitive.is_some() && stage != Stage::Geometry {
             return Err(messages::misplaced_primitive(at, name));
         }
+        if parameter.ty.is_structure_with_objects() && !self.settings.profile.at_least(5, 0) {
+            return Err(messages::object_in_structure(at, name, self.settings.profile));
+        } else if main.is_some() && parameter.modifiers.contains(Modifiers::UNIFORM) {
+            return Err(messages::uniform_of_patch(at, name));
+        }
         if parameter.ty.is_all_streams() {
             let (first, mut streams) = (self.streams.len().min(u8::MAX.into()) as u8, Vec::new());
             parameter.ty.flatten(&mut streams);

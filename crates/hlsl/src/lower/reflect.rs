@@ -40,7 +40,7 @@ pub(super) fn buffer(
         let variable = member.variable;
         let ty = if let Storage::Buffer { .. } = variable.storage { variable.ty.innermost().0 } else { variable.ty };
         let has_objects = ty.has_objects() && !buffer.is_texture;
-        let mut description = describer.describe(ty);
+        let mut description = describer.describe(ty, variable.alias);
         if variable.ty != ty {
             Arc::make_mut(&mut description).elements = 1;
         }
@@ -67,8 +67,13 @@ pub(super) fn buffer(
     })
 }
 
-pub(super) fn structured_element(name: &str, element: Type, settings: &Settings) -> ConstantBuffer {
-    let (size, ty) = (Packing::Tight.size(element), Describer::new(Packing::Tight, settings).describe(element));
+pub(super) fn structured_element(
+    name: &str,
+    element: Type,
+    alias: Option<&str>,
+    settings: &Settings,
+) -> ConstantBuffer {
+    let (size, ty) = (Packing::Tight.size(element), Describer::new(Packing::Tight, settings).describe(element, alias));
     let variables = vec![described::Variable { name: "$Element".into(), ty, size, used: true, ..Default::default() }];
     ConstantBuffer { name: name.into(), kind: BufferKind::ResourceElement, size, variables, ..Default::default() }
 }
@@ -106,7 +111,7 @@ pub(super) fn direct3d9_constant(variable: &Variable, set: RegisterSet, settings
         });
         words
     });
-    let ty = Describer::new(Packing::Registers, settings).describe(variable.ty);
+    let ty = Describer::new(Packing::Registers, settings).describe(variable.ty, None);
     described::Variable { name: direct3d9_name(variable), ty, default, ..Default::default() }
 }
 
@@ -162,12 +167,9 @@ impl<'a> Describer<'a> {
         Self { packing, has_names: settings.profile.at_least(5, 0), structures: FxHashMap::default() }
     }
 
-    fn describe(&mut self, ty: Type<'a>) -> Arc<described::Type> {
-        match ty {
-            Type::Array(_) => {
-                let (element, elements) = ty.innermost();
-                Arc::new(described::Type { elements, ..Arc::unwrap_or_clone(self.describe(element)) })
-            }
+    fn describe(&mut self, ty: Type<'a>, alias: Option<&str>) -> Arc<described::Type> {
+        let (element, count) = ty.innermost();
+        let mut description = match element {
             Type::Struct(structure) => {
                 self.structures.get(&std::ptr::from_ref(structure)).cloned().unwrap_or_else(|| {
                     let new = Arc::new(self.structure(structure));
@@ -176,7 +178,14 @@ impl<'a> Describer<'a> {
                 })
             }
             other => Arc::new(self.numeric(super::expression::numeric(other))),
+        };
+        if let Type::Array(_) = ty {
+            Arc::make_mut(&mut description).elements = count;
         }
+        if let Some(alias) = alias.filter(|_| self.has_names) {
+            Arc::make_mut(&mut description).name = Some(alias.into());
+        }
+        description
     }
 
     fn numeric(&self, numeric: Numeric) -> described::Type {
@@ -198,15 +207,12 @@ impl<'a> Describer<'a> {
 
     fn structure(&mut self, structure: &'a Struct<'a>) -> described::Type {
         let own = &structure.fields[structure.base.map_or(0, |base| base.fields.len())..];
-        let base = structure.base.map(|base| ("$super", Type::Struct(base), 0));
-        let fields = own.iter().map(|field| (field.text, field.ty, field.offsets[self.packing as usize]));
-        let members: Vec<_> = base
-            .into_iter()
-            .chain(fields)
-            .filter(|(_, ty, _)| ty.contents().contains(Contents::NUMBERS) || self.packing == Packing::Tight)
-            .collect();
-        let members: Vec<_> = (members.into_iter())
-            .map(|(name, ty, offset)| described::Member::new(name.into(), self.describe(ty), offset))
+        let base = structure.base.map(|base| ("$super", Type::Struct(base), None, 0));
+        let packing = self.packing;
+        let fields = own.iter().map(|field| (field.text, field.ty, field.alias, field.offsets[packing as usize]));
+        let members: Vec<_> = (base.into_iter().chain(fields))
+            .filter(|(_, ty, ..)| ty.contents().contains(Contents::NUMBERS) || packing == Packing::Tight)
+            .map(|(name, ty, alias, offset)| described::Member::new(name.into(), self.describe(ty, alias), offset))
             .collect();
         // Direct3D 9's table counts only numbers.
         let count = |ty: &described::Type| u32::from(ty.rows) * u32::from(ty.columns) * ty.elements.max(1);
@@ -216,7 +222,7 @@ impl<'a> Describer<'a> {
         };
         let has_inheritance = structure.base.is_some() || !structure.interfaces.is_empty();
         let inheritance = (self.has_names && has_inheritance).then(|| Inheritance {
-            base_class: structure.base.map(|base| self.describe(Type::Struct(base))),
+            base_class: structure.base.map(|base| self.describe(Type::Struct(base), None)),
             interfaces: structure.interfaces.iter().map(|interface| interface_type(interface)).collect(),
             ..Default::default()
         });

@@ -19,6 +19,8 @@ pub(super) struct Uniforms<'a> {
     positions: FxHashMap<u32, (usize, usize)>,
     /// The variables that hold objects, in the order in which those get registers.
     pub holders: Vec<&'a Variable<'a>>,
+    /// See [`Program::defined_constants`].
+    pub defined_constants: Vec<u32>,
     /// With [`Packing::Registers`], as in Direct3D 9, each variable is a buffer of its own.
     pub packing: Packing,
 }
@@ -60,6 +62,7 @@ impl<'a> Uniforms<'a> {
     ) -> Self {
         let named = |name| UniformBuffer { name, at: At::default(), ..UniformBuffer::default() };
         let mut this = Self { buffers: vec![named("$Globals"), named("$Params")], packing, ..Self::default() };
+        this.defined_constants.clone_from(&program.defined_constants);
         this.buffers.extend(program.buffers.iter().map(|buffer| UniformBuffer {
             at: buffer.at,
             is_texture: buffer.is_texture,
@@ -133,7 +136,7 @@ impl<'a> Uniforms<'a> {
                 ..Default::default()
             });
         } else if contents.contains(Contents::NUMBERS) {
-            let register = variable.labels.reservations.iter().find(|it| it.letter == b'c' && it.index < 1 << 16);
+            let register = variable.labels.reservations.iter().rfind(|it| it.letter == b'c' && it.index < 1 << 16);
             let chosen =
                 variable.labels.pack_offset.or(register.filter(|_| buffer == GLOBALS).map(|it| it.index * ROW));
             let ty =

@@ -145,7 +145,11 @@ impl<'a> Parser<'a, '_> {
         };
         let (mut profile, (mut slot, mut offset)) = (None, subscripted(self)?);
         if !is_space(self) && self.accept(Sign::Comma) {
-            (profile, (slot, offset)) = (Some(slot), subscripted(self)?);
+            let second = subscripted(self)?;
+            // With a subscript, the first word is no profile to FXC, but a register of a kind that nothing has.
+            if offset.is_none() {
+                (profile, (slot, offset)) = (Some(slot), second);
+            }
         }
         Ok(Label::Register { profile, slot, offset, space: self.after(Sign::Comma, Self::identifier)? })
     }

@@ -12,7 +12,7 @@ pub(crate) enum Pragma<'a> {
     Warning(WarningRule, u16),
     PushWarnings,
     PopWarnings,
-    /// `def(profile, register, x, y, z, w)`: a Shader Model 1-3 constant whose value the compiler may assume.
+    /// `def(profile, register, x, y, z, w)`: a Shader Model 1-3 constant that the application will set so.
     Def {
         profile: &'a str,
         register: &'a str,

@@ -12,4 +12,5 @@ dxshade_base::errors! {
     Unsupported 3306 store_in_loop() "an array that is indexed at run time cannot be written in a loop that is not unrolled";
     Unsupported 3307 gradient_in_flow() "a derivative, or a texture read that needs one, cannot be inside a branch or a loop that only some pixels run";
     Unsupported 3308 long_loop(most: u32) "a loop that is not unrolled can run at most {most} times";
+    Unsupported 3309 no_instruction(profile: &str, what: &str) "{profile} has no {what}";
 }

@@ -73,7 +73,12 @@ impl Context<'_, '_> {
         }
         let difference = self.difference(a, b);
         let is_positive = is_zero(b) && self.is_not_below_zero(0);
-        let distance = if is_positive { difference } else { self.magnitude(difference) };
+        let distance = match is_positive {
+            true => difference,
+            false if self.profile.is_model_3() => self.magnitude(difference),
+            // FXC squares, so numbers less than 1e-19 apart are equal.
+            false => self.mul(difference, difference),
+        };
         if self.profile.is_pixel() {
             self.is_not_negative(negated(distance), inverted)
         } else {

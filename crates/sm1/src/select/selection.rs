@@ -203,7 +203,7 @@ impl Context<'_, '_> {
     }
 
     pub(super) fn lacks(&self, what: &str) -> dxshade_base::Error {
-        errors::lacks(self.profile.name, &what)
+        errors::no_instruction(self.profile.name, what)
     }
 
     /// A register, with a number added to one of its indices.

@@ -60,9 +60,15 @@ impl<'a> Claim<'a> {
     }
 
     /// Where the source places it in a set.
+    fn reservations(&self, set: RegisterSet) -> impl Iterator<Item = u32> {
+        let (all, letter) = (self.variable.labels.reservations, set.name().as_bytes()[0]);
+        all.iter()
+            .filter(move |it| it.letter == letter && self.texture.is_none())
+            .map(|it| it.index.min(MOST_REGISTERS))
+    }
+
     fn reservation(&self, set: RegisterSet) -> Option<u32> {
-        let own = self.variable.labels.reservations.iter().find(|it| [it.letter] == set.name().as_bytes());
-        own.filter(|_| self.texture.is_none()).map(|reservation| reservation.index.min(MOST_REGISTERS))
+        self.reservations(set).next()
     }
 }
 
@@ -72,10 +78,10 @@ impl<'a> Lowered<'a> {
         let [integers, booleans] = self.steering(b, settings);
         let constants = self.constants(b, settings);
         let samplers = self.samplers(b)?;
-        assign(booleans, b, RegisterSet::Bool, settings)?;
-        assign(integers, b, RegisterSet::Int, settings)?;
-        assign(constants, b, RegisterSet::Float, settings)?;
-        assign(samplers, b, RegisterSet::Sampler, settings)
+        assign(booleans, b, RegisterSet::Bool, &[], settings)?;
+        assign(integers, b, RegisterSet::Int, &[], settings)?;
+        assign(constants, b, RegisterSet::Float, &self.uniforms.defined_constants, settings)?;
+        assign(samplers, b, RegisterSet::Sampler, &[], settings)
     }
 
     /// A claim for each uniform with numbers, as if none were used.
@@ -240,8 +246,9 @@ fn object(name: String, dimension: Dimension, channels: Option<u16>, count: u32)
     described::Variable { name, ty: Arc::new(ty), ..Default::default() }
 }
 
-/// What the source places comes first, used or not. The rest takes the first gap that fits, the longest first.
-fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, settings: &Settings) -> Result<()> {
+/// What the source places comes first, used or not. The rest takes the first gap that fits, the longest first, and
+/// none of the registers that are `kept`.
+fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, kept: &[u32], settings: &Settings) -> Result<()> {
     let class = if set == RegisterSet::Sampler { RegisterClass::Sampler } else { RegisterClass::Cbv };
     claims.retain(|claim| claim.used > 0 || claim.reservation(set).is_some());
     claims.sort_by_key(|claim| {
@@ -257,7 +264,8 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, settings: &
         )
     });
 
-    let (mut taken, mut in_use) = (Vec::<Range<u32>>::new(), Vec::<Range<u32>>::new());
+    let mut taken: Vec<Range<u32>> = kept.iter().map(|&register| register..register + 1).collect();
+    let mut in_use = Vec::<Range<u32>>::new();
     let overlap = |ranges: &[Range<u32>], first: u32, count: u32| {
         ranges.iter().filter(|other| other.start < first + count && first < other.end).map(|other| other.end).max()
     };
@@ -270,6 +278,9 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, settings: &
         };
         if is_required && chosen.is_none() && !variable.labels.reservations.is_empty() {
             return Err(messages::wrong_register(variable.at, variable.name, set.name().as_bytes()[0].into()));
+        }
+        if used > 0 && claim.reservations(set).count() > 1 {
+            return Err(messages::two_registers(variable.at, variable.name));
         }
         let mut first = chosen.unwrap_or(0);
         while let Some(end) = overlap(&taken, first, used).filter(|_| chosen.is_none()) {
