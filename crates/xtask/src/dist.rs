@@ -57,7 +57,8 @@ pub(crate) fn dist(Arguments { profile, libraries_only }: &Arguments) -> Result<
     for (file, folder) in FILES {
         install(&Path::new(CAPI).join(file), &prefix.join(folder))?;
     }
-    let linker = Linker { archive: built.join("libdxshade_capi.a"), scratch: built.clone(), strip: !is_debug };
+    let linker =
+        Linker { archive: built.join("libdxshade_capi.a"), scratch: built.clone(), strip: profile == "release" };
     linker.shared("libvkd3d-shader", &prefix.join("lib"))?;
     linker.shared("libvkd3d-utils", &prefix.join("lib/dxshade"))?;
     linker.archive("libvkd3d-shader", &prefix.join("lib"))?;

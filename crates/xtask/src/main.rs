@@ -19,7 +19,7 @@ enum Task {
     Dist(dist::Arguments),
     /// Test the C libraries, as `test` does
     CLibrary(c_library::Arguments),
-    /// Time dxshade, beside any libvkd3d-shader
+    /// Time our C library, beside those of other compilers
     Bench(bench::Arguments),
 }
 

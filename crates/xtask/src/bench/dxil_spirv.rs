@@ -3,6 +3,7 @@
 
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
+use std::slice;
 
 use anyhow::Result;
 use libloading::Library;
@@ -12,7 +13,7 @@ type Log = extern "C" fn(Object, c_int, *const c_char);
 
 #[repr(C)]
 struct Compiled {
-    data: *const c_void,
+    data: *const u8,
     size: usize,
 }
 
@@ -50,15 +51,15 @@ impl DxilSpirv {
         }
     }
 
-    /// The size of the SPIR-V, unless the shader is refused.
-    pub(super) fn translate(&self, shader: &[u8]) -> Option<usize> {
+    /// Whether the shader is accepted.
+    pub(super) fn translate(&self, shader: &[u8], receive: &mut dyn FnMut(&[u8])) -> bool {
         let (mut blob, mut converter, mut output) = (null_mut(), null_mut(), Compiled { data: null(), size: 0 });
         // SAFETY: each object is used only once it is made, and all are freed before their allocator is reset.
         unsafe {
             if (self.parse)(shader.as_ptr(), shader.len(), &mut blob) == 0 {
                 if (self.create_converter)(blob, &mut converter) == 0 {
-                    if (self.run)(converter) == 0 {
-                        (self.compiled)(converter, &mut output);
+                    if (self.run)(converter) == 0 && (self.compiled)(converter, &mut output) == 0 {
+                        receive(slice::from_raw_parts(output.data, output.size));
                     }
                     (self.free_converter)(converter);
                 }
@@ -66,6 +67,6 @@ impl DxilSpirv {
             }
             (self.reset_allocator)();
         }
-        Some(output.size).filter(|&size| size > 0)
+        output.size > 0
     }
 }

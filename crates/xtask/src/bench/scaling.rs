@@ -5,13 +5,14 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
-use dxshade::Options;
+use anyhow::{Context, Result, bail};
 use dxshade_dxil::generate;
 
 use super::hlsl::Job;
+use super::library::Library;
 use super::measure::{self, Contender};
-use super::workloads::{self, Input};
+use super::vkd3d::{Request, Source, Target};
+use super::workloads::Input;
 
 pub(super) const NAME: &str = "scaling";
 
@@ -95,12 +96,16 @@ impl Shape {
             text += &lines.replace("$n", &round.to_string());
         }
         text += &format!("{}add o0.xyzw, r1.xyzw, {}.xyzw\nret\n", self.around[1], register(rounds));
-        Ok(Input { name: self.name.into(), bytes: dxshade::assemble(&text).context(self.name)?, job: None })
+        Ok(Input {
+            name: format!("Bytecode: {}", self.name),
+            bytes: dxshade::assemble(&text).context(self.name)?,
+            job: None,
+        })
     }
 }
 
 /// A pixel shader in HLSL, whose result `v` depends on all that is repeated.
-struct Source {
+struct Program {
     name: &'static str,
     /// Of the smaller shader; the larger has ten times as many, and so 100,000 statements where those repeat.
     rounds: usize,
@@ -109,12 +114,12 @@ struct Source {
     text: [&'static str; 3],
 }
 
-const SOURCE_START: &str = "float4 u; uint n; Texture2D t; SamplerState s;
+const PROGRAM_START: &str = "float4 u; uint n; Texture2D t; SamplerState s;
     float4 blend(float4 a, float b) { if (a.x > b) return a * u; return a + b; }
     float4 main(float4 v : V) : SV_Target { float4 v0 = v;\n";
 
-const SOURCES: [Source; 5] = [
-    Source {
+const PROGRAMS: [Program; 5] = [
+    Program {
         name: "statements",
         rounds: 2500,
         text: [
@@ -123,7 +128,7 @@ const SOURCES: [Source; 5] = [
             "",
         ],
     },
-    Source {
+    Program {
         name: "branches and loops",
         rounds: 2000,
         text: [
@@ -132,83 +137,89 @@ const SOURCES: [Source; 5] = [
             "",
         ],
     },
-    Source { name: "inlined calls", rounds: 2500, text: ["", "v = blend(v.yzwx, $n);\n", ""] },
-    Source {
+    Program { name: "inlined calls", rounds: 2500, text: ["", "v = blend(v.yzwx, $n);\n", ""] },
+    Program {
         name: "unrolled iterations",
         rounds: 1000,
         text: ["[unroll($r)] for (int i = 0; i < $r; i++) v += t.Sample(s, v.xy + i) * u;\n", "", ""],
     },
-    Source {
+    Program {
         name: "table entries",
         rounds: 400,
         text: ["static const float4 table[] = {\n", "float4($n, 1, $m, 0.5),\n", "}; v *= table[n];\n"],
     },
 ];
 
-impl Source {
+impl Program {
     fn generate(&self, rounds: usize) -> Result<Input> {
         let [before, repeated, after] = self.text;
-        let mut text = format!("{SOURCE_START}{}", before.replace("$r", &rounds.to_string()));
+        let mut text = format!("{PROGRAM_START}{}", before.replace("$r", &rounds.to_string()));
         for round in 1..=rounds {
             text += &repeated.replace("$n", &round.to_string()).replace("$m", &(round - 1).to_string());
         }
         text += &format!("{after}return v; }}");
-        Ok(Input { name: self.name.into(), bytes: text.into(), job: Some(source_job()?) })
+        Ok(Input { name: format!("HLSL: {}", self.name), bytes: text.into(), job: Some(program_job()?) })
     }
 }
 
-fn source_job() -> Result<Job> {
+fn program_job() -> Result<Job> {
     Job::new(Path::new(""), "ps_5_0\tmain\t0\t-")
 }
 
-/// Source is compiled to bytecode, and a container is translated.
-fn options_for(shader: &[u8]) -> Result<Options> {
-    Ok(if shader.starts_with(SOURCE_START.as_bytes()) { source_job()?.options() } else { Options::default() })
+fn request(source: Source) -> Request {
+    (source, if source == Source::Hlsl { Target::Dxbc } else { Target::Spirv })
 }
 
-pub(super) fn run(passes: u32) -> Result<()> {
-    println!("\n{NAME:<22}{:>10} ms{:>10} ms   ratio  peak MiB", SIZES[0], SIZES[1]);
+pub(super) fn run(library: &Library, passes: u32) -> Result<()> {
+    println!("\n| {:<28} | Small, ms | Ten times, ms | Ratio | Peak, MiB |\n|---|---|---|---|---|", "Shape");
     for shape in &SHAPES {
-        compare(&[shape.generate(SIZES[0])?, shape.generate(SIZES[1])?], passes)?;
+        compare(library, Source::Dxbc, &[shape.generate(SIZES[0])?, shape.generate(SIZES[1])?], passes)?;
     }
-    println!("\n{:<22}{:>10} ms{:>10} ms   ratio  peak MiB", "blocks of DXIL", BLOCKS[0], BLOCKS[1]);
     let [small, large] = BLOCKS.map(generate::shapes);
     for pair in small.into_iter().zip(large) {
-        let input =
-            |(name, graph): (&str, Vec<_>)| Input { name: name.into(), bytes: generate::with_graph(&graph), job: None };
-        compare(&<[_; 2]>::from(pair).map(input), passes)?;
+        let input = |(name, graph): (&str, Vec<_>)| Input {
+            name: format!("DXIL: {name}"),
+            bytes: generate::with_graph(&graph),
+            job: None,
+        };
+        compare(library, Source::Dxil, &<[_; 2]>::from(pair).map(input), passes)?;
     }
-    println!("\n{:<22}{:>10} ms{:>10} ms   ratio  peak MiB", "HLSL", "small", "10x");
-    for source in &SOURCES {
-        compare(&[source.generate(source.rounds)?, source.generate(10 * source.rounds)?], passes)?;
+    for program in &PROGRAMS {
+        compare(
+            library,
+            Source::Hlsl,
+            &[program.generate(program.rounds)?, program.generate(10 * program.rounds)?],
+            passes,
+        )?;
     }
     Ok(())
 }
 
-fn compare(inputs: &[Input; 2], passes: u32) -> Result<()> {
-    let Input { name, bytes, job } = &inputs[1];
-    dxshade::compile(bytes, &options_for(bytes)?).with_context(|| name.clone())?;
-    let tasks = if job.is_some() { workloads::compile_hlsl } else { workloads::translate };
-    let mut ours = Contender::new("dxshade", tasks(inputs));
+fn compare(library: &Library, source: Source, inputs: &[Input; 2], passes: u32) -> Result<()> {
+    let Input { name, bytes, .. } = &inputs[1];
+    let mut ours = Contender::new(&library.name, inputs.iter().map(|it| Some(library.task(request(source), it))));
     measure::race(vec![&mut ours], 2 * passes);
-    let [small, large] = [0, 1].map(|size| ours.best[size].map_or(f64::NAN, |best| best.time.as_secs_f64() * 1e3));
-    let peak = peak_kibibytes(bytes)?.map_or("-".into(), |peak| format!("{:.1}", peak / 1024.0));
-    println!("{name:<22}{small:>13.2}{large:>13.2}{:>8.1}{peak:>10}", large / small);
+    let [Some(small), Some(large)] = ours.best[..] else { bail!("{name}: refused") };
+    let [small, large] = [small, large].map(|best| best.time.as_secs_f64() * 1e3);
+    let peak = peak_kibibytes(library, source, bytes)?.map_or("-".into(), |peak| format!("{:.0}", peak / 1024.0));
+    println!("| {name:<28} | {small:>9.2} | {large:>13.2} | {:>5.1} | {peak:>9} |", large / small);
     Ok(())
 }
 
 /// The most memory that a fresh process holds while it compiles this, on a system that tells.
-fn peak_kibibytes(shader: &[u8]) -> Result<Option<f64>> {
+fn peak_kibibytes(library: &Library, source: Source, shader: &[u8]) -> Result<Option<f64>> {
     let mut command = Command::new(std::env::current_exe()?);
-    let mut child = command.args(["bench", "--peak-memory"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    command.args(["bench", "--peak-memory", &format!("{source:?}").to_lowercase(), "--library"]).arg(&library.path);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     child.stdin.take().context("the child has no input")?.write_all(shader)?;
     Ok(String::from_utf8(child.wait_with_output()?.stdout)?.trim().parse().ok())
 }
 
-pub(super) fn print_peak_memory() -> Result<()> {
-    let mut shader = Vec::new();
-    std::io::stdin().read_to_end(&mut shader)?;
-    dxshade::compile(&shader, &options_for(&shader)?)?;
+pub(super) fn print_peak_memory(library: &Library, source: Source) -> Result<()> {
+    let job = (source == Source::Hlsl).then(program_job).transpose()?;
+    let mut input = Input { name: String::new(), bytes: Vec::new(), job };
+    std::io::stdin().read_to_end(&mut input.bytes)?;
+    library.task(request(source), &input)().context("refused")?;
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     println!("{}", status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap_or_default());
     Ok(())
