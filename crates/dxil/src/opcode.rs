@@ -3,7 +3,7 @@
 use dxshade_base::d3d::Stage;
 use dxshade_base::{Error, named_enum};
 
-use crate::bitcode::{Instruction, Kind, Module, Operation, Type, TypeId, ValueId};
+use crate::bitcode::{Instruction, Kind, Module, Operation, ValueId};
 use crate::errors;
 
 named_enum! {
@@ -167,8 +167,7 @@ named_enum! {
 }
 
 impl Opcode {
-    /// The number of the operation, if the instruction calls a `dx.op` function. Only those are without a body and
-    /// take an `i32` first, so their names need not be read.
+    /// The number of the operation, if the instruction calls a `dx.op` function.
     #[inline]
     pub(crate) fn number_of(module: &Module, instruction: &Instruction) -> Option<u32> {
         let (Operation::Call, &[callee, first, ..]) = (instruction.operation, module.words(instruction.operands))
@@ -176,10 +175,10 @@ impl Opcode {
             return None;
         };
         let Kind::Function(index) = module[ValueId(callee)].kind else { return None };
-        let function = &module.functions[index as usize];
-        let Type::Function { parameters, .. } = module.types[function.ty] else { return None };
-        let takes_number = matches!(module.types[TypeId(*module.words(parameters).first()?)], Type::Int(32));
-        (takes_number && !function.has_body).then(|| module.number(ValueId(first)))?.map(|number| number as u32)
+        module
+            .number(ValueId(first))
+            .filter(|_| module.functions[index as usize].is_operation)
+            .map(|number| number as u32)
     }
 
     #[inline]

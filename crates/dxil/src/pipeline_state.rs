@@ -4,7 +4,7 @@
 //! the two disagree is one thing on Windows and another here. Translation needs nothing from the chunk.
 
 use dxshade_base::d3d::{RegisterClass, Stage};
-use dxshade_base::{Result, ResultExt};
+use dxshade_base::{Order, Result, ResultExt};
 use dxshade_container::{Chunk, Container, Tag};
 use dxshade_ir::Interface;
 use dxshade_ir::options::{DESCRIPTOR_HEAP, UNBOUNDED};
@@ -53,7 +53,7 @@ fn compare(chunk: Chunk<'_>, interface: &Interface) -> Result<()> {
         (range.class, range.space, range.register, last)
     });
     let mut declared: Vec<_> = declared.collect();
-    stated.sort_unstable();
-    declared.sort_unstable();
+    stated.order();
+    declared.order();
     if stated == declared { Ok(()) } else { Err(errors::other_pipeline_state("the ranges of registers")) }
 }

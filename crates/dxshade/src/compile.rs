@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use dxshade_base::Order;
 use dxshade_container::Format;
 use dxshade_ir::binding::Layout;
 use dxshade_ir::passes::{self, Pipeline};
@@ -14,11 +15,6 @@ use crate::{MAX_INPUT_BYTES, Options, Result, Stage, Target, TessPartitioning, T
 dxshade_base::errors! {
     Unsupported 9650 dxil_to_bytecode() "DXIL cannot be converted to the bytecode of an earlier model";
     Limit 6001 input_too_large(limit: usize) "the input is larger than {limit} bytes";
-}
-
-#[cfg(not(feature = "spirv-text"))]
-dxshade_base::errors! {
-    Unsupported 6002 no_spirv_text() "SPIR-V as text needs dxshade's feature `spirv-text`";
 }
 
 /// A compiled shader, and what a runtime must bind for it. Of an effect or a root signature, only `code` means
@@ -205,7 +201,7 @@ impl Writers {
         dxshade_text::number_bindings(&mut self.layout, &options.bindings, language);
         let mut constants = names::from_bytecode(bytecode, builder.interface_mut());
         constants.extend(names::from_source(&builder.interface));
-        constants.sort_unstable();
+        constants.order();
         let (layout, device) = (&self.layout, &options.device);
         let job = dxshade_text::Job { module: builder, layout, device, language, constants: &constants };
         let text = dxshade_text::write(job, &mut self.text)?;
@@ -225,12 +221,7 @@ impl Writers {
         };
         match options.target {
             Target::Spirv => dxshade_spirv::write(job, &mut self.spirv),
-            #[cfg(feature = "spirv-text")]
-            Target::SpirvText => {
-                dxshade_spirv::to_text(&dxshade_spirv::write(job, &mut self.spirv)?).map(String::into_bytes)
-            }
-            #[cfg(not(feature = "spirv-text"))]
-            Target::SpirvText => Err(no_spirv_text()),
+            Target::SpirvText => Ok(dxshade_spirv::to_text(&dxshade_spirv::write(job, &mut self.spirv)?).into_bytes()),
             _ => Ok(builder.to_string().into_bytes()),
         }
     }

@@ -20,7 +20,6 @@
 //! |---|---|
 //! | `fs` | `Capture::to_folder`, the only code here that touches a file |
 //! | `serde` | Options to and from JSON or any other format of serde 1, and reflection and effects to it |
-//! | `spirv-text` | The writer of [`Target::SpirvText`] |
 //!
 //! # Stability
 //!

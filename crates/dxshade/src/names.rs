@@ -2,6 +2,7 @@
 //!
 //! They are no part of what the shader means, so reflection data that is missing or damaged only leaves them out.
 
+use dxshade_base::Order;
 use dxshade_base::d3d::RegisterClass;
 use dxshade_container::ctab::{self, RegisterSet};
 use dxshade_container::rdef::Rdef;
@@ -45,8 +46,8 @@ fn from_rdef<'a>(bytecode: &'a [u8], interface: &mut Interface) -> Result<Vec<Co
     let Some(chunk) = Container::parse(bytecode)?.find(Tag::RDEF) else { return Ok(constants) };
     let rdef = Rdef::parse(chunk)?;
     let (mut bindings, mut lists) = (rdef.bindings()?, rdef.variable_lists()?);
-    bindings.sort_unstable_by_key(|it| (it.kind.class(), it.space, it.register));
-    lists.sort_unstable_by_key(|list| list.name);
+    bindings.order_by_key(|it| (it.kind.class(), it.space, it.register));
+    lists.order_by_key(|list| list.name);
     for id in interface.resources.indices() {
         let resource = &interface.resources[id];
         let (class, start) = (resource.class, (resource.class, resource.space, resource.register));

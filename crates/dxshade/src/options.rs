@@ -75,7 +75,7 @@ option_enums! {
         /// Binary SPIR-V, little-endian.
         #[default]
         Spirv,
-        /// SPIR-V in the assembly syntax of `spirv-as`. It needs the feature `spirv-text`.
+        /// SPIR-V in the assembly syntax of `spirv-as`.
         SpirvText,
         /// Direct3D's bytecode, which from Shader Model 4 on is in a signed container.
         Bytecode,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use dxshade_base::{Code, Error, ErrorKind, Place};
+use dxshade_base::{Code, Error, ErrorKind, Order, Place};
 
 use crate::limits;
 use crate::preprocess::{Pragma, Preprocessed, WarningRule};
@@ -171,7 +171,7 @@ impl Log {
     pub(crate) fn merge(&mut self, later: Self, end: Option<At>) {
         let wanted = later.entries.into_iter().filter(|entry| end.is_none_or(|end| entry.fault.at < end));
         wanted.for_each(|entry| self.add(entry.severity, entry.fault, entry.span));
-        self.entries.sort_by_key(|entry| entry.fault.at);
+        self.entries.order_by_key(|entry| entry.fault.at);
     }
 
     /// Makes warnings of the errors so far.

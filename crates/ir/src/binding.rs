@@ -3,7 +3,7 @@
 use std::fmt;
 
 use dxshade_base::d3d::{Dimension, RegisterClass, Stage};
-use dxshade_base::{IndexVec, Result};
+use dxshade_base::{IndexVec, Order, Result};
 
 use crate::options::{
     Binding, BindingKind, Bindings, BufferStyle, DESCRIPTOR_HEAP, DescriptorType, Mapping, Register, UNBOUNDED,
@@ -104,9 +104,9 @@ impl Layout {
         order.extend(interface.resources.indices());
         let resources = &interface.resources;
         match (bindings.declaration_order, interface.model.major) {
-            (false, _) => order.sort_unstable_by_key(|&id| (kind(&resources[id]), resources[id].first_register(), id)),
-            (true, 4..) => order.sort_unstable_by_key(|&id| (resources[id].role, id)),
-            (true, _) => order.sort_unstable_by_key(|&id| {
+            (false, _) => order.order_by_key(|&id| (kind(&resources[id]), resources[id].first_register(), id)),
+            (true, 4..) => order.order_by_key(|&id| (resources[id].role, id)),
+            (true, _) => order.order_by_key(|&id| {
                 let Resource { role, class, register, .. } = resources[id];
                 (role, class == RegisterClass::Cbv, register, class, id)
             }),

@@ -5,7 +5,7 @@ use dxshade_base::d3d::{
     SystemValue, TessDomain, TessPartitioning, TessPrimitive, Topology,
 };
 use dxshade_base::variables::ConstantBuffer;
-use dxshade_base::{IndexVec, Mask, Result, index_type};
+use dxshade_base::{IndexVec, Mask, Order, Result, index_type};
 
 use crate::options::{Denormals, Register, TypedUavReads};
 use crate::{Scalar, Type, errors};
@@ -159,7 +159,7 @@ impl Interface {
 
     /// Call this once every use has been noted.
     pub fn sort_sampled_pairs(&mut self) {
-        self.sampled_pairs.sort_unstable();
+        self.sampled_pairs.order();
         self.sampled_pairs.dedup();
     }
 

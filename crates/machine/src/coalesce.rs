@@ -3,7 +3,7 @@
 //! A slot is a lane of some register, and the temps that take turns in it. A web is the slots of one register: at
 //! first, those of a bundle. Two webs merge if the copy's lanes can share slots, and all others fit in four.
 
-use dxshade_base::IndexVec;
+use dxshade_base::{IndexVec, Order};
 use smallvec::SmallVec;
 
 use crate::bundles::Bundles;
@@ -92,7 +92,7 @@ impl Webs {
             let slots = self.slots_of(code, &code.insts[id], code.insts[id].lanes.lowest());
             outputs.push((slots.map(|slot| self.slots[slot].web), id));
         }
-        outputs.sort_unstable();
+        outputs.order();
         for alike in outputs.chunk_by(|one, other| one.0 == other.0) {
             self.remove_copies(code, alike.iter().map(|copy| copy.1), lifetimes);
         }

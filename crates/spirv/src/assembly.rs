@@ -409,7 +409,9 @@ impl Assembly {
             Scalar::Bool => self.global(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[]),
             _ => self.global(Op::Constant, ty, &[bits as u32, (bits >> 32) as u32]),
         };
-        small.into_iter().for_each(|small| self.known.small_numbers[small] = id);
+        if let Some(small) = small {
+            self.known.small_numbers[small] = id;
+        }
         id
     }
 

@@ -264,11 +264,8 @@ impl Writer<'_> {
             DescriptorType::Sampler => declared.ty = self.out.shared_type(Op::TypeSampler, &[]),
             DescriptorType::UniformBuffer => {
                 // Direct3D lets a dynamic index reach all that is bound, whatever size the shader declares.
-                let rows = resource.size.div_ceil(16).max(if resource.usage.contains(Usage::DYNAMIC_ROW) {
-                    ALL_ROWS
-                } else {
-                    1
-                });
+                let least = if resource.usage.contains(Usage::DYNAMIC_ROW) { ALL_ROWS } else { 1 };
+                let rows = resource.size.div_ceil(16).max(least);
                 self.block_type(&mut declared, Scalar::F32.times(4), Some(rows));
             }
             DescriptorType::StorageBuffer => {
@@ -308,11 +305,8 @@ impl Writer<'_> {
             };
             let block = out.new_type(Op::TypeStruct, &[array]);
             out.decorate(array, Decoration::ArrayStride, &[stride]);
-            out.decorate(
-                block,
-                if length.is_some() || is_storage_class { Decoration::Block } else { Decoration::BufferBlock },
-                &[],
-            );
+            let kind = if length.is_some() || is_storage_class { Decoration::Block } else { Decoration::BufferBlock };
+            out.decorate(block, kind, &[]);
             out.set_offset(block, 0, 0);
             block
         });

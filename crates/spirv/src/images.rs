@@ -121,13 +121,8 @@ impl Writer<'_> {
         if is_storage && !view.declared.has_format {
             self.out.require(Capability::StorageImageReadWithoutFormat);
         }
-        self.read(
-            value,
-            if is_storage { Spv::ImageRead } else { Spv::ImageFetch },
-            view,
-            view.declared.scalar.times(4),
-            operands,
-        )
+        let op = if is_storage { Spv::ImageRead } else { Spv::ImageFetch };
+        self.read(value, op, view, view.declared.scalar.times(4), operands)
     }
 
     pub(crate) fn load_texel(&mut self, value: Value, inst: &Inst) -> Result<Id> {
@@ -135,11 +130,8 @@ impl Writer<'_> {
         let mut operands = Operands::new(self.image(&view), self.id(inst.operand(1)));
         let is_multisampled =
             self.module.resource(inst.operand(0)).is_some_and(|view| view.dimension.is_multisampled());
-        self.add_optional(
-            &mut operands,
-            if is_multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD },
-            inst.operand(2),
-        );
+        let kind = if is_multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD };
+        self.add_optional(&mut operands, kind, inst.operand(2));
         let texel = self.fetch(value, &view, &operands);
         if view.declared.scalar != Scalar::I64 {
             return Ok(texel);

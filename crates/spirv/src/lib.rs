@@ -14,7 +14,6 @@ mod memory;
 mod modes;
 mod options;
 mod section;
-#[cfg(feature = "text")]
 mod text;
 mod uniforms;
 mod varyings;
@@ -28,7 +27,6 @@ use dxshade_ir::{Inst, Module, Op, Schedule, Value};
 use crate::arithmetic::Prepared;
 use crate::assembly::{Assembly, Id};
 pub use crate::options::{Environment, SpirvOptions};
-#[cfg(feature = "text")]
 pub use crate::text::to_text;
 
 /// All that the output depends on.
@@ -161,7 +159,6 @@ impl Writer<'_> {
             | Op::QuadRead
             | Op::QuadSwap => self.wave(inst)?,
             Op::Resident => self.resident(inst.operand(0)),
-
             op => return Err(errors::not_spelled_out(op.info().name)),
         };
         Ok(())

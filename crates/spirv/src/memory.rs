@@ -1,7 +1,7 @@
 //! Arrays, constant and storage buffers, push constants, atomics and barriers.
 
 use dxshade_base::d3d::Stage;
-use dxshade_base::{IndexVec, Result};
+use dxshade_base::{IndexVec, Order, Result};
 use dxshade_ir::options::DescriptorType;
 use dxshade_ir::{
     AtomicOp, Barrier, Inst, LateValue, Module, Op, ParameterId, Scalar, Storage, Type, Value, VariableId,
@@ -61,12 +61,8 @@ impl Writer<'_> {
         let [index] = self.operands(inst);
         if inst.op == Op::Load {
             let pointer = self.point_at_element(inst.variable(), index)?;
-            return Ok(self.out.core(
-                Spv::Load,
-                inst.ty,
-                [pointer, access.unwrap_or(0), 0, 0],
-                1 + usize::from(is_volatile),
-            ));
+            let operands = [pointer, access.unwrap_or(0), 0, 0];
+            return Ok(self.out.core(Spv::Load, inst.ty, operands, 1 + usize::from(is_volatile)));
         }
         let (value, ty) = (self.id(inst.operand(1)), self.module.ty(inst.operand(1)));
         if ty == variable.element {
@@ -157,7 +153,7 @@ impl Writer<'_> {
                 LateValue::PushConstant { offset } => Some(offset),
                 LateValue::Specialization { .. } => None,
             }));
-            offsets.sort_unstable();
+            offsets.order();
             offsets.dedup();
             let members = vec![self.out.ty(Type::I32); offsets.len()];
             let block = self.out.new_type(Spv::TypeStruct, &members);
@@ -318,9 +314,8 @@ impl Writer<'_> {
 
     pub(crate) fn interlock(&mut self, inst: &Inst) -> Id {
         self.memory.has_interlock = true;
-        self.out
-            .code
-            .put(if inst.aux == 0 { Spv::BeginInvocationInterlockEXT } else { Spv::EndInvocationInterlockEXT }, &[]);
+        let op = if inst.aux == 0 { Spv::BeginInvocationInterlockEXT } else { Spv::EndInvocationInterlockEXT };
+        self.out.code.put(op, &[]);
         0
     }
 }

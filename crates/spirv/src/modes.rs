@@ -75,7 +75,9 @@ impl Writer<'_> {
                 SystemValue::DepthLessEqual => Some(Mode::DepthLess),
                 _ => None,
             });
-            promise.into_iter().for_each(|promise| self.mode(promise, &[]));
+            if let Some(promise) = promise {
+                self.mode(promise, &[]);
+            }
         }
         if self.varyings.writes(BuiltIn::FragStencilRefEXT) {
             self.mode(Mode::StencilRefReplacingEXT, &[]);
@@ -159,14 +161,10 @@ impl Writer<'_> {
 
     fn float_modes(&mut self) {
         let (controls, asked) = (&self.job.device.float_controls, self.module.interface.state.denormals);
-        let widths = [
-            (Scalar::F16, controls.denormals_16),
-            (
-                Scalar::F32,
-                if asked == Denormals::Any || controls.override_shader { controls.denormals_32 } else { asked },
-            ),
-            (Scalar::F64, controls.denormals_64),
-        ];
+        let denormals_32 =
+            if asked == Denormals::Any || controls.override_shader { controls.denormals_32 } else { asked };
+        let widths =
+            [(Scalar::F16, controls.denormals_16), (Scalar::F32, denormals_32), (Scalar::F64, controls.denormals_64)];
         for (scalar, denormals) in widths {
             let modes = [
                 (denormals == Denormals::Flush, Capability::DenormFlushToZero, Mode::DenormFlushToZero),

@@ -5,8 +5,8 @@
 //! structure: a row that is chosen at run time, and a variable that Direct3D packs more tightly than Vulkan allows.
 //! They are read through a second variable at the same binding, which is an array of rows.
 
-use dxshade_base::Result;
 use dxshade_base::variables::{self as described, BaseType, TypeClass};
+use dxshade_base::{Order, Result};
 use dxshade_ir::{Inst, Resource, Scalar, Type};
 use spirv::{Decoration, Op, StorageClass};
 
@@ -112,7 +112,7 @@ impl Shape {
         members: impl Iterator<Item = (&'a str, u32, u32, &'a described::Type)>,
     ) -> Self {
         let mut members: Vec<_> = members.collect();
-        members.sort_by_key(|member| member.1);
+        members.order_by_key(|member| member.1);
         let (mut parts, mut declared, mut free, mut size) = (Vec::new(), Vec::new(), 0, 0);
         for (name, offset, bytes, ty) in members {
             let shape = Self::of(out, ty).filter(|shape| offset >= free && offset % shape.alignment(out) == 0);

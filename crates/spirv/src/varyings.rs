@@ -300,7 +300,9 @@ impl Writer<'_> {
             _ => (stage == Stage::Pixel && class == StorageClass::Input && shape.ty == Type::I32)
                 .then_some(Decoration::Flat),
         };
-        decoration.into_iter().for_each(|decoration| self.out.decorate(variable, decoration, &[]));
+        if let Some(decoration) = decoration {
+            self.out.decorate(variable, decoration, &[]);
+        }
         if let stream @ 1.. = self.module.interface.state.rasterized_stream
             && class == StorageClass::Output
         {

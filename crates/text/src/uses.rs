@@ -3,7 +3,7 @@
 //! A value is written inside its user if it has only one, and that is in the same straight stretch of code. Moving it
 //! there must not change what it computes, so each use also bars the traits that could not survive the move.
 
-use dxshade_base::IndexVec;
+use dxshade_base::{IndexVec, Order};
 use dxshade_ir::{Barrier, Effect, ElementId, Flags, Immediate, Inst, Module, Op, Scalar, Value};
 
 use crate::expression::Traits;
@@ -95,7 +95,7 @@ impl Uses {
                 _ => {}
             }
         }
-        self.pulled.sort_unstable();
+        self.pulled.order();
     }
 
     fn note_exit(&mut self, module: &Module, value: Value, inst: &Inst) {

@@ -4,6 +4,7 @@
 //! OpenGL and Metal want both sides to declare the same type. So each location is one vector of four lanes, with the
 //! type of its first element, and an element is some lanes of that.
 
+use dxshade_base::Order;
 use dxshade_base::d3d::{ComponentType, Interpolation, Stage, SystemValue};
 use dxshade_ir::{Element, ElementId, Inst, Io, Op, Scalar, Type};
 
@@ -75,7 +76,7 @@ impl<D: Dialect> Printer<'_, D> {
                 located.push(((self.is_output(element), number, element.second_source), element.mask.lowest(), id));
             }
         }
-        located.sort_unstable();
+        located.order();
         self.lists.located = located;
         for index in 0..self.lists.located.len() {
             let ((is_output, ..), _, id) = self.lists.located[index];

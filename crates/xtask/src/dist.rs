@@ -57,8 +57,11 @@ pub(crate) fn dist(Arguments { profile, libraries_only }: &Arguments) -> Result<
     for (file, folder) in FILES {
         install(&Path::new(CAPI).join(file), &prefix.join(folder))?;
     }
-    let linker =
-        Linker { archive: built.join("libdxshade_capi.a"), scratch: built.clone(), strip: profile == "release" };
+    let linker = Linker {
+        archive: built.join("libdxshade_capi.a"),
+        scratch: built.clone(),
+        strip: ["release", "small"].contains(&profile.as_str()),
+    };
     linker.shared("libvkd3d-shader", &prefix.join("lib"))?;
     linker.shared("libvkd3d-utils", &prefix.join("lib/dxshade"))?;
     linker.archive("libvkd3d-shader", &prefix.join("lib"))?;
@@ -104,7 +107,7 @@ impl Linker {
         command.args([
             "-shared",
             "-static-libgcc",
-            "-Wl,-z,defs,-z,relro,-z,now,--as-needed",
+            "-Wl,-z,defs,-z,relro,-z,now,-z,pack-relative-relocs,--as-needed",
             "-lpthread",
             "-ldl",
             "-lm",

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use dxshade_base::Result;
 use dxshade_base::d3d::{RegisterClass, Stage};
+use dxshade_base::{Order, Result};
 
 use super::{
     AddressMode, DescriptorFlags, DescriptorRange, Filter, ParameterKind, Reduction, RootFlags, RootSignature,
@@ -204,7 +204,7 @@ impl RootSignature {
         if let Some(claim) = claims.iter().find(|claim| claim.space >= FIRST_RESERVED_SPACE) {
             return Err(errors::root_signature_rule("spaces from 4294967280 on are reserved").within(claim.entry));
         }
-        claims.sort_unstable();
+        claims.order();
         for &stage in Visibility::ALL {
             let visible = claims.iter().filter(|claim| claim.is_visible_to(stage));
             for (low, high) in visible.clone().zip(visible.skip(1)) {

@@ -1,7 +1,7 @@
 //! The body of a function. Operands count back from the value that comes next, and results have no stored type, so
 //! the reader must work out the type of each as LLVM would.
 
-use dxshade_base::Result;
+use dxshade_base::{Order, Result};
 
 use super::stream::{Block, Entry, Record, Stream};
 use super::{Detail, Instruction, Kind, Operation, Reader, Span, Type, TypeId, ValueId, block};
@@ -360,7 +360,7 @@ impl Decoder<'_, '_> {
 
     fn sort_pairs(&mut self, first: usize) {
         if self.reader.detail == Detail::Translation {
-            self.reader.module.words[first..].as_chunks_mut::<2>().0.sort_unstable();
+            self.reader.module.words[first..].as_chunks_mut::<2>().0.order();
         }
     }
 }

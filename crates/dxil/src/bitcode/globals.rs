@@ -23,6 +23,9 @@ pub(crate) struct Function {
     pub(crate) value: ValueId,
     pub(crate) ty: TypeId,
     pub(crate) has_body: bool,
+    /// Whether it is a `dx.op` function. Only those are without a body and take an `i32` first, so their names need not
+    /// be read.
+    pub(crate) is_operation: bool,
     pub(crate) linkage: u8,
     /// One more than the index of its set of attributes, or 0.
     pub(crate) attributes: u32,
@@ -116,6 +119,7 @@ impl Reader<'_> {
             value,
             ty,
             has_body: is_prototype == 0,
+            is_operation: is_prototype != 0 && self.module.takes_word_first(ty),
             linkage: linkage as u8,
             attributes: attributes as u32,
             blocks: Span::default(),

@@ -56,6 +56,51 @@ impl Bits<'_> {
         value | piece.wrapping_shl(shift)
     }
 
+    /// As many numbers in pieces of six bits as there is room for. Nearly all have one piece or two, in no order that a
+    /// branch could predict. Four of those fit one load.
+    #[inline(always)]
+    fn fill_variable(&mut self, numbers: &mut [u64]) {
+        const HAS_THIRD_PIECE: u64 = 1 << 5 | 1 << 11;
+        for numbers in numbers.chunks_mut(4) {
+            let mut word = self.peek();
+            for number in numbers {
+                if word & HAS_THIRD_PIECE == HAS_THIRD_PIECE {
+                    *number = self.variable(6);
+                    word = self.peek();
+                    continue;
+                }
+                let second = (word >> 5 & 1).wrapping_neg();
+                *number = word & 0x1f | word >> 1 & 0x3e0 & second;
+                let width = 6 + (6 & second);
+                (word, self.position) = (word >> width, self.position + width);
+            }
+        }
+    }
+
+    /// Likewise with numbers of one width, of eight bits at most.
+    #[inline(always)]
+    fn fill_characters(&mut self, width: u8, characters: &mut [u64]) {
+        for characters in characters.chunks_mut(7) {
+            let mut word = self.peek();
+            self.position += u64::from(width) * characters.len() as u64;
+            for character in characters {
+                (*character, word) = (word & ((1 << width) - 1), word >> width);
+            }
+        }
+    }
+
+    fn fill(&mut self, field: Field, items: &mut [u64]) {
+        match field {
+            Field::Variable(6) => self.fill_variable(items),
+            Field::Fixed(width @ ..=8) => self.fill_characters(width, items),
+            Field::Char6 => {
+                self.fill_characters(6, items);
+                items.iter_mut().for_each(|item| *item = CHAR6[*item as usize % 64].into());
+            }
+            _ => items.fill_with(|| self.scalar(field)),
+        }
+    }
+
     #[inline(always)]
     fn scalar(&mut self, field: Field) -> u64 {
         match field {
@@ -109,7 +154,26 @@ pub(super) struct Buffers {
     inherited: [Vec<Range<usize>>; 32],
     /// The abbreviations of all open blocks.
     active: Vec<Range<usize>>,
-    record: Vec<u64>,
+    record: Operands,
+}
+
+/// The operands of the latest record. What is past `length` is left from earlier ones, which saves clearing it.
+#[derive(Default)]
+struct Operands {
+    numbers: Vec<u64>,
+    length: usize,
+}
+
+impl Operands {
+    /// Gives them a new length, to be filled.
+    #[inline(always)]
+    fn resized(&mut self, length: usize) -> &mut [u64] {
+        if self.numbers.len() < length {
+            self.numbers.resize(length, 0);
+        }
+        self.length = length;
+        &mut self.numbers[..length]
+    }
 }
 
 /// A block that is being read.
@@ -167,7 +231,8 @@ impl<'a> Stream<'a> {
 
     #[inline]
     pub(super) fn record(&self) -> Record<'_> {
-        Record(&self.buffers.record)
+        let Operands { numbers, length } = &self.buffers.record;
+        Record(&numbers[..*length])
     }
 
     /// Goes to the start of a block, which may be one that was skipped earlier.
@@ -290,8 +355,7 @@ impl<'a> Stream<'a> {
     fn plain_record(&mut self) -> Result<u32> {
         let mut bits = self.bits;
         let (code, count) = (bits.variable(6), bits.count()?);
-        self.buffers.record.clear();
-        self.buffers.record.extend((0..count).map(|_| bits.variable(6)));
+        bits.fill_variable(self.buffers.record.resized(count));
         self.bits = bits;
         Ok(code as u32)
     }
@@ -302,14 +366,14 @@ impl<'a> Stream<'a> {
         let known = active.get(block.first_abbreviation..).and_then(|own| own.get(number as usize - 4));
         let fields = &fields[known.ok_or_else(|| errors::undefined("abbreviation", number))?.clone()];
         let code = bits.scalar(fields[0]);
-        record.clear();
-        for &field in &fields[1..] {
-            if field == Field::Array {
-                let (count, item) = (bits.count()?, fields[fields.len() - 1]);
-                record.extend((0..count).map(|_| bits.scalar(item)));
-                break;
-            }
-            record.push(bits.scalar(field));
+        let (scalars, item) = match &fields[1..] {
+            [scalars @ .., Field::Array, item] => (scalars, Some(*item)),
+            scalars => (scalars, None),
+        };
+        record.resized(scalars.len()).iter_mut().zip(scalars).for_each(|(number, &field)| *number = bits.scalar(field));
+        if let Some(item) = item {
+            let count = bits.count()?;
+            bits.fill(item, &mut record.resized(scalars.len() + count)[scalars.len()..]);
         }
         self.bits = bits;
         Ok(code as u32)

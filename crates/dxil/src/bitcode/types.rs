@@ -72,6 +72,11 @@ impl Module {
         }
     }
 
+    pub(super) fn takes_word_first(&self, function: TypeId) -> bool {
+        let Type::Function { parameters, .. } = self.types[function] else { return false };
+        self.words(parameters).first().is_some_and(|&first| self.types[TypeId(first)] == Type::Int(32))
+    }
+
     /// Types that instructions imply are added as they are needed, so equal types may have different indices.
     pub(super) fn add_type(&mut self, ty: Type) -> Result<TypeId> {
         let deepest = |list: Span| self.words(list).iter().map(|&part| self.type_depths[part as usize]).max();

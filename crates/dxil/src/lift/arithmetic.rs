@@ -13,7 +13,7 @@ const FAST: u8 = 1;
 
 impl Lift<'_> {
     /// Two operands of one type.
-    #[inline]
+    #[inline(always)]
     fn pair(&mut self, [a, b]: [ValueId; 2], is_signed: bool) -> Result<[Value; 2]> {
         let pair = if is_signed { [self.signed(a)?, self.signed(b)?] } else { [self.number(a)?, self.number(b)?] };
         if self.b.ty(pair[0]) == self.b.ty(pair[1]) {
@@ -60,11 +60,11 @@ impl Lift<'_> {
             Binary::AShr => (Op::SShr, true),
             Binary::And | Binary::Or | Binary::Xor => {
                 let op = [Op::And, Op::Or, Op::Xor][binary as usize - Binary::And as usize];
-                return self.pair(operands, false).map(|pair| self.b.op(op, pair));
+                return self.pair(operands, false).map(|pair| self.b.compiled_op(op, pair));
             }
         };
         let pair = self.integers(operands, is_signed)?;
-        let result = self.b.op(op, pair);
+        let result = self.b.compiled_op(op, pair);
         Ok(self.truncate(result, instruction.ty))
     }
 
@@ -82,7 +82,7 @@ impl Lift<'_> {
             Binary::SRem => Op::FRem,
             _ => return Err(errors::wrong_operand(&"an integer")),
         };
-        Ok(self.b.op(op, pair))
+        Ok(self.b.compiled_op(op, pair))
     }
 
     /// The low bits of an integer, as a value of this type.
@@ -131,7 +131,7 @@ impl Lift<'_> {
             OrderedNe | UnorderedEq => (Op::Or, [self.b.op(Op::FLt, [a, b]), self.b.op(Op::FLt, [b, a])]),
             Ordered | Unordered => (Op::And, [self.b.op(Op::FEq, [a, a]), self.b.op(Op::FEq, [b, b])]),
         };
-        let holds = self.b.op(op, pair);
+        let holds = self.b.compiled_op(op, pair);
         Ok(if (Unordered..=UnorderedNe).contains(&predicate) { self.b.op(Op::Not, [holds]) } else { holds })
     }
 

@@ -4,7 +4,7 @@
 //! that defines it, since the IR's values do not outlive their region. Each register is made as late as it can be,
 //! which keeps it out of the joins of the regions further out.
 
-use dxshade_base::{Mask, Result};
+use dxshade_base::{Mask, Order, Result};
 use dxshade_ir::{Carried, Function, Hint, Reg, Region, Scalar};
 
 use super::calls::callee;
@@ -130,6 +130,7 @@ impl<'a> Lift<'a> {
                 if matches!(Opcode::of(module, instruction), Some(Opcode::StoreOutput | Opcode::StorePatchConstant))
                     || callee(module, instruction).is_some()
                 {
+                    // Those around a loop that is marked have been marked with it.
                     plan.loops_around(block)
                         .find(|&header| std::mem::replace(&mut stores_outputs[header as usize], true));
                 }
@@ -153,7 +154,7 @@ impl<'a> Lift<'a> {
                 escaping.extend(left.map(|header| (plan.position(header), value)));
             }
         }
-        escaping.sort_unstable_by(|a, b| b.cmp(a));
+        escaping.order_by(|a, b| b.cmp(a));
     }
 
     fn step(&mut self, index: u32, step: Step) -> Result<()> {
@@ -278,7 +279,7 @@ impl<'a> Lift<'a> {
             let number = module.number(ValueId(label)).filter(|_| *module.type_of(ValueId(label)) == ty);
             labels.push(number.ok_or_else(|| errors::wrong_operand(&"a constant of the selector's type"))?);
         }
-        labels.sort_unstable();
+        labels.order();
         if let Some(pair) = labels.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(errors::repeated_case(pair[0]));
         }

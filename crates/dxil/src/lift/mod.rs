@@ -20,7 +20,7 @@ mod waves;
 
 use dxshade_base::{Error, IndexVec, Result, ResultExt};
 use dxshade_container::Container;
-use dxshade_ir::{Builder, Flags, Function, Interface, Reg, option_structs};
+use dxshade_ir::{Builder, Flags, Function, Interface, Reg, Scalar, option_structs};
 
 pub(crate) use self::entry::Entry;
 pub(crate) use self::resources::{CLASSES, declared};
@@ -45,6 +45,7 @@ pub struct Lifter {
     module: Module,
     signatures: signatures::Signatures,
     resources: resources::Resources,
+    holders: IndexVec<TypeId, Option<Scalar>>,
     defs: IndexVec<ValueId, Def>,
     flow: flow::Flow,
 }
@@ -57,12 +58,15 @@ impl Lifter {
         self.module.read(&program, Detail::Translation)?;
         let entry = self.declare(builder).at_offset(program.origin)?;
         self.defs.reset(self.module.values.len(), Def::MISSING);
+        self.holders.clear();
+        self.holders.extend(self.module.types.iter().map(|ty| values::holder(ty, entry.has_16_bits)));
         let mut lift = Lift {
             b: builder,
             options,
             module: &self.module,
             signatures: &self.signatures,
             resources: &mut self.resources,
+            holders: &self.holders,
             defs: &mut self.defs,
             flow: &mut self.flow,
             has_16_bits: entry.has_16_bits,
@@ -112,6 +116,8 @@ struct Lift<'a> {
     module: &'a Module,
     signatures: &'a signatures::Signatures,
     resources: &'a mut resources::Resources,
+    /// The [`holder`](values::holder) of each type.
+    holders: &'a IndexVec<TypeId, Option<Scalar>>,
     defs: &'a mut IndexVec<ValueId, Def>,
     flow: &'a mut flow::Flow,
     /// Otherwise `half` and `i16` mean minimum precision.

@@ -1,8 +1,8 @@
 //! The ranges of registers that the metadata declares, and one range over a whole heap for each type of view that
 //! the code takes from there.
 
-use dxshade_base::Result;
 use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
+use dxshade_base::{Order, Result};
 use dxshade_ir::options::{DESCRIPTOR_HEAP, Register, UNBOUNDED};
 use dxshade_ir::{Interface, Resource, ResourceFlags, ResourceId};
 use rustc_hash::FxHashMap;
@@ -51,7 +51,7 @@ impl Resources {
                 self.by_register.push(((class, register), id));
             }
         }
-        self.by_register.sort_unstable();
+        self.by_register.order();
         Ok(())
     }
 

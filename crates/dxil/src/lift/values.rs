@@ -99,20 +99,24 @@ pub(super) fn with_width(scalar: Scalar, bits: u32) -> Scalar {
     }
 }
 
+/// The scalar that holds a type, if that is a number.
+pub(super) fn holder(ty: &Type, has_16_bits: bool) -> Option<Scalar> {
+    Some(match ty {
+        Type::Int(1) => Scalar::Bool,
+        Type::Int(16) if has_16_bits => Scalar::I16,
+        Type::Int(..=32) => Scalar::I32,
+        Type::Int(_) => Scalar::I64,
+        Type::Float(16) if has_16_bits => Scalar::F16,
+        Type::Float(64) => Scalar::F64,
+        Type::Float(_) => Scalar::F32,
+        _ => return None,
+    })
+}
+
 impl Lift<'_> {
-    /// The scalar that holds a type, if that is a number.
     #[inline]
     pub(super) fn holder(&self, ty: TypeId) -> Option<Scalar> {
-        Some(match self.module.types[ty] {
-            Type::Int(1) => Scalar::Bool,
-            Type::Int(16) if self.has_16_bits => Scalar::I16,
-            Type::Int(..=32) => Scalar::I32,
-            Type::Int(_) => Scalar::I64,
-            Type::Float(16) if self.has_16_bits => Scalar::F16,
-            Type::Float(64) => Scalar::F64,
-            Type::Float(_) => Scalar::F32,
-            _ => return None,
-        })
+        self.holders[ty]
     }
 
     /// A handle is the only structure with a pointer in it.
@@ -154,7 +158,7 @@ impl Lift<'_> {
     }
 
     /// Whether a value has become what its type says.
-    #[inline]
+    #[inline(always)]
     fn fits(&self, id: ValueId, def: &Def) -> bool {
         match (def.form, self.holder(self.module[id].ty)) {
             (Form::Number, Some(scalar)) => self.b.ty(def.value) == scalar.times(1),
@@ -163,17 +167,24 @@ impl Lift<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, id: ValueId, def: Def) -> Result<()> {
         if !self.fits(id, &def) {
             return Err(errors::wrong_result());
         }
         let kept = self.defs[id].kept;
         self.defs[id] = Def { block: self.block, kept, ..def };
-        for (reg, value) in kept.into_iter().flat_map(|first| [(first, def.value), (Reg(first.0 + 1), def.extra)]) {
-            self.b.write(reg, Mask::first(self.b.ty(value).lanes), value);
+        if let Some(first) = kept {
+            self.keep(first, [def.value, def.extra]);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn keep(&mut self, first: Reg, values: [Value; 2]) {
+        for (reg, value) in (first.0..).zip(values) {
+            self.b.write(Reg(reg), Mask::first(self.b.ty(value).lanes), value);
+        }
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use dxshade_base::Order;
 use dxshade_container::classes::Linkage;
 use dxshade_container::rdef::{Binding, BindingKind, Rdef};
 use dxshade_container::signature::Kind;
@@ -55,7 +56,7 @@ fn bind_point(binding: &Binding<'_>) -> BindPoint {
 /// Finds each declared resource among RDEF's bindings by register, and its variables by name.
 fn name_resources(reflection: &mut Reflection, mut bindings: Vec<Binding<'_>>) {
     let start = |binding: &Binding<'_>| (binding.kind.class(), binding.space, binding.register);
-    bindings.sort_by_key(start);
+    bindings.order_by_key(start);
     let buffers: HashMap<_, _> = reflection
         .constant_buffers
         .iter()

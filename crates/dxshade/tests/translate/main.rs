@@ -6,6 +6,7 @@ mod limits;
 mod mutation;
 mod options;
 mod output;
+mod spirv_text;
 mod text;
 
 use std::io::Write;

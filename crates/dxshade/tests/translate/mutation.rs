@@ -95,7 +95,7 @@ fn files_in(folder: &Path, extension: &str) -> BTreeSet<PathBuf> {
 }
 
 /// FXC's bytecode for our shader tests.
-fn shaders() -> Vec<Shader> {
+pub(crate) fn compiled_test_shaders() -> Vec<Vec<u8>> {
     let mut all = Vec::new();
     for path in files_in(&in_repository("tests/reference"), "json") {
         let sections: serde_json::Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
@@ -105,7 +105,12 @@ fn shaders() -> Vec<Shader> {
     }
     let more = env::var_os("DXSHADE_SHADERS").into_iter().flat_map(|folder| files_in(folder.as_ref(), "dxbc"));
     all.extend(more.map(|path| fs::read(path).unwrap()));
-    all.iter().filter_map(|bytes| Shader::parse(bytes)).filter(|shader| !shader.instructions.is_empty()).collect()
+    all
+}
+
+fn shaders() -> Vec<Shader> {
+    let parsed = compiled_test_shaders().into_iter().filter_map(|bytes| Shader::parse(&bytes));
+    parsed.filter(|shader| !shader.instructions.is_empty()).collect()
 }
 
 /// The output if the input is accepted, or what is wrong with the outcome.

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use dxshade_base::Order;
 use dxshade_sm1::preshader::{Location, Operand, Table};
 
 use super::{Literals, Program};
@@ -12,7 +13,7 @@ const STEP_INDENT: usize = 24;
 
 pub(crate) fn write_expression(out: &mut String, expression: &Expression) -> fmt::Result {
     let mut program = Program::decode(&expression.code, 0).map_err(|_| fmt::Error)?;
-    program.inputs.constants.sort_by_key(|constant| constant.register);
+    program.inputs.constants.order_by_key(|constant| constant.register);
     out.push_str("eval(");
     for (position, step) in program.steps.iter().enumerate() {
         if position > 0 {

@@ -3,7 +3,7 @@
 //! FXLC has two dialects. In that of `fx_2_0` every value is a double: an integer is a whole number, and a boolean is
 //! 0 or 1. In the later one values are 32 bits, as in Shader Model 4, and a boolean is all ones or zero.
 
-use dxshade_base::Result;
+use dxshade_base::{Order, Result};
 use dxshade_container::ctab::ConstantTable;
 use dxshade_ir::{Inst, Module, Op, Scalar, Storage, Value};
 use dxshade_sm1::preshader::{Location, Operand, Operation, Step, Table};
@@ -40,7 +40,7 @@ pub(super) fn select(module: &Module, inputs: &[Option<Input<'_>>], version: Ver
     }
     let mut program = selector.program;
     drop_unused_steps(&mut program.steps);
-    program.inputs.constants.sort_by(|left, right| left.name.cmp(&right.name));
+    program.inputs.constants.order_by(|left, right| left.name.cmp(&right.name));
     match &mut program.literals {
         Literals::Doubles(values) => values.resize(values.len().next_multiple_of(4), 0.0),
         Literals::Words(words) => words.resize(words.len().next_multiple_of(4), 0),

@@ -1,7 +1,7 @@
 //! The steps of an expression. `fx_2_0` names its inputs by register, and later versions by parameter.
 
-use dxshade_base::Result;
 use dxshade_base::vkd3d::Scientific;
+use dxshade_base::{Order, Result};
 use dxshade_sm1::preshader::{Location, Operand, Table};
 
 use super::{Lines, joined};
@@ -10,7 +10,7 @@ use crate::listing::Text;
 
 pub(super) fn write(out: &mut Lines<'_>, code: &[u8]) -> Result<()> {
     let mut program = Program::decode(code, 0)?;
-    program.inputs.constants.sort_by_key(|constant| constant.register);
+    program.inputs.constants.order_by_key(|constant| constant.register);
     out.nested(|out| {
         for step in &program.steps {
             let lanes = |position| if position == 0 && step.scalar_first { 1 } else { step.lanes };

@@ -10,6 +10,7 @@ mod states;
 mod types;
 mod values;
 
+use dxshade_base::Order;
 use dxshade_base::d3d::{Model, Stage};
 use dxshade_effect::model::{self, Effect, Version};
 use dxshade_ir::Builder;
@@ -235,11 +236,11 @@ impl<'a> Assembler<'a, '_> {
                 return Err(messages::no_technique(At::NOWHERE));
             }
         } else {
-            parameters.sort_by_key(|parameter| (parameter.ty.base == types::INTERFACE, parameter.shared));
+            parameters.order_by_key(|parameter| (parameter.ty.base == types::INTERFACE, parameter.shared));
         }
         let keeps_empty = self.options.keep_empty_buffers && matches!(version, Version::Fx4_0 | Version::Fx4_1);
         buffers.retain(|buffer| keeps_empty || !buffer.variables.is_empty());
-        buffers.sort_by_key(|buffer| buffer.shared);
+        buffers.order_by_key(|buffer| buffer.shared);
         Ok(self.effect)
     }
 }

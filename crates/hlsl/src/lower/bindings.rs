@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use dxshade_base::IndexVec;
 use dxshade_base::d3d::{Dimension, RegisterClass, Stage, SystemValue};
 use dxshade_base::variables::{ConstantBuffer, Slots};
+use dxshade_base::{IndexVec, Order};
 use dxshade_container::classes::Interfaces;
 use dxshade_ir::options::UNBOUNDED;
 use dxshade_ir::{Builder, Io, Op, ResourceFlags, ResourceId};
@@ -116,7 +116,7 @@ impl<'a> Lowered<'a> {
         used.extend(
             in_instances.filter(|(_, it)| it.flags.contains(ResourceFlags::IN_CLASS_INSTANCE)).map(|(id, _)| id),
         );
-        used.sort_unstable_by_key(|&id| match self.origins[id.0 as usize] {
+        used.order_by_key(|&id| match self.origins[id.0 as usize] {
             Origin::Buffer(number) => (self.uniforms.buffers[number].at, number as u32, id),
             Origin::Object { variable, component, .. } => (variable.at, component.unwrap_or(0), id),
             // These get their registers in the order of their first use.
@@ -176,8 +176,8 @@ impl<'a> Lowered<'a> {
                 members,
             });
         }
-        buffers.sort_by_key(|claim| claim.at);
-        implied.sort_by_key(|claim| std::cmp::Reverse(claim.length));
+        buffers.order_by_key(|claim| claim.at);
+        implied.order_by_key(|claim| std::cmp::Reverse(claim.length));
 
         for &variable in &self.uniforms.holders {
             for class in [RegisterClass::Srv, RegisterClass::Uav, RegisterClass::Sampler] {
@@ -194,7 +194,7 @@ impl<'a> Lowered<'a> {
                 variables.push(Claim::new(variable, class, length, members));
             }
         }
-        variables.sort_by_key(|claim| claim.at);
+        variables.order_by_key(|claim| claim.at);
         buffers.into_iter().chain(implied).chain(variables).collect()
     }
 }
@@ -273,7 +273,7 @@ fn assign(claims: &[Claim], b: &mut Builder, settings: &Settings) -> Result<()> 
     // Each with its class and space, and whether it is in use.
     let mut taken: Vec<(RegisterClass, u32, Range<u64>, bool)> = Vec::new();
     let mut ordered = claims.iter().map(|claim| Ok((claim.reservation()?, claim))).collect::<Result<Vec<_>>>()?;
-    ordered.sort_by_key(|(reservation, _)| reservation.is_none());
+    ordered.order_by_key(|(reservation, _)| reservation.is_none());
     for (reservation, claim) in ordered {
         let (class, is_used, space) = (claim.class, !claim.members.is_empty(), reservation.map_or(0, |it| it.space));
         let lowest = if class == RegisterClass::Uav { first_uav } else { 0 };

@@ -4,7 +4,7 @@
 //! and kept if FXC would keep it. Otherwise the loop stays a loop, unless something in it then lacks a constant that
 //! only unrolling can give.
 
-use dxshade_base::Mask;
+use dxshade_base::{Mask, Order};
 use dxshade_ir::{self as ir, Carried, Checkpoint, Effect, Op, Reg, Region, Value};
 
 use super::place::Root;
@@ -273,7 +273,7 @@ impl<'a> Lowerer<'a, '_> {
         if !self.mutable_statics.is_empty() {
             written.extend(reach::written_by_calls(statement.usage.calls, &self.mutable_statics));
         }
-        written.sort_unstable_by_key(|variable| variable.number);
+        written.order_by_key(|variable| variable.number);
         written.dedup_by_key(|variable| variable.number);
         let mut carried: Vec<Carried> = Vec::new();
         for variable in written {
@@ -299,7 +299,7 @@ impl<'a> Lowerer<'a, '_> {
             })?;
         }
         // `this` may be a static under another name.
-        carried.sort_by_key(|it| it.reg);
+        carried.order_by_key(|it| it.reg);
         carried.dedup_by_key(|it| it.reg);
         Ok(carried)
     }

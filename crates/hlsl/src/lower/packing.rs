@@ -1,8 +1,8 @@
 //! Signatures. Stages link by register and lane, so ports must land exactly where FXC puts them: each in the
 //! emptiest register that has room and holds its kind.
 
-use dxshade_base::Mask;
 use dxshade_base::d3d::{ComponentType, Interpolation, MinPrecision, Stage, SystemValue};
+use dxshade_base::{Mask, Order};
 use dxshade_ir::{Element, Io};
 
 use super::ports::Port;
@@ -73,7 +73,7 @@ impl Lowerer<'_, '_> {
                 let mut elements = self.pack(&numbers)?;
                 // Direct3D 9's registers are numbered in the order of the source.
                 if !self.settings.profile.is_direct3d9() {
-                    elements.sort_by_key(|(_, element)| (element.register, element.mask.lowest()));
+                    elements.order_by_key(|(_, element)| (element.register, element.mask.lowest()));
                 }
                 for (number, element) in elements {
                     let id = self.b.interface_mut().add_element(element);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dxshade_base::Order;
 use dxshade_base::d3d::RegisterClass;
 use dxshade_base::variables::{self as described, BaseType, BufferKind, ConstantBuffer, Inheritance, Slots, TypeClass};
 use dxshade_container::ctab::RegisterSet;
@@ -28,14 +29,14 @@ pub(super) fn buffer(
         return Err(messages::buffer_too_large(buffer.at, buffer.name, buffer.size() / ROW));
     }
     let mut placed: Vec<_> = buffer.members.iter().filter(|member| member.is_placed).collect();
-    placed.sort_by_key(|member| member.offset);
+    placed.order_by_key(|member| member.offset);
     if let Some(pair) = placed.windows(2).find(|pair| pair[0].offset + pair[0].size > pair[1].offset) {
         return Err(messages::variables_overlap(pair[1].variable.at, pair[0].variable.name, pair[1].variable.name));
     }
 
     let mut describer = Describer::new(Packing::Rows, settings);
     let mut members: Vec<_> = buffer.members.iter().collect();
-    members.sort_by_key(|member| !member.is_placed);
+    members.order_by_key(|member| !member.is_placed);
     let variables = members.into_iter().map(|member| {
         let variable = member.variable;
         let ty = if let Storage::Buffer { .. } = variable.storage { variable.ty.innermost().0 } else { variable.ty };

@@ -40,29 +40,24 @@ impl Builder {
 
     /// An operation whose second operand is a constant: `bits` in every lane of the first's type.
     pub fn op_int(&mut self, op: Op, value: Value, bits: u64) -> Value {
+        let (first, bits) = (&self[value], bits & self.ty(value).scalar.ones());
         // Addresses are worked out with these, mostly from constants and zeros. Neither needs the operand made.
         if bits == 0 && op == Op::IAdd {
             return value;
         }
-        if let (Some(known), Type::I32, Yields::First) = (self.as_u32(value), self.ty(value), op.info().yields)
-            && let Some(result) =
-                fold_int(op, Scalar::I32, Scalar::I32, [known.into(), bits & Scalar::I32.ones(), 0, 0])
-        {
-            return self.u32(result as u32);
+        if first.ty == Type::I32 && matches!(op, Op::IAdd | Op::IMul | Op::UShr) {
+            if first.op == Op::Const
+                && let Some(result) = fold_int(op, Scalar::I32, Scalar::I32, [first.bits(), bits, 0, 0])
+            {
+                return self.u32(result as u32);
+            }
+            if !may_absorb(op, first, bits) && (op != Op::UShr || bits < 32) {
+                let operand = self.u32(bits as u32);
+                return self.intern_inline(Inst::new(op, Type::I32, [value, operand]), Value::NONE);
+            }
         }
         let constant = self.int(self.ty(value), bits);
         self.op(op, [value, constant])
-    }
-
-    /// [`op_int`](Self::op_int) for an `iadd`, `imul` or `ushr` that works out an address.
-    #[inline(never)]
-    pub(super) fn address_op(&mut self, op: Op, value: Value, operand: u32) -> Value {
-        let first = &self[value];
-        if first.is_constant() || may_absorb(op, first, operand.into()) {
-            return self.op_int(op, value, operand.into());
-        }
-        let operand = self.u32(operand);
-        self.intern_inline(Inst::new(op, Type::I32, [value, operand]), Value::NONE)
     }
 
     /// Likewise, with a float.

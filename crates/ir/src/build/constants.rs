@@ -60,7 +60,9 @@ impl Builder {
 
     fn new_u32(&mut self, value: u32) -> Value {
         let constant = self.scalar(Scalar::I32, value.into());
-        self.table.common.small_numbers.get_mut(value as usize).into_iter().for_each(|known| *known = constant);
+        if let Some(known) = self.table.common.small_numbers.get_mut(value as usize) {
+            *known = constant;
+        }
         constant
     }
 

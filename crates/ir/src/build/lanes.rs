@@ -15,7 +15,7 @@ type Picked = [Lane; 4];
 /// The bits of a swizzle that count, for so many lanes.
 #[inline(always)]
 fn used_bits(count: u8) -> u8 {
-    (0xff3f_0f03_u32.rotate_left(8) >> (8 * (count & 3))) as u8
+    ((1u32 << (2 * (count & 7))) - 1) as u8
 }
 
 impl Builder {

@@ -44,7 +44,6 @@ pub use self::checkpoint::Checkpoint;
 pub use self::flow::Region;
 pub(crate) use self::fold::float_value;
 pub use self::loops::Carried;
-
 pub use self::parameters::ParameterType;
 pub use self::portable::Portable;
 pub use self::registers::Reg;
@@ -66,7 +65,6 @@ pub struct Builder {
     scope: Value,
     /// False from an exit to the end of its part. What is built meanwhile is thrown away.
     reachable: bool,
-
     /// Reads and convergent operations before this are not reused.
     fence: Value,
     /// While splicing, the first instruction of the splice. Only constants before it are reused.
@@ -115,7 +113,6 @@ impl Builder {
         self.fence = Value::NONE;
         self.splice_start = Value::NONE;
         self.hidden_work = 0;
-
         self.compacted_length = 0;
         self.may_have_far_exits = false;
         self.table.clear();

@@ -1,6 +1,8 @@
 //! Puts what is alive in the order in which it runs, without moving it: the constants, and then the code with its
 //! splices in place.
 
+use dxshade_base::Order;
+
 use super::edit::Splice;
 use super::liveness::Liveness;
 use crate::{Module, Value};
@@ -54,7 +56,7 @@ impl Schedule {
 
         self.by_anchor.clear();
         self.by_anchor.extend_from_slice(splices);
-        self.by_anchor.sort_unstable_by_key(|splice| (splice.before, splice.start));
+        self.by_anchor.order_by_key(|splice| (splice.before, splice.start));
         let mut start = Value(1);
         for splice in splices {
             self.add_with_splices(start, splice.start);

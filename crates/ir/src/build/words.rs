@@ -25,7 +25,7 @@ impl Builder {
     /// [`load_words`](Self::load_words) for a reader that takes lanes, and needs only some.
     pub fn load_word_lanes(&mut self, handle: Value, address: Address, needed: Mask) -> [Lane; 4] {
         let Some(start) = self.start(handle, address) else {
-            let address = self.concat(&address[..1 + usize::from(address[1].is_some())]);
+            let address = self.joined_address(address);
             let words = self.load_words(handle, address, needed.end());
             return self.padded_lanes(words);
         };
@@ -37,7 +37,7 @@ impl Builder {
     /// [`store_words`](Self::store_words) of one to four lanes of any types.
     pub fn store_word_lanes(&mut self, handle: Value, address: Address, lanes: &[Lane]) {
         let Some(start) = self.start(handle, address) else {
-            let address = self.concat(&address[..1 + usize::from(address[1].is_some())]);
+            let address = self.joined_address(address);
             let words = self.gather(lanes, Scalar::I32);
             return self.store_words(handle, address, words);
         };
@@ -63,6 +63,10 @@ impl Builder {
         })
     }
 
+    fn joined_address(&mut self, address: Address) -> Value {
+        self.concat(if address[1].is_some() { &address } else { &address[..1] })
+    }
+
     pub(super) fn split_address(&mut self, address: Value) -> Address {
         [self.extract(address, 0), if self.ty(address).lanes > 1 { self.extract(address, 1) } else { Value::NONE }]
     }
@@ -71,13 +75,13 @@ impl Builder {
     #[inline(always)]
     pub(super) fn unit_index(&mut self, [first, offset]: Address, stride: u32, bytes: u32) -> (Value, u32) {
         if !offset.is_some() {
-            return (self.address_op(Op::UShr, first, bytes.ilog2()), 0);
+            return (self.op_int(Op::UShr, first, bytes.ilog2().into()), 0);
         }
-        let structure = if stride == bytes { first } else { self.address_op(Op::IMul, first, stride / bytes) };
+        let structure = if stride == bytes { first } else { self.op_int(Op::IMul, first, (stride / bytes).into()) };
         if let Some(offset) = self.as_u32(offset) {
             return (structure, offset / bytes);
         }
-        let units = self.address_op(Op::UShr, offset, bytes.ilog2());
+        let units = self.op_int(Op::UShr, offset, bytes.ilog2().into());
         (self.op(Op::IAdd, [structure, units]), 0)
     }
 
@@ -102,7 +106,7 @@ impl Builder {
     fn word_index(&mut self, start: Start, word: u8) -> Value {
         match start.offset + u32::from(word) {
             0 => start.base,
-            offset => self.address_op(Op::IAdd, start.base, offset),
+            offset => self.op_int(Op::IAdd, start.base, offset.into()),
         }
     }
 
@@ -111,8 +115,10 @@ impl Builder {
         let index = self.word_index(start, word);
         match start.shared {
             Some(variable) => self.load(variable, index),
-            None => self
-                .append_access(Inst::new(Op::LoadWord, Type::I32, [start.handle, index]).with_flags(self.feedback())),
+            None => {
+                let load = Inst::new(Op::LoadWord, Type::I32, [start.handle, index]);
+                self.append_access(load.with_flags(self.feedback()))
+            }
         }
     }
 

@@ -18,7 +18,7 @@ mod subroutines;
 
 use std::ops::Range;
 
-use dxshade_base::{Mask, Result};
+use dxshade_base::{Mask, Order, Result};
 use dxshade_ir::options::{Arithmetic, Direct3d9};
 use dxshade_ir::{Builder, Carried, Flags, Function, Interface, Lane, Op, Read, Reg, Scalar, Value};
 
@@ -59,7 +59,7 @@ impl Lifter {
         find_ports(&mut self.ports, version, &self.program)?;
         let mentions = self.program.mentions(version);
         let first = |register| mentions.iter().position(|&(other, _)| other == register).unwrap_or(usize::MAX);
-        self.ports[self.program.declarations.len()..].sort_by_key(|port| first(port.register));
+        self.ports[self.program.declarations.len()..].order_by_key(|port| first(port.register));
         for port in &self.ports {
             let file = self.program.uses(port.register.file);
             let used = if file.is_indexed { Mask::ALL } else { file.lanes[usize::from(port.register.number)] };
@@ -74,7 +74,7 @@ impl Lifter {
             sampler: pair.1.map(only),
             feedback: false,
         }));
-        reads.sort_by_key(|read| first(Register::new(File::Sampler, resources[read.view.0].register as u16)));
+        reads.order_by_key(|read| first(Register::new(File::Sampler, resources[read.view.0].register as u16)));
         let named = |port: &Port| mentions.get(first(port.register)).map_or(Mask::NONE, |&(_, lanes)| lanes);
         Ok(self.ports.iter().map(named).collect())
     }

@@ -3,7 +3,7 @@
 
 use std::fmt::{self, Write};
 
-use dxshade_base::{Reader, Result};
+use dxshade_base::{Order, Reader, Result};
 
 use super::header::OneLine;
 use crate::decode::Comment;
@@ -59,7 +59,7 @@ impl<'a> DebugInfo<'a> {
                 info.writes.push(Store { instruction, scope, name, scalars });
             }
         }
-        info.writes.sort_by_key(|store| store.instruction);
+        info.writes.order_by_key(|store| store.instruction);
         Ok(info)
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use dxshade_base::Order;
 use dxshade_base::variables::{Type, TypeClass};
 use dxshade_container::ctab::{Constant, ConstantTable};
 
@@ -24,7 +25,7 @@ pub(super) fn write_header(out: &mut String, block: Comment<'_>) -> fmt::Result 
     write_variables(out, &variables, 3)?;
 
     let mut rows: Vec<&Constant> = table.constants.iter().collect();
-    rows.sort_by_key(|constant| (constant.set, constant.register));
+    rows.order_by_key(|constant| (constant.set, constant.register));
     let width = rows.iter().map(|constant| constant.name.len()).fold(12, usize::max).min(u16::MAX.into());
     writeln!(out, "//\n//\n// Registers:\n//\n//   {:width$} Reg   Size\n//   {:-<width$} ----- ----", "Name", "")?;
     for Constant { name, set, register, count, .. } in rows {

@@ -31,7 +31,7 @@ mod signature;
 mod steps;
 
 use dxshade_base::d3d::{Dimension, RegisterClass};
-use dxshade_base::{Error, Result};
+use dxshade_base::{Error, Order, Result};
 use dxshade_container::ctab::{self, Constant, ConstantTable, RegisterSet};
 use dxshade_ir::{BOOLEAN_SPACE, Builder, Function, INTEGER_SPACE, Interface, Module, Resource, Value};
 use dxshade_machine::Machine;
@@ -171,7 +171,7 @@ fn constant_table(interface: &Interface, profile: &Profile, flags: u32) -> Const
         })
     };
     let mut constants: Vec<Constant> = interface.resources.iter().filter_map(constant).collect();
-    constants.sort_by(|one, other| one.name.cmp(&other.name));
+    constants.order_by(|one, other| one.name.cmp(&other.name));
     ConstantTable {
         creator: "dxshade".into(),
         version: profile.version.token(),

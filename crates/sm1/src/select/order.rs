@@ -1,6 +1,6 @@
 //! Other orders for straight code that does not fit its profile in the order of its source.
 
-use dxshade_base::{IndexVec, Result};
+use dxshade_base::{IndexVec, Order, Result};
 use dxshade_ir::passes::rewrite::rewrite;
 use dxshade_ir::{Builder, Effect, Module, Op, Value};
 
@@ -135,6 +135,6 @@ fn in_rounds(module: &Module, most_reads: u32) -> Vec<Value> {
         }
     }
     let mut order: Vec<Value> = module.code().indices().collect();
-    order.sort_by_key(|&value| keys[value]);
+    order.order_by_key(|&value| keys[value]);
     order
 }

@@ -1,7 +1,7 @@
 //! Turns declarations into the module's interface and variables, and keeps what is needed to resolve operands.
 
 use dxshade_base::d3d::{Dimension, RegisterClass, Stage};
-use dxshade_base::{Mask, Result};
+use dxshade_base::{Mask, Order, Result};
 use dxshade_container::{Container, Features};
 use dxshade_ir::options::{Register, UNBOUNDED};
 use dxshade_ir::{
@@ -40,8 +40,13 @@ impl<T: Clone> Numbered<T> {
     }
 
     #[inline]
+    fn find(&self, number: u32) -> Option<&T> {
+        self.0.get(number as usize)?.as_ref()
+    }
+
+    #[inline]
     pub(super) fn get(&self, kind: Kind, number: u32) -> Result<&T> {
-        self.0.get(number as usize).and_then(Option::as_ref).ok_or_else(|| errors::undeclared(kind, number))
+        self.find(number).ok_or_else(|| errors::undeclared(kind, number))
     }
 }
 
@@ -168,12 +173,8 @@ impl Declarations {
             }
             Declaration::ConstantBuffer { range, rows, .. } => {
                 let size = 16 * in_range("the number of rows", rows, 0, MAX_CONSTANT_ROWS)?;
-                self.add_resource(
-                    interface,
-                    Kind::ConstantBuffer,
-                    range,
-                    Resource { size, ..resource(RegisterClass::Cbv, range) },
-                )?;
+                let buffer = Resource { size, ..resource(RegisterClass::Cbv, range) };
+                self.add_resource(interface, Kind::ConstantBuffer, range, buffer)?;
             }
             Declaration::Sampler { range, mode } => {
                 let mut sampler = resource(RegisterClass::Sampler, range);
@@ -181,12 +182,8 @@ impl Declarations {
                 self.add_resource(interface, Kind::Sampler, range, sampler)?;
             }
             Declaration::View(view) => {
-                self.add_resource(
-                    interface,
-                    if view.uav { Kind::Uav } else { Kind::Resource },
-                    view.range,
-                    view_resource(&view)?,
-                )?;
+                let kind = if view.uav { Kind::Uav } else { Kind::Resource };
+                self.add_resource(interface, kind, view.range, view_resource(&view)?)?;
             }
             Declaration::Input(input) => self.declare_varying(interface, &input, false)?,
             Declaration::Output(output) => self.declare_varying(interface, &output, true)?,
@@ -218,7 +215,7 @@ impl Declarations {
             }
             Declaration::Interface(slots) => {
                 let mut tables: Vec<u32> = words(slots.tables).collect();
-                tables.sort_unstable();
+                tables.order();
                 tables.dedup();
                 self.interfaces.insert(Kind::Interface, slots.register, tables)?;
             }
@@ -293,8 +290,8 @@ impl Declarations {
     }
 
     #[inline(always)]
-    pub(super) fn resource_numbered(&self, kind: Kind, number: u32) -> Option<ResourceId> {
-        *self.resources[kind.class()? as usize].0.get(number as usize)?
+    pub(super) fn constant_buffer(&self, number: u32) -> Option<ResourceId> {
+        self.resources[RegisterClass::Cbv as usize].find(number).copied()
     }
 
     /// The range that a `t`, `u`, `s` or `cb` operand is in.
@@ -337,12 +334,8 @@ impl Declarations {
             _ => return Err(errors::wrong_operand(kind, "chosen at run time")),
         };
         let shape = |resource: &Resource| {
-            (
-                resource.class,
-                resource.dimension,
-                resource.return_type,
-                resource.size * u32::from(class == RegisterClass::Srv),
-            )
+            let stride = (class == RegisterClass::Srv).then_some(resource.size);
+            (resource.class, resource.dimension, resource.return_type, stride)
         };
         if let Some(&known) =
             self.class_ranges.iter().find(|&&known| shape(&interface.resources[known]) == shape(&wanted))

@@ -1,6 +1,6 @@
 //! `if`, `loop` and `switch`, and the instructions that leave them.
 
-use dxshade_base::Result;
+use dxshade_base::{Order, Result};
 use dxshade_ir::{Hint, Region, Scalar};
 
 use super::{Lift, errors};
@@ -102,9 +102,10 @@ impl<'a> Lift<'a> {
                 self.open.push(Loop, region);
             }
             EndLoop => self.close("`loop`", |open| open.opcode == Loop)?,
-            Break | BreakC => self
-                .b
-                .break_to(self.open.enclosing("`loop` or `switch`", |open| open.opcode == Loop || open.is_switch())?),
+            Break | BreakC => {
+                let left = self.open.enclosing("`loop` or `switch`", |open| open.opcode == Loop || open.is_switch())?;
+                self.b.break_to(left);
+            }
             Continue | ContinueC => self.b.continue_to(self.open.enclosing("`loop`", |open| open.opcode == Loop)?),
             Switch => {
                 let selector = self.scalar(instruction, &instruction[0], Scalar::I32)?;
@@ -142,12 +143,13 @@ impl<'a> Lift<'a> {
             match label.operands() {
                 [value] if value.kind() == Kind::Immediate32 => self.open.labels.push(value.values[0].into()),
                 [value] => return Err(encoded.locate(errors::wrong_operand(value.kind(), "a label"))),
-                _ if std::mem::replace(&mut self.open.top("`switch`", Open::is_switch)?.opcode, Opcode::Default)
-                    == Opcode::Switch =>
-                {
-                    is_default = true
+                _ => {
+                    let switch = self.open.top("`switch`", Open::is_switch)?;
+                    if switch.opcode == Opcode::Default {
+                        return Err(encoded.locate(errors::repeated_default()));
+                    }
+                    (switch.opcode, is_default) = (Opcode::Default, true);
                 }
-                _ => return Err(encoded.locate(errors::repeated_default())),
             }
             *cursor = ahead;
         };
@@ -173,7 +175,7 @@ impl<'a> Lift<'a> {
         }
         let first = switch.labels;
         let labels = &mut self.open.labels[first..];
-        labels.sort_unstable();
+        labels.order();
         if let Some(pair) = labels.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(errors::repeated_case(pair[0] as i32));
         }

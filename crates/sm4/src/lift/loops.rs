@@ -70,11 +70,8 @@ impl<'a> Lift<'a> {
                     let entry = &self.b[self.b.lanes_of(reg)[usize::from(lane)].value()];
                     matches!(entry.ty.scalar, Scalar::I32 | Scalar::Bool) && !entry.is_constant()
                 });
-                carried.push(Carried {
-                    reg,
-                    mask,
-                    scalar: if is_float && !enters_as_number { Scalar::F32 } else { Scalar::I32 },
-                });
+                let scalar = if is_float && !enters_as_number { Scalar::F32 } else { Scalar::I32 };
+                carried.push(Carried { reg, mask, scalar });
                 rest = rest & !mask;
             }
         }
@@ -180,10 +177,7 @@ impl<'a> Lift<'a> {
             true => written.floats.has(lane),
             false => self.b.ty(before[usize::from(lane)].value()).scalar == Scalar::F32,
         };
-        Some(
-            (0..4)
-                .filter(|&position| is_float(swizzle.lane(position)))
-                .fold(Mask::NONE, |floats, position| floats | Mask::lane(position)),
-        )
+        let floats = (0..4).filter(|&position| is_float(swizzle.lane(position)));
+        Some(floats.fold(Mask::NONE, |floats, position| floats | Mask::lane(position)))
     }
 }

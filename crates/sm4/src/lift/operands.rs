@@ -2,7 +2,6 @@
 
 use dxshade_base::d3d::MinPrecision;
 use dxshade_base::{Mask, Result, Swizzle};
-
 use dxshade_ir::{Lane, Op, Reg, ResourceId, Scalar, Value};
 
 use super::{Lift, errors};
@@ -16,11 +15,7 @@ impl Lift<'_> {
     #[inline]
     pub(super) fn temp(&self, operand: &Operand) -> Result<Reg> {
         let number = operand.values[0];
-        if number < self.declared.temps {
-            Ok(Reg(self.temps.0 + number))
-        } else {
-            Err(errors::undeclared(Kind::Temp, number))
-        }
+        self.temp_or_input(false, number).ok_or_else(|| errors::undeclared(Kind::Temp, number))
     }
 
     /// One of an operand's indices, less `base`.
@@ -62,12 +57,17 @@ impl Lift<'_> {
     /// The builder's register for one that takes no instruction to read.
     #[inline(always)]
     fn held_in(&self, operand: &Operand) -> Option<Reg> {
-        let number = operand.values[0];
         match operand.kind() {
-            Kind::Temp if number < self.declared.temps => Some(Reg(self.temps.0 + number)),
-            Kind::Input if !operand.is_relative() && number < self.input_count => Some(Reg(self.inputs.0 + number)),
+            Kind::Temp => self.temp_or_input(false, operand.values[0]),
+            Kind::Input if !operand.is_relative() => self.temp_or_input(true, operand.values[0]),
             _ => None,
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn temp_or_input(&self, is_input: bool, number: u32) -> Option<Reg> {
+        let (first, count) = if is_input { (self.inputs, self.input_count) } else { (self.temps, self.declared.temps) };
+        (number < count).then(|| Reg(first.0 + number))
     }
 
     /// The lanes in `needed`. They have no type until they are read.

@@ -32,9 +32,10 @@ pub(super) fn lone_output_slot(kind: Kind) -> Option<u32> {
 
 /// The place among the output registers from which an element is stored.
 pub(super) fn output_slot(element: &Element) -> Option<u32> {
-    let lone =
-        || LONE_OUTPUTS.iter().position(|lone| lone.1 == element.system_value).map(|index| REGISTERS + index as u32);
-    if element.register == Element::NO_REGISTER { lone() } else { Some(element.register) }
+    if element.register != Element::NO_REGISTER {
+        return Some(element.register);
+    }
+    LONE_OUTPUTS.iter().position(|lone| lone.1 == element.system_value).map(|index| REGISTERS + index as u32)
 }
 
 /// One more than the element of each lane of each register, or 0.

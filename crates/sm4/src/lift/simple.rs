@@ -10,7 +10,7 @@ use super::Lift;
 use super::arithmetic::{operation, scalar_of};
 use super::signatures::REGISTERS;
 use crate::decode::simple::{Destination, Source, Sources};
-use crate::{Cursor, Encoded, Flags, Kind, Opcode};
+use crate::{Cursor, Encoded, Flags, Opcode};
 
 const LONGEST_RUN: usize = 1000;
 
@@ -88,7 +88,7 @@ impl Lift<'_> {
             let (source, modifiers) = sources.next()?;
             *operand = match source {
                 Source::Register { is_input, number, swizzle } => {
-                    let reg = self.simple_register(is_input, number)?;
+                    let reg = self.temp_or_input(is_input, number)?;
                     self.b.read_swizzled(reg, swizzle, read, simple.scalar)
                 }
                 Source::Row { buffer, row, swizzle } => {
@@ -113,7 +113,7 @@ impl Lift<'_> {
         let (source, _) = sources.next().filter(|(_, modifiers)| modifiers.is_empty())?;
         let lanes = match source {
             Source::Register { is_input, number, swizzle } => {
-                swizzle.pick(Mask::ALL, &self.b.lanes_of(self.simple_register(is_input, number)?))
+                swizzle.pick(Mask::ALL, &self.b.lanes_of(self.temp_or_input(is_input, number)?))
             }
             Source::Row { buffer, row, swizzle } => swizzle.pick(Mask::ALL, &self.simple_row(buffer, row)?.lanes()),
             Source::Immediate(bits) => self.immediate_lanes(bits, mask),
@@ -123,15 +123,8 @@ impl Lift<'_> {
     }
 
     #[inline(always)]
-    fn simple_register(&self, is_input: bool, number: u32) -> Option<Reg> {
-        let (first, count) = if is_input { (self.inputs, self.input_count) } else { (self.temps, self.declared.temps) };
-        (number < count).then(|| Reg(first.0 + number))
-    }
-
-    #[inline(always)]
     fn simple_row(&mut self, buffer: u32, row: u32) -> Option<Value> {
-        let id =
-            self.declared.resource_numbered(Kind::ConstantBuffer, buffer).filter(|_| !self.program.has_ranges())?;
+        let id = self.declared.constant_buffer(buffer).filter(|_| !self.program.has_ranges())?;
         let (handle, row) = (*self.handles.get(id.0 as usize)?, self.b.u32(row));
         Some(self.b.load_constant(handle, row))
     }

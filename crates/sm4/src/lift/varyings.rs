@@ -64,8 +64,8 @@ impl Lift<'_> {
         let place = if has_vertices { self.index(instruction, operand, 0)? } else { place };
         let (reading, dimension) = (Reading { io, needed, op, place }, usize::from(has_vertices));
         if operand.relative(dimension).is_none() {
-            return Ok(self
-                .input_register(reading, in_range("an input register", operand.values[dimension], 0, REGISTERS - 1)?));
+            let register = in_range("an input register", operand.values[dimension], 0, REGISTERS - 1)?;
+            return Ok(self.input_register(reading, register));
         }
         let index = self.index(instruction, operand, dimension)?;
         let mut chosen = [Lane::UNDEFINED; 4];
@@ -195,9 +195,8 @@ impl Lift<'_> {
 
     /// `emit`, `cut` and `emit_then_cut`, with a stream or without.
     pub(super) fn emit(&mut self, instruction: &Instruction) -> Result<()> {
-        let stream =
-            in_range("a stream", instruction.operands().first().map_or(0, |stream| stream.values[0]), 0, STREAMS - 1)?
-                as u8;
+        let stream = instruction.operands().first().map_or(0, |stream| stream.values[0]);
+        let stream = in_range("a stream", stream, 0, STREAMS - 1)? as u8;
         if !matches!(instruction.opcode, Opcode::Cut | Opcode::CutStream) {
             self.store_outputs(stream);
             self.b.stream(Op::Emit, stream);

@@ -4,7 +4,7 @@
 
 use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
 use dxshade_base::variables::{BufferKind, ConstantBuffer};
-use dxshade_base::{IndexVec, Mask};
+use dxshade_base::{IndexVec, Mask, Order};
 use dxshade_container::rdef::{Binding, BindingKind};
 use dxshade_ir::options::UNBOUNDED;
 use dxshade_ir::{Interface, Resource, ResourceFlags, ResourceId, Usage};
@@ -60,7 +60,7 @@ impl<'a> Bindings<'a> {
             is_in_instance(it) || !it.usage.is_empty() && !it.flags.contains(ResourceFlags::CLASS_RANGE)
         };
         let mut order: Vec<_> = resources.indices().filter(|&id| is_declared(&resources[id])).collect();
-        order.sort_by_key(|&id| {
+        order.order_by_key(|&id| {
             let Resource { class, space, register, .. } = resources[id];
             (RDEF_ORDER.iter().position(|&other| other == class), space, register)
         });
@@ -205,7 +205,7 @@ impl<'a> Bindings<'a> {
             .zip(names)
             .filter_map(|(entry, name)| Some((entry, name, entry.resource.layout.as_deref()?)));
         let mut layouts: Vec<_> = layouts.collect();
-        layouts.sort_by_key(|(entry, _, layout)| {
+        layouts.order_by_key(|(entry, _, layout)| {
             let is_element = layout.kind == BufferKind::ResourceElement;
             (is_element, layout.name != "$Globals", layout.name != "$Params", (!is_element).then_some(entry.id))
         });

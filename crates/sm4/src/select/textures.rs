@@ -1,7 +1,7 @@
 //! Selects sampling, accesses to texels, and queries.
 
 use dxshade_base::d3d::{Dimension, RegisterClass};
-use dxshade_base::{Mask, Result};
+use dxshade_base::{Mask, Order, Result};
 use dxshade_ir::{Builtin, Flags, Op as Ir, Value};
 use dxshade_machine::{Lanes, Operation, Source};
 
@@ -60,7 +60,7 @@ impl Context<'_> {
             float(sampling.gradient_y),
             clamp,
         ];
-        operands.sort_by_key(|operand| *operand == Lanes::NONE);
+        operands.order_by_key(|operand| *operand == Lanes::NONE);
         let present = &operands[..operands.partition_point(|operand| *operand != Lanes::NONE)];
         Ok(self.read(opcode, offsets.unwrap_or(0) | u32::from(inst.aux) << DETAIL_SHIFT, inst.ty.lanes, present))
     }

@@ -1,5 +1,6 @@
 //! The function's signature: its kind, its resources, and the structures that it takes and returns.
 
+use dxshade_base::Order;
 use dxshade_base::d3d::Stage;
 use dxshade_ir::options::{BindingKind, DescriptorType, UNBOUNDED};
 use dxshade_ir::{Io, ResourceFlags, Usage};
@@ -126,7 +127,7 @@ impl Writer<'_, '_> {
 
     pub(super) fn structures(&mut self) -> Expr {
         let mut state = std::mem::take(self.dialect.state);
-        state.arguments.sort_unstable_by_key(|&(set, id, _)| (set, id));
+        state.arguments.order_by_key(|&(set, id, _)| (set, id));
         for members in state.arguments.chunk_by(|a, b| a.0 == b.0) {
             let set = members[0].0;
             state.parameters.push(self.text(("constant Set", set, "& set", set, " [[buffer(", set, ")]]")));

@@ -1,5 +1,7 @@
 //! LLVM's own instructions.
 
+use dxshade_base::Order;
+
 use super::{Literals, Meaning, Printer, Storage, is_wide, lane};
 use crate::bitcode::{Binary, Cast, Instruction, Kind, Modify, Operation, Predicate, Type, ValueId};
 
@@ -36,7 +38,7 @@ impl Printer<'_> {
                     .iter()
                     .map(|&[block, value]| (block, self.value(ValueId(value))))
                     .collect();
-                edges.sort_by_key(|&(block, _)| block);
+                edges.order_by_key(|&(block, _)| block);
                 edges.dedup();
                 self.define(
                     "phi",

@@ -13,7 +13,7 @@ use std::fmt::Display;
 
 use dxshade_base::d3d::Stage;
 use dxshade_base::vkd3d::Scientific;
-use dxshade_base::{IndexVec, Result, ResultExt};
+use dxshade_base::{IndexVec, Order, Result, ResultExt};
 use dxshade_container::Container;
 use dxshade_ir::{Interface, Resource};
 
@@ -128,7 +128,7 @@ impl Printer<'_> {
         let mut bodies =
             [(entry.main, "hs_control_point_phase"), (entry.patch, "hs_fork_phase")].map(|it| (it, String::new()));
         let mut order = bodies.each_mut();
-        order.sort_by_key(|((function, _), _)| *function);
+        order.order_by_key(|((function, _), _)| *function);
         for ((function, title), text) in order {
             if let Some(function) = *function {
                 if self.stage == Stage::Hull {

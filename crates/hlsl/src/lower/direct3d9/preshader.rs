@@ -2,7 +2,7 @@
 //! the results in constant registers.
 
 use dxshade_base::d3d::{ComponentType, RegisterClass};
-use dxshade_base::{IndexVec, Mask};
+use dxshade_base::{IndexVec, Mask, Order};
 use dxshade_effect::expression;
 use dxshade_ir::options::Register;
 use dxshade_ir::passes::rewrite::rewrite;
@@ -73,7 +73,7 @@ impl Preshader<'_> {
     pub(crate) fn bind(&self, b: &mut Builder) -> std::ops::Range<u32> {
         let buffers = b.interface.resources.iter().filter(|it| it.class == RegisterClass::Cbv && it.space == 0);
         let mut taken: Vec<_> = buffers.map(|buffer| (buffer.register, buffer.register + buffer.size / ROW)).collect();
-        taken.sort_unstable();
+        taken.order();
         let first = taken
             .into_iter()
             .fold(0, |first, (start, end)| if start < first + self.rows { first.max(end) } else { first });

@@ -7,6 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use dxshade_base::Order;
 use dxshade_base::d3d::{Dimension, RegisterClass};
 use dxshade_base::variables::{self as described, BaseType, ConstantBuffer, TypeClass};
 use dxshade_container::ctab::RegisterSet;
@@ -251,7 +252,7 @@ fn object(name: String, dimension: Dimension, channels: Option<u16>, count: u32)
 fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, kept: &[u32], settings: &Settings) -> Result<()> {
     let class = if set == RegisterSet::Sampler { RegisterClass::Sampler } else { RegisterClass::Cbv };
     claims.retain(|claim| claim.used > 0 || claim.reservation(set).is_some());
-    claims.sort_by_key(|claim| {
+    claims.order_by_key(|claim| {
         let is_parameter = matches!(claim.variable.storage, Storage::Local);
         let length = std::cmp::Reverse(claim.used);
         (

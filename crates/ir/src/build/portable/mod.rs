@@ -14,7 +14,6 @@ pub struct Portable {
     sample_count: Parameter<u32>,
     base_vertex: Option<Parameter<u32>>,
     base_instance: Option<Parameter<u32>>,
-
     /// If storage buffers take byte addresses, which buffers those are.
     pub(super) byte_addressed: Option<BufferStyles>,
 }
@@ -25,7 +24,6 @@ impl Portable {
             sample_count: if device.disable_multisampling { Parameter::Value(1) } else { parameters.sample_count },
             base_vertex: device.base_vertex,
             base_instance: device.base_instance,
-
             byte_addressed: device.raw_access_chains.then(|| BufferStyles::new(bindings)),
         }
     }
