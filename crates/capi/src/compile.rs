@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::ffi::{c_char, c_int};
 
 use dxshade::container::{self, Container, Tag};
+use dxshade::hlsl::Hlsl;
 use dxshade::{Compiler, Dialect, ListingOptions, Options, Target};
 
 use crate::abi::*;
@@ -93,11 +94,8 @@ fn compile(request: &Request<'_>, messages: &mut Messages) -> Result<Vec<u8>> {
     }
     let code = bytecode(request, messages)?;
     if target_type == target::FX {
-        return Ok(Container::parse(&code)
-            .ok()
-            .and_then(|it| it.find(Tag::FX10))
-            .map_or(&code[..], |it| it.data)
-            .into());
+        let inside_container = Container::parse(&code).ok().and_then(|container| container.find(Tag::FX10));
+        return Ok(inside_container.map_or(&code[..], |chunk| chunk.data).into());
     }
     let shader = Shader::new(request, &code);
     let scan = if shader.is_wanted() { Some(shader.reflection()?) } else { None };
@@ -139,10 +137,17 @@ fn bytecode<'a>(request: &Request<'a>, messages: &mut Messages) -> Result<Cow<'a
     }
 }
 
+/// The options with which either interface compiles HLSL.
+pub(crate) fn to_bytecode(hlsl: Hlsl) -> Options {
+    let mut options = Options::default();
+    (options.target, options.hlsl) = (Target::Bytecode, hlsl);
+    (options.code_only, options.verify) = (true, ENVIRONMENT.force_validation);
+    options
+}
+
 fn compile_hlsl(request: &Request<'_>, messages: &mut Messages) -> Result<Vec<u8>> {
     let info = required(request.get::<HlslSourceInfo>(), "vkd3d_shader_hlsl_source_info")?;
-    let mut options = Options::default();
-    (options.target, options.verify, options.hlsl) = (Target::Bytecode, ENVIRONMENT.force_validation, request.hlsl()?);
+    let mut options = to_bytecode(request.hlsl()?);
     options.hlsl.profile = required(info.profile.owned(), "profile")?;
     if let Some(entry) = info.entry_point.owned() {
         options.hlsl.entry = entry;

@@ -47,6 +47,7 @@ extern "C" fn vkd3d_shader_parse_dxbc(
         };
         let sections = container.chunks().iter().map(|chunk| Section {
             tag: u32::from_le_bytes(chunk.tag.0),
+            // SAFETY: sections point into the caller's blob, which the ABI makes it keep.
             data: unsafe { Code::new(chunk.data.as_ptr(), chunk.data.len()) },
         });
         let [tag, checksum @ .., version, size]: [u32; 7] =
@@ -70,6 +71,7 @@ unsafe extern "C" fn vkd3d_shader_serialize_dxbc(
     messages: Out<*const u8>,
 ) -> c_int {
     call(messages, |_| {
+        // SAFETY: the caller gives so many sections.
         let (out, sections) = (required(out, "dxbc")?, unsafe { ffi::items(sections, count) });
         let chunks: Vec<_> =
             sections.iter().map(|section| (Tag(section.tag.to_le_bytes()), section.data.bytes())).collect();

@@ -57,6 +57,7 @@ pub(crate) fn log(level: Level, text: &str) {
         // Rust cannot make a `va_list`. The format has no conversions, so one that is only large enough will do.
         Some(callback) => {
             let format = CString::new(line.replace('%', "%%").replace('\0', " ")).unwrap_or_default();
+            // SAFETY: the format ends in a zero, and reads no argument.
             unsafe { callback(format.as_ptr(), [0u64; 4].as_mut_ptr().cast()) }
         }
         None => drop(io::stderr().write_all(line.as_bytes())),

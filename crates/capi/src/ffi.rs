@@ -77,6 +77,7 @@ impl<T> Deref for List<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
+        // SAFETY: see the head of this module.
         unsafe { items(self.first, self.count as usize) }
     }
 }
@@ -96,6 +97,7 @@ impl Text {
     }
 
     pub(crate) fn bytes(&self) -> Option<&[u8]> {
+        // SAFETY: see the head of this module.
         (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_bytes())
     }
 
@@ -137,6 +139,7 @@ impl Code {
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
+        // SAFETY: see the head of this module.
         unsafe { items(self.start, self.size) }
     }
 
@@ -147,6 +150,7 @@ impl Code {
         }
         let (mut count, mut has_ended) = (1, false);
         while !has_ended && 4 * count < dxshade::MAX_INPUT_BYTES {
+            // SAFETY: the caller promises tokens up to the end token, and this one is not past it.
             let token = unsafe { self.start.cast::<u32>().add(count).read_unaligned() };
             has_ended = token == 0xffff;
             // Any operand has its top bit set, so only a comment, `def`, `defi` or `defb` can hold such a word.
@@ -157,6 +161,7 @@ impl Code {
                 _ => 1,
             };
         }
+        // SAFETY: these are the tokens that were just read.
         unsafe { items(self.start, 4 * count) }
     }
 }

@@ -22,7 +22,8 @@ pub(crate) fn from_files() -> Includes {
     Includes::new(|request: &IncludeRequest<'_>| {
         let name = request.name.replace('\\', "/");
         let beside = request.includers.iter().filter_map(|includer| Some(Path::new(includer).parent()?.join(&name)));
-        let path = beside.into_iter().find(|path| path.is_file()).unwrap_or_else(|| name.clone().into());
+        // A device or a pipe may have no end.
+        let path = beside.chain([name.clone().into()]).find(|path| path.is_file()).ok_or(io::ErrorKind::NotFound)?;
         Ok(IncludedFile::new(path.to_string_lossy(), fs::read(&path)?))
     })
 }
@@ -43,10 +44,12 @@ pub(crate) struct Callbacks {
 impl Handler for Callbacks {
     fn open(&self, name: Text, is_system: bool, parent: *const u8) -> Option<Code> {
         let mut file = Code::EMPTY;
+        // SAFETY: the caller's function, with the caller's context.
         (unsafe { (self.open)(name, !is_system, parent, self.context, &mut file) } >= 0).then_some(file)
     }
 
     fn close(&self, file: Code) {
+        // SAFETY: likewise, with what `open` gave.
         unsafe { (self.close)(&file, self.context) }
     }
 }
@@ -61,8 +64,9 @@ struct Opened<H: Handler> {
     files: Mutex<Vec<(String, Code)>>,
 }
 
-// It never leaves the thread of the call.
+// SAFETY: it never leaves the thread of the call.
 unsafe impl<H: Handler> Send for Opened<H> {}
+// SAFETY: likewise.
 unsafe impl<H: Handler> Sync for Opened<H> {}
 
 impl<H: Handler> Include for Opened<H> {
@@ -73,6 +77,7 @@ impl<H: Handler> Include for Opened<H> {
             _ => None,
         };
         let name = CString::new(request.name)?;
+        // SAFETY: the name outlives the call.
         let file =
             self.handler.open(unsafe { Text::new(name.as_ptr()) }, request.system, parent.unwrap_or(ptr::null()));
         let file = file.ok_or_else(|| io::Error::other("the include handler failed"))?;

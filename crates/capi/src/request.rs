@@ -7,7 +7,7 @@ use dxshade::hlsl::Hlsl;
 
 use crate::abi::*;
 use crate::environment::{self, Dump, Level};
-use crate::messages::{Failure, Messages, Result, required};
+use crate::messages::{Failure, Messages, Result, Status, required};
 use crate::{ffi, include};
 
 /// One more than the greatest number of a structure or of an option.
@@ -47,6 +47,7 @@ impl<'a> Request<'a> {
             _ => info.source.bytes(),
         };
         let mut request = Self { info, source, options: [None; _], chain: [None; _] };
+        // SAFETY: the caller gives so many options.
         for &[name, value] in unsafe { ffi::items(info.options, info.option_count as usize) } {
             if let Some(option) = request.options.get_mut(name as usize) {
                 *option = Some(value);
@@ -55,6 +56,7 @@ impl<'a> Request<'a> {
         let mut next = info.link.next;
         while let Some(link) = NonNull::new(next) {
             let kind;
+            // SAFETY: every chained structure starts with a link.
             Link { kind, next } = unsafe { link.read() };
             if let Some(first) = request.chain.get_mut(kind as usize) {
                 first.get_or_insert(link);
@@ -125,12 +127,14 @@ impl<'a> Request<'a> {
 
     /// A structure of input.
     pub(crate) fn get<T: Chained>(&self) -> Option<&'a T> {
+        // SAFETY: a link of this kind starts a `T`, which outlives the call.
         self.chain[T::KIND as usize].map(|link| unsafe { link.cast().as_ref() })
     }
 
     /// Writes to a structure of output, if it is in the chain.
     pub(crate) fn fill<T: Chained>(&self, fill: impl FnOnce(&mut T)) {
         if let Some(link) = self.chain[T::KIND as usize] {
+            // SAFETY: a link of this kind starts a `T`, which the ABI lets us write and `get` is never asked for.
             fill(unsafe { link.cast().as_mut() });
         }
     }
@@ -142,10 +146,7 @@ impl<'a> Request<'a> {
             source::TPF => &[Tag::SHDR, Tag::SHEX],
             source::DXIL => &[Tag::DXIL],
             _ if code.starts_with(b"DXBC") => {
-                return Err(Failure::new(
-                    crate::messages::Status::InvalidShader,
-                    "this source type takes no container",
-                ));
+                return Err(Failure::new(Status::InvalidShader, "this source type takes no container"));
             }
             _ => return Ok(code),
         };

@@ -30,6 +30,7 @@ impl<T> Counted<T> {
     }
 
     fn items(&self) -> &[T] {
+        // SAFETY: it comes from `new`, or from a caller who promises that it is valid.
         unsafe { ffi::items(self.first, self.count as usize) }
     }
 }
@@ -131,6 +132,7 @@ extern "C" fn vkd3d_shader_convert_root_signature(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vkd3d_shader_free_root_signature(description: Option<&mut Description>) {
     let Some(description) = description.filter(|description| version(description.version).is_ok()) else { return };
+    // SAFETY: `describe` made it, and both versions keep their ranges in the same place.
     let Description { parameters, static_samplers, .. } = std::mem::replace(description, Description::EMPTY);
     unsafe {
         parameters.items().iter().filter(|it| it.kind == TABLE).for_each(|it| ffi::free(it.contents.ranges_1_0.first));
@@ -166,6 +168,7 @@ fn read(description: &Description) -> Result<RootSignature> {
 }
 
 fn read_parameter(RootParameter { kind, contents, visibility }: &RootParameter, version: Version) -> Result<Parameter> {
+    // SAFETY: the kind and the version say which member of the union is set.
     let kind = match (*kind, version) {
         (TABLE, Version::V1_0) => {
             let ranges = unsafe { contents.ranges_1_0.items() }.iter();

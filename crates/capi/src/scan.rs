@@ -2,11 +2,13 @@
 
 use std::cell::OnceCell;
 
+use dxshade::container::{Chunk, Container, Tag};
 use dxshade::options::Denormals;
 use dxshade::reflection::{Features, RegisterClass, Resource, ReturnType, Selected};
 use dxshade::{Dimension, ReflectOptions, Reflection};
 
 use crate::abi::*;
+use crate::compile::with_compiler;
 use crate::ffi::List;
 use crate::messages::Result;
 use crate::request::Request;
@@ -40,13 +42,24 @@ impl<'a> Shader<'a> {
         matches!(self.code, [_, 1, 0xff, 0xff, ..])
     }
 
+    /// The first word of the code tells, without a scan.
+    pub(crate) fn is_vertex_shader(&self) -> bool {
+        if self.is_direct3d9() {
+            return matches!(self.code, [_, _, 0xfe, 0xff, ..]);
+        }
+        let is_vertex_code = |chunk: &Chunk<'_>| {
+            matches!((chunk.tag, chunk.data), (Tag::SHDR | Tag::SHEX | Tag::DXIL, [_, _, 1, 0, ..]))
+        };
+        Container::parse(self.code).is_ok_and(|container| container.chunks().iter().any(is_vertex_code))
+    }
+
     pub(crate) fn reflection(&self) -> Result<&Reflection> {
         if let Some(reflection) = self.reflection.get() {
             return Ok(reflection);
         }
         let mut options = ReflectOptions::default();
         (options.details, options.ignore_checksum) = (false, true);
-        let reflection = dxshade::reflect(self.code, &options)?;
+        let reflection = with_compiler(|compiler| compiler.reflect(self.code, &options))?;
         Ok(self.reflection.get_or_init(|| reflection))
     }
 

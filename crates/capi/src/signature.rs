@@ -145,6 +145,7 @@ pub(crate) fn hand_over(entries: &[Entry<'_>]) -> List<SignatureElement> {
     let name_bytes: usize = entries.iter().map(|entry| entry.semantic.len() + 1).sum();
     let mut elements =
         Vec::<SignatureElement>::with_capacity(entries.len() + name_bytes.div_ceil(size_of::<SignatureElement>()));
+    // SAFETY: the spare capacity has room for each name and its zero, and no `push` moves or reaches it.
     let mut name = unsafe { elements.as_mut_ptr().add(entries.len()) }.cast::<u8>();
     for entry in entries {
         let (semantic_name, length) = (unsafe { Text::new(name.cast()) }, entry.semantic.len());
@@ -235,6 +236,7 @@ unsafe extern "C" fn vkd3d_shader_build_varying_map(
             input_register: input.register,
             input_mask: input.mask,
         };
+        // SAFETY: there is at most one entry for each input.
         unsafe { varyings.add(written).write(entry) };
         written += 1;
     }

@@ -1,7 +1,6 @@
 //! What `reflect` and `container` do with an effect, whose parts are its shaders.
 
 use std::fmt::Write;
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -33,7 +32,7 @@ pub(crate) fn shader(effect: &Effect, index: usize) -> Result<Vec<u8>> {
 /// Writes each shader to a file of its own, named by its number and its place in the effect.
 pub(crate) fn write_shaders(effect: &Effect, folder: &Path) -> Result<()> {
     const LONGEST_NAME: usize = 200;
-    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    output::create_folder(folder)?;
     let extension = if effect.version == dxshade::effect::Version::Fx2_0 { "cso" } else { "dxbc" };
     for (index, (name, shader)) in effect.shaders().into_iter().enumerate() {
         // The name comes from the file, and must not lead out of the folder.

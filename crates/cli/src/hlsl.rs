@@ -4,12 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anyhow::Result;
 use dxshade::Place;
 use dxshade::hlsl::{Diagnostic, Hlsl, Severity};
 
 use crate::failure::note;
+use crate::files::{Job, has_extension};
 use crate::include::Sources;
 use crate::input;
+use crate::options::{Entry, switch};
+use crate::output::Content;
+use crate::products::Products;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "HLSL")]
@@ -45,24 +50,43 @@ pub(crate) struct HlslFlags {
 }
 
 impl SourceFlags {
-    pub(crate) fn apply(&self, options: &mut Hlsl) {
-        options.defines.extend(self.define.iter().map(|text| define(text)));
-        options.includes = Some(self.sources().includes());
-        options.warnings_are_errors |= self.warnings_are_errors;
+    pub(crate) fn defines(&self) -> impl Iterator<Item = (String, String)> {
+        self.define.iter().map(|text| define(text))
     }
 
     pub(crate) fn sources(&self) -> Arc<Sources> {
         Sources::new(self.include.clone())
     }
+
+    /// Runs a job whose `work` takes its text through the preprocessor.
+    pub(crate) fn convert(
+        &self,
+        job: &Job,
+        content: Content,
+        work: impl FnOnce(&str, Hlsl) -> dxshade::Result<Vec<u8>>,
+    ) -> Result<()> {
+        let (sources, mut options, mut products) = (self.sources(), Hlsl::default(), Products::default());
+        options.name = input::name(&job.input);
+        options.defines = self.defines().collect();
+        options.includes = Some(sources.includes());
+        options.warnings_are_errors = self.warnings_are_errors;
+        let output = input::with(&job.input, |bytes| Ok(work(&input::text(bytes), options)?))?;
+        products.add(&job.output, output, content);
+        products.depend_on_all(&sources);
+        products.write(None)
+    }
 }
 
 impl HlslFlags {
-    pub(crate) fn apply(&self, options: &mut Hlsl) {
-        self.profile.iter().for_each(|profile| options.profile.clone_from(profile));
-        self.entry.iter().for_each(|entry| options.entry.clone_from(entry));
-        options.row_major |= self.row_major;
-        options.backwards_compatible |= self.backwards_compatible;
-        self.source.apply(options);
+    /// All but the macros and folders, which add to those of the options file.
+    pub(crate) fn entries(&self) -> [Entry; 5] {
+        [
+            ("hlsl.profile", self.profile.as_deref().map(Into::into)),
+            ("hlsl.entry", self.entry.as_deref().map(Into::into)),
+            switch("hlsl.row_major", self.row_major),
+            switch("hlsl.backwards_compatible", self.backwards_compatible),
+            switch("hlsl.warnings_are_errors", self.source.warnings_are_errors),
+        ]
     }
 }
 
@@ -73,14 +97,7 @@ pub(crate) fn define(text: &str) -> (String, String) {
 }
 
 pub(crate) fn is_source(path: &Path) -> bool {
-    crate::batch::has_extension(path, &["hlsl", "fx", "vsh", "psh"])
-}
-
-/// The options for one input.
-pub(crate) fn named(options: &Hlsl, path: &Path) -> Hlsl {
-    let mut options = options.clone();
-    options.name = input::name(path);
-    options
+    has_extension(path, &["hlsl", "fx", "vsh", "psh"])
 }
 
 /// Prints all at once, so that those of other files do not come between.

@@ -1,10 +1,10 @@
 //! The `dxshade` command: flags, files and messages around the public API, and nothing of compilers.
 
-mod batch;
 mod commands;
 mod depfile;
 mod effect;
 mod failure;
+mod files;
 mod fxc;
 mod hlsl;
 mod include;
@@ -22,7 +22,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::{
-    assemble, compile, container, disassemble, extras, jobs, preprocess, reflect, root_signature, validate,
+    assemble, batch, compile, container, disassemble, extras, preprocess, reflect, root_signature, validate,
 };
 
 /// Under one of these names the program is that subcommand.
@@ -33,12 +33,13 @@ const OTHER_NAMES: [&str; 3] = ["fxc", "vkd3d-compiler", "vkd3d-dxbc"];
 /// Any file may be `-`, for standard input or output. The exit status is 0, 1 if an input was refused, or 2 for wrong
 /// usage.
 #[derive(Parser)]
-#[command(name = "dxshade", version)]
+// A build starts the program once for each shader, so only the flags of the chosen subcommand are set up.
+#[command(name = "dxshade", version, defer = true)]
 enum Command {
     /// Translate bytecode, by default to SPIR-V for Vulkan 1.1, or with -T compile HLSL
     Compile(Box<compile::Arguments>),
     /// Run a list of compiles on all cores
-    Batch(jobs::Arguments),
+    Batch(batch::Arguments),
     /// Carry out the directives of HLSL source, and expand its macros
     Preprocess(preprocess::Arguments),
     /// Show what a shader declares and uses
@@ -93,7 +94,7 @@ fn main() -> ExitCode {
     };
     let result = match command {
         Command::Compile(arguments) => compile::run(*arguments),
-        Command::Batch(arguments) => jobs::run(arguments),
+        Command::Batch(arguments) => batch::run(arguments),
         Command::Preprocess(arguments) => preprocess::run(arguments),
         Command::Reflect(arguments) => reflect::run(arguments),
         Command::Disassemble(arguments) => disassemble::run(arguments),

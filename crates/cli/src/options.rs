@@ -6,10 +6,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use dxshade::{Capture, Options};
+use dxshade::{Capture, Options, Target};
 use serde_json::{Value, json};
 
 use crate::failure::usage;
+use crate::files::has_extension;
 use crate::input;
 
 const TARGETS: [&str; 6] = ["spirv", "spirv-text", "glsl", "msl", "bytecode", "ir"];
@@ -26,7 +27,7 @@ const SHIFT_KINDS: [(&str, &str); 5] =
 
 #[derive(clap::Args)]
 pub(crate) struct OptionFlags {
-    /// What to produce [default: spirv; with -T bytecode, unless OUT ends in .spv]
+    /// What to produce [default: what OUT's extension says; else spirv, or with -T bytecode]
     #[arg(long, value_parser = TARGETS)]
     target: Option<String>,
     /// The API that will consume the SPIR-V [default: vulkan1.1]
@@ -55,9 +56,23 @@ pub(crate) struct OptionFlags {
     capture: Option<std::ffi::OsString>,
 }
 
+/// An entry of the JSON, and its value if a flag gives it one.
+pub(crate) type Entry = (&'static str, Option<Value>);
+
+/// The entry of a flag that has no value.
+pub(crate) fn switch(key: &'static str, is_on: bool) -> Entry {
+    (key, is_on.then_some(json!(true)))
+}
+
 impl OptionFlags {
-    pub(crate) fn to_options(&self) -> Result<Options> {
-        let mut options = self.merge().map_err(usage)?;
+    /// `others` are those of the command's other flags. Unless the target is given, `output` may tell it.
+    pub(crate) fn to_options(&self, others: &[Entry], output: Option<&Path>) -> Result<Options> {
+        let tree = self.tree(others).map_err(usage)?;
+        let mut options: Options = serde_path_to_error::deserialize(&tree).map_err(usage)?;
+        if tree.get("target").is_none() {
+            let usual = if options.hlsl.profile.is_empty() { Target::Spirv } else { Target::Bytecode };
+            options.target = output.and_then(target_of).unwrap_or(usual);
+        }
         if let Some(folder) = self.capture.as_deref().filter(|folder| !folder.is_empty()) {
             let capture = Capture::to_folder(folder).with_context(|| format!("cannot capture to {}", folder.display()));
             options.capture = Some(capture?);
@@ -69,31 +84,29 @@ impl OptionFlags {
         self.options.as_deref()
     }
 
-    /// Whether a flag or the options file chooses the target.
-    pub(crate) fn names_target(&self) -> bool {
-        self.tree().is_ok_and(|tree| tree.get("target").is_some())
-    }
-
-    fn merge(&self) -> Result<Options> {
-        Ok(serde_path_to_error::deserialize(self.tree()?)?)
-    }
-
-    fn tree(&self) -> Result<Value> {
+    fn tree(&self, others: &[Entry]) -> Result<Value> {
         let mut tree = self.options.as_deref().map_or(Ok(json!({})), read_file)?;
-        let flags = [
+        let own = [
             ("target", self.target.as_ref().map(|target| json!(target.replace('-', "_")))),
             ("spirv.environment", self.target_env.as_ref().map(|name| json!(name))),
             ("glsl.version", self.glsl_version.as_ref().and_then(|name| name[..3].parse().ok())),
-            ("ignore_checksum", self.ignore_checksum.then_some(json!(true))),
-            ("debug_names", self.debug_names.then_some(json!(true))),
+            switch("ignore_checksum", self.ignore_checksum),
+            switch("debug_names", self.debug_names),
             ("bindings.shifts", (!self.shift.is_empty()).then(|| json!(self.shift))),
         ];
-        let flags = flags.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-        for (key, value) in flags.chain(self.set.iter().cloned()) {
-            *key.split('.').try_fold(&mut tree, child).with_context(|| key.clone())? = value;
+        let flags = own.iter().chain(others).filter_map(|(key, value)| Some((*key, value.as_ref()?)));
+        for (key, value) in flags.chain(self.set.iter().map(|(key, value)| (key.as_str(), value))) {
+            *key.split('.').try_fold(&mut tree, child).with_context(|| key.to_owned())? = value.clone();
         }
         Ok(tree)
     }
+}
+
+/// The target whose files have the extension of this one.
+fn target_of(output: &Path) -> Option<Target> {
+    [Target::Spirv, Target::SpirvText, Target::Glsl, Target::Msl, Target::Bytecode, Target::Ir]
+        .into_iter()
+        .find(|target| has_extension(output, &[target.extension()]))
 }
 
 fn read_file(path: &Path) -> Result<Value> {

@@ -23,7 +23,7 @@ pub(crate) enum Content {
     Binary,
 }
 
-/// The `-o` of a command that has one output.
+// The `-o` of a command that has one output. As documentation, this would be its help.
 #[derive(clap::Args)]
 pub(crate) struct Destination {
     /// Where to write
@@ -41,9 +41,14 @@ impl Destination {
         }
     }
 
+    /// Fails if it would replace this input.
+    pub(crate) fn keep(&self, input: &Path) -> Result<()> {
+        keep_input(input, &self.path)
+    }
+
     /// Writes what was made from `input`, which must survive.
     pub(crate) fn write_beside(&self, input: &Path, bytes: &[u8], content: Content) -> Result<()> {
-        keep_input(input, &self.path)?;
+        self.keep(input)?;
         write(&self.path, bytes, content)
     }
 
@@ -55,7 +60,7 @@ impl Destination {
 
 /// The one name of a plain file that exists, however `path` spells it.
 pub(crate) fn identity(path: &Path) -> Option<PathBuf> {
-    fs::canonicalize(path).ok().filter(|file| !is_standard(path) && file.is_file())
+    (!is_standard(path) && path.is_file()).then(|| fs::canonicalize(path).ok()).flatten()
 }
 
 /// The one name that an output will have, unless it is no plain file.
@@ -85,9 +90,22 @@ pub(crate) fn characters(bytes: &[u8]) -> String {
 
 pub(crate) fn keep_input(input: &Path, output: &Path) -> Result<()> {
     if identity(output).is_some_and(|output| Some(output) == identity(input)) {
-        return Err(usage(format_args!("the output {} would replace the input", output.display())));
+        return Err(replaces_input(output));
     }
     Ok(())
+}
+
+pub(crate) fn replaces_input(output: &Path) -> anyhow::Error {
+    usage(format_args!("the output {} would replace the input", output.display()))
+}
+
+pub(crate) fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
+}
+
+/// Writes to standard output.
+pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    write("-".as_ref(), text.as_ref(), Content::Text)
 }
 
 pub(crate) fn write(path: &Path, bytes: &[u8], content: Content) -> Result<()> {

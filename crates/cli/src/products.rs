@@ -43,18 +43,26 @@ impl Products {
             let rules = depfile::rules(target, self.inputs.iter().map(|(path, _)| path.as_path()))?;
             self.add(path, rules, Content::Text);
         }
+        self.check_places()?;
+        let staged = self.outputs.iter().map(|(path, bytes, content)| output::stage(path, bytes, *content));
+        staged.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(output::Staged::finish)
+    }
+
+    fn check_places(&self) -> Result<()> {
+        if matches!(&self.outputs[..], [(only, ..)] if !only.exists()) {
+            return Ok(());
+        }
         let mut taken = Vec::new();
         for (path, ..) in &self.outputs {
             let Some(place) = output::place(path) else { continue };
             if self.inputs.iter().any(|(_, input)| *input == place) {
-                return Err(usage(format_args!("the output {} would replace the input", path.display())));
+                return Err(output::replaces_input(path));
             }
             if taken.contains(&place) {
                 return Err(usage(format_args!("two outputs would both be {}", path.display())));
             }
             taken.push(place);
         }
-        let staged = self.outputs.iter().map(|(path, bytes, content)| output::stage(path, bytes, *content));
-        staged.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(output::Staged::finish)
+        Ok(())
     }
 }

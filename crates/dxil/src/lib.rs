@@ -17,6 +17,6 @@ mod structure;
 
 pub use annotations::annotate;
 pub use lift::{Dxil, Lifter};
-pub use listing::{disassemble, disassemble_as_vkd3d};
+pub use listing::{disassemble, disassemble_as_vkd3d, signature_rows};
 pub use pipeline_state::validate;
 pub use program::is_dxil;

@@ -120,9 +120,9 @@ impl<'a> Container<'a> {
     /// Checks that every chunk lies inside the container. It does not look at the checksum.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let original = stored::Container::parse(bytes)?;
-        let chunks =
-            original.chunks().map(|chunk| Chunk { tag: chunk.tag, data: chunk.data, offset: Some(chunk.offset) });
-        Ok(Self { original, chunks: chunks.collect() })
+        let mut chunks = Vec::with_capacity(original.chunks().size_hint().1.unwrap_or(0));
+        chunks.extend(original.chunks().map(|it| Chunk { tag: it.tag, data: it.data, offset: Some(it.offset) }));
+        Ok(Self { original, chunks })
     }
 
     /// What the checksum of the parsed bytes is.

@@ -26,7 +26,10 @@ fn list_shader(input: &[u8], options: &ListingOptions) -> Result<String> {
                 false => dxshade_sm4::write_vkd3d_listing(&mut out, &container, options.indent)?,
             }
             if options.signatures {
-                let shader = crate::reflect(input, &ReflectOptions { details: false, ignore_checksum: true })?;
+                let mut shader = crate::reflect(input, &ReflectOptions { details: false, ignore_checksum: true })?;
+                if dxshade_dxil::is_dxil(&container) {
+                    keep_first_rows(&mut shader, dxshade_dxil::signature_rows(&container)?);
+                }
                 out.insert_str(out.find('\n').map_or(0, |profile| profile + 1), &signatures(&shader));
             }
         }
@@ -35,6 +38,19 @@ fn list_shader(input: &[u8], options: &ListingOptions) -> Result<String> {
         other => return Err(other.instead_of("Direct3D bytecode")),
     }
     Ok(out)
+}
+
+/// An element of DXIL may have several rows. vkd3d lists the first, and takes an isoline's factors for the last.
+fn keep_first_rows(shader: &mut Reflection, rows: [Vec<usize>; 3]) {
+    for (elements, rows) in [&mut shader.inputs, &mut shader.outputs, &mut shader.patch_constants].into_iter().zip(rows)
+    {
+        let mut is_first = rows.into_iter().flat_map(|count| (0..count).map(|row| row == 0));
+        elements.retain(|_| is_first.next().unwrap_or(true));
+    }
+    for factors in shader.patch_constants.iter_mut().filter(|it| it.system_value == SystemValue::LineDensityTessFactor)
+    {
+        factors.system_value = SystemValue::LineDetailTessFactor;
+    }
 }
 
 fn signatures(shader: &Reflection) -> String {

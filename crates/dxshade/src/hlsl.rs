@@ -3,18 +3,20 @@
 use std::fmt;
 use std::sync::Arc;
 
+use dxshade_container::Format;
 use dxshade_container::root_signature::{RootSignature, Version};
 use dxshade_hlsl::{Attachments, BackEnd, FrontEnd, Outcome, Profile, Settings, Source};
 pub use dxshade_hlsl::{Diagnostic, Include, IncludeRequest, IncludedFile, Severity};
-use dxshade_ir::{Builder, Hint, option_enums, option_structs};
+use dxshade_ir::{Builder, Hint, Interface, option_enums, option_structs};
 
-use crate::compile::Writers;
+use crate::writers::Writers;
 use crate::{Options, Output, Result, Target};
 
 dxshade_base::errors! {
     Invalid 6200 unknown_profile(name: &str) "there is no profile `{name}`";
     Unsupported 6201 unsupported_profile(name: &str) "profile `{name}` is not supported";
     Unsupported 6202 only_bytecode(what: &str) "{what} can only be compiled to bytecode";
+    Invalid 6203 utf16() "the source is UTF-16: convert it to UTF-8 first";
 }
 
 option_structs! {
@@ -183,6 +185,14 @@ impl Reader {
         options: &Hlsl,
         job: impl FnOnce(&mut FrontEnd, &Source) -> Outcome<T>,
     ) -> Result<T> {
+        match Format::of(text) {
+            _ if matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => return Err(utf16()),
+            // Source may start as a container does, but has no zeros.
+            format @ Format::Container if text.iter().take(32).any(|&byte| byte == 0) => {
+                return Err(format.instead_of("source code"));
+            }
+            _ => {}
+        }
         let defines: Vec<_> = options.defines.iter().map(|(name, body)| (name.as_str(), body.as_str())).collect();
         let include = options.includes.as_ref().map(|includes| &*includes.0 as &dyn Include);
         let source = Source {
@@ -204,7 +214,7 @@ fn require_bytecode(options: &Options, what: &str) -> Result<()> {
 
 /// The output for what is no single shader.
 fn without_interface(code: Vec<u8>) -> Output {
-    crate::compile::bytecode_output(code, &Default::default())
+    Output::new(code, &Interface::default(), &Options::default())
 }
 
 /// The profile that FXC compiles for when it is asked for one that it no longer has.
@@ -279,7 +289,7 @@ impl Route<'_> {
         let settings = dxshade_sm1::select::Settings { profile: &hlsl.profile, flags: Some(flags(hlsl)) };
         let code = self.writers.bytecode.sm1.compile(builder, settings)?;
         if *target == Target::Bytecode {
-            return Ok(crate::compile::bytecode_output(code, &builder.interface));
+            return Ok(Output::new(code, &builder.interface, self.options));
         }
         crate::compile::reset(builder, self.options);
         dxshade_sm1::Lifter::default().lift(builder, &code, direct3d9)?;
@@ -309,10 +319,10 @@ impl BackEnd for Route<'_> {
         let root_signature = root_signature.map(RootSignature::to_chunk).transpose()?;
         let (flags, root_signature) = (flags(&self.options.hlsl), root_signature.as_deref());
         let settings = dxshade_sm4::select::Settings { flags, root_signature, reflection: None, interfaces };
-        let mut code = self.writers.bytecode.write(builder, settings, self.options.verify || cfg!(debug_assertions))?;
+        let mut code = self.writers.bytecode.write(builder, settings, self.options.verifies())?;
         if let Some((_, level)) = self.options.hlsl.profile.split_once("_level_9_") {
             code = self.writers.bytecode.add_level9(builder, &code, level.parse().unwrap_or(1))?;
         }
-        Ok(crate::compile::bytecode_output(code, &builder.interface))
+        Ok(Output::new(code, &builder.interface, self.options))
     }
 }

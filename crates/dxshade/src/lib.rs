@@ -45,11 +45,13 @@ pub mod hlsl;
 mod listing;
 mod names;
 pub mod options;
+mod output;
 pub mod reflection;
 pub mod root_signature;
+mod writers;
 
 pub use capture::Capture;
-pub use compile::{Compiler, Output, compile};
+pub use compile::{Compiler, compile};
 pub use dxshade_base::d3d::{
     ComponentType, Dimension, Model, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive,
 };
@@ -58,6 +60,7 @@ pub use files::{MAX_INPUT_BYTES, is_bytecode};
 pub use hlsl::preprocess;
 pub use listing::{AssemblyOptions, Dialect, ListingOptions, assemble, assemble_with, disassemble, validate};
 pub use options::{Options, Target};
+pub use output::Output;
 pub use reflection::{ReflectOptions, Reflection, reflect};
 
 /// Runs the manual's example as a test.

@@ -23,6 +23,8 @@ option_structs! {
         pub ignore_checksum: bool,
         /// Names variables in the output after their registers, semantics or source. SPIR-V from HLSL has them unasked.
         pub debug_names: bool,
+        /// Leaves the `bindings`, `binding_names` and `inputs` of the [`Output`](crate::Output) empty, which saves a little time.
+        pub code_only: bool,
         /// Checks the intermediate code after every step, as debug builds always do.
         pub verify: bool,
         /// Is given a copy of each input and output.
@@ -65,6 +67,10 @@ impl Options {
         direct3d9.arithmetic = Arithmetic::Fast;
         (device.discard, device.typed_uav_reads) = (Discard::Kill, TypedUavReads::R32);
         options
+    }
+
+    pub(crate) fn verifies(&self) -> bool {
+        self.verify || cfg!(debug_assertions)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Listings in vkd3d's dialect, for each format. The expected text is what vkd3d 2.0 prints, unless a test says not.
 
-use dxshade::{Dialect, ErrorKind, ListingOptions};
+use dxshade::container::{Container, Tag};
+use dxshade::{ComponentType, Dialect, ErrorKind, ListingOptions};
 
 const TINT: &[u8] = include_bytes!("../../../examples/tint.dxbc");
 const FADE: &[u8] = include_bytes!("../../../examples/fade.fxo");
@@ -76,6 +77,19 @@ fn dxil() {
         "label l1\n    mov sr1, vThreadIDInGroupFlattened.x\n    mov sr2, icb[0][sr1 + 0]\n",
     ];
     assert_has(&list(DXIL, |_| {}).unwrap(), &parts);
+}
+
+#[test]
+fn a_stencil_reference_has_the_type_of_its_signature() {
+    let mut shader = dxshade::assemble("ps_5_0 \n dcl_output oStencilRef \n mov oStencilRef, l(0) \n ret").unwrap();
+    let container = Container::parse(&shader).unwrap();
+    let signature = container.find(Tag::OSGN).or(container.find(Tag::OSG5)).unwrap();
+    // The chunk's two words come first, then the element's stream if it has one, its name, index and system value.
+    let component = signature.offset.unwrap() + if signature.tag == Tag::OSGN { 20 } else { 24 };
+    for (ty, name) in [(ComponentType::Uint, "uint"), (ComponentType::Float, "float")] {
+        shader[component] = ty as u8;
+        assert_has(&list(&shader, |options| options.signatures = true).unwrap(), &[&format!("oStencilRef, {name},")]);
+    }
 }
 
 #[test]

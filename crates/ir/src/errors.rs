@@ -14,5 +14,5 @@ dxshade_base::errors! {
     Invalid 4103 misplaced_parameter(offset: u32)
         "a parameter has the offset {offset}, but must be at a multiple of 4 within the first 65536 bytes";
     Unsupported 4101 combined_sampler_array(sampler: &dyn Display)
-        "{sampler} is an array, and so cannot be combined with a texture";
+        "{sampler} is an array with a computed index, and so cannot be combined with a texture";
 }

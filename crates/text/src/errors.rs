@@ -16,4 +16,5 @@ dxshade_base::errors! {
     Invalid 5510 bad_entry_point() "`msl.entry_point` must be a letter and then letters, digits or `_`, and not `main`";
     Unsupported 5511 too_many_slots(kind: &str, index: u32, limit: u32)
         "Metal has no {kind} index {index}, only {limit} of them; `msl.argument_buffers` has room for more";
+    Unsupported 5512 beyond_us(language: &str, feature: &str) "dxshade cannot write {feature} in {language}";
 }

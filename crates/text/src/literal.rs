@@ -2,8 +2,7 @@
 
 use dxshade_ir::{Scalar, Type, Value};
 
-use crate::expression::Piece;
-use crate::expression::{Expr, Level, TypeName, pieces};
+use crate::expression::{Expr, Level, Piece, TypeName, pieces};
 use crate::printer::{Dialect, Printer};
 
 /// The only `f32` whose shortest decimal becomes another one when a compiler reads it as a double first.

@@ -15,7 +15,7 @@ use crate::{Job, constants, errors, flow, resources};
 const LONGEST_EXPRESSION: usize = 80;
 /// Deeper regions are indented no further, or the text would grow with the square of the depth.
 const DEEPEST_INDENT: usize = 16;
-const MAX_SCRATCH_BYTES: usize = 1 << 30;
+const MAX_SCRATCH_BYTES: usize = 256 << 20;
 
 /// The words in which the languages differ.
 pub(crate) struct Syntax {
@@ -356,6 +356,13 @@ impl<D: Dialect> Printer<'_, D> {
     /// Likewise, with text that stands in for a result.
     pub(crate) fn lacks(&mut self, feature: &str) -> Expr {
         self.refuse_feature(feature);
+        self.text("_")
+    }
+
+    /// Refuses the shader for a limit that is ours, and not the language's.
+    #[cold]
+    pub(crate) fn beyond_us(&mut self, feature: &str) -> Expr {
+        self.refuse(errors::beyond_us(D::SYNTAX.name, feature));
         self.text("_")
     }
 

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::ffi::{Out, put};
+use crate::ffi::Out;
 use crate::messages::guard;
 
 /// An `HRESULT`.
@@ -16,6 +16,7 @@ pub(super) struct Outcome(pub(super) i32);
 pub(super) const S_OK: Outcome = Outcome(0);
 pub(super) const E_NOTIMPL: Outcome = Outcome(0x8000_4001_u32 as i32);
 pub(super) const E_NOINTERFACE: Outcome = Outcome(0x8000_4002_u32 as i32);
+pub(super) const E_POINTER: Outcome = Outcome(0x8000_4003_u32 as i32);
 pub(super) const E_FAIL: Outcome = Outcome(0x8000_4005_u32 as i32);
 pub(super) const E_OUTOFMEMORY: Outcome = Outcome(0x8007_000e_u32 as i32);
 pub(super) const E_INVALIDARG: Outcome = Outcome(0x8007_0057_u32 as i32);
@@ -44,8 +45,8 @@ pub(super) struct Object<T> {
     value: T,
 }
 
-// The table is constant, and so is whatever a value points to.
-unsafe impl<T> Sync for Object<T> {}
+// SAFETY: these are the parts of a reflection, in which nothing changes, nor anything that they point to.
+unsafe impl<T> Sync for Object<Option<T>> {}
 
 impl<T> Object<T> {
     pub(super) const fn new(methods: &'static [Method], value: T) -> Self {
@@ -90,13 +91,14 @@ impl<T> Deref for Counted<T> {
 }
 
 winapi! {
-    pub(super) fn QueryInterface<T: Interface>(this: &Counted<T>, id: &Guid, out: Out<*const c_void>) -> Outcome {
-        if *id != IUNKNOWN && !T::IDS.contains(id) {
-            put(out, ptr::null());
+    pub(super) fn QueryInterface<T: Interface>(this: &Counted<T>, id: Option<&Guid>, out: Out<*const c_void>) -> Outcome {
+        let Some(out) = out else { return E_POINTER };
+        if !id.is_some_and(|id| *id == IUNKNOWN || T::IDS.contains(id)) {
+            out.write(ptr::null());
             return E_NOINTERFACE;
         }
         AddRef(this);
-        put(out, ptr::from_ref(this).cast());
+        out.write(ptr::from_ref(this).cast());
         S_OK
     }
 
@@ -105,8 +107,10 @@ winapi! {
     }
 
     pub(super) fn Release<T: Interface>(this: *mut Counted<T>) -> u32 {
+        // SAFETY: the caller holds a reference.
         let left = unsafe { &*this }.references.fetch_sub(1, Ordering::AcqRel) - 1;
         if left == 0 {
+            // SAFETY: it came from `hand_over`, and that reference was the last.
             drop(unsafe { Box::from_raw(this) });
         }
         left

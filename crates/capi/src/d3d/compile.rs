@@ -3,15 +3,15 @@
 use std::fmt::Write;
 use std::ptr;
 
+use dxshade::ListingOptions;
 use dxshade::hlsl::{Diagnostic, FlowControl, Hlsl, Severity};
 use dxshade::root_signature::Version;
-use dxshade::{ListingOptions, Options, Target};
 
 use super::blob::{Blob, BlobOut};
 use super::com::*;
 use crate::abi::Macro;
-use crate::compile::with_compiler;
-use crate::environment::{Dump, ENVIRONMENT};
+use crate::compile::{to_bytecode, with_compiler};
+use crate::environment::Dump;
 use crate::ffi::{self, Code, Text, put};
 use crate::include::{self, Handler};
 use crate::messages::{TRUNCATION, is_not_implemented};
@@ -52,9 +52,7 @@ winapi! {
                 *messages += "error: templates of UAV slots are not supported\n";
                 return Err(E_NOTIMPL);
             }
-            let mut options = Options::default();
-            (options.target, options.verify) = (Target::Bytecode, ENVIRONMENT.force_validation);
-            options.hlsl = source(name, macros, include);
+            let mut options = to_bytecode(source(name, macros, include));
             options.hlsl.profile = profile.owned().filter(|profile| !profile.is_empty()).ok_or(E_INVALIDARG)?;
             options.hlsl.entry = entry.owned().unwrap_or(options.hlsl.entry);
             apply_flags(&mut options.hlsl, flags, effect_flags, version);
@@ -78,10 +76,11 @@ winapi! {
         text: BlobOut, messages: BlobOut,
     ) -> Outcome {
         respond(messages, |messages| {
+            let text = text.ok_or(E_INVALIDARG)?.write(ptr::null_mut());
             let result = dxshade::preprocess(unsafe { ffi::items(data, size) }, &source(name, macros, include));
             let diagnostics = result.as_ref().map_or(Vec::new(), |output| output.diagnostics.clone());
             let output = report(messages, result, &diagnostics)?;
-            text.ok_or(E_INVALIDARG)?.write(Blob::text(output.text));
+            *text = Blob::text(output.text);
             Ok(())
         })
     }
@@ -130,6 +129,7 @@ fn report<'a, T>(
 /// `macros` is null, or ends in one that has no name.
 fn source(name: Text, macros: *const Macro, include: Include) -> Hlsl {
     let mut hlsl = Hlsl::default();
+    // SAFETY: none is read past the one that has no name.
     let macros = (0..).map_while(|index| unsafe { ffi::items(macros, index + 1) }.last());
     hlsl.defines = include::defines(macros.take_while(|it| it.name.bytes().is_some()));
     hlsl.name = name.owned().unwrap_or_default();
@@ -181,11 +181,14 @@ winapi! {
 impl Handler for Include {
     fn open(&self, name: Text, is_system: bool, parent: *const u8) -> Option<Code> {
         let (mut start, mut size) = (ptr::null(), 0);
+        // SAFETY: it is neither null nor the standard handler, and so an `ID3DInclude`.
         let outcome = unsafe { ((**self.0).0)(*self, is_system.into(), name, parent, &mut start, &mut size) };
+        // SAFETY: the file stays until it is closed.
         (outcome.0 >= 0).then(|| unsafe { Code::new(start, size as usize) })
     }
 
     fn close(&self, file: Code) {
+        // SAFETY: as in `open`.
         unsafe { ((**self.0).1)(*self, file.start) };
     }
 }

@@ -1,6 +1,7 @@
 //! The compiler functions of libvkd3d-utils, which are those of `d3dcompiler.dll`.
 //!
 //! They follow FXC where vkd3d departs from it: in flags, in the form of messages and in the dialect of listings.
+//! Each takes its input as `data` and `size`, whose validity is the caller's promise.
 
 /// Declares functions or their types in Windows's calling convention, which these have on every system.
 macro_rules! winapi {

@@ -46,6 +46,7 @@ impl Name {
     }
 
     pub(super) fn text(&self) -> Text {
+        // SAFETY: names live as long as their reflection, which is all that the interface promises.
         unsafe { Text::new(self.0.as_ptr()) }
     }
 

@@ -18,30 +18,32 @@ use crate::scan::{Shader, denormal_modes};
 
 pub(crate) fn translate(request: &Request<'_>, shader: &Shader<'_>) -> Result<Vec<u8>> {
     let mut options = Options::vkd3d();
-    (options.ignore_checksum, options.verify) = (true, ENVIRONMENT.force_validation);
-    options.glsl.version = 440;
-    options.msl.entry_point = Some("shader_entry".into()).filter(|_| request.info.target_type == target::MSL);
+    (options.ignore_checksum, options.code_only, options.verify) = (true, true, ENVIRONMENT.force_validation);
     options.debug_names = !request.is_on(option::STRIP_DEBUG);
     describe_device(request, &mut options);
     bindings::apply(request, &mut options)?;
     Parameters::of(request).apply(request, shader, &mut options)?;
     linking::apply(request, shader, &mut options.linking)?;
 
-    let compile = |options: &Options| with_compiler(|compiler| Ok(compiler.compile(shader.code, options)?.code));
-    options.target = match request.info.target_type {
-        target::GLSL => Target::Glsl,
-        target::MSL => Target::Msl,
-        target_type => {
-            let binary: Result<Vec<u8>> = compile(&options);
-            let binary = binary?;
-            capabilities::check(request, &binary)?;
-            if target_type == target::SPIRV {
-                return Ok(binary);
-            }
-            Target::SpirvText
+    match request.info.target_type {
+        target::GLSL => (options.target, options.glsl.version) = (Target::Glsl, 440),
+        target::MSL => (options.target, options.msl.entry_point) = (Target::Msl, Some("shader_entry".into())),
+        target::SPIRV => return checked_spirv(request, shader, &options),
+        _ => {
+            checked_spirv(request, shader, &options)?;
+            options.target = Target::SpirvText;
         }
-    };
-    compile(&options)
+    }
+    compile(shader, &options)
+}
+
+fn compile(shader: &Shader<'_>, options: &Options) -> Result<Vec<u8>> {
+    with_compiler(|compiler| Ok(compiler.compile(shader.code, options)?.code))
+}
+
+fn checked_spirv(request: &Request<'_>, shader: &Shader<'_>, options: &Options) -> Result<Vec<u8>> {
+    let module = compile(shader, options)?;
+    capabilities::check(request, &module).map(|()| module)
 }
 
 fn describe_device(request: &Request<'_>, Options { spirv, device, parameters, .. }: &mut Options) {

@@ -1,7 +1,7 @@
 //! Shader parameters and `vkd3d_shader_d3dbc_source_info`, as pipeline state.
 
+use dxshade::Dimension;
 use dxshade::options::{self as state, *};
-use dxshade::{Dimension, Stage};
 
 use crate::abi::parameter::*;
 use crate::abi::{self, D3dbcSourceInfo, ParameterInfo, SpirvTargetInfo, fog_source, option, target};
@@ -59,6 +59,7 @@ impl<'a> Parameters<'a> {
     pub(crate) fn of(request: &Request<'a>) -> Self {
         match (request.get::<ParameterInfo>(), request.get::<SpirvTargetInfo>()) {
             (Some(info), _) => Self::New(&info.parameters),
+            // SAFETY: the caller gives so many parameters.
             (None, Some(info)) => Self::Old(unsafe { ffi::items(info.parameters, info.parameter_count as usize) }),
             (None, None) => Self::New(&[]),
         }
@@ -109,8 +110,7 @@ impl<'a> Parameters<'a> {
     pub(super) fn apply(&self, request: &Request<'_>, shader: &Shader<'_>, options: &mut dxshade::Options) -> Result {
         let has_points = options.spirv.environment != Environment::OpenGl4_5
             && !matches!(request.info.target_type, target::GLSL | target::MSL)
-            && (request.option(option::WRITE_TESS_GEOM_POINT_SIZE) != Some(0)
-                || shader.reflection()?.stage == Stage::Vertex);
+            && (request.option(option::WRITE_TESS_GEOM_POINT_SIZE) != Some(0) || shader.is_vertex_shader());
         options.parameters.point_size.take_if(|_| !has_points);
         if shader.is_direct3d9() {
             options.direct3d9.samplers = self.samplers(request.get(), shader.has_texture_stages())?;

@@ -1,11 +1,12 @@
 //! `dxshade assemble`.
 
+use std::path::Path;
+
 use anyhow::Result;
 
-use crate::batch::{self, Files};
-use crate::hlsl::{self, SourceFlags};
-use crate::input;
-use crate::output::{self, Content};
+use crate::files::{Files, has_extension};
+use crate::hlsl::SourceFlags;
+use crate::output::Content;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -18,19 +19,13 @@ pub(crate) struct Arguments {
     source: SourceFlags,
 }
 
-pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let mut options = dxshade::AssemblyOptions::default();
-    options.validate = arguments.validate;
-    arguments.source.apply(&mut options.preprocessor);
+pub(crate) fn run(Arguments { files, validate, source }: Arguments) -> Result<()> {
+    let assemble = |text: &str, preprocessor| {
+        let mut options = dxshade::AssemblyOptions::default();
+        (options.validate, options.preprocessor) = (validate, preprocessor);
+        dxshade::assemble_with(text, &options)
+    };
+    let is_listing = |path: &Path| has_extension(path, &["asm", "vsh", "psh"]);
     // `.cso` is what Microsoft's tools call bytecode of any model.
-    arguments.files.convert(
-        |path| batch::has_extension(path, &["asm", "vsh", "psh"]),
-        "cso",
-        |(), job| {
-            let mut options = options.clone();
-            options.preprocessor = hlsl::named(&options.preprocessor, &job.input);
-            let code = input::with(&job.input, |bytes| Ok(dxshade::assemble_with(&input::text(bytes), &options)?))?;
-            output::write(&job.output, &code, Content::Binary)
-        },
-    )
+    files.convert(is_listing, "cso", |(), job| source.convert(job, Content::Binary, assemble))
 }

@@ -8,8 +8,8 @@ use dxshade::hlsl::Severity;
 use dxshade::{Compiler, Options, Output, Target};
 use serde_json::json;
 
-use crate::batch::{self, Files, Job};
 use crate::failure::usage;
+use crate::files::{self, Files, Job};
 use crate::hlsl::{self, HlslFlags};
 use crate::include::Sources;
 use crate::input;
@@ -35,7 +35,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let options = arguments.to_options()?;
-    let filter = if options.hlsl.profile.is_empty() { batch::is_bytecode } else { hlsl::is_source };
+    let filter = if options.hlsl.profile.is_empty() { files::is_bytecode } else { hlsl::is_source };
     let work = |compiler: &mut Compiler, job: &Job| arguments.compile(compiler, job, options.clone());
     arguments.files.convert(filter, options.target.extension(), work)
 }
@@ -58,11 +58,8 @@ impl Arguments {
         if self.emit_bindings && self.files.prints() {
             return Err(usage("--emit-bindings needs a file for -o, or --out-dir"));
         }
-        let mut options = self.options.to_options()?;
-        self.hlsl.apply(&mut options.hlsl);
-        if !options.hlsl.profile.is_empty() && !self.options.names_target() && !self.files.output_has_extension("spv") {
-            options.target = Target::Bytecode;
-        }
+        let mut options = self.options.to_options(&self.hlsl.entries(), self.files.output())?;
+        options.hlsl.defines.extend(self.hlsl.source.defines());
         Ok(options)
     }
 

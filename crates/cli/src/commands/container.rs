@@ -10,6 +10,7 @@ use crate::output::{self, Content, Destination};
 use crate::{effect, input};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Action {
     /// Show the checksum and the chunks, or the shaders of an effect
     List {
@@ -110,7 +111,7 @@ impl Source {
 
 pub(crate) fn run(action: Action) -> Result<()> {
     match action {
-        Action::List { input } => output::write("-".as_ref(), input::with(&input, list)?.as_bytes(), Content::Text),
+        Action::List { input } => output::print(input::with(&input, list)?),
         Action::Extract { source, chunk: Selector::Shaders, output } => {
             let read = |bytes: &[u8]| effect::read(bytes, source.ignore_checksum)?.context("it is no effect");
             effect::write_shaders(&input::with(&source.input, read)?, output.folder()?)
@@ -132,6 +133,7 @@ pub(crate) fn run(action: Action) -> Result<()> {
             Ok(container.to_bytes())
         })?),
         Action::Add { source, tag, file, output } => {
+            output.keep(&file)?;
             let data = input::with(&file, |bytes| match tag {
                 Tag::RTS0 if bytes.starts_with(b"DXBC") => extract(&Container::parse(bytes)?, Selector::Tag(tag)),
                 _ => Ok(bytes.to_vec()),

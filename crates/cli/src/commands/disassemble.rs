@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::ColorChoice;
 use dxshade::ListingOptions;
 
-use crate::batch::{self, Files};
+use crate::files::{self, Files};
 use crate::input;
 use crate::output::{self, Content};
 
@@ -43,7 +43,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
         ColorChoice::Auto => arguments.files.prints() && output::wants_colour(),
         choice => choice == ColorChoice::Always,
     };
-    arguments.files.convert(batch::is_bytecode, "asm", |(), job| {
+    arguments.files.convert(files::is_bytecode, "asm", |(), job| {
         let listing = input::with(&job.input, |bytes| Ok(dxshade::disassemble(bytes, &options)?))?;
         output::write(&job.output, listing.as_bytes(), Content::Text)
     })

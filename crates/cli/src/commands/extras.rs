@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn print_completions(shell: Shell) -> Result<()> {
-    output::write("-".as_ref(), &completions(shell), Content::Text)
+    output::print(completions(shell))
 }
 
 fn completions(shell: Shell) -> Vec<u8> {
@@ -44,14 +44,12 @@ pub(crate) fn run(Arguments { prefix }: Arguments) -> Result<()> {
     command.build();
     add_manual(&command, &mut files)?;
 
-    let create =
-        |folder: &Path| fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()));
     for (path, contents) in files {
         let path = prefix.join(path);
-        path.parent().map_or(Ok(()), create)?;
+        path.parent().map_or(Ok(()), output::create_folder)?;
         output::write(&path, &contents, Content::Text)?;
     }
-    create(&prefix.join("bin"))?;
+    output::create_folder(&prefix.join("bin"))?;
     add_names(&prefix.join("bin"))
 }
 

@@ -1,12 +1,10 @@
 //! `dxshade preprocess`.
 
 use anyhow::Result;
-use dxshade::hlsl::Hlsl;
 
-use crate::batch::Files;
+use crate::files::Files;
 use crate::hlsl::{self, SourceFlags};
-use crate::input;
-use crate::output::{self, Content};
+use crate::output::Content;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -16,14 +14,11 @@ pub(crate) struct Arguments {
     source: SourceFlags,
 }
 
-pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let mut options = Hlsl::default();
-    arguments.source.apply(&mut options);
-    arguments.files.convert(hlsl::is_source, "i", |(), job| {
-        let options = hlsl::named(&options, &job.input);
-        let result =
-            input::with(&job.input, |bytes| Ok(dxshade::preprocess(input::text(bytes).as_bytes(), &options)?))?;
-        hlsl::show(&result.diagnostics);
-        output::write(&job.output, result.text.as_bytes(), Content::Text)
-    })
+pub(crate) fn run(Arguments { files, source }: Arguments) -> Result<()> {
+    let preprocess = |text: &str, options| {
+        let output = dxshade::preprocess(text.as_bytes(), &options)?;
+        hlsl::show(&output.diagnostics);
+        Ok(output.text.into_bytes())
+    };
+    files.convert(hlsl::is_source, "i", |(), job| source.convert(job, Content::Text, preprocess))
 }

@@ -9,6 +9,7 @@ use crate::input;
 use crate::output::{Content, Destination};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Action {
     /// Write it in the text grammar of HLSL
     Print {

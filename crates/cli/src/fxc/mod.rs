@@ -20,7 +20,7 @@ pub(crate) use self::switches::Switches;
 pub(crate) use self::syntax::switch_help;
 use crate::failure::{note, report};
 use crate::include::Sources;
-use crate::output::{self, Content};
+use crate::output::{self, Content, print};
 use crate::products::Products;
 use crate::{hlsl, input};
 
@@ -28,10 +28,9 @@ const FAILED: &str = "compilation failed; no code produced";
 
 /// Any failure has the status 1, as FXC's has.
 pub(crate) fn main(words: Vec<OsString>) -> ExitCode {
-    let print = |text: &str| output::write("-".as_ref(), text.as_bytes(), Content::Text);
     let result = Switches::parse(words).and_then(|switches| {
         if switches.help {
-            return print(&help()).map(|()| true);
+            return print(help()).map(|()| true);
         }
         ensure!(switches.input.is_some(), "no input file is given; /? lists the switches");
         // What is printed must not mix with an output.
@@ -40,7 +39,7 @@ pub(crate) fn main(words: Vec<OsString>) -> ExitCode {
             print(concat!("dxshade ", env!("CARGO_PKG_VERSION"), ", in place of FXC\n\n"))?;
         }
         let Some(saved) = run(&switches, &mut Compiler::new())? else { return Ok(false) };
-        if is_quiet { Ok(()) } else { print(&saved) }.map(|()| true)
+        if is_quiet { Ok(()) } else { print(saved) }.map(|()| true)
     });
     match result.inspect_err(report) {
         Ok(true) => return ExitCode::SUCCESS,

@@ -13,7 +13,7 @@ use dxshade::{Compiler, Dialect, ListingOptions, Options, Target};
 use crate::failure::note;
 use crate::include::Sources;
 use crate::input;
-use crate::output::{self, Content};
+use crate::output::{self, Content, print};
 use crate::products::Products;
 
 #[derive(clap::Args)]
@@ -91,6 +91,9 @@ enum Source {
     DxbcFx,
     /// A texture shader of D3DX
     Tx,
+    /// Found from its content
+    #[value(name = "none", hide = true)]
+    Detected,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -135,7 +138,9 @@ impl Source {
         use Product::*;
         match self {
             Self::Hlsl => &[DxbcTpf, D3dbc, Fx, SpirvBinary, SpirvText, D3dAsm, Glsl, Msl],
-            Self::DxbcTpf | Self::D3dbc | Self::DxbcDxil => &[SpirvBinary, SpirvText, D3dAsm, Glsl, Msl],
+            Self::DxbcTpf | Self::D3dbc | Self::DxbcDxil | Self::Detected => {
+                &[SpirvBinary, SpirvText, D3dAsm, Glsl, Msl]
+            }
             Self::Fx | Self::DxbcFx | Self::Tx => &[D3dAsm],
         }
     }
@@ -154,14 +159,13 @@ fn name(value: impl ValueEnum) -> String {
 
 fn table(title: &str, values: &[impl ValueEnum]) -> String {
     let mut text = format!("{title}:\n");
-    for value in values.iter().filter_map(ValueEnum::to_possible_value) {
+    for value in values.iter().filter_map(ValueEnum::to_possible_value).filter(|value| !value.is_hide_set()) {
         let _ = writeln!(text, "  {:12}  {}", value.get_name(), value.get_help().unwrap_or_default());
     }
     text
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let print = |text: String| output::write("-".as_ref(), text.as_bytes(), Content::Text);
     if arguments.print_source_types {
         return print(table("Supported source types", Source::value_variants()));
     }
@@ -204,7 +208,8 @@ impl Arguments {
             output.diagnostics.iter().for_each(show);
             return Ok((output.text.into(), Content::Text));
         }
-        let (found, source) = (Source::of(bytes), self.source.unwrap_or(Source::of(bytes)));
+        let found = Source::of(bytes);
+        let source = self.source.filter(|&source| source != Source::Detected).unwrap_or(found);
         ensure!(source == found || source == Source::Hlsl, "it is {}, not {}", name(found), name(source));
         let product = self.target.unwrap_or(source.products()[0]);
         ensure!(source.products().contains(&product), "{} cannot be made from {}", name(product), name(source));

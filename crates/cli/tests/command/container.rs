@@ -40,3 +40,10 @@ fn only_sign_mends_a_checksum_unasked() {
     assert_eq!(folder.succeeds("container strip tampered debug --ignore-checksum"), TINT);
     assert_eq!(folder.succeeds("container sign tampered"), TINT);
 }
+
+#[test]
+fn the_file_of_an_added_chunk_is_kept() {
+    let folder = Folder::new();
+    folder.write("note", "build 1234");
+    folder.fails("container add tint.dxbc PRIV note -o note", 2, &["would replace the input"]);
+}

@@ -17,9 +17,13 @@ fn project() -> Folder {
 #[test]
 fn the_output_is_bytecode_unless_its_name_or_a_flag_says_otherwise() {
     let folder = project();
-    for (flags, output, magic) in
-        [("", "a.cso", b"DXBC"), ("", "a.spv", b"\x03\x02\x23\x07"), ("--target bytecode ", "b.spv", b"DXBC")]
-    {
+    for (flags, output, magic) in [
+        ("", "a.cso", b"DXBC"),
+        ("", "a.spv", b"\x03\x02\x23\x07"),
+        ("", "a.glsl", b"#ver"),
+        ("", "a.metal", b"#inc"),
+        ("--target bytecode ", "b.spv", b"DXBC"),
+    ] {
         folder.succeeds(&format!("compile src/a.hlsl -T ps_5_0 -E shade -D GAIN=2 -I lib {flags}-o {output}"));
         assert_eq!(&folder.read(output)[..4], magic);
     }
@@ -58,4 +62,27 @@ fn errors_show_their_source_and_leave_no_output() {
         error: src/a.hlsl: 1 error, and no output
     "#]]
     .assert_eq(&String::from_utf8(output.stderr).unwrap());
+}
+
+#[test]
+fn set_overrides_flags_which_override_the_file() {
+    let folder = project();
+    let file = br#"{"hlsl": {"profile": "vs_5_0", "entry": "none", "defines": [["GAIN", "2"]]}, "target": "glsl"}"#;
+    let line = "compile src/a.hlsl -I lib --options - -T ps_5_0 -E wrong --set hlsl.entry=shade";
+    assert!(folder.pipe(line, file).starts_with(b"#version"));
+}
+
+#[test]
+fn no_output_replaces_an_include() {
+    let folder = project();
+    for command in ["preprocess", "compile -T ps_5_0 -E shade"] {
+        folder.fails(&format!("{command} src/a.hlsl -I lib -D GAIN -o lib/base.h"), 2, &["would replace the input"]);
+    }
+}
+
+#[test]
+fn source_and_bytecode_are_not_taken_for_each_other() {
+    let folder = project();
+    folder.fails("compile src/a.hlsl", 1, &["name a profile"]);
+    folder.fails("compile tint.dxbc -T ps_5_0", 1, &["this is a DXBC container, not source code"]);
 }

@@ -13,6 +13,7 @@ mod listing;
 mod outputs;
 mod reflect;
 mod root_signature;
+mod stored;
 mod vkd3d;
 
 use std::fs;

@@ -133,7 +133,8 @@ fn classes_select_their_tables() {
     let linkage = &reflect(CLASSES)["class_linkage"];
     let lamps = named(&linkage["instances"], "lamps");
     assert_eq!((&at(&linkage["classes"], &lamps["class"])["name"], &lamps["row"]), (&json!("Dimmed"), &json!(1)));
-    assert_eq!(linkage["slots"][1], json!({ "count": 1, "tables": [[0, 4], [1, 5], [2, 6], [3, 7]] }));
+    let tables = [0, 1, 2, 3].map(|class| json!({"class": class, "number": class + 4}));
+    assert_eq!(linkage["slots"][1], json!({ "count": 1, "tables": tables }));
 }
 
 #[test]

@@ -9,6 +9,7 @@ fn the_compiler_finds_the_source_type_and_its_default_target() {
     let folder = Folder::new();
     let spirv = folder.pipe("vkd3d-compiler", TINT);
     assert_eq!(spirv[..8], [3, 2, 0x23, 7, 0, 0, 1, 0]);
+    assert_eq!(folder.pipe("vkd3d-compiler -x none", TINT), spirv);
     assert!(folder.pipe("vkd3d-compiler --strip-debug -x dxbc-tpf -b spirv-binary -- -", TINT).len() < spirv.len());
 
     let bytecode = folder.pipe("vkd3d-compiler -p ps_5_0 --entry=paint", SHADER);

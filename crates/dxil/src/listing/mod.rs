@@ -10,7 +10,7 @@ use std::fmt::{self, Write};
 use dxshade_base::{IndexVec, Result};
 use dxshade_container::Container;
 
-pub use self::vkd3d::disassemble_as_vkd3d;
+pub use self::vkd3d::{disassemble_as_vkd3d, signature_rows};
 use crate::bitcode::{Attribute, Detail, Function, Global, Module, Span, Type, TypeId, ValueId};
 use crate::errors;
 use crate::program::Program;

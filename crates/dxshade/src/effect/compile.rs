@@ -6,8 +6,8 @@ use dxshade_hlsl::{
 use dxshade_ir::Builder;
 
 use super::Version;
-use crate::compile::Writers;
 use crate::hlsl::{self, Route};
+use crate::writers::Writers;
 use crate::{Options, Result};
 
 pub(crate) fn compile(

@@ -10,13 +10,14 @@ use dxshade_container::{Container, Tag};
 
 use super::{
     BindPoint, BufferKind, Class, ClassInstance, ClassLinkage, FunctionTable, InterfaceSlots, Reflection, Statistics,
+    SystemValue,
 };
 use crate::root_signature::RootSignature;
 use crate::{Result, Stage};
 
 /// Declarations only approximate the lanes in use: a geometry shader declares inputs that it never reads, and a hull
 /// shader that passes its control points through declares none. The signatures have what the compiler knew.
-pub(super) fn take_used_masks(reflection: &mut Reflection, container: &Container<'_>) -> Result<()> {
+pub(super) fn follow_signatures(reflection: &mut Reflection, container: &Container<'_>) -> Result<()> {
     let signatures = [
         (Kind::Input, &mut reflection.inputs, false),
         (Kind::Output, &mut reflection.outputs, true),
@@ -24,8 +25,13 @@ pub(super) fn take_used_masks(reflection: &mut Reflection, container: &Container
     ];
     for (kind, elements, is_written) in signatures {
         for (element, stored) in elements.iter_mut().zip(container.signature(kind)?.elements()) {
-            let lanes = stored?.read_write_mask;
+            let stored = stored?;
+            let lanes = stored.read_write_mask;
             element.used_mask = element.mask & if is_written { !lanes } else { lanes }.bits();
+            // Its register has one type, but old compilers let the source call it a float.
+            if element.system_value == SystemValue::StencilRef {
+                element.component = stored.component_type;
+            }
         }
     }
     Ok(())

@@ -8,10 +8,15 @@ use dxshade_sm1::{Decoder, Lifter};
 use super::{Constant, ReflectOptions, Reflection, RegisterClass, RegisterSet, interface};
 use crate::Result;
 
-pub(super) fn reflect(input: &[u8], options: &ReflectOptions) -> Result<Reflection> {
-    let mut scanned = Interface::default();
-    let named = Lifter::default().scan(&mut scanned, input, &Default::default())?;
-    let mut reflection = interface::describe(&scanned);
+pub(super) fn reflect(
+    lifter: &mut Lifter,
+    scanned: &mut Interface,
+    input: &[u8],
+    options: &ReflectOptions,
+) -> Result<Reflection> {
+    scanned.clear();
+    let named = lifter.scan(scanned, input, &Default::default())?;
+    let mut reflection = interface::describe(scanned);
     for (io, elements) in [(Io::Input, &mut reflection.inputs), (Io::Output, &mut reflection.outputs)] {
         for (element, (id, _)) in elements.iter_mut().zip(scanned.signature(io)) {
             element.named_mask = Some(named[id.index()].bits());

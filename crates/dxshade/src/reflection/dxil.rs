@@ -1,13 +1,13 @@
 //! The reflection of DXIL, whose details are in its own metadata and not in the chunks of earlier models.
 
 use dxshade_container::{Container, Tag};
+use dxshade_dxil::Lifter;
 
 use super::{ReflectOptions, Reflection, interface};
 use crate::Result;
 use crate::root_signature::RootSignature;
 
-pub(super) fn reflect(container: &Container<'_>, options: &ReflectOptions) -> Result<Reflection> {
-    let mut lifter = dxshade_dxil::Lifter::default();
+pub(super) fn reflect(lifter: &mut Lifter, container: &Container<'_>, options: &ReflectOptions) -> Result<Reflection> {
     let mut found = lifter.scan(container)?;
     let creator = if options.details { dxshade_dxil::annotate(&mut found, container)? } else { None };
     let mut reflection = Reflection { features: container.features()?, creator, ..interface::describe(&found) };

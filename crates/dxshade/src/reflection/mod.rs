@@ -16,10 +16,11 @@ pub use dxshade_base::variables::{
 pub use dxshade_container::ctab::RegisterSet;
 use dxshade_container::{Container, Format};
 pub use dxshade_container::{Features, Statistics};
-use dxshade_ir::{Interface, option_structs};
+use dxshade_ir::option_structs;
 pub use types::*;
 
-use crate::Result;
+use crate::compile::Lifters;
+use crate::{Result, container};
 
 option_structs! {
     /// How much [`reflect`] finds out.
@@ -45,24 +46,29 @@ option_structs! {
 /// # Ok::<(), dxshade::Error>(())
 /// ```
 pub fn reflect(input: &[u8], options: &ReflectOptions) -> Result<Reflection> {
-    match Format::of(input) {
-        Format::Container => reflect_container(&crate::container::open(input, options.ignore_checksum)?, options),
-        Format::Sm1 => direct3d9::reflect(input, options),
-        other => Err(other.instead_of("Direct3D bytecode")),
-    }
+    Lifters::default().reflect(input, options)
 }
 
-fn reflect_container(container: &Container<'_>, options: &ReflectOptions) -> Result<Reflection> {
-    if dxshade_dxil::is_dxil(container) {
-        return dxil::reflect(container, options);
+impl Lifters {
+    pub(crate) fn reflect(&mut self, input: &[u8], options: &ReflectOptions) -> Result<Reflection> {
+        match Format::of(input) {
+            Format::Container => self.reflect_container(&container::open(input, options.ignore_checksum)?, options),
+            Format::Sm1 => direct3d9::reflect(&mut self.sm1, &mut self.scanned, input, options),
+            other => Err(other.instead_of("Direct3D bytecode")),
+        }
     }
-    let mut interface = Interface::default();
-    dxshade_sm4::Lifter::default().scan(&mut interface, container)?;
-    let mut reflection = interface::describe(&interface);
-    reflection.features = container.features()?;
-    chunks::take_used_masks(&mut reflection, container)?;
-    if options.details {
-        chunks::add_details(&mut reflection, container)?;
+
+    fn reflect_container(&mut self, container: &Container<'_>, options: &ReflectOptions) -> Result<Reflection> {
+        if dxshade_dxil::is_dxil(container) {
+            return dxil::reflect(&mut self.dxil, container, options);
+        }
+        self.sm4.scan(&mut self.scanned, container)?;
+        let mut reflection = interface::describe(&self.scanned);
+        reflection.features = container.features()?;
+        chunks::follow_signatures(&mut reflection, container)?;
+        if options.details {
+            chunks::add_details(&mut reflection, container)?;
+        }
+        Ok(reflection)
     }
-    Ok(reflection)
 }

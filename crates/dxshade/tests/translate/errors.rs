@@ -90,7 +90,7 @@ fn bad_options_are_refused_by_their_entry() {
     let bytecode = assemble(
         "vs_5_1; dcl_sampler S0[2:3], mode_default, space=1; dcl_input_sgv v0.x, vertex_id
          dcl_resource_texture2d (float,float,float,float) T0[4:4], space=2; dcl_output_siv o0.xyzw, position
-         sample_l o0.xyzw, v0.xxxx, T0[4].xyzw, S0[3], l(0); ret",
+         sample_l o0.xyzw, v0.xxxx, T0[4].xyzw, S0[v0.x + 2], l(0); ret",
     );
     type Change = fn(&mut Options);
     #[rustfmt::skip]
@@ -115,4 +115,11 @@ fn bad_options_are_refused_by_their_entry() {
         let error = dxshade::compile(&bytecode, &with(change)).expect_err(words);
         assert!(error.code().number() == number && error.message().contains(words), "{words}\n{error}");
     }
+}
+
+#[test]
+fn source_in_utf16_is_named_as_such() {
+    let source: Vec<u8> = "\u{feff}float4 k;".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let error = dxshade::preprocess(&source, &Default::default()).unwrap_err();
+    assert!(error.message().contains("UTF-16"), "{error}");
 }

@@ -289,3 +289,26 @@ fn text_grows_no_faster_than_the_code() {
     };
     assert!(nested(900) < 11 * nested(100));
 }
+
+#[test]
+fn samplers_of_an_array_are_combined_one_by_one() {
+    let source = "Texture2D scene; SamplerState filters[3] : register(s4, space1);
+                  float4 main(float2 uv : UV) : SV_Target {
+                      return scene.Sample(filters[2], uv) + scene.Sample(filters[0], uv) + scene.Sample(filters[2], -uv);
+                  }";
+    let bytecode = from_hlsl(source, "ps_5_1", options(Target::Bytecode)).code;
+    let outputs = [from_hlsl(source, "ps_5_1", glsl(450)), dxshade::compile(&bytecode, &glsl(450)).unwrap()];
+    for output in &outputs {
+        let samplers: Vec<_> = output.bindings.iter().filter_map(|binding| binding.sampler).collect();
+        assert_eq!(samplers, [6, 4].map(|register| Register { space: 1, register }));
+    }
+    assert_eq!(faults(&outputs), "");
+}
+
+#[test]
+fn a_position_by_sample_does_not_rest_on_where_opengl_shades() {
+    let source = "float4 main(sample float4 position : SV_Position) : SV_Target { return position; }";
+    let output = from_hlsl(source, "ps_5_0", glsl(450));
+    assert_eq!(faults(std::slice::from_ref(&output)), "");
+    assert!(text(output).contains("floor(gl_FragCoord.xy) + gl_SamplePosition"));
+}

@@ -14,6 +14,7 @@ mod multisampling;
 mod optimize;
 mod pixel;
 pub mod rewrite;
+mod samplers;
 mod stream_output;
 mod varyings;
 mod vertex;
@@ -50,6 +51,7 @@ const PIPELINE_STATE: &[(&str, Pass)] = &[
     ("streams", geometry::choose_rasterized_stream),
     ("tessellator state", hull::apply_tessellator_state),
     ("single-sampled textures", multisampling::demote_single_sampled),
+    ("arrays of samplers", samplers::split_arrays),
     ("depth clamp", pixel::clamp_depth),
     ("sample rate", pixel::force_sample_rate),
     ("alpha test", pixel::test_alpha),

@@ -61,7 +61,7 @@ impl Writer<'_, '_> {
         if !is_storage {
             self.dialect.texture_units = self.dialect.texture_units.saturating_add(declaration.length.unwrap_or(1));
             if self.dialect.texture_units > TEXTURE_UNITS {
-                self.refuse_feature("room for more than 80 textures in a stage");
+                self.beyond_us("more than 80 textures for one stage");
             }
         }
         let shadow = (variant == Variant::Shadow).then_some("Shadow");

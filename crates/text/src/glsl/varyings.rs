@@ -14,6 +14,13 @@ pub(super) fn is_by_sample(interface: &Interface, element: &Element) -> bool {
         && !(element.per_vertex || interface.is_builtin(element))
 }
 
+/// OpenGL may leave `gl_FragCoord` anywhere in the pixel, even while it shades each sample.
+fn is_position_by_sample(interface: &Interface, element: &Element) -> bool {
+    element.interpolation >= Interpolation::LinearSample
+        && (interface.stage, element.system_value) == (Stage::Pixel, SystemValue::Position)
+        && interface.is_builtin(element)
+}
+
 impl Writer<'_, '_> {
     pub(super) fn declare_varying(&mut self, location: &Location) -> Place {
         let (&Location { number, is_output, ty, ref element, .. }, interface) = (location, &self.module.interface);
@@ -91,6 +98,9 @@ impl Writer<'_, '_> {
                 _ => self.computed(("interpolateAtOffset(", whole, ", ", inst.operand(0), ")")),
             }
             .of(whole.ty);
+        } else if is_position_by_sample(interface, &interface.elements[inst.element()]) {
+            self.need(&SAMPLE_VARIABLES);
+            whole = self.computed("vec4(floor(gl_FragCoord.xy) + gl_SamplePosition, gl_FragCoord.zw)").of(whole.ty);
         }
         self.element_from(whole, &place, inst.ty)
     }

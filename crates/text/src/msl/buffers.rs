@@ -38,19 +38,14 @@ impl Writer<'_, '_> {
     pub(super) fn buffer_length(&mut self, buffer: &View, bytes: u32) -> Expr {
         let Some(descriptor) = self.job.layout.descriptors.get(buffer.descriptor) else { return buffer.expr };
         if descriptor.array == Some(UNBOUNDED) {
-            return self.lacks("size of a buffer in a range with no end");
+            return self.beyond_us("the size of a buffer in a range with no end");
         }
         let (binding, options) = (&descriptor.binding, self.dialect.options);
         let set = if options.argument_buffers { binding.set } else { 0 };
         let table = ("sizes", (set > 0).then_some(set));
         if self.is_first_of("sizes", [set, 0]) {
-            self.add_parameter((
-                "constant uint* ",
-                table,
-                " [[buffer(",
-                options.sizes_buffer.saturating_sub(set),
-                ")]]",
-            ));
+            let index = options.sizes_buffer.saturating_sub(set);
+            self.add_parameter(("constant uint* ", table, " [[buffer(", index, ")]]"));
         }
         let (first, element) =
             (binding.binding.saturating_add(binding.array_offset), buffer.element.map(|it| (" + ", it)));

@@ -48,14 +48,8 @@ impl Writer<'_, '_> {
         } else if dimension.is_multisampled() && usage.contains(Usage::WRITE) {
             self.refuse_feature("writes to multisampled textures");
         }
-        self.text((
-            if is_depth { "depth" } else { "texture" },
-            shape,
-            "<",
-            TypeName(scalar.times(1), signed),
-            access,
-            ">",
-        ))
+        let family = if is_depth { "depth" } else { "texture" };
+        self.text((family, shape, "<", TypeName(scalar.times(1), signed), access, ">"))
     }
 
     /// A value along the texture's axes, and its layer if it has one more lane.

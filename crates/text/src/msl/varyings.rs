@@ -37,16 +37,10 @@ impl Writer<'_, '_> {
             (true, false) => {
                 self.text((ty, " ", name, " [[user(locn", number, ")", sampling(location.interpolation()).0, "]]"))
             }
-            (true, true) => self.text((
-                ty,
-                " ",
-                name,
-                " [[color(",
-                number,
-                ")",
-                element.second_source.then_some(", index(1)"),
-                "]]",
-            )),
+            (true, true) => {
+                let source = element.second_source.then_some(", index(1)");
+                self.text((ty, " ", name, " [[color(", number, ")", source, "]]"))
+            }
         };
         let state = &mut *self.dialect.state;
         if is_output { &mut state.outputs } else { &mut state.inputs }.push(member);

@@ -49,6 +49,15 @@ pub fn disassemble_as_vkd3d(container: &Container<'_>, indents: bool) -> Result<
     printer.shader(&interface, &entry).at_offset(program.origin).map(|()| printer.out)
 }
 
+/// How many rows each element of the input, output and patch constant signatures has.
+pub fn signature_rows(container: &Container<'_>) -> Result<[Vec<usize>; 3]> {
+    let mut module = Module::default();
+    module.read(&Program::of(container)?, Detail::Everything)?;
+    let signatures = module.named("dx.entryPoints").item(0).item(2);
+    let rows = |record: Metadata<'_>| record.item(6).number().unwrap_or(1) as usize;
+    Ok([0, 1, 2].map(|signature| signatures.item(signature).items().map(rows).collect()))
+}
+
 /// What a value stands for in operands.
 #[derive(Clone)]
 enum Meaning {

@@ -4,7 +4,6 @@
 //! same, with no second list of options to keep in step.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -19,6 +18,9 @@ use super::compile;
 use crate::failure::{self, note, report};
 use crate::fxc::Switches;
 use crate::{input, output, parallel};
+
+/// More only take longer to start.
+const THREADS_PER_CORE: usize = 8;
 
 #[derive(clap::Args)]
 #[command(after_help = r#"Each line is one job: an object with `input` and any long flags of `compile`, or with `fxc`.
@@ -51,7 +53,8 @@ struct Job {
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let start = Instant::now();
-    let threads = arguments.threads.map_or(0, NonZeroUsize::get);
+    let most = || THREADS_PER_CORE * std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let threads = arguments.threads.map_or(0, |threads| threads.get().min(most()));
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     let list = input::with(&arguments.list, |bytes| Ok(input::text(bytes).into_owned()))?;
     let lines: Vec<_> = (1..).zip(list.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
@@ -112,7 +115,7 @@ impl Job {
 
     fn run(&self, compiler: &mut Compiler) -> Result<()> {
         for folder in self.outputs.iter().filter_map(|output| output.parent()).filter(|folder| !folder.is_dir()) {
-            fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+            output::create_folder(folder)?;
         }
         match &self.work {
             Work::Compile(arguments) => arguments.run_with(compiler),

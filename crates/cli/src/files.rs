@@ -3,19 +3,19 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use walkdir::WalkDir;
 
 use crate::failure::{note, report, usage};
 use crate::input::{self, is_standard};
-use crate::output::{identity, keep_input};
+use crate::output::{self, identity, keep_input};
 use crate::parallel;
 
-/// The inputs and outputs of a command that makes one file from each.
+// The inputs and outputs of a command that makes one file from each. As documentation, this would be its help.
 #[derive(clap::Args)]
 pub(crate) struct Files {
     /// Files, or folders to search
@@ -62,8 +62,8 @@ impl Files {
         Some((input, self.output.as_deref()?))
     }
 
-    pub(crate) fn output_has_extension(&self, extension: &str) -> bool {
-        self.output.as_deref().is_some_and(|output| has_extension(output, &[extension]))
+    pub(crate) fn output(&self) -> Option<&Path> {
+        self.output.as_deref()
     }
 
     /// Calls `work` for each input, with an `S` that it may reuse.
@@ -84,10 +84,9 @@ impl Files {
         };
         let mut batch = Batch::find(&self.inputs, filter);
         batch.plan(folder, extension);
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        output::create_folder(folder)?;
         batch.run(|state, job| {
-            let folder = job.output.parent().unwrap_or(folder);
-            fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+            output::create_folder(job.output.parent().unwrap_or(folder))?;
             work(state, job)
         })
     }
