@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::Result;
 use dxshade::Stage;
@@ -28,6 +29,23 @@ pub(crate) trait Executor {
 
     /// The region's rows, packed, with samples resolved. A buffer is one row.
     fn read(&mut self, region: &Region) -> Result<Vec<u8>>;
+
+    /// The executor as one that can be timed, if it is.
+    fn timer(&mut self) -> Result<&mut dyn Timer> {
+        Err(CannotRun("under a clock").into())
+    }
+}
+
+/// For a long row of draws and dispatches that have nothing to do with each other.
+pub(crate) trait Timer {
+    /// Empties every slot.
+    fn forget(&mut self);
+
+    /// Makes the work's pipeline anew, and gives the time that the driver took.
+    fn time_creation(&mut self, work: Work) -> Result<Duration>;
+
+    /// Dispatches, and gives the time by the device's own clock.
+    fn time_dispatch(&mut self, program: &Program, groups: [u32; 3]) -> Result<Duration>;
 }
 
 /// The error of an executor that has no way to do something. The checks that depend on it are skipped.

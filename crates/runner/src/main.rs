@@ -8,8 +8,10 @@
 //! - An [`executor`] draws, by the [`target`]: [`vulkan`], [`opengl`] or [`metal`].
 //! - [`report`] holds the outcomes against the [`known`] failures.
 //!
-//! [`diff`], [`generate`], [`validate`] and [`record`] are the other commands.
+//! [`diff`], [`pipelines`], [`generate`], [`validate`] and [`record`] are the other commands. The first two run
+//! compiled shaders that come with no test, in a [`rig`].
 
+mod child;
 mod compiler;
 mod diff;
 mod executor;
@@ -17,10 +19,12 @@ mod generate;
 mod known;
 mod metal;
 mod opengl;
+mod pipelines;
 mod plan;
 mod program;
 mod record;
 mod report;
+mod rig;
 mod route;
 mod run;
 mod script;
@@ -59,6 +63,8 @@ enum Command {
     ///
     /// Exits with 0 if they agree, 1 if they differ, and 3 if the outputs were too uniform to tell.
     Diff(diff::Arguments),
+    /// Time the driver on our SPIR-V and a peer's: making pipelines, and running compute shaders
+    Pipelines(pipelines::Arguments),
     /// Translate all the bytecode of a suite or a corpus, and check it with the target's validator
     Validate(validate::Arguments),
     /// Store FXC's bytecode for a suite's HLSL, or check that it is up to date
@@ -72,6 +78,7 @@ enum Command {
 fn dispatch(arguments: &Invocation) -> Result<ExitCode> {
     match (&arguments.command, &arguments.run) {
         (Some(Command::Diff(diff)), _) => diff::diff(diff),
+        (Some(Command::Pipelines(pipelines)), _) => pipelines::pipelines(pipelines),
         (Some(Command::Validate(validate)), _) => validate::validate(validate),
         (Some(Command::Record(record)), _) => record::record(record),
         (Some(Command::Generate(generate)), _) => generate::generate(generate),
@@ -87,7 +94,8 @@ fn dispatch(arguments: &Invocation) -> Result<ExitCode> {
 fn main() -> ExitCode {
     let invocation = Invocation::parse();
     // On one thread, lavapipe settles races and the order of appends the same way for both shaders.
-    let threads = matches!(invocation.command, Some(Command::Diff(_))).then(|| ("LP_NUM_THREADS", "1".into()));
+    let compares = matches!(invocation.command, Some(Command::Diff(_) | Command::Pipelines(_)));
+    let threads = compares.then(|| ("LP_NUM_THREADS", "1".into()));
     for (name, value) in tools::driver_variable().into_iter().chain(threads) {
         #[allow(unsafe_code, reason = "the loader and the driver can be told these in no other way")]
         // SAFETY: there is no other thread yet.

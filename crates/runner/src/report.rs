@@ -34,7 +34,7 @@ impl From<Result<()>> for Outcome {
 
 #[derive(clap::Args)]
 pub(crate) struct ReportArguments {
-    /// The list of known failures [default: the one in the source tree]
+    /// The list of known failures [default: tests/known-failures.txt, as it was when this was built]
     #[arg(long, value_name = "FILE")]
     known_failures: Option<PathBuf>,
     /// Print the known failures and the skips too
@@ -56,12 +56,12 @@ pub(crate) struct Report {
 impl Report {
     pub(crate) fn new(arguments: &ReportArguments, route: &str, driver: &str) -> Result<Self> {
         let versions = format!("{driver} {}", crate::tools::version());
-        let ours = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/known-failures.txt");
-        let path = arguments.known_failures.clone().unwrap_or(ours.into());
-        let known =
-            fs::read_to_string(&path).map_err(Into::into).and_then(|text| known::parse(&text, route, &versions));
+        let known = match &arguments.known_failures {
+            Some(path) => fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?,
+            None => include_str!("../../../tests/known-failures.txt").into(),
+        };
         Ok(Self {
-            known: known.with_context(|| path.display().to_string())?,
+            known: known::parse(&known, route, &versions).context("in the list of known failures")?,
             verbose: arguments.verbose,
             ..Self::default()
         })

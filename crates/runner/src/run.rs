@@ -1,19 +1,14 @@
-//! Running a suite: each file in a process of its own, since a driver can crash or hang on any of them.
-//!
-//! The child prints a line of JSON for each check as it goes. Whatever it has not printed when it dies, or falls
-//! silent for too long, has failed.
+//! Running a suite: each file in a process of its own. A check that the child does not live to report has failed.
 
-use std::env;
-use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::sync::Mutex;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::child;
 use crate::compiler::{Compiler, CompilerArguments};
 use crate::plan::{Check, Step, plan};
 use crate::report::{Outcome, Report, ReportArguments};
@@ -22,9 +17,6 @@ use crate::script;
 use crate::session::Session;
 use crate::suite::{Suite, TestFile};
 use crate::target::Target;
-
-/// Tells a child which file is its own.
-const CHILD_VARIABLE: &str = "DXSHADE_RUNNER_FILE";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -48,7 +40,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, compiler: &CompilerArguments, report: &ReportArguments) -> Result<ExitCode> {
     let suite = Suite::open(&arguments.suite)?;
-    if let Ok(name) = env::var(CHILD_VARIABLE) {
+    if let Some(name) = child::own_part() {
         return run_as_child(arguments, compiler, &suite, &name).map(|()| ExitCode::SUCCESS);
     }
     let names = suite.names(&arguments.filters)?;
@@ -58,9 +50,9 @@ pub(crate) fn run(arguments: &Arguments, compiler: &CompilerArguments, report: &
     names.iter().par_bridge().try_for_each(|name| {
         let file = suite.load(name)?;
         let checks: Vec<Check> = steps(&file, arguments).iter().filter_map(Step::check).collect();
-        let mut child = Command::new(env::current_exe()?);
-        child.args(env::args_os().skip(1)).env(CHILD_VARIABLE, name);
-        let outcomes = supervise(&mut child, checks.len(), Duration::from_secs(arguments.timeout))?;
+        let patience = Duration::from_secs(arguments.timeout);
+        let (mut outcomes, fate) = child::supervise(&mut child::command(name)?, checks.len(), patience)?;
+        outcomes.resize(checks.len(), Outcome::Failed(fate.unwrap_or_default()));
         let outcomes: Vec<_> = checks.into_iter().zip(outcomes).collect();
         report.lock().expect("no reporter panics").add(&format!("{}/{name}", suite.name), &outcomes);
         anyhow::Ok(())
@@ -87,51 +79,4 @@ fn run_as_child(arguments: &Arguments, compiler: &CompilerArguments, suite: &Sui
         }
     }
     Ok(())
-}
-
-/// Collects `count` outcomes from a child, whatever becomes of it.
-fn supervise(command: &mut Command, count: usize, patience: Duration) -> Result<Vec<Outcome>> {
-    if count == 0 {
-        return Ok(Vec::new());
-    }
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot start a child")?;
-    let lines = BufReader::new(child.stdout.take().context("no pipe")?).lines().map_while(Result::ok);
-    let (sender, receiver) = mpsc::channel();
-    // A driver may print too, so lines that are no outcome are passed over.
-    std::thread::spawn(move || {
-        lines.filter_map(|line| serde_json::from_str(&line).ok()).try_for_each(|line| sender.send(line))
-    });
-
-    let mut outcomes = Vec::new();
-    while outcomes.len() < count {
-        match receiver.recv_timeout(patience) {
-            Ok(outcome) => outcomes.push(outcome),
-            Err(RecvTimeoutError::Timeout) => outcomes.resize(count, Outcome::Failed("the process hung".into())),
-            Err(_) => outcomes.resize(count, Outcome::Failed(format!("the process ended early ({})", child.wait()?))),
-        }
-    }
-    child.kill()?;
-    child.wait()?;
-    Ok(outcomes)
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    fn outcomes_of(script: &str, patience: Duration) -> String {
-        format!("{:?}", supervise(Command::new("sh").args(["-c", script]), 2, patience).unwrap())
-    }
-
-    #[test]
-    fn a_crash_fails_the_checks_after_it() {
-        let outcomes = outcomes_of(r#"echo '"Passed"'; exit 3"#, Duration::from_secs(60));
-        assert_eq!(outcomes, r#"[Passed, Failed("the process ended early (exit status: 3)")]"#);
-    }
-
-    #[test]
-    fn a_hang_fails_every_check_left() {
-        let outcomes = outcomes_of("exec sleep 60", Duration::from_millis(50));
-        assert_eq!(outcomes, r#"[Failed("the process hung"), Failed("the process hung")]"#);
-    }
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use dxshade::reflection::Reflection;
 use dxshade::{ListingOptions, Stage};
 
-use super::neighbours;
+use crate::rig;
 
 /// DXIL cannot be edited. Its loops are left to the driver's limit, and beside it no hull shader has raised factors.
 pub(super) fn can_guard(shader: &Reflection, pair: [&Reflection; 2]) -> bool {
@@ -40,7 +40,7 @@ pub(super) fn guard<'a>(bytecode: &'a [u8], shader: &Reflection, iterations: u32
         }
     }
     if shader.stage == Stage::Hull {
-        guarded += &neighbours::raise_factors(shader);
+        guarded += &rig::raise_factors(shader);
     }
     Ok(dxshade::assemble(&guarded)?.into())
 }

@@ -4,12 +4,7 @@
 //! also runs on inputs that are moved by a few units in the last place, and outputs that change with them are left
 //! out: they prove nothing either way.
 
-mod counterparts;
-mod data;
 mod guards;
-mod neighbours;
-mod rig;
-mod scene;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -21,11 +16,9 @@ use anyhow::{Context, Result};
 use dxshade::reflection::{Element, Reflection, SystemValue};
 
 use crate::program::Bound;
+use crate::rig::{self, Data, Observation, Rig, Scene, Word, counterparts};
 use crate::script::Slot;
 use crate::target::Target;
-use data::{Data, Word};
-use rig::Rig;
-use scene::{Observation, Scene};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -55,9 +48,6 @@ const BATCHES: usize = 8;
 /// How often the loops of one invocation may run. The nudged run has fewer, so what a cut loop leaves is unstable.
 const ITERATIONS: u32 = 30_000;
 
-/// DXC states this limit where the source has none.
-const MAX_TESS_FACTOR: f32 = 64.0;
-
 const DIFFERENT: u8 = 1;
 const INCONCLUSIVE: u8 = 3;
 
@@ -70,30 +60,37 @@ pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
     let mut bound = Bound::new(Target::Spirv.open()?);
     let other = (arguments.target != Target::Spirv).then(|| arguments.target.open());
     let mut other = other.transpose()?.map(Bound::new);
-    let mut run = |rig: &Rig, rounds: Range<usize>, nudged| -> Result<Vec<Vec<Observation>>> {
-        let bound = other.as_mut().filter(|_| rig.target != Target::Spirv).unwrap_or(&mut bound);
+    let mut run = |rig: &Rig, target, rounds: Range<usize>, nudged| -> Result<Vec<Vec<Observation>>> {
+        let bound = other.as_mut().filter(|_| target != Target::Spirv).unwrap_or(&mut bound);
         let run_round = |round| {
-            let mut scene = Scene::new(bound, Data::new(arguments, round, nudged));
+            let data = Data { nudged, small: arguments.small, ..Data::new(arguments.seed, round) };
+            let mut scene = Scene::new(bound, data);
             declare_resources(&mut scene, &a, &b)?;
             rig.run(&mut scene)?;
             scene.observe()
         };
         rounds.map(run_round).collect()
     };
-    let guards = |shader, iterations| guards::can_guard(shader, [&a, &b]).then_some(iterations);
-    let a_rig = Rig::new(&a_code, [&a, &a], guards(&a, ITERATIONS), Target::Spirv).context("A")?;
-    let nudged_rig = Rig::new(&a_code, [&a, &a], guards(&a, ITERATIONS / 3), Target::Spirv).context("A")?;
-    let b_rig = Rig::new(&b_code, [&b, &a], guards(&b, ITERATIONS), arguments.target).context("B")?;
+    let build = |code, own, iterations, target: Target| {
+        let is_guarded = guards::can_guard(own, [&a, &b]);
+        let code = if is_guarded { guards::guard(code, own, iterations)? } else { code.into() };
+        let mut options = target.options();
+        options.bindings.set = a.stage as u32;
+        Rig::new(&code, [own, &a], options)
+    };
+    let a_rig = build(&a_code[..], &a, ITERATIONS, Target::Spirv).context("A")?;
+    let nudged_rig = build(&a_code[..], &a, ITERATIONS / 3, Target::Spirv).context("A")?;
+    let b_rig = build(&b_code[..], &b, ITERATIONS, arguments.target).context("B")?;
 
     let is_constant =
         a.resources.is_empty() && a.inputs.iter().chain(&a.patch_constants).all(|input| input.used_mask == 0);
     let mut tally = Tally { is_telling: is_constant, ..Tally::default() };
     for batch in 0..BATCHES {
         let rounds = batch * arguments.rounds..(batch + 1) * arguments.rounds;
-        let runs = [(&a_rig, false), (&nudged_rig, true), (&b_rig, false)]
-            .map(|(rig, nudged)| run(rig, rounds.clone(), nudged));
-        let [trusted, nudged, tested] = runs;
-        for (((round, trusted), nudged), tested) in rounds.zip(trusted?).zip(nudged?).zip(tested?) {
+        let trusted = run(&a_rig, Target::Spirv, rounds.clone(), false)?;
+        let nudged = run(&nudged_rig, Target::Spirv, rounds.clone(), true)?;
+        let tested = run(&b_rig, arguments.target, rounds.clone(), false)?;
+        for (((round, trusted), nudged), tested) in rounds.zip(trusted).zip(nudged).zip(tested) {
             for ((trusted, nudged), tested) in trusted.iter().zip(&nudged).zip(&tested) {
                 tally.add(round, [trusted, nudged, tested], arguments.tolerance);
             }
@@ -107,14 +104,7 @@ pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
 
 fn load(path: &Path) -> Result<(Vec<u8>, Reflection)> {
     let code = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let mut reflection = dxshade::reflect(&code, &Default::default()).with_context(|| path.display().to_string())?;
-    // FXC sometimes declares lanes that no signature has, which are no part of the interface.
-    for signature in [&mut reflection.inputs, &mut reflection.outputs, &mut reflection.patch_constants] {
-        signature.retain(|element| !element.semantic.is_empty());
-    }
-    if let Some(state) = &mut reflection.tessellation {
-        state.max_factor.get_or_insert(MAX_TESS_FACTOR);
-    }
+    let reflection = rig::reflect(&code).with_context(|| path.display().to_string())?;
     Ok((code, reflection))
 }
 

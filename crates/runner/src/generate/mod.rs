@@ -30,6 +30,9 @@ pub(crate) struct Arguments {
     /// That of the first program; the next has the next
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Leave out what FXC is known to miscompile
+    #[arg(long)]
+    for_fxc: bool,
 }
 
 const PROGRAMS_IN_A_FILE: usize = 10;
@@ -41,7 +44,9 @@ pub(crate) fn generate(arguments: &Arguments) -> Result<ExitCode> {
     fs::create_dir_all(&arguments.folder).with_context(|| format!("cannot make {}", arguments.folder.display()))?;
     let seeds: Vec<u64> = (arguments.seed..).take(arguments.programs as usize).collect();
     for seeds in seeds.chunks(PROGRAMS_IN_A_FILE) {
-        let text = seeds.iter().fold(HEADER.to_owned(), |text, &seed| text + &Generator::new(seed).test(seed));
+        let text = seeds
+            .iter()
+            .fold(HEADER.to_owned(), |text, &seed| text + &Generator::new(seed, arguments.for_fxc).test(seed));
         let path = arguments.folder.join(format!("generated-{}.shader_test", seeds[0]));
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
     }
@@ -69,6 +74,8 @@ const THREAD: usize = 1;
 const UNIFORMS: usize = 2;
 
 struct Generator {
+    /// Each use of this is a fault of FXC.
+    is_for_fxc: bool,
     random: fastrand::Rng,
     structures: Vec<Rc<Structure>>,
     functions: Vec<Rc<Function>>,
@@ -81,8 +88,9 @@ struct Generator {
 }
 
 impl Generator {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, is_for_fxc: bool) -> Self {
         Self {
+            is_for_fxc,
             random: fastrand::Rng::with_seed(seed),
             structures: Vec::new(),
             functions: Vec::new(),

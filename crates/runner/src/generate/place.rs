@@ -10,6 +10,7 @@ pub(super) struct Variable {
     address: usize,
     pub(super) is_writable: bool,
     pub(super) is_static: bool,
+    pub(super) is_parameter: bool,
 }
 
 impl Variable {
@@ -77,7 +78,7 @@ impl Generator {
     pub(super) fn allocate(&mut self, ty: Type, is_writable: bool) -> Variable {
         let address = self.memory_size;
         self.memory_size += ty.lanes();
-        Variable { name: format!("v{address}"), ty, address, is_writable, is_static: false }
+        Variable { name: format!("v{address}"), ty, address, is_writable, is_static: false, is_parameter: false }
     }
 
     pub(super) fn declare(&mut self, ty: Type, is_writable: bool) -> Variable {

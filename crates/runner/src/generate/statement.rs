@@ -24,8 +24,8 @@ struct Context {
     depth: usize,
     can_break: bool,
     can_continue: bool,
-    /// FXC miscompiles a `return` there.
-    is_in_do: bool,
+    forbids_return: bool,
+    is_in_forced_branch: bool,
     result: Option<Type>,
 }
 
@@ -115,7 +115,8 @@ impl Generator {
                 self.one_of(&[Passing::In, Passing::In, Passing::Out, Passing::InOut, Passing::InOut]),
                 self.any_type(),
             );
-            let parameter = self.allocate(ty, true);
+            let mut parameter = self.allocate(ty, true);
+            parameter.is_parameter = true;
             if passing == Passing::Out {
                 statements.push(self.fill(&parameter));
             }
@@ -162,7 +163,7 @@ impl Generator {
         match self.random.u32(..if may_exit { 7 } else { 1 }) {
             1 | 2 if context.can_break => statements.push(Code::new("break;\n".into(), |_| Flow::Break)),
             3 | 4 if context.can_continue => statements.push(Code::new("continue;\n".into(), |_| Flow::Continue)),
-            5 if !context.is_in_do => statements.extend([self.note_something(), self.exit_function(&context)]),
+            5 if !context.forbids_return => statements.extend([self.note_something(), self.exit_function(&context)]),
             _ => {}
         }
         self.variables.truncate(outer);
@@ -243,7 +244,8 @@ impl Generator {
             ("$0++", |a, _, _| a + 1),
         ];
         let (depth, count) = (self.random.u32(..3), self.random.usize(1..=4));
-        let found = self.numbers_in(variable, depth);
+        // FXC can lose a write at a computed index to an array that is a parameter.
+        let found = self.numbers_in(variable, if self.is_for_fxc && variable.is_parameter { 0 } else { depth });
         let (scalar, place) = (found.1, if self.random.bool() { found.0 } else { self.swizzled(found, count, true) });
         let shape = place.ty.parts()[0].1;
         let value = self.expression(scalar, shape, 3);
@@ -304,11 +306,18 @@ impl Generator {
         sequence(statements)
     }
 
+    /// FXC can merge one `[branch]` with another inside it, and then complains of two attributes.
+    fn branch_attribute(&self, context: &Context) -> &'static str {
+        if self.is_for_fxc && context.is_in_forced_branch { "" } else { "[branch] " }
+    }
+
     fn branch(&mut self, context: &Context) -> Statement {
-        let (attribute, condition) = (self.one_of(&["", "", "[branch] ", "[flatten] "]), self.condition());
-        // FXC refuses to flatten around what asks to stay a branch.
+        let forced = self.branch_attribute(context);
+        let (attribute, condition) = (self.one_of(&["", "", forced, "[flatten] "]), self.condition());
         let (context, held_calls) = match attribute {
+            // FXC refuses to flatten around what asks to stay a branch.
             "[flatten] " => (&Context { depth: MAX_DEPTH, ..context.clone() }, std::mem::take(&mut self.calls)),
+            "[branch] " => (&Context { is_in_forced_branch: true, ..context.clone() }, 0),
             _ => (context, 0),
         };
         let (then, otherwise) = (self.block(context, true), self.random.bool().then(|| self.block(context, false)));
@@ -335,8 +344,11 @@ impl Generator {
         };
         let counter = self.declare(Type::Numbers(Scalar::Uint, Shape::SCALAR), false);
         let form = self.random.u32(..4);
-        let is_in_do = context.is_in_do || form == 1;
-        let body = self.block(&Context { can_break: true, can_continue: true, is_in_do, ..context.clone() }, false);
+        // FXC can lose an exit from a `do` loop.
+        let can_leave = !(self.is_for_fxc && form == 1);
+        let forbids_return = context.forbids_return || !can_leave;
+        let body =
+            self.block(&Context { can_break: can_leave, can_continue: true, forbids_return, ..context.clone() }, false);
         self.variables.truncate(outer);
         let attribute = self.one_of(&["", "[loop] ", if is_fixed { "[unroll] " } else { "" }]);
         let (name, end, rest) = (&counter.name, &limit.text, &body.text);
@@ -363,10 +375,11 @@ impl Generator {
     }
 
     fn switch(&mut self, context: &Context) -> Statement {
-        let (selector, attribute) =
-            (self.expression(Scalar::Uint, Shape::SCALAR, 1), self.one_of(&["", "[branch] ", "[forcecase] "]));
+        let (selector, forced) = (self.expression(Scalar::Uint, Shape::SCALAR, 1), self.branch_attribute(context));
+        let attribute = self.one_of(&["", forced, "[forcecase] "]);
+        let is_in_forced_branch = context.is_in_forced_branch || attribute == "[branch] ";
         // FXC has no `continue` in a switch.
-        let inside = Context { can_break: true, can_continue: false, ..context.clone() };
+        let inside = Context { can_break: true, can_continue: false, is_in_forced_branch, ..context.clone() };
         let labels = [("case 0:", 0..1), ("case 2: case 3:", 2..4), ("default:", 0..5)];
         let cases: Vec<_> = labels
             .into_iter()

@@ -28,6 +28,7 @@ pub(super) struct Device {
     pub description: String,
     /// The requirements of `[require]` that it does not meet.
     pub missing: Vec<&'static str>,
+    pub nanoseconds_in_a_tick: f32,
     memory: vk::PhysicalDeviceMemoryProperties,
     queue: vk::Queue,
     pool: vk::CommandPool,
@@ -127,6 +128,7 @@ impl Device {
             transform_feedback: ext::transform_feedback::Device::new(&instance, &handle),
             description: format!("{name}, {version}"),
             missing: requirements.iter().filter(|(_, met)| *met == vk::FALSE).map(|&(name, _)| name).collect(),
+            nanoseconds_in_a_tick: instance.get_physical_device_properties(physical).limits.timestamp_period,
             memory: instance.get_physical_device_memory_properties(physical),
             queue: handle.get_device_queue(family, 0),
             commands: handle.allocate_command_buffers(&commands)?[0],

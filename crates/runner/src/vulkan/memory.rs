@@ -50,7 +50,10 @@ impl Buffer {
         let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
         let handle = device.own(device.create_buffer(&info, None)?, ash::Device::destroy_buffer);
         let host = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-        let memory = device.allocate(device.get_buffer_memory_requirements(*handle), host)?;
+        // What a shader works on should be in the device's own memory, or the bus is all that is timed.
+        let near = if data.is_empty() { host } else { host | vk::MemoryPropertyFlags::DEVICE_LOCAL };
+        let needs = device.get_buffer_memory_requirements(*handle);
+        let memory = device.allocate(needs, near).or_else(|_| device.allocate(needs, host))?;
         device.bind_buffer_memory(*handle, *memory, 0)?;
         let mapping = device.map_memory(*memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())?.cast::<u8>();
         mapping.write_bytes(0, size);

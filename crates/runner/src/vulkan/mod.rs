@@ -10,6 +10,7 @@ mod descriptors;
 mod device;
 mod memory;
 mod pipeline;
+mod timer;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -18,7 +19,7 @@ use anyhow::{Context, Result, bail};
 use ash::vk;
 use dxshade::options::Comparison;
 
-use crate::executor::{Executor, Program, Raster, Work};
+use crate::executor::{Executor, Program, Raster, Timer, Work};
 use crate::script::{Draw, Format, Region, Resource, Slot, SlotKind};
 use descriptors::Sets;
 use device::Device;
@@ -73,13 +74,21 @@ impl Vulkan {
         Ok((pipeline, sets))
     }
 
-    unsafe fn dispatch(&mut self, program: &Program, [x, y, z]: [u32; 3]) -> Result<()> {
+    /// `stamps` is a pool of two timestamps, for the start and the end.
+    unsafe fn dispatch(&mut self, program: &Program, [x, y, z]: [u32; 3], stamps: Option<vk::QueryPool>) -> Result<()> {
         let (pipeline, sets) = self.prepare(program, None)?;
         let device = &self.device;
         device.submit(|commands| {
             device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, *pipeline.handle);
             sets.bind(device, commands, vk::PipelineBindPoint::COMPUTE);
+            let stamp = |index| {
+                if let Some(pool) = stamps {
+                    device.cmd_write_timestamp(commands, vk::PipelineStageFlags::BOTTOM_OF_PIPE, pool, index);
+                }
+            };
+            stamp(0);
             device.cmd_dispatch(commands, x, y, z);
+            stamp(1);
         })
     }
 
@@ -103,11 +112,15 @@ impl Vulkan {
         })
     }
 
+    fn graphics(&self, program: &Program, raster: &Raster, draw: Draw) -> Result<Graphics> {
+        let (attributes, targets) = (program.attributes.clone(), self.targets()?);
+        Ok(Graphics { attributes, topology: draw.topology, raster: raster.clone(), targets })
+    }
+
     unsafe fn draw(&mut self, program: &Program, raster: &Raster, draw: Draw) -> Result<()> {
-        let targets = self.targets()?;
-        let area = vk::RenderingInfo::default().render_area(targets.extent.into()).layer_count(targets.layers);
-        let attributes = program.attributes.clone();
-        let graphics = Graphics { attributes, topology: draw.topology, raster: raster.clone(), targets };
+        let graphics = self.graphics(program, raster, draw)?;
+        let Targets { extent, layers, .. } = graphics.targets;
+        let area = vk::RenderingInfo::default().render_area(extent.into()).layer_count(layers);
         let (pipeline, sets) = self.prepare(program, Some(graphics))?;
         let device = &self.device;
 
@@ -192,7 +205,7 @@ impl Executor for Vulkan {
             match work {
                 Work::Clear(slot, value) => self.image(slot)?.clear(&self.device, value),
                 Work::Copy { from, to } => self.copy(from, to),
-                Work::Dispatch(program, groups) => self.dispatch(program, groups),
+                Work::Dispatch(program, groups) => self.dispatch(program, groups, None),
                 Work::Draw(program, raster, draw) => self.draw(program, raster, draw),
             }
         }
@@ -203,5 +216,9 @@ impl Executor for Vulkan {
             Memory::Buffer(buffer) => Ok(unsafe { buffer.bytes() }.to_vec()),
             Memory::Image(image) => unsafe { image.read(&self.device, region) },
         }
+    }
+
+    fn timer(&mut self) -> Result<&mut dyn Timer> {
+        Ok(self)
     }
 }

@@ -1,6 +1,7 @@
 //! Building pipelines, with Direct3D's conventions: row 0 at the top, and clockwise in front.
 
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use ash::vk;
@@ -50,6 +51,8 @@ pub(super) struct Pipeline {
     pub key: Key,
     pub handle: Owned<vk::Pipeline>,
     pub layout: Layout,
+    /// How long the driver took over it and its modules.
+    pub creation: Duration,
 }
 
 impl Pipeline {
@@ -61,10 +64,11 @@ impl Pipeline {
         let values: Vec<u8> = key.specialization.iter().flat_map(|(_, bits)| bits.to_ne_bytes()).collect();
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
 
-        let (mut modules, mut stages) = (Vec::new(), Vec::new());
-        for (stage, code) in &key.modules {
-            let words = ash::util::read_spv(&mut std::io::Cursor::new(code))?;
-            let module = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)?;
+        let words = key.modules.iter().map(|(_, code)| ash::util::read_spv(&mut std::io::Cursor::new(code)));
+        let words = words.collect::<Result<Vec<_>, _>>()?;
+        let (start, mut modules, mut stages) = (Instant::now(), Vec::new(), Vec::new());
+        for ((stage, _), words) in key.modules.iter().zip(&words) {
+            let module = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)?;
             modules.push(device.own(module, ash::Device::destroy_shader_module));
             let info = vk::PipelineShaderStageCreateInfo::default().stage(stage_flag(*stage)).module(module);
             stages.push(info.name(c"main").specialization_info(&specialization));
@@ -77,7 +81,7 @@ impl Pipeline {
             }
         };
         let handle = handle.map_err(|(_, error)| error).context("the driver refuses the pipeline")?[0];
-        Ok(Self { key, handle: device.own(handle, ash::Device::destroy_pipeline), layout })
+        Ok(Self { key, handle: device.own(handle, ash::Device::destroy_pipeline), layout, creation: start.elapsed() })
     }
 }
 

@@ -14,7 +14,7 @@ const ARRAY_LENGTH: u32 = 8;
 const BUFFER_ELEMENTS: u32 = 1024;
 
 /// What a run left in one output.
-pub(super) struct Observation {
+pub(crate) struct Observation {
     pub slot: Slot,
     /// The kinds of one element's words.
     pub pattern: Vec<Word>,
@@ -23,19 +23,19 @@ pub(super) struct Observation {
     stencil: bool,
 }
 
-pub(super) struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     pub bound: &'a mut Bound,
     pub data: Data,
     watched: Vec<Observation>,
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn new(bound: &'a mut Bound, data: Data) -> Self {
+    pub(crate) fn new(bound: &'a mut Bound, data: Data) -> Self {
         Self { bound, data, watched: Vec::new() }
     }
 
     /// Creates a resource full of seeded words.
-    pub(super) fn fill(&mut self, slot: Slot, shape: Resource, pattern: &[Word]) -> Result<()> {
+    pub(crate) fn fill(&mut self, slot: Slot, shape: Resource, pattern: &[Word]) -> Result<()> {
         let is_buffer = shape.dimension.is_buffer();
         let bytes =
             if is_buffer { shape.row_bytes() } else { (0..shape.levels).map(|level| shape.level_bytes(level)).sum() };
@@ -50,19 +50,19 @@ impl<'a> Scene<'a> {
     }
 
     /// Notes what a slot holds now, to compare after the run.
-    pub(super) fn watch(&mut self, slot: Slot, pattern: &[Word], stencil: bool) -> Result<()> {
+    pub(crate) fn watch(&mut self, slot: Slot, pattern: &[Word], stencil: bool) -> Result<()> {
         let before = self.read(slot, stencil)?;
         self.watched.push(Observation { slot, pattern: pattern.into(), before, after: Vec::new(), stencil });
         Ok(())
     }
 
     /// Creates an empty resource, and watches it.
-    pub(super) fn output(&mut self, slot: Slot, shape: Resource, pattern: &[Word]) -> Result<()> {
+    pub(crate) fn output(&mut self, slot: Slot, shape: Resource, pattern: &[Word]) -> Result<()> {
         self.bound.create(slot, shape)?;
         self.watch(slot, pattern, false)
     }
 
-    pub(super) fn observe(mut self) -> Result<Vec<Observation>> {
+    pub(crate) fn observe(mut self) -> Result<Vec<Observation>> {
         let all = std::mem::take(&mut self.watched);
         let finish =
             |watched: Observation| Ok(Observation { after: self.read(watched.slot, watched.stencil)?, ..watched });
@@ -80,7 +80,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Fills the registers that one declaration of `shader` covers.
-    pub(super) fn declare(&mut self, shader: &Reflection, declared: &reflection::Resource) -> Result<()> {
+    pub(crate) fn declare(&mut self, shader: &Reflection, declared: &reflection::Resource) -> Result<()> {
         let variables = declared.variables.map(|index| layout(&shader.constant_buffers[index]));
         let variables = variables.filter(|words| !words.is_empty());
         for index in declared.register..declared.register + declared.count.min(ARRAY_LENGTH) {
@@ -119,7 +119,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Gives each interface slot a class that fits it: another one each round, in the order of their names.
-    pub(super) fn link_classes(&mut self, shader: &Reflection) -> Result<()> {
+    pub(crate) fn link_classes(&mut self, shader: &Reflection) -> Result<()> {
         let Some(linkage) = &shader.class_linkage else { return Ok(()) };
         let mut words = Vec::new();
         for (number, slots) in linkage.slots.iter().flat_map(|slots| (0..slots.count).map(move |_| slots)).enumerate() {

@@ -8,7 +8,7 @@ use dxshade::reflection::{Reflection, RegisterClass, Resource};
 const SPARE_SPACE: u32 = 1000;
 
 /// Otherwise registers are part of the interface, and must be the same.
-pub(super) fn by_name(a: &Reflection, b: &Reflection) -> bool {
+pub(crate) fn by_name(a: &Reflection, b: &Reflection) -> bool {
     (a.model.major >= 6) != (b.model.major >= 6)
 }
 
@@ -20,7 +20,7 @@ fn variable(resource: &Resource) -> Option<(String, u32)> {
 }
 
 /// The space and first register that a resource of `shader` has in `trusted`.
-pub(super) fn place(resource: &Resource, shader: &Reflection, trusted: &Reflection) -> (u32, u32) {
+pub(crate) fn place(resource: &Resource, shader: &Reflection, trusted: &Reflection) -> (u32, u32) {
     let Some((name, element)) = variable(resource).filter(|_| by_name(shader, trusted)) else {
         return (resource.space, resource.register);
     };
@@ -32,7 +32,7 @@ pub(super) fn place(resource: &Resource, shader: &Reflection, trusted: &Reflecti
 }
 
 /// Makes the bindings of `shader` name the registers of `trusted`.
-pub(super) fn rebind(bindings: &mut [Binding], shader: &Reflection, trusted: &Reflection) {
+pub(crate) fn rebind(bindings: &mut [Binding], shader: &Reflection, trusted: &Reflection) {
     for binding in bindings {
         let class = match binding.kind {
             BindingKind::ConstantBuffer => RegisterClass::Cbv,

@@ -8,7 +8,7 @@ use dxshade::reflection::{BaseType, BufferKind, Constant, ConstantBuffer, Regist
 use fastrand::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Word {
+pub(crate) enum Word {
     Float,
     /// A float from 1 to 4: a clip distance that clips nothing, or a tessellation factor that culls nothing.
     Positive,
@@ -26,12 +26,12 @@ pub(super) enum Word {
 }
 
 impl Word {
-    pub(super) fn of(component: ComponentType) -> Self {
+    pub(crate) fn of(component: ComponentType) -> Self {
         if matches!(component, ComponentType::Float | ComponentType::Float16) { Self::Float } else { Self::Integer }
     }
 
     /// Whether two words agree. Floats may differ by `tolerance`, relative to the larger of them and 0.1.
-    pub(super) fn agree(self, a: u32, b: u32, tolerance: f64) -> bool {
+    pub(crate) fn agree(self, a: u32, b: u32, tolerance: f64) -> bool {
         // An untyped word of a plausible magnitude is far more likely a float than an integer.
         let looks_like_float = |bits| (1e-20..1e20).contains(&f32::from_bits(bits).abs());
         let [x, y] = match self {
@@ -45,7 +45,7 @@ impl Word {
         x == y || is_close || (x.is_nan() && y.is_nan())
     }
 
-    pub(super) fn show(self, bits: u32) -> String {
+    pub(crate) fn show(self, bits: u32) -> String {
         match self {
             Self::Integer | Self::Bool => (bits as i32).to_string(),
             Self::Double => f64::from_bits(u64::from(bits) << 32).to_string(),
@@ -62,32 +62,28 @@ const RANGES: &[([f32; 2], u32)] = &[([0.0, 1.0], 8), ([-1.0, 1.0], 4), ([0.25, 
 /// About 30 units in the last place: more than two compilers' rounding differs by.
 const NUDGE: f32 = 4e-6;
 
-pub(super) struct Data {
+pub(crate) struct Data {
     pub rng: Rng,
     pub round: usize,
     /// Whether floats are moved a little, to find the outputs that rounding alone can change.
-    nudged: bool,
-    ranges: ([f32; 2], u32),
+    pub nudged: bool,
+    /// Whether integers are only 0 and 1, and floats between them.
+    pub small: bool,
 }
 
 impl Data {
-    pub(super) fn new(arguments: &super::Arguments, round: usize, nudged: bool) -> Self {
-        let rng = Rng::with_seed(arguments.seed.wrapping_mul(1000).wrapping_add(round as u64));
-        Self {
-            rng,
-            round,
-            nudged,
-            ranges: if arguments.small { ([0.0, 1.0], 2) } else { RANGES[round % RANGES.len()] },
-        }
+    pub(crate) fn new(seed: u64, round: usize) -> Self {
+        let rng = Rng::with_seed(seed.wrapping_mul(1000).wrapping_add(round as u64));
+        Self { rng, round, nudged: false, small: false }
     }
 
     /// `count` words, of the kinds in `pattern` over and over.
-    pub(super) fn words(&mut self, pattern: &[Word], count: usize) -> Vec<u32> {
+    pub(crate) fn words(&mut self, pattern: &[Word], count: usize) -> Vec<u32> {
         pattern.iter().cycle().take(count).map(|&word| self.word(word)).collect()
     }
 
     fn word(&mut self, word: Word) -> u32 {
-        let (floats, integers) = self.ranges;
+        let (floats, integers) = if self.small { ([0.0, 1.0], 2) } else { RANGES[self.round % RANGES.len()] };
         match word {
             Word::Untyped if self.round % 2 == 1 => self.rng.u32(..integers),
             Word::Float | Word::Untyped => self.float(floats).to_bits(),
@@ -108,7 +104,7 @@ impl Data {
 }
 
 /// The kind of each word of a constant buffer, or of one structure.
-pub(super) fn layout(buffer: &ConstantBuffer) -> Vec<Word> {
+pub(crate) fn layout(buffer: &ConstantBuffer) -> Vec<Word> {
     let mut words = vec![Word::Ignored; buffer.size.div_ceil(4) as usize];
     let in_rows = buffer.kind != BufferKind::ResourceElement;
     for variable in &buffer.variables {
@@ -118,7 +114,7 @@ pub(super) fn layout(buffer: &ConstantBuffer) -> Vec<Word> {
 }
 
 /// The kind of each of `count` words in Direct3D 9's float registers.
-pub(super) fn float_registers(constants: &[Constant], count: usize) -> Vec<Word> {
+pub(crate) fn float_registers(constants: &[Constant], count: usize) -> Vec<Word> {
     let mut words = vec![Word::Float; count];
     for constant in constants.iter().filter(|constant| constant.register_set == RegisterSet::Float) {
         let kind = match constant.ty.base {

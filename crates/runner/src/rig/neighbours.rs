@@ -23,7 +23,7 @@ const FACTOR_NAMES: &[(SystemValue, &[&str])] = &[
 
 /// A signature element that has a register.
 #[derive(Clone)]
-pub(super) struct Port {
+pub(crate) struct Port {
     pub semantic: String,
     pub index: u32,
     pub register: u32,
@@ -165,6 +165,20 @@ pub(super) fn feeder(outputs: &[Port]) -> String {
     .concat()
 }
 
+/// A pixel shader whose depth depends on every lane of its inputs.
+pub(crate) fn reader(inputs: &[Port]) -> String {
+    let fold = |port: &Port| format!("xor r0.{0}, r0.xyzw, v{1}.xyzw\n", port.letters(), port.register);
+    [
+        &table("Input", inputs),
+        "ps_5_0\n",
+        &each(inputs, |port| port.declaration("dcl_input_ps constant", "v")),
+        "dcl_output oDepth\ndcl_temps 1\n",
+        &each(inputs, fold),
+        "dp4 oDepth, r0.xyzw, r0.xyzw\nret\n",
+    ]
+    .concat()
+}
+
 fn domain(shader: &Reflection) -> TessDomain {
     shader.tessellation.as_ref().and_then(|state| state.domain).unwrap_or(TessDomain::Triangle)
 }
@@ -190,7 +204,7 @@ pub(super) fn hull_for(shader: &Reflection, ports: &Ports, control_points: u32) 
 }
 
 /// A phase to append to the hull shader `shader`, which raises its tessellation factors to at least 1/64.
-pub(super) fn raise_factors(shader: &Reflection) -> String {
+pub(crate) fn raise_factors(shader: &Reflection) -> String {
     let mut factors = Ports::new(shader, shader).constants;
     factors.retain(|port| port.system_value != SystemValue::None);
     [

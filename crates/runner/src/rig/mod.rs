@@ -1,18 +1,22 @@
-//! Running one shader of any stage: the pipeline around it, the vertices that feed it, and the outputs to watch.
+//! Running one compiled shader of any stage: the pipeline around it, the vertices that feed it, and the outputs to watch.
+
+pub(crate) mod counterparts;
+mod data;
+mod neighbours;
+mod scene;
 
 use anyhow::{Context, Result, bail};
 use dxshade::options::{StreamOutput, StreamOutputEntry};
 use dxshade::reflection::{Element, Reflection, SystemValue};
 use dxshade::{Dimension, Options, Output, Primitive, Stage};
 
-use super::counterparts::rebind;
-use super::data::Word;
-use super::guards::guard;
-use super::neighbours::{self, FEED, PATCH_CONSTANTS_CBV, PATCH_RECORD_UAV, Port, Ports, rows};
-use super::scene::Scene;
+use self::counterparts::rebind;
+pub(crate) use self::data::{Data, Word};
+use self::neighbours::{FEED, PATCH_CONSTANTS_CBV, PATCH_RECORD_UAV, Ports, rows};
+pub(crate) use self::neighbours::{Port, raise_factors, reader};
+pub(crate) use self::scene::{Observation, Scene};
 use crate::executor::{Program, Raster, Work};
 use crate::script::{Draw, Encoding, Format, InputElement, Resource, Slot, SlotKind, Topology};
-use crate::target::Target;
 
 /// A pixel shader covers a square of this many cells, each two triangles that face opposite ways.
 const CELLS: u32 = 4;
@@ -23,10 +27,24 @@ const INSTANCES: u32 = 2;
 /// More than a quad with factors of 4 has.
 const VERTICES_OF_A_PATCH: u32 = 32;
 const NEIGHBOURS_BINDING: u32 = 16;
+/// DXC states this limit where the source has none.
+const MAX_TESS_FACTOR: f32 = 64.0;
+
+/// A shader's interface, less what is only a habit of its compiler.
+pub(crate) fn reflect(bytecode: &[u8]) -> Result<Reflection> {
+    let mut reflection = dxshade::reflect(bytecode, &Default::default())?;
+    // FXC sometimes declares lanes that no signature has.
+    for signature in [&mut reflection.inputs, &mut reflection.outputs, &mut reflection.patch_constants] {
+        signature.retain(|element| !element.semantic.is_empty());
+    }
+    if let Some(state) = &mut reflection.tessellation {
+        state.max_factor.get_or_insert(MAX_TESS_FACTOR);
+    }
+    Ok(reflection)
+}
 
 /// A shader, translated, with its neighbours.
-pub(super) struct Rig<'a> {
-    pub target: Target,
+pub(crate) struct Rig<'a> {
     own: &'a Reflection,
     /// The trusted shader, which decides what the data and the outputs look like.
     shader: &'a Reflection,
@@ -39,13 +57,8 @@ pub(super) struct Rig<'a> {
 }
 
 impl<'a> Rig<'a> {
-    /// `own` describes `bytecode`, and `shader` the trusted one of the pair. Without `iterations` it has no guards.
-    pub(super) fn new(
-        bytecode: &[u8],
-        [own, shader]: [&'a Reflection; 2],
-        iterations: Option<u32>,
-        target: Target,
-    ) -> Result<Self> {
+    /// `own` describes `bytecode`, and `shader` the trusted one of the pair.
+    pub(crate) fn new(bytecode: &[u8], [own, shader]: [&'a Reflection; 2], mut options: Options) -> Result<Self> {
         let (topology, vertices_of_a_primitive) = input_primitive(shader)?;
         let ports = Ports::new(own, shader);
         let mut fed = ports.inputs.clone();
@@ -55,23 +68,23 @@ impl<'a> Rig<'a> {
             fed.push(Port::position_after(&fed));
         }
 
-        let mut options = target.options();
+        let target = options.target;
         (options.glsl.check_bounds, options.msl.check_bounds) = (true, true);
         // The data holds whole floats.
         options.dxil.whole_min_float_constants = true;
         options.parameters.sample_count = samples(shader).into();
         options.linking.stream_output = is_captured(shader).then(|| stream_output(shader));
-        let guarded = iterations.map_or(Ok(bytecode.into()), |iterations| guard(bytecode, own, iterations))?;
-        let mut tested = translate(&guarded, shader.stage, options)?;
+        let mut tested = (dxshade::compile(bytecode, &options)?, options);
         rebind(&mut tested.0.bindings, own, shader);
 
         let generate = |stage, text: String, mut options: Options| {
             // In OpenGL the stages share their bindings, and the feeder of a pixel shader must flip Y.
-            (options.target, options.bindings.first_binding) = (target.options().target, NEIGHBOURS_BINDING);
+            (options.target, options.bindings.first_binding) = (target, NEIGHBOURS_BINDING);
+            options.bindings.set = stage as u32;
             (options.glsl.flip_y, options.glsl.map_depth) =
                 (shader.stage == Stage::Pixel, shader.stage == Stage::Pixel);
-            translate(&dxshade::assemble(&text)?, stage, options)
-                .with_context(|| format!("in a generated shader:\n{text}"))
+            let output = dxshade::assemble(&text).and_then(|bytecode| dxshade::compile(&bytecode, &options));
+            anyhow::Ok((output.with_context(|| format!("in a generated shader:\n{text}"))?, options))
         };
         let mut stages = Vec::new();
         if !matches!(shader.stage, Stage::Vertex | Stage::Compute) {
@@ -94,16 +107,20 @@ impl<'a> Rig<'a> {
             _ => {}
         }
         stages.push(tested);
-        Ok(Self { target, own, shader, ports, stages, fed, topology, vertices_of_a_primitive })
+        Ok(Self { own, shader, ports, stages, fed, topology, vertices_of_a_primitive })
     }
 
     /// Runs on `scene`, which holds the declared resources already.
-    pub(super) fn run(&self, scene: &mut Scene) -> Result<()> {
-        let stage = self.shader.stage;
-        let primitives = if stage == Stage::Pixel { 2 * CELLS * CELLS } else { PRIMITIVES };
-        let vertices = primitives * self.vertices_of_a_primitive;
-        if stage != Stage::Compute {
-            self.feed(scene, vertices)?;
+    pub(crate) fn run(&self, scene: &mut Scene) -> Result<()> {
+        let program = self.prepare(scene)?;
+        let raster = Raster { stream: (self.shader.stage == Stage::Pixel).then_some(0), ..Raster::default() };
+        scene.bound.executor.execute(self.work(&program, &raster))
+    }
+
+    /// Adds the inputs and outputs to `scene`. The shader is the program's last module.
+    pub(crate) fn prepare(&self, scene: &mut Scene) -> Result<Program> {
+        if self.shader.stage != Stage::Compute {
+            self.feed(scene, self.vertices())?;
             self.provide_outputs(scene)?;
         }
         scene.link_classes(self.own)?;
@@ -111,15 +128,21 @@ impl<'a> Rig<'a> {
         for (output, options) in &self.stages {
             scene.bound.link(&mut program, output.clone(), options)?;
         }
-        let raster = Raster { stream: (stage == Stage::Pixel).then_some(0), ..Raster::default() };
-        let instances = if stage == Stage::Vertex { INSTANCES } else { 1 };
-        let draw = Draw { instances, ..Draw::new(self.topology, vertices) };
-        let work = if stage == Stage::Compute {
-            Work::Dispatch(&program, GROUPS)
-        } else {
-            Work::Draw(&program, &raster, draw)
-        };
-        scene.bound.executor.execute(work)
+        Ok(program)
+    }
+
+    pub(crate) fn work<'w>(&self, program: &'w Program, raster: &'w Raster) -> Work<'w> {
+        let draw = Draw::new(self.topology, self.vertices());
+        match self.shader.stage {
+            Stage::Compute => Work::Dispatch(program, GROUPS),
+            Stage::Vertex => Work::Draw(program, raster, Draw { instances: INSTANCES, ..draw }),
+            _ => Work::Draw(program, raster, draw),
+        }
+    }
+
+    fn vertices(&self) -> u32 {
+        let primitives = if self.shader.stage == Stage::Pixel { 2 * CELLS * CELLS } else { PRIMITIVES };
+        primitives * self.vertices_of_a_primitive
     }
 
     /// Fills the vertex buffer, with four words for each register.
@@ -200,11 +223,6 @@ impl<'a> Rig<'a> {
     }
 }
 
-fn translate(bytecode: &[u8], stage: Stage, mut options: Options) -> Result<(Output, Options)> {
-    options.bindings.set = stage as u32;
-    Ok((dxshade::compile(bytecode, &options)?, options))
-}
-
 fn input_primitive(shader: &Reflection) -> Result<(Topology, u32)> {
     if let Some(state) = &shader.tessellation {
         let points = state.input_control_points.max(1);
@@ -233,7 +251,8 @@ fn samples(shader: &Reflection) -> u32 {
     if has_coverage || shader.pixel.as_ref().is_some_and(|state| state.per_sample) { 4 } else { 1 }
 }
 
-fn is_captured(shader: &Reflection) -> bool {
+/// Whether its outputs go to the rasterizer, and so to stream output.
+pub(crate) fn is_captured(shader: &Reflection) -> bool {
     matches!(shader.stage, Stage::Vertex | Stage::Domain | Stage::Geometry)
 }
 
