@@ -200,9 +200,24 @@ pub(crate) enum Reduction {
 
 /// The signatures of the intrinsic with this name; none if there is none.
 pub(crate) fn signatures(name: &str) -> &'static [Signature] {
-    let rest = &TABLE[TABLE.partition_point(|signature| signature.name < name)..];
+    let letter = usize::from(name.bytes().next().unwrap_or(0) & 127);
+    let rows = &TABLE[ROWS_BEFORE[letter].into()..ROWS_BEFORE[letter + 1].into()];
+    let rest = &rows[rows.iter().position(|signature| signature.name == name).unwrap_or(rows.len())..];
     &rest[..rest.iter().take_while(|signature| signature.name == name).count()]
 }
+
+/// For each character, how many names in the table start with an earlier one.
+static ROWS_BEFORE: [u8; 129] = {
+    let (mut counts, mut letter, mut row) = ([0; 129], 0, 0);
+    while letter < counts.len() {
+        while row < TABLE.len() && (TABLE[row].name.as_bytes()[0] as usize) < letter {
+            row += 1;
+        }
+        counts[letter] = row as u8;
+        letter += 1;
+    }
+    counts
+};
 
 macro_rules! table {
     ($($name:literal $domain:ident $parameters:expr => $result:expr, $intrinsic:expr;)*) => {
@@ -373,7 +388,9 @@ const TABLE: &[Signature] = {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn the_table_is_sorted_for_its_binary_search() {
-        assert!(super::TABLE.is_sorted_by_key(|signature| signature.name));
+    fn every_row_is_found_by_its_name() {
+        for rows in super::TABLE.chunk_by(|one, other| one.name == other.name) {
+            assert_eq!(super::signatures(rows[0].name).len(), rows.len(), "{}", rows[0].name);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Bytes to tokens. Comments may hold any bytes, so a file's code page does not matter.
 
+use crate::literal::NAMED_FLOATS;
 use crate::names::{Name, Names};
 use crate::token::{Flags, Kind, Sign, Token};
 
@@ -13,18 +14,28 @@ pub(crate) struct Lexer<'a> {
     flags: Flags,
 }
 
-const IN_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
+const IN_WORD: u8 = 1;
+const BLANK: u8 = 2;
+/// It may start a comment or a spliced line end.
+const MAY_BE_SKIPPED: u8 = 4;
+
+static CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0u8);
     while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        classes[byte as usize] = match byte {
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' => IN_WORD,
+            b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a => BLANK,
+            b'/' | b'\\' => MAY_BE_SKIPPED,
+            _ => 0,
+        };
         byte += 1;
     }
-    table
+    classes
 };
 
-fn in_word(byte: u8) -> bool {
-    IN_WORD[usize::from(byte)]
+#[inline]
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
 }
 
 impl<'a> Lexer<'a> {
@@ -48,26 +59,29 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) {
-        self.offset += self.rest().iter().take_while(|&&byte| wanted(byte)).count();
+        let mut offset = self.offset;
+        while offset < self.text.len() && wanted(self.text[offset]) {
+            offset += 1;
+        }
+        self.offset = offset;
     }
 
     /// Skips blanks, comments and spliced line ends, and returns the next byte: 0 at the end.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn peek_on_line(&mut self) -> u8 {
         loop {
-            match self.peek(0) {
-                b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a => self.offset += 1,
-                byte @ (b'/' | b'\\') => {
-                    if !self.skip_comment_or_splice() {
-                        return byte;
-                    }
-                }
-                byte => return byte,
+            let byte = self.peek(0);
+            if is(byte, BLANK) {
+                self.offset += 1;
+                self.skip_while(|byte| is(byte, BLANK));
+            } else if !is(byte, MAY_BE_SKIPPED) || !self.skip_comment_or_splice() {
+                return byte;
             }
             self.flags |= Flags::AFTER_SPACE;
         }
     }
 
+    #[inline(never)]
     fn skip_comment_or_splice(&mut self) -> bool {
         self.offset += match self.rest() {
             [b'\\', b'\n', ..] => 2,
@@ -84,13 +98,21 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn next(&mut self, names: &mut Names<'a>) -> Token {
-        while self.peek_on_line() == b'\n' {
+        self.next_inline(names)
+    }
+
+    /// For the one loop that reads nearly all tokens.
+    #[inline(always)]
+    pub(crate) fn next_inline(&mut self, names: &mut Names<'a>) -> Token {
+        let mut first = self.peek_on_line();
+        while first == b'\n' {
             self.offset += 1;
             self.flags = Flags::STARTS_LINE | Flags::AFTER_SPACE;
+            first = self.peek_on_line();
         }
-        self.token(names)
+        self.token(first, names)
     }
 
     /// The next token of a directive. The end of the line is not consumed.
@@ -98,7 +120,7 @@ impl<'a> Lexer<'a> {
         match self.peek_on_line() {
             0 | b'\n' => self.finish(self.offset, Kind::EndOfLine, Name::EMPTY),
             b'/' if self.at_open_comment() => self.finish(self.offset, Kind::EndOfLine, Name::EMPTY),
-            _ => self.token(names),
+            _ => self.next(names),
         }
     }
 
@@ -140,42 +162,105 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline]
-    fn token(&mut self, names: &mut Names<'a>) -> Token {
+    #[inline(always)]
+    fn token(&mut self, first: u8, names: &mut Names<'a>) -> Token {
         let start = self.offset;
-        let kind = match self.peek(0) {
-            0 => return self.finish(start, Kind::End, Name::EMPTY),
-            b'0'..=b'9' => self.number(),
-            b'.' if self.peek(1).is_ascii_digit() => self.number(),
-            byte if in_word(byte) || self.at_scope_sign() => {
-                self.skip_while(in_word);
-                while self.at_scope_sign() {
-                    self.offset += 2;
-                    self.skip_while(in_word);
-                }
-                let (name, kind) = names.word(&self.text[start..self.offset]);
-                return self.finish(start, kind, name);
-            }
-            b'/' if self.at_open_comment() => {
-                self.offset = self.text.len();
-                return self.finish(start, Kind::OpenComment, Name::EMPTY);
-            }
-            b'"' => self.quoted(b'"').map_or(Kind::OpenString, |()| Kind::String),
-            b'\'' => self.quoted(b'\'').map_or(Kind::OpenString, |()| Kind::Character),
-            _ => match sign(self.rest()) {
-                Some(sign) => {
-                    self.offset += sign.text().len();
-                    return self.finish(start, sign.into(), Name::EMPTY);
-                }
-                None => {
-                    self.offset += 1;
-                    self.skip_while(|byte| byte & 0xc0 == 0x80);
-                    Kind::Stray
-                }
-            },
+        let other_kind = if is(first, IN_WORD) && !first.is_ascii_digit() {
+            self.word();
+            None
+        } else if let Some(sign) = self.sign(first) {
+            return self.finish(start, sign.into(), Name::EMPTY);
+        } else {
+            self.other(first)
         };
-        let name = names.word(&self.text[start..self.offset]).0;
-        self.finish(start, kind, name)
+        if let Some(kind @ (Kind::End | Kind::OpenComment)) = other_kind {
+            return self.finish(start, kind, Name::EMPTY);
+        }
+        let (name, kind) = names.word(&self.text[start..self.offset]);
+        self.finish(start, other_kind.unwrap_or(kind), name)
+    }
+
+    #[inline(always)]
+    fn word(&mut self) {
+        self.skip_while(|byte| is(byte, IN_WORD));
+        while self.at_scope_sign() {
+            self.offset += 2;
+            self.skip_while(|byte| is(byte, IN_WORD));
+        }
+    }
+
+    /// Skips a token that is no sign, and does not start with a letter. `None` if it is a word all the same.
+    #[inline(never)]
+    fn other(&mut self, first: u8) -> Option<Kind> {
+        Some(match first {
+            0 => Kind::End,
+            b'0'..=b'9' | b'.' => self.number(),
+            b'"' => self.quoted(first).map_or(Kind::OpenString, |()| Kind::String),
+            b'\'' => self.quoted(first).map_or(Kind::OpenString, |()| Kind::Character),
+            b':' => {
+                self.word();
+                return None;
+            }
+            b'/' => {
+                self.offset = self.text.len();
+                Kind::OpenComment
+            }
+            _ => {
+                self.offset += 1;
+                self.skip_while(|byte| byte & 0xc0 == 0x80);
+                Kind::Stray
+            }
+        })
+    }
+
+    /// Skips the sign that comes next, if one does.
+    #[inline(always)]
+    fn sign(&mut self, first: u8) -> Option<Sign> {
+        use Sign::*;
+        let second = self.peek(1);
+        let or_equal = |plain, with_equal| if second == b'=' { (with_equal, 2) } else { (plain, 1) };
+        let (sign, length) = match (first, second) {
+            (b'.', b'0'..=b'9') | (b'/', b'*') => return None,
+            (b':', _) if self.at_scope_sign() => return None,
+            (b'(', _) => (OpenParen, 1),
+            (b')', _) => (CloseParen, 1),
+            (b'[', _) => (OpenBracket, 1),
+            (b']', _) => (CloseBracket, 1),
+            (b'{', _) => (OpenBrace, 1),
+            (b'}', _) => (CloseBrace, 1),
+            (b',', _) => (Comma, 1),
+            (b';', _) => (Semicolon, 1),
+            (b':', _) => (Colon, 1),
+            (b'?', _) => (Question, 1),
+            (b'.', _) => (Dot, 1),
+            (b'~', _) => (Tilde, 1),
+            (b'#', b'#') => (Paste, 2),
+            (b'#', b'@') => (Charize, 2),
+            (b'#', _) => (Hash, 1),
+            (b'+', b'+') => (Increment, 2),
+            (b'-', b'-') => (Decrement, 2),
+            (b'&', b'&') => (AndAnd, 2),
+            (b'|', b'|') => (OrOr, 2),
+            (b'<', b'<') if self.peek(2) == b'=' => (ShiftLeftEqual, 3),
+            (b'>', b'>') if self.peek(2) == b'=' => (ShiftRightEqual, 3),
+            (b'<', b'<') => (ShiftLeft, 2),
+            (b'>', b'>') => (ShiftRight, 2),
+            (b'+', _) => or_equal(Plus, PlusEqual),
+            (b'-', _) => or_equal(Minus, MinusEqual),
+            (b'*', _) => or_equal(Star, StarEqual),
+            (b'/', _) => or_equal(Slash, SlashEqual),
+            (b'%', _) => or_equal(Percent, PercentEqual),
+            (b'&', _) => or_equal(And, AndEqual),
+            (b'|', _) => or_equal(Or, OrEqual),
+            (b'^', _) => or_equal(Caret, CaretEqual),
+            (b'<', _) => or_equal(Less, LessEqual),
+            (b'>', _) => or_equal(Greater, GreaterEqual),
+            (b'!', _) => or_equal(Bang, NotEqual),
+            (b'=', _) => or_equal(Equal, EqualEqual),
+            _ => return None,
+        };
+        self.offset += length;
+        Some(sign)
     }
 
     #[inline]
@@ -186,7 +271,7 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn at_scope_sign(&self) -> bool {
-        self.peek(0) == b':' && self.peek(1) == b':' && in_word(self.peek(2))
+        self.peek(0) == b':' && self.peek(1) == b':' && is(self.peek(2), IN_WORD)
     }
 
     /// Skips a quoted literal. `None` if the line ends first.
@@ -236,102 +321,8 @@ impl<'a> Lexer<'a> {
     }
 }
 
-/// Whether a `//` comment goes on to the next line. After a byte above 127, a backslash is half of a Shift-JIS character.
+/// Whether a `//` comment goes on to the next line. After a byte above 127, a backslash is half of a Shift-JIS
+/// character.
 fn continues(line: &[u8]) -> bool {
     matches!(line, [.., 0..128, b'\\'] | [.., 0..128, b'\\', b'\r'])
-}
-
-#[inline]
-fn sign(text: &[u8]) -> Option<Sign> {
-    use Sign::*;
-    let or_equal = |plain, with_equal| if text.get(1) == Some(&b'=') { with_equal } else { plain };
-    Some(match text {
-        [b'(', ..] => OpenParen,
-        [b')', ..] => CloseParen,
-        [b'[', ..] => OpenBracket,
-        [b']', ..] => CloseBracket,
-        [b'{', ..] => OpenBrace,
-        [b'}', ..] => CloseBrace,
-        [b',', ..] => Comma,
-        [b';', ..] => Semicolon,
-        [b':', ..] => Colon,
-        [b'?', ..] => Question,
-        [b'.', ..] => Dot,
-        [b'~', ..] => Tilde,
-        [b'#', b'#', ..] => Paste,
-        [b'#', b'@', ..] => Charize,
-        [b'#', ..] => Hash,
-        [b'+', b'+', ..] => Increment,
-        [b'-', b'-', ..] => Decrement,
-        [b'&', b'&', ..] => AndAnd,
-        [b'|', b'|', ..] => OrOr,
-        [b'<', b'<', b'=', ..] => ShiftLeftEqual,
-        [b'>', b'>', b'=', ..] => ShiftRightEqual,
-        [b'<', b'<', ..] => ShiftLeft,
-        [b'>', b'>', ..] => ShiftRight,
-        [b'+', ..] => or_equal(Plus, PlusEqual),
-        [b'-', ..] => or_equal(Minus, MinusEqual),
-        [b'*', ..] => or_equal(Star, StarEqual),
-        [b'/', ..] => or_equal(Slash, SlashEqual),
-        [b'%', ..] => or_equal(Percent, PercentEqual),
-        [b'&', ..] => or_equal(And, AndEqual),
-        [b'|', ..] => or_equal(Or, OrEqual),
-        [b'^', ..] => or_equal(Caret, CaretEqual),
-        [b'<', ..] => or_equal(Less, LessEqual),
-        [b'>', ..] => or_equal(Greater, GreaterEqual),
-        [b'!', ..] => or_equal(Bang, NotEqual),
-        [b'=', ..] => or_equal(Equal, EqualEqual),
-        _ => return None,
-    })
-}
-
-/// The value of an integer token, wrapped to 64 bits, and its suffix.
-pub(crate) fn integer_value(text: &str) -> (u64, &str) {
-    let number = text.trim_end_matches(['u', 'U', 'l', 'L']);
-    let (radix, digits) = match number.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (16, &number[2..]),
-        [b'0', ..] => (8, number),
-        _ => (10, number),
-    };
-    let digits = digits.chars().filter_map(|digit| digit.to_digit(16));
-    (digits.fold(0, |value: u64, digit| value.wrapping_mul(radix).wrapping_add(digit.into())), &text[number.len()..])
-}
-
-/// What may follow `1.`, as Microsoft's C library prints it.
-const NAMED_FLOATS: [(&str, f64); 4] =
-    [("#INF", f64::INFINITY), ("#IND", -f64::NAN), ("#QNAN", f64::NAN), ("#SNAN", f64::NAN)];
-
-/// The value of a floating-point token, and its suffix.
-pub(crate) fn float_value(text: &str) -> (f64, &str) {
-    for (name, value) in NAMED_FLOATS.into_iter().filter(|_| text.contains('#')) {
-        if let Some((_, suffix)) = text.split_once(name) {
-            return (value, suffix.trim_start_matches(|letter: char| letter.is_ascii_digit()));
-        }
-    }
-    let number = text.trim_end_matches(['f', 'F', 'h', 'H', 'l', 'L']);
-    (number.parse().unwrap_or_default(), &text[number.len()..])
-}
-
-/// Appends what a quoted token stands for.
-pub(crate) fn unescape(token: &str, text: &mut String) {
-    let mut characters = token[1..token.len() - 1].chars().peekable();
-    while let Some(character) = characters.next() {
-        if character != '\\' {
-            text.push(character);
-            continue;
-        }
-        let (radix, most_digits) = if characters.next_if_eq(&'x').is_some() { (16, 2) } else { (8, 3) };
-        let digits = std::iter::from_fn(|| characters.next_if(|digit| digit.is_digit(radix))?.to_digit(radix));
-        if let Some(code) = digits.take(most_digits).reduce(|code, digit| code * radix + digit) {
-            text.push(char::from(code as u8));
-            continue;
-        }
-        characters.next_if_eq(&'\r');
-        text.extend(
-            characters
-                .next()
-                .filter(|&escaped| escaped != '\n')
-                .map(|escaped| "abtnvfr".find(escaped).map_or(escaped, |index| char::from(7 + index as u8))),
-        );
-    }
 }

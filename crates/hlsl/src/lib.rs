@@ -20,6 +20,7 @@ mod intrinsics;
 mod layout;
 mod lexer;
 mod limits;
+mod literal;
 mod lower;
 mod methods;
 mod names;
@@ -101,10 +102,11 @@ pub trait BackEnd {
     fn finish(&mut self, builder: &mut Builder, attachments: Attachments) -> dxshade_base::Result<Self::Output>;
 }
 
-/// Holds the arena, to be reused.
+/// Holds the largest buffers, to be reused.
 #[derive(Default)]
 pub struct FrontEnd {
     arena: Bump,
+    tokens: Vec<token::Token>,
 }
 
 /// A job's result or its first error, and all its messages.
@@ -187,7 +189,7 @@ impl FrontEnd {
         self.arena.reset();
         let (mut log, mut names) = (Log::default(), Names::new(&self.arena));
         plain_words.iter().for_each(|word| names.release(word));
-        let mut tokens = preprocess::preprocess(source, names, &mut log);
+        let mut tokens = preprocess::preprocess(source, names, std::mem::take(&mut self.tokens), &mut log);
         let result = match tokens.stopped.take() {
             Some((fault, token)) => {
                 log.add(Severity::Error, fault, Some(token.span()));
@@ -196,12 +198,15 @@ impl FrontEnd {
             None => job(&mut tokens, &mut log).map_err(|fault| log.error(fault)).ok().flatten(),
         };
         let diagnostics = log.finish(&tokens, source.warnings_are_errors);
+        self.tokens = tokens.tokens;
+        self.tokens.clear();
         let error = diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error);
         (error.map_or_else(|| result.ok_or_else(diagnostics::unexplained), |error| Err(error.to_error())), diagnostics)
     }
 }
 
-/// Parses and checks. What follows a syntax error is only parsed, since its names may have been declared in what was skipped.
+/// Parses and checks. What follows a syntax error is only parsed, since its names may have been declared in what was
+/// skipped.
 fn analyse<'a>(tokens: &mut Preprocessed<'a>, settings: &Settings, log: &mut Log) -> Option<program::Program<'a>> {
     let items = parse::parse(tokens, log);
     let mut checked = Log::default();

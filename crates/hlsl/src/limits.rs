@@ -1,4 +1,5 @@
-//! Limits on HLSL source. Each is far above what real shaders bring; those on depth keep a compile inside 1 MiB of stack.
+//! Limits on HLSL source. Each is far above what real shaders bring; those on depth keep a compile inside 1 MiB of
+//! stack.
 
 /// Errors that one compile reports.
 pub(crate) const ERRORS: usize = 100;
@@ -13,7 +14,7 @@ pub(crate) const INCLUDE_DEPTH: usize = 200;
 pub(crate) const INCLUDES: usize = 20_000;
 
 /// Tokens that are read from files or made by macros.
-pub(crate) const TOKENS: usize = 16_000_000;
+pub(crate) const TOKENS: usize = 2_500_000;
 
 /// Bytes of text that `#` and `##` make.
 pub(crate) const PASTED_BYTES: usize = 64 << 20;
@@ -31,4 +32,4 @@ pub(crate) const TYPE_NESTING: u8 = 64;
 pub(crate) const COMPONENTS: u64 = 1 << 22;
 
 /// Expressions and their components that are lowered, counting every inlined call and unrolled iteration.
-pub(crate) const WORK: usize = 24_000_000;
+pub(crate) const WORK: usize = 16_000_000;

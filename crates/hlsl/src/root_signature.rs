@@ -5,7 +5,7 @@ use dxshade_ir::Interface;
 
 use crate::Settings;
 use crate::diagnostics::{At, Result};
-use crate::lexer::unescape;
+use crate::literal::unescape;
 use crate::preprocess::Preprocessed;
 use crate::token::Kind;
 

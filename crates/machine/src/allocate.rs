@@ -22,20 +22,11 @@ const SPARE: usize = 2;
 struct Bookings(Vec<(u32, u32)>);
 
 impl Bookings {
-    /// Forgets the past.
-    #[inline]
-    fn is_taken_at(&mut self, now: u32) -> bool {
-        while self.0.pop_if(|booking| booking.1 <= now).is_some() {}
-        self.0.last().is_some_and(|booking| booking.0 <= now)
-    }
-
-    #[inline]
     fn admits(&self, lifetime: &Lifetime) -> bool {
-        self.0.is_empty()
-            || lifetime.0.iter().all(|segment| {
-                let before_end = self.0.partition_point(|booking| booking.0 >= segment.end);
-                self.0.get(before_end).is_none_or(|booking| booking.1 <= segment.start)
-            })
+        lifetime.0.iter().all(|segment| {
+            let before_end = self.0.partition_point(|booking| booking.0 >= segment.end);
+            self.0.get(before_end).is_none_or(|booking| booking.1 <= segment.start)
+        })
     }
 
     fn book(&mut self, lifetime: &Lifetime) {
@@ -47,9 +38,55 @@ impl Bookings {
 }
 
 #[derive(Clone, Default)]
+struct Register {
+    lanes: [Bookings; 4],
+    /// The lanes that are taken now, and those that have any booking left.
+    taken: Mask,
+    booked: Mask,
+    /// When those may next change.
+    until: u32,
+}
+
+impl Register {
+    /// Forgets the past.
+    #[inline]
+    fn advance(&mut self, now: u32) {
+        if now < self.until {
+            return;
+        }
+        (self.taken, self.booked, self.until) = (Mask::NONE, Mask::NONE, u32::MAX);
+        for (lane, Bookings(bookings)) in (0..).zip(&mut self.lanes) {
+            while bookings.pop_if(|booking| booking.1 <= now).is_some() {}
+            let Some(&(start, end)) = bookings.last() else { continue };
+            self.booked |= Mask::lane(lane);
+            self.taken |= if start <= now { Mask::lane(lane) } else { Mask::NONE };
+            self.until = self.until.min(if start <= now { end } else { start });
+        }
+    }
+
+    /// Those of the `allowed` lanes that are free for a lifetime.
+    #[inline]
+    fn room(&self, allowed: Mask, lifetime: &Lifetime, now: u32) -> Mask {
+        let hopeless = if lifetime.0[0].start == now { self.taken } else { Mask::NONE };
+        let mut free = allowed & !self.booked;
+        for lane in (allowed & self.booked & !hopeless).lanes() {
+            if self.lanes[usize::from(lane)].admits(lifetime) {
+                free |= Mask::lane(lane);
+            }
+        }
+        free
+    }
+
+    fn book(&mut self, lane: u8, lifetime: &Lifetime) {
+        self.lanes[usize::from(lane)].book(lifetime);
+        self.until = 0;
+    }
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Allocator {
     /// Those from `count` on are only kept for their buffers.
-    registers: Vec<[Bookings; 4]>,
+    registers: Vec<Register>,
     pub(crate) count: usize,
     latest: usize,
     arranger: Arranger,
@@ -74,7 +111,7 @@ impl Allocator {
             self.arranger.plan(code, webs, swizzles);
         }
         for (position, inst) in code.order.iter().map(|&id| &code.insts[id]).enumerate() {
-            for temp in inst.results().chain(Some(inst.status).filter(|status| status.is_some())) {
+            for temp in inst.all_results().into_iter().filter(|temp| temp.is_some()) {
                 let slot = webs.slot_of(temp);
                 if !self.locations[slot].is_some() {
                     self.place(code, webs, slot, lifetimes, 2 * position as u32 + 1, limit)?;
@@ -113,51 +150,44 @@ impl Allocator {
             }
             return Ok(());
         }
-        let starting = slots.iter().filter(|&&slot| lifetimes[slot].0[0].start == now).count();
         if let Some(swizzles) = code.rules.swizzles {
             self.arranger.weigh(code, webs, slot, swizzles);
         }
-        // The lanes that the slots would take in a register, and the instructions that this would cost.
-        let choices = code.rules.swizzles.map(|_| &self.arranger.choices);
-        let try_register = |lanes: &[Bookings; 4]| {
-            let mut free = [Mask::NONE; 4];
-            for (free, &slot) in free.iter_mut().zip(slots) {
-                let allowed = webs.pin(slot).map_or(Mask::ALL, Mask::lane).lanes();
-                let admitted = allowed.filter(|&lane| lanes[usize::from(lane)].admits(&lifetimes[slot]));
-                *free = admitted.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane));
-            }
-            let free = &free[..slots.len()];
-            let Some(choices) = choices else { return choose_lanes(free, Mask::NONE).map(|lanes| (0, lanes)) };
-            let choice = choices.iter().find(|choice| free.iter().zip(choice.1).all(|(free, lane)| free.has(lane)))?;
-            Some((choice.0 / INSTRUCTION - choices[0].0 / INSTRUCTION, choice.1))
-        };
+        let choices = code.rules.swizzles.map(|_| &self.arranger.choices[..]);
+        let request = Request { slots, webs, lifetimes, now, choices };
+        let starting = slots.iter().filter(|&&slot| lifetimes[slot].0[0].start == now).count();
         let rivals = &self.apart[self.apart.partition_point(|pair| pair.0 < webs.name(slot))..];
-        let rivals = rivals.iter().take_while(|pair| pair.0 == webs.name(slot)).map(|pair| self.locations[pair.1]);
+        let rivals = &rivals[..rivals.iter().take_while(|pair| pair.0 == webs.name(slot)).count()];
 
         let is_crowded = self.count > SEARCHED && self.count < limit as usize;
         let (first, searched) = if is_crowded { (self.latest, SEARCHED) } else { (0, self.count) };
-        let mut best = None;
-        for register in (first..self.count).chain(0..first).take(searched) {
-            let taken: usize = self.registers[register].iter_mut().map(|lane| usize::from(lane.is_taken_at(now))).sum();
-            if taken + starting <= 4
-                && best.is_none_or(|(least, most, _, _)| least > 0 || taken > most)
-                && let Some((cost, lanes)) = try_register(&self.registers[register])
-            {
-                let cost =
-                    cost + rivals.clone().filter(|it| (it.file, it.id) == (File::Temp, register as u32)).count() as u32;
-                if best.is_none_or(|(least, most, _, _)| (cost, most) < (least, taken)) {
-                    best = Some((cost, taken, register, lanes));
-                }
-                if cost == 0 && taken + slots.len() >= 4 {
-                    break;
-                }
+        let mut best = None::<Offer>;
+        for number in
+            (first..first + searched).map(|number| if number < self.count { number } else { number - self.count })
+        {
+            let register = &mut self.registers[number];
+            register.advance(now);
+            let taken = usize::from(register.taken.count());
+            if taken + starting > 4 || best.is_some_and(|best| best.cost == 0 && taken <= best.taken) {
+                continue;
+            }
+            let Some((pieces, lanes)) = request.fit(register) else { continue };
+            let is_there = |rival: &&(Temp, Temp)| {
+                self.locations[rival.1].shares_register(Source::new(File::Temp, number as u32, 0))
+            };
+            let cost = pieces + rivals.iter().filter(is_there).count() as u32;
+            if best.is_none_or(|best| (cost, best.taken) < (best.cost, taken)) {
+                best = Some(Offer { number, lanes, cost, taken });
+            }
+            if cost == 0 && taken + slots.len() >= 4 {
+                break;
             }
         }
         // The last registers are kept for what cannot do without them.
-        let (register, lanes) = match best.filter(|best| best.0 == 0 || self.count + SPARE >= limit as usize) {
-            Some((_, _, register, lanes)) => (register, lanes),
+        let (register, lanes) = match best.filter(|best| best.cost == 0 || self.count + SPARE >= limit as usize) {
+            Some(Offer { number, lanes, .. }) => (number, lanes),
             None => {
-                let (_, lanes) = try_register(&Default::default()).unwrap_or_default();
+                let (_, lanes) = request.fit(&Register::default()).unwrap_or_default();
                 (self.add_register(limit)?, lanes)
             }
         };
@@ -166,7 +196,7 @@ impl Allocator {
         }
         self.latest = register;
         for (&slot, lane) in slots.iter().zip(lanes) {
-            self.registers[register][usize::from(lane)].book(&lifetimes[slot]);
+            self.registers[register].book(lane, &lifetimes[slot]);
             self.locations[slot] = Source::new(File::Temp, register as u32, lane);
         }
         Ok(())
@@ -179,9 +209,42 @@ impl Allocator {
         if self.count == self.registers.len() {
             self.registers.push(Default::default());
         }
-        self.registers[self.count].iter_mut().for_each(|lane| lane.0.clear());
+        self.registers[self.count].lanes.iter_mut().for_each(|lane| lane.0.clear());
         self.count += 1;
         Ok(self.count - 1)
+    }
+}
+
+/// The slots of a web that is first written `now`.
+struct Request<'a> {
+    slots: &'a [Temp],
+    webs: &'a Webs,
+    lifetimes: &'a IndexVec<Temp, Lifetime>,
+    now: u32,
+    /// See [`Arranger::choices`]; `None` if any lanes will do.
+    choices: Option<&'a [(u32, [u8; 4])]>,
+}
+
+/// A register that has room, with the instructions that it would cost and how many of its lanes are taken.
+#[derive(Clone, Copy)]
+struct Offer {
+    number: usize,
+    lanes: [u8; 4],
+    cost: u32,
+    taken: usize,
+}
+
+impl Request<'_> {
+    /// The instructions that it would cost to put the slots in a register, and the lanes that they would take.
+    fn fit(&self, register: &Register) -> Option<(u32, [u8; 4])> {
+        let mut free = [Mask::NONE; 4];
+        for (free, &slot) in free.iter_mut().zip(self.slots) {
+            *free = register.room(self.webs.pin(slot).map_or(Mask::ALL, Mask::lane), &self.lifetimes[slot], self.now);
+        }
+        let free = &free[..self.slots.len()];
+        let Some(choices) = self.choices else { return choose_lanes(free, Mask::NONE).map(|lanes| (0, lanes)) };
+        let choice = choices.iter().find(|choice| free.iter().zip(choice.1).all(|(free, lane)| free.has(lane)))?;
+        Some((choice.0 / INSTRUCTION - choices[0].0 / INSTRUCTION, choice.1))
     }
 }
 

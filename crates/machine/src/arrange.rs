@@ -4,7 +4,7 @@
 //! lanes that are pinned and notes a wish for each web. Allocation then goes forwards, and asks what each way to
 //! arrange a web would cost, given the lanes and the wishes of its neighbours.
 
-use dxshade_base::{IndexVec, Mask};
+use dxshade_base::{IndexVec, Mask, Swizzle};
 
 use crate::coalesce::Webs;
 use crate::code::{Code, InstId};
@@ -27,8 +27,10 @@ pub(crate) struct Arranger {
 
 impl Arranger {
     pub(crate) fn plan(&mut self, code: &Code, webs: &mut Webs, swizzles: Swizzles) {
-        self.slots = code.temps.indices().map(|temp| webs.slot_of(temp)).collect();
-        self.lanes = code.temps.indices().map(|slot| webs.pin(slot)).collect();
+        self.slots.clear();
+        self.slots.extend(code.temps.indices().map(|temp| webs.slot_of(temp)));
+        self.lanes.clear();
+        self.lanes.extend(code.temps.indices().map(|slot| webs.pin(slot)));
         self.touches.clear();
         for (id, inst) in code.order.iter().map(|&id| (id, &code.insts[id])) {
             if inst.op() == Op::Dot || inst.is(Traits::LANEWISE) && inst.results().count() > 1 {
@@ -56,49 +58,97 @@ impl Arranger {
     pub(crate) fn weigh(&mut self, code: &Code, webs: &Webs, slot: Temp, swizzles: Swizzles) {
         let (name, slots) = (webs.name(slot), webs.web(slot).slots());
         let touches = self.touches.partition_point(|it| it.0 < name)..self.touches.partition_point(|it| it.0 <= name);
-        self.choices.clear();
+        let respects_pins = |lanes: &[u8; 4]| {
+            slots.iter().zip(lanes).all(|(&slot, &lane)| webs.pin(slot).is_none_or(|pin| pin == lane))
+        };
         // Orders that differ only past the last slot are one choice.
-        for lanes in ORDERS.into_iter().filter(|lanes| lanes[slots.len()..].is_sorted()) {
-            if slots.iter().zip(lanes).all(|(&slot, lane)| webs.pin(slot).is_none_or(|pin| pin == lane)) {
-                self.settle(slots, lanes);
-                let costs = self.touches[touches.clone()].iter().map(|it| self.cost(code, &code.insts[it.1], swizzles));
-                self.choices.push((costs.sum(), lanes));
+        let orders = ORDERS.into_iter().filter(|lanes| lanes[slots.len()..].is_sorted() && respects_pins(lanes));
+        let mut choices = std::mem::take(&mut self.choices);
+        choices.clear();
+        choices.extend(orders.map(|lanes| (0, lanes)));
+        if choices.len() > 1 {
+            for &(_, id) in &self.touches[touches] {
+                let touch = self.touch(code, &code.insts[id], slots);
+                choices.iter_mut().for_each(|(cost, lanes)| *cost += touch.cost(*lanes, swizzles));
             }
         }
+        // There are few, and most are in order.
+        for sorted in 1..choices.len() {
+            let place =
+                choices[..sorted].iter().rposition(|choice| choice.0 <= choices[sorted].0).map_or(0, |last| last + 1);
+            choices[place..=sorted].rotate_right(1);
+        }
+        self.choices = choices;
         slots.iter().for_each(|&slot| self.lanes[slot] = webs.pin(slot));
-        self.choices.sort_by_key(|choice| choice.0);
     }
 
     pub(crate) fn settle(&mut self, slots: &[Temp], lanes: [u8; 4]) {
         slots.iter().zip(lanes).for_each(|(&slot, lane)| self.lanes[slot] = Some(lane));
     }
 
-    fn lane(&self, source: Source) -> Option<u8> {
+    fn spot(&self, source: Source, slots: &[Temp]) -> Spot {
         match source.file {
-            File::Temp => self.lanes[self.slots[Temp(source.id)]],
-            File::Fixed => Some(source.lane),
-            File::None | File::Immediate => None,
+            File::Temp => {
+                let slot = self.slots[Temp(source.id)];
+                let own = slots.iter().position(|&own| own == slot).map(|index| FIRST_SLOT + index as u8);
+                own.or(self.lanes[slot]).unwrap_or(UNKNOWN)
+            }
+            File::Fixed => source.lane,
+            File::None | File::Immediate => UNKNOWN,
         }
     }
 
-    fn cost(&self, code: &Code, inst: &Inst, swizzles: Swizzles) -> u32 {
+    /// What an instruction has to do with the lanes of `slots`.
+    fn touch(&self, code: &Code, inst: &Inst, slots: &[Temp]) -> Touch {
         let operands = code.operands(inst);
-        if let (Op::Dot, [left, right]) = (inst.op(), operands) {
-            let readings = [left, right].map(|operand| operand.0.map(|source| self.lane(source)));
-            return INSTRUCTION * swizzles.order_terms(readings, left.mask().count()).1 as u32;
+        let mut touch = Touch {
+            terms: if inst.op() == Op::Dot { operands[0].mask().count() } else { 0 },
+            results: inst.results.map(|temp| self.spot(temp.into(), slots)),
+            operands: [[UNKNOWN; 4]; 4],
+            count: operands.len(),
+        };
+        for (spots, operand) in touch.operands.iter_mut().zip(operands) {
+            *spots = operand.0.map(|source| self.spot(source, slots));
         }
-        let (mut readings, mut mask) = ([Reading::default(); 4], Mask::NONE);
-        for lane in inst.lanes.lanes() {
-            let Some(position) = self.lane(inst.result(lane).into()) else { continue };
+        touch
+    }
+}
+
+/// A lane's number, or from [`FIRST_SLOT`] on a slot of the web that is being weighed.
+type Spot = u8;
+const FIRST_SLOT: Spot = 4;
+const UNKNOWN: Spot = 8;
+
+/// Where an instruction writes and reads.
+struct Touch {
+    /// Of a dot product; else 0.
+    terms: u8,
+    results: [Spot; 4],
+    operands: [[Spot; 4]; 4],
+    count: usize,
+}
+
+impl Touch {
+    /// If the slots have these lanes.
+    fn cost(&self, [a, b, c, d]: [u8; 4], swizzles: Swizzles) -> u32 {
+        let lanes = [0, 1, 2, 3, a, b, c, d];
+        let lane = |spot: Spot| lanes.get(usize::from(spot)).copied();
+        let (mut readings, mut mask) = ([Reading::NONE; 4], Mask::NONE);
+        for index in 0..4 {
+            let position = if self.terms > 0 { Some(index as u8) } else { lane(self.results[index]) };
+            let Some(position) = position else { continue };
             mask |= Mask::lane(position);
-            for (reading, operand) in readings.iter_mut().zip(operands) {
-                reading[usize::from(position)] = self.lane(operand[lane]);
+            for (reading, spots) in readings.iter_mut().zip(&self.operands[..self.count]) {
+                if let Some(lane) = lane(spots[index]) {
+                    reading.set(position, lane);
+                }
             }
         }
-        let readings = &readings[..operands.len()];
-        let is_moved =
-            |reading: &&Reading| (0..).zip(**reading).any(|(position, lane)| lane.is_some_and(|it| it != position));
-        match readings.iter().filter(is_moved).count() as u32 {
+        if self.terms > 0 {
+            return INSTRUCTION * swizzles.order_terms([readings[0], readings[1]], self.terms).1 as u32;
+        }
+        let readings = &readings[..self.count];
+        match readings.iter().filter(|reading| !reading.fits(Swizzle::IDENTITY)).count() as u32 {
             0 => 0,
             moved => moved + INSTRUCTION * (swizzles.pieces(mask, readings).count() as u32 - 1),
         }

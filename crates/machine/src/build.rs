@@ -24,6 +24,8 @@ pub(crate) struct Building {
     pub(crate) place: u32,
     /// Counts the instructions that write, and those that end a block.
     epoch: u32,
+    /// Whether there is a move that only applies modifiers.
+    has_modifiers: bool,
 }
 
 impl Building {
@@ -32,7 +34,7 @@ impl Building {
         self.fixed.clear();
         self.outputs.clear();
         self.unkept.clear();
-        (self.block, self.place, self.epoch) = (0, 0, 0);
+        (self.block, self.place, self.epoch, self.has_modifiers) = (0, 0, 0, false);
     }
 }
 
@@ -61,6 +63,10 @@ impl Machine {
     #[inline]
     pub fn float(&self, value: Value) -> Lanes {
         let lanes = self.lanes(value);
+        if self.building.has_modifiers { self.through_modifiers(lanes) } else { lanes }
+    }
+
+    fn through_modifiers(&self, lanes: Lanes) -> Lanes {
         let mut modifiers = None;
         let mut through = lanes;
         for lane in lanes.mask().lanes().filter(|&lane| lanes[lane].file != File::Immediate) {
@@ -105,6 +111,7 @@ impl Machine {
 
     /// All four lanes of a fixed register.
     pub fn fixed(&mut self, register: Fixed) -> Lanes {
+        self.code.has_indices |= register.relative != [Temp::NONE; 3];
         let id = *self.building.fixed.entry(register).or_insert_with(|| self.code.fixed.add(register));
         Lanes([0, 1, 2, 3].map(|lane| Source::new(File::Fixed, id.0, lane)))
     }
@@ -126,15 +133,14 @@ impl Machine {
     pub fn lanewise(&mut self, mut operation: Operation, operands: &[Lanes]) -> Lanes {
         let (lanes, is_second) = (operands[0].mask(), operation.is(Traits::SECOND));
         operation.traits -= Traits::SECOND;
+        self.building.has_modifiers |= operation.op == Op::Mov && !operation.is(Traits::SATURATED) && !lanes.is_empty();
         let id = self.append(operation, lanes, operands);
         self.code.insts[id].second = if is_second { lanes } else { Mask::NONE };
-        let mut results = self.code.results(id);
-        if !operation.is(Traits::READS) {
-            for lane in lanes.lanes() {
-                results[lane] = self.building.numbering.find_or_add(&self.code, id, lane).into();
-            }
+        if operation.is(Traits::READS) {
+            self.code.results(id)
+        } else {
+            self.building.numbering.find_or_add(&self.code, id)
         }
-        results
     }
 
     /// A float with modifiers, as lanes that have none.

@@ -46,6 +46,7 @@ impl Web {
 pub(crate) struct Webs {
     slots: IndexVec<Temp, Slot>,
     webs: IndexVec<Temp, Web>,
+    copies: Vec<InstId>,
     /// The copies to outputs, each with the webs that it joins.
     outputs: Vec<([Temp; 2], InstId)>,
 }
@@ -76,27 +77,33 @@ impl Webs {
 
     pub(crate) fn coalesce(&mut self, code: &Code, bundles: &Bundles, lifetimes: &mut IndexVec<Temp, Lifetime>) {
         self.start(code, bundles, lifetimes);
-        let copies = code.order.iter().filter(|&&id| is_removable(code, &code.insts[id]));
-        let made_for = |purposes: &'static [Purpose]| {
-            copies.clone().filter(move |&&id| purposes.iter().any(|&purpose| code.insts[id].op() == Op::Copy(purpose)))
-        };
+        let mut copies = std::mem::take(&mut self.copies);
+        copies.clear();
+        copies.extend(code.order.iter().filter(|&&id| is_removable(code, &code.insts[id])));
+        let is_for = |id: InstId, purpose| code.insts[id].op() == Op::Copy(purpose);
         // A copy that stays costs most inside a loop.
-        for &id in made_for(&[Purpose::Operand, Purpose::Join, Purpose::Repeat]).chain(made_for(&[Purpose::Enter])) {
-            self.remove_copies(code, std::iter::once(id), lifetimes);
+        for is_before_loop in [false, true] {
+            for &id in copies
+                .iter()
+                .filter(|&&id| !is_for(id, Purpose::Output) && is_for(id, Purpose::Enter) == is_before_loop)
+            {
+                self.remove_copies(code, &[id], lifetimes);
+            }
         }
-
         // Nothing may read a web that has become an output, so these come last, and all from one web go together.
         let mut outputs = std::mem::take(&mut self.outputs);
         outputs.clear();
-        for &id in made_for(&[Purpose::Output]) {
+        for &id in copies.iter().filter(|&&id| is_for(id, Purpose::Output)) {
             let slots = self.slots_of(code, &code.insts[id], code.insts[id].lanes.lowest());
             outputs.push((slots.map(|slot| self.slots[slot].web), id));
         }
         outputs.order();
         for alike in outputs.chunk_by(|one, other| one.0 == other.0) {
-            self.remove_copies(code, alike.iter().map(|copy| copy.1), lifetimes);
+            copies.clear();
+            copies.extend(alike.iter().map(|copy| copy.1));
+            self.remove_copies(code, &copies, lifetimes);
         }
-        self.outputs = outputs;
+        (self.outputs, self.copies) = (outputs, copies);
     }
 
     /// Where one lane of a copy goes, and where it comes from.
@@ -126,14 +133,9 @@ impl Webs {
     }
 
     /// Removes all of these copies between two webs, or none.
-    fn remove_copies(
-        &mut self,
-        code: &Code,
-        copies: impl Iterator<Item = InstId>,
-        lifetimes: &mut IndexVec<Temp, Lifetime>,
-    ) {
+    fn remove_copies(&mut self, code: &Code, copies: &[InstId], lifetimes: &mut IndexVec<Temp, Lifetime>) {
         let mut pairs = SmallVec::<[_; 4]>::new();
-        for copy in copies.map(|id| &code.insts[id]) {
+        for copy in copies.iter().map(|&id| &code.insts[id]) {
             pairs.extend(copy.lanes.lanes().map(|lane| self.slots_of(code, copy, lane)));
         }
         let [host_id, guest_id] = pairs[0].map(|slot| self.slots[slot].web);
@@ -145,7 +147,8 @@ impl Webs {
             return;
         }
 
-        let slots = host.slots().iter().chain(guest.slots()).copied().collect();
+        let mut slots = SmallVec::from_slice(host.slots());
+        slots.extend_from_slice(guest.slots());
         let mut plan = Plan { slots, class: [0, 1, 2, 3, 4, 5, 6, 7], webs: self, lifetimes };
         if !plan.complete(&pairs) {
             return;
@@ -192,26 +195,32 @@ impl Plan<'_> {
                 return false;
             }
         }
-        let all_pairs = (0..count).flat_map(|one| (one + 1..count).map(move |other| (one, other)));
-        for (one, other) in all_pairs.clone() {
-            let pin = self.webs.pin(self.slots[one]);
-            if pin.is_some() && pin == self.webs.pin(self.slots[other]) && !self.overlay(one, other) {
-                return false;
+        for one in 0..count {
+            let Some(pin) = self.webs.pin(self.slots[one]) else { continue };
+            for other in one + 1..count {
+                if self.webs.pin(self.slots[other]) == Some(pin) && !self.overlay(one, other) {
+                    return false;
+                }
             }
         }
         let fits = |plan: &Self| (0..count).filter(|&index| usize::from(plan.class[index]) == index).count() <= 4;
-        fits(self) || all_pairs.into_iter().any(|(one, other)| self.overlay(one, other) && fits(self))
+        fits(self) || (0..count).any(|one| (one + 1..count).any(|other| self.overlay(one, other) && fits(self)))
     }
 
     /// Lets two slots, and those that they already share with, share a lane if they can.
     fn overlay(&mut self, one: usize, other: usize) -> bool {
         let (low, high) = (self.class[one].min(self.class[other]), self.class[one].max(self.class[other]));
-        let members = |class| self.slots.iter().zip(self.class).filter(move |it| it.1 == class).map(|it| *it.0);
+        if low == high {
+            return true;
+        }
         let clash = |a: Temp, b: Temp| {
             self.webs.pin(a).zip(self.webs.pin(b)).is_some_and(|(a, b)| a != b)
                 || self.lifetimes[a].conflicts(&self.lifetimes[b])
         };
-        if low != high && members(low).any(|a| members(high).any(|b| clash(a, b))) {
+        // The first of a class is its name.
+        let (count, classes) = (self.slots.len(), &self.class);
+        let members = |class: u8| (usize::from(class)..count).filter(move |&index| classes[index] == class);
+        if members(low).any(|a| members(high).any(|b| clash(self.slots[a], self.slots[b]))) {
             return false;
         }
         self.class = self.class.map(|class| if class == high { low } else { class });

@@ -201,6 +201,13 @@ impl Inst {
         self.results[usize::from(lane & 3)]
     }
 
+    /// With the status. Those that it lacks are [`Temp::NONE`].
+    #[inline]
+    pub(crate) fn all_results(&self) -> [Temp; 5] {
+        let [x, y, z, w] = self.results;
+        [x, y, z, w, self.status]
+    }
+
     /// Without the status.
     #[inline]
     pub(crate) fn results(&self) -> impl Iterator<Item = Temp> + Clone + use<> {
@@ -252,6 +259,8 @@ pub(crate) struct Code {
     pub(crate) pool: Vec<Lanes>,
     pub(crate) temps: IndexVec<Temp, TempInfo>,
     pub(crate) fixed: IndexVec<FixedId, Fixed>,
+    /// Whether any of those has a relative index.
+    pub(crate) has_indices: bool,
 }
 
 impl Code {
@@ -261,37 +270,37 @@ impl Code {
         self.pool.clear();
         self.temps.clear();
         self.fixed.clear();
+        self.has_indices = false;
         self.new_temp();
     }
 
     /// A temp that no instruction defines yet.
     #[inline]
     pub(crate) fn new_temp(&mut self) -> Temp {
+        self.add_temp(InstId(0), 0, None)
+    }
+
+    #[inline]
+    fn add_temp(&mut self, def: InstId, lane: u8, pin: Option<u8>) -> Temp {
         let (variable, none) = (self.temps.next_index(), Temp::NONE);
-        let def = InstId(0);
-        self.temps.add(TempInfo {
-            def,
-            lane: 0,
-            pin: None,
-            uses: 0,
-            variable,
-            next_edge: none,
-            destiny: none,
-            home: None,
-        })
+        self.temps.add(TempInfo { def, lane, pin, uses: 0, variable, next_edge: none, destiny: none, home: None })
     }
 
     /// An instruction with a new temp for each lane in `results`. It is not yet in the order.
     #[inline]
     pub(crate) fn add(&mut self, operation: Operation, results: Mask, operands: &[Lanes], at: Site) -> InstId {
-        let id = self.insts.add(Inst {
+        let (id, mut temps) = (self.insts.next_index(), [Temp::NONE; 4]);
+        for lane in results.lanes() {
+            temps[usize::from(lane)] = self.add_temp(id, lane, operation.is(Traits::PINNED).then_some(lane));
+        }
+        self.insts.push(Inst {
             operation,
             lanes: results,
             second: Mask::NONE,
             order: Swizzle::IDENTITY,
             destination: Source::NONE,
             status: Temp::NONE,
-            results: [Temp::NONE; 4],
+            results: temps,
             first_operand: self.pool.len() as u32,
             operand_count: operands.len() as u8,
             block: at.block,
@@ -299,11 +308,6 @@ impl Code {
             place: at.place,
         });
         self.pool.extend_from_slice(operands);
-        for lane in results.lanes() {
-            let temp = self.new_temp();
-            self.temps[temp].pin = operation.is(Traits::PINNED).then_some(lane);
-            self.define(id, lane, temp);
-        }
         id
     }
 
@@ -347,13 +351,16 @@ impl Code {
     /// The temps that reading a source reads: itself, or the indices of its register.
     #[inline]
     pub(crate) fn for_each_temp(&self, source: Source, visit: &mut impl FnMut(Temp)) {
-        match source.file {
-            File::Temp => visit(Temp(source.id)),
-            File::Fixed => {
-                self.fixed[FixedId(source.id)].relative.into_iter().filter(|temp| temp.is_some()).for_each(visit);
-            }
-            File::None | File::Immediate => {}
+        if source.file == File::Temp {
+            visit(Temp(source.id));
+        } else if self.has_indices && source.file == File::Fixed {
+            self.for_each_index(FixedId(source.id), visit);
         }
+    }
+
+    #[inline(never)]
+    fn for_each_index(&self, register: FixedId, visit: &mut dyn FnMut(Temp)) {
+        self.fixed[register].relative.into_iter().filter(|temp| temp.is_some()).for_each(visit);
     }
 
     #[inline]

@@ -3,5 +3,5 @@
 dxshade_base::errors! {
     Unsupported 8001 too_many_registers(limit: u32)
         "the shader needs more than the {limit} temporary registers that its profile has";
-    Limit 8002 too_long(limit: usize) "the shader has more than {limit} instructions after its loops are laid out";
+    Limit 8002 too_long(limit: usize) "the bytecode would have more than {limit} instructions";
 }

@@ -29,11 +29,14 @@ impl Code {
     fn locate(&mut self, id: InstId, locations: &Locations) {
         let inst = &mut self.insts[id];
         let operands = &mut self.pool[inst.operand_range()];
-        for source in operands.iter_mut().flat_map(|operand| &mut operand.0).filter(|source| source.file == File::Temp)
-        {
-            *source = Source { modifiers: source.modifiers, ..locations[Temp(source.id)] };
+        for operand in operands.iter_mut() {
+            for source in &mut operand.0 {
+                if source.file == File::Temp {
+                    *source = Source { modifiers: source.modifiers, ..locations[Temp(source.id)] };
+                }
+            }
         }
-        if inst.results().next().is_none() {
+        if inst.results == [Temp::NONE; 4] {
             return;
         }
         let (mut order, mut lanes, mut second) = ([inst.order.lane(inst.lanes.lowest()); 4], Mask::NONE, Mask::NONE);
@@ -94,9 +97,9 @@ impl Code {
             let (a, b) = (a.first(), b.first());
             a.goes_with(b) && (a.file == File::Immediate || a.id == b.id)
         };
-        other.operation == inst.operation
+        (other.lanes & inst.lanes).is_empty()
             && other.destination.shares_register(inst.destination)
-            && (other.lanes & inst.lanes).is_empty()
+            && other.operation == inst.operation
             && self.operands(inst).iter().zip(self.operands(other)).all(is_same_register)
     }
 

@@ -120,15 +120,19 @@ fn is_one_register(operand: Lanes, bundles: &mut Bundles) -> bool {
 /// Whether two lanes can be in one operand. Their bundles are then united, until that is committed or rolled back.
 #[inline]
 pub(crate) fn can_share(bundles: &mut Bundles, one: Source, other: Source) -> bool {
-    one.goes_with(other) && (one.file != File::Temp || bundles.unite(Temp(one.id), Temp(other.id)))
+    one.goes_with(other)
+        && (one.file != File::Temp || one.id == other.id || bundles.unite(Temp(one.id), Temp(other.id)))
 }
 
 /// Puts an instruction in the order, with its results in one bundle.
 #[inline]
 fn append(code: &mut Code, bundles: &mut Bundles, id: InstId) {
     let inst = &code.insts[id];
-    for temp in inst.results().skip(1) {
-        bundles.unite(inst.result(inst.lanes.lowest()), temp);
+    let first = inst.lanes.lowest();
+    for &temp in &inst.results[usize::from(first) + 1..] {
+        if temp.is_some() {
+            bundles.unite(inst.result(first), temp);
+        }
     }
     bundles.commit();
     code.order.push(id);
@@ -136,6 +140,9 @@ fn append(code: &mut Code, bundles: &mut Bundles, id: InstId) {
 
 /// Appends a lanewise instruction in as few pieces as its operands allow.
 fn split(code: &mut Code, bundles: &mut Bundles, id: InstId) {
+    if code.insts[id].lanes.count() == 1 {
+        return code.order.push(id);
+    }
     let inst = code.insts[id];
     let is_copy = matches!(inst.op(), Op::Copy(_));
     // Lanes that all go straight to outputs are computed there, one register at a time.

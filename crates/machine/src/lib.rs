@@ -84,7 +84,7 @@ impl Machine {
     }
 
     /// The allocated code, each instruction with its operands. Each operand is one register, or immediates.
-    pub fn instructions(&self) -> impl Iterator<Item = (&Inst, &[Lanes])> {
+    pub fn instructions(&self) -> impl ExactSizeIterator<Item = (&Inst, &[Lanes])> {
         self.code.order.iter().map(|&id| &self.code.insts[id]).map(|inst| (inst, self.code.operands(inst)))
     }
 

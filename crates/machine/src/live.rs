@@ -25,18 +25,22 @@ pub(crate) struct Lifetime(pub(crate) SmallVec<[Segment; 1]>);
 impl Lifetime {
     /// Adds a segment that overlaps none with another value. Returns whether that changed anything.
     #[inline]
-    fn cover(&mut self, mut new: Segment) -> bool {
+    fn cover(&mut self, new: Segment) -> bool {
         match self.0.last_mut() {
             Some(last) if last.start <= new.start && new.start <= last.end && last.value == new.value => {
                 let grows = new.end > last.end;
                 last.end = last.end.max(new.end);
-                return grows;
+                grows
             }
-            Some(last) if last.end > new.start => {}
-            _ => {
-                self.0.push(new);
-                return true;
-            }
+            _ => self.insert(new),
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, mut new: Segment) -> bool {
+        if self.0.last().is_none_or(|last| last.end <= new.start) {
+            self.0.push(new);
+            return true;
         }
         let first = self.0.partition_point(|old| old.end <= new.start);
         let count = self.0[first..].partition_point(|old| old.start < new.end);
@@ -115,8 +119,9 @@ impl Liveness {
                     self.read(code, temp, part, time);
                 }
             });
-            for temp in inst.results().chain(Some(inst.status).filter(|status| status.is_some())) {
-                let copied = matches!(inst.op(), Op::Copy(_)).then(|| code.operands(inst)[0][code.temps[temp].lane]);
+            let is_copy = matches!(inst.op(), Op::Copy(_));
+            for temp in inst.all_results().into_iter().filter(|temp| temp.is_some()) {
+                let copied = is_copy.then(|| code.operands(inst)[0][code.temps[temp].lane]);
                 let copied = copied.filter(|source| source.modifiers.is_empty()).and_then(|source| source.temp());
                 let value = copied.map_or(temp, |source| self.births[source].value);
                 self.births[temp] = Birth { time, part, value };

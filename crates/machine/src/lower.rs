@@ -4,11 +4,14 @@
 //! Each edge into a phi becomes a copy. A loop's readers take their own copy of its phis, so no copy on an edge reads
 //! what another writes. The formats have no continuing part, so it is lowered anew at each `continue`.
 
-use dxshade_base::{Mask, Result, limits};
+use dxshade_base::{Mask, Result};
 use dxshade_ir::{Inst, Module, Op as Ir, Value};
 
 use crate::code::{InstId, Site};
 use crate::{Lanes, Machine, Op, Operation, Purpose, Source, Swizzles, Temp, Traits, errors};
+
+/// Instructions of one function as it is selected, with the copies that are still to be removed.
+const MOST_INSTRUCTIONS: usize = 1_000_000;
 
 /// What the passes must know of a format. The default is Shader Model 4.
 #[derive(Clone, Copy, Debug)]
@@ -103,9 +106,9 @@ impl<T: Target> Lowering<'_, T> {
                 _ => self.target.select(self.machine, value)?,
             }
             value = Value(if inst.op.opens_region() { module.end_of(value).0 } else { value.0 } + 1);
-        }
-        if self.machine.code.insts.len() > limits::IR_INSTRUCTIONS {
-            return Err(errors::too_long(limits::IR_INSTRUCTIONS));
+            if self.machine.code.insts.len() > MOST_INSTRUCTIONS {
+                return Err(errors::too_long(MOST_INSTRUCTIONS));
+            }
         }
         Ok(())
     }

@@ -2,15 +2,14 @@
 //! after `a * b`, and the equal lanes of `a.xxx * b.xxx`.
 
 use crate::code::{Code, InstId};
-use crate::{Temp, Traits};
+use crate::{Inst, Lanes, Temp, Traits};
 
 /// The table forgets on a collision. What is computed again so much later is not worth a register meanwhile.
 const SLOT_BITS: u32 = 11;
 
 #[derive(Clone, Default)]
 pub(crate) struct Numbering {
-    /// A temp, and the part of the code in which it was computed.
-    slots: Vec<(Temp, u32)>,
+    slots: Vec<Temp>,
     /// Whether each part is still being selected.
     is_open: Vec<bool>,
     open_parts: Vec<u32>,
@@ -19,7 +18,7 @@ pub(crate) struct Numbering {
 impl Numbering {
     pub(crate) fn clear(&mut self) {
         self.slots.clear();
-        self.slots.resize(1 << SLOT_BITS, (Temp::NONE, 0));
+        self.slots.resize(1 << SLOT_BITS, Temp::NONE);
         self.is_open.clear();
         self.is_open.push(false);
         self.open_parts.clear();
@@ -42,33 +41,34 @@ impl Numbering {
         }
     }
 
-    /// The earliest temp that is visible and equals a lane of the newest instruction.
-    #[inline]
-    pub(crate) fn find_or_add(&mut self, code: &Code, id: InstId, lane: u8) -> Temp {
+    /// For each lane of the newest instruction, the earliest temp that is visible and equals it.
+    pub(crate) fn find_or_add(&mut self, code: &Code, id: InstId) -> Lanes {
         let inst = &code.insts[id];
-        let wanted = keys(code, id, lane);
-        let op = inst.op().number() as u64;
-        let hash = wanted.iter().fold(op, |hash, key| (hash.rotate_left(23) ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let slot = &mut self.slots[(hash >> (64 - SLOT_BITS)) as usize];
-        let (earlier, known) = (slot.0, &code.temps[slot.0]);
-        if self.is_open[slot.1 as usize]
-            && code.insts[known.def].operation == inst.operation
-            && code.insts[known.def].second.has(known.lane) == inst.second.has(lane)
-            && keys(code, known.def, known.lane) == wanted
-        {
-            return earlier;
-        }
-        *slot = (inst.result(lane), inst.part);
-        slot.0
+        let (operands, op) = (code.operands(inst), inst.op().number() as u64);
+        Lanes::from_fn(inst.lanes, |lane| {
+            let wanted = keys(inst, operands, lane);
+            let hash =
+                wanted.iter().fold(op, |hash, key| (hash.rotate_left(23) ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+            let slot = &mut self.slots[(hash >> (64 - SLOT_BITS)) as usize];
+            let is_equal = |(earlier, at): (&Inst, u8)| {
+                self.is_open[earlier.part as usize]
+                    && earlier.operation == inst.operation
+                    && earlier.second.has(at) == inst.second.has(lane)
+                    && keys(earlier, code.operands(earlier), at) == wanted
+            };
+            if !code.definition((*slot).into()).is_some_and(is_equal) {
+                *slot = inst.result(lane);
+            }
+            (*slot).into()
+        })
     }
 }
 
 /// What one lane reads, in an order that does not depend on how commuting operands were written.
 #[inline]
-fn keys(code: &Code, id: InstId, lane: u8) -> [u64; 4] {
-    let inst = &code.insts[id];
-    let mut keys = [0; 4];
-    keys.iter_mut().zip(code.operands(inst)).for_each(|(key, operand)| *key = operand[lane].key());
+fn keys(inst: &Inst, operands: &[Lanes], lane: u8) -> [u64; 4] {
+    let key = |index: usize| operands.get(index).map_or(0, |operand| operand[lane].key());
+    let mut keys = [key(0), key(1), key(2), key(3)];
     if inst.is(Traits::COMMUTES) && keys[0] > keys[1] {
         keys.swap(0, 1);
     }

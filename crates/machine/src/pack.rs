@@ -1,14 +1,14 @@
 //! Re-vectorises: lanewise instructions that do the same to lanes of the same registers become one.
 //!
-//! Each instruction looks back for a partner, past any whole regions, and joins it there together with whatever it depends on in between. The
-//! results of the two then share a register, which lets their readers pair up in turn.
+//! Each instruction looks back for a partner, past any whole regions, and joins it there together with whatever it
+//! depends on in between. The results of the two then share a register, which lets their readers pair up in turn.
 
 use dxshade_base::{IndexVec, Mask};
 
 use crate::bundles::Bundles;
 use crate::code::{Code, InstId};
 use crate::gather::can_share;
-use crate::{Inst, Lanes, Op, Temp, Traits};
+use crate::{Inst, Lanes, Op, Source, Temp, Traits};
 
 /// How far back an instruction looks. Farther finds little more, and keeps values in registers for longer.
 const WINDOW: usize = 64;
@@ -166,25 +166,32 @@ fn operand_index(index: usize, swapped: bool) -> usize {
 /// Unites the bundles that two instructions must share in order to be one.
 fn fit(code: &Code, bundles: &mut Bundles, inst: &Inst, other: &Inst, swapped: bool) -> bool {
     let (lane, other_lane) = (inst.lanes.lowest(), other.lanes.lowest());
-    let operands = code.operands(inst);
-    if bundles.size(inst.result(lane)) + bundles.size(other.result(other_lane)) > 4
-        && bundles.root(inst.result(lane)) != bundles.root(other.result(other_lane))
-    {
-        return false;
-    }
-    let pairs =
-        code.operands(other).iter().enumerate().map(|(index, it)| (it, &operands[operand_index(index, swapped)]));
-    (code.rules.swizzles.is_none() || pairs.clone().all(|(one, other)| could_swizzle(one, other)))
-        && pairs.into_iter().all(|(one, other)| can_share(bundles, one[other_lane], other[lane]))
+    let (operands, others) = (code.operands(inst), code.operands(other));
+    let pair = |index: usize| (&others[index], &operands[operand_index(index, swapped)]);
+    let mut pairs = (0..others.len()).map(pair);
+    let [result, other_result] = [inst.result(lane), other.result(other_lane)];
+    pairs.clone().all(|(one, other)| one[other_lane].goes_with(other[lane]))
+        && (bundles.size(result) + bundles.size(other_result) <= 4
+            || bundles.root(result) == bundles.root(other_result))
+        && pairs.clone().all(|(one, other)| can_share(bundles, one[other_lane], other[lane]))
+        && (code.rules.swizzles.is_none() || pairs.all(|(one, other)| could_swizzle(one, other)))
         && destinies_agree(code, bundles, inst, other)
-        && bundles.unite(other.result(other_lane), inst.result(lane))
+        && bundles.unite(other_result, result)
 }
 
 /// Whether two operands as one read a single lane, or none twice. A format with few swizzles has no others.
 fn could_swizzle(one: &Lanes, other: &Lanes) -> bool {
-    let all = one.sources().chain(other.sources());
-    let equal_pairs = all.clone().map(|source| all.clone().filter(|&it| it == source).count()).sum::<usize>();
-    one.is_immediate() || [1, 2].map(|power| all.clone().count().pow(power)).contains(&equal_pairs)
+    let (mut all, mut count) = ([Source::NONE; 8], 0);
+    for operand in [one, other] {
+        for source in operand.sources() {
+            all[count] = source;
+            count += 1;
+        }
+    }
+    let all = &all[..count];
+    one.is_immediate()
+        || all.iter().all(|&source| source == all[0])
+        || (1..count).all(|index| !all[..index].contains(&all[index]))
 }
 
 /// Whether results that could be computed straight into an output or a phi still can be.

@@ -1,16 +1,18 @@
 //! Drops the lanes that nothing reads, and counts the readers of the rest. The IR drops only whole values.
 
-use dxshade_base::Mask;
+use dxshade_base::{IndexVec, Mask};
 
-use crate::code::Code;
+use crate::code::{Code, InstId};
 use crate::{Op, Temp, Traits};
 
 #[derive(Clone, Default)]
 pub(crate) struct Pruner {
-    /// Reads that are still to be counted.
+    /// See [`TempInfo::uses`](crate::code::TempInfo::uses).
+    uses: IndexVec<Temp, u32>,
+    /// The temps that have a reader, but whose own reads are still to be counted.
     pending: Vec<Temp>,
     /// Whether the operands of each instruction that is not lanewise have been counted.
-    counted: Vec<bool>,
+    counted: IndexVec<InstId, bool>,
 }
 
 impl Pruner {
@@ -18,13 +20,14 @@ impl Pruner {
         self.count_uses(code);
         code.rebuild(|code, id| {
             let inst = &code.insts[id];
-            let is_used = |temp: Temp| temp.is_some() && code.temps[temp].uses != 0;
-            let temp_of = |lane| match inst.op() {
-                Op::Keep => Temp(code.operands(inst)[0][lane].id),
-                _ => inst.result(lane),
-            };
-            let used = inst.lanes.lanes().filter(|&lane| is_used(temp_of(lane)));
-            let used = used.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane));
+            let is_used = |temp: Temp| self.uses[temp] != 0;
+            let temps =
+                if inst.op() == Op::Keep { code.operands(inst)[0].0.map(|kept| Temp(kept.id)) } else { inst.results };
+            let used = (0..4).fold(0, |bits, lane| bits | u8::from(is_used(temps[lane])) << lane);
+            let used = Mask::new(used) & inst.lanes;
+            if used == inst.lanes && !used.is_empty() && !inst.status.is_some() {
+                return code.order.push(id);
+            }
             let (writes, has_status) = (inst.is(Traits::WRITES), is_used(inst.status));
             if !writes && !has_status && used.is_empty() {
                 return;
@@ -46,31 +49,34 @@ impl Pruner {
     }
 
     fn count_uses(&mut self, code: &mut Code) {
-        let Self { pending, counted } = self;
-        code.temps.iter_mut().for_each(|temp| temp.uses = 0);
-        counted.clear();
-        counted.resize(code.insts.len(), false);
+        self.uses.reset(code.temps.len(), 0);
+        self.counted.reset(code.insts.len(), false);
         for &id in code.order.iter().filter(|&&id| code.insts[id].is(Traits::WRITES)) {
-            counted[id.0 as usize] = true;
-            code.for_each_read(&code.insts[id], |temp| pending.push(temp));
+            self.counted[id] = true;
+            code.for_each_read(&code.insts[id], |temp| self.count(temp));
         }
-        while let Some(temp) = pending.pop() {
-            code.temps[temp].uses += 1;
+        while let Some(temp) = self.pending.pop() {
             let info = &code.temps[temp];
-            if info.uses > 1 {
-                continue;
-            }
             let inst = &code.insts[info.def];
-            if inst.op() == Op::Phi {
-                let next = |&edge: &Temp| Some(code.temps[edge].next_edge).filter(|next| next.is_some());
-                pending.extend(std::iter::successors(next(&temp), next));
-            } else if inst.is(Traits::LANEWISE) && !inst.is(Traits::PINNED) {
+            if inst.is(Traits::LANEWISE) && !inst.is(Traits::PINNED) {
                 for operand in code.operands(inst) {
-                    code.for_each_temp(operand[info.lane], &mut |temp| pending.push(temp));
+                    code.for_each_temp(operand[info.lane], &mut |temp| self.count(temp));
                 }
-            } else if !std::mem::replace(&mut counted[info.def.0 as usize], true) {
-                code.for_each_read(inst, |temp| pending.push(temp));
+            } else if inst.op() == Op::Phi {
+                let next = |&edge: &Temp| Some(code.temps[edge].next_edge).filter(|next| next.is_some());
+                std::iter::successors(next(&temp), next).for_each(|edge| self.count(edge));
+            } else if !std::mem::replace(&mut self.counted[info.def], true) {
+                code.for_each_read(inst, |temp| self.count(temp));
             }
+        }
+        code.temps.iter_mut().zip(self.uses.iter()).for_each(|(temp, &uses)| temp.uses = uses);
+    }
+
+    #[inline]
+    fn count(&mut self, temp: Temp) {
+        self.uses[temp] += 1;
+        if self.uses[temp] == 1 {
+            self.pending.push(temp);
         }
     }
 }

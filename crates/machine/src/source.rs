@@ -1,5 +1,6 @@
 //! What an instruction reads: for each of four lanes, a scalar temp, a lane of a fixed register, or bits.
 
+use std::hash::{Hash, Hasher};
 use std::ops::{Index, IndexMut};
 
 use dxshade_base::{Mask, Swizzle, index_type};
@@ -21,13 +22,14 @@ impl Temp {
 }
 
 impl Default for Temp {
+    #[inline]
     fn default() -> Self {
         Self::NONE
     }
 }
 
 /// A register that is not ours to allocate: an input, an output, a row of constants, a resource.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Fixed {
     /// Which kind of register, in the target's numbering.
     pub file: u8,
@@ -37,6 +39,15 @@ pub struct Fixed {
     pub indices: [u32; 3],
     /// What is added to each index at run time. Whoever reads the register reads these too.
     pub relative: [Temp; 3],
+}
+
+/// In one step for each dimension, where a derived hash takes three times as many.
+impl Hash for Fixed {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for (index, relative) in self.indices.into_iter().zip(self.relative) {
+            state.write_u64(u64::from(index) << 32 ^ u64::from(relative.0) << 8 ^ u64::from(self.file));
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -52,7 +63,7 @@ pub enum File {
 bitflags::bitflags! {
     /// They apply in the type of the instruction that reads the lane, negation last.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Modifiers: u8 {
+    pub struct Modifiers: u16 {
         const NEGATE = 1;
         const ABSOLUTE = 2;
         /// In allocated code, a temp that was written at minimum precision.
@@ -62,8 +73,9 @@ bitflags::bitflags! {
 
 const SIGN: u32 = 1 << 31;
 
-/// One lane of an operand.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// One lane of an operand. It is one word without padding, to be copied and compared as one.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+#[repr(C, align(8))]
 pub struct Source {
     /// A [`Temp`], a [`FixedId`] or the bits of an immediate. In allocated code, a temp's is its register.
     pub id: u32,
@@ -136,10 +148,17 @@ impl Source {
 
     #[inline]
     pub(crate) fn key(self) -> u64 {
-        u64::from(self.id) << 24
-            | (self.file as u64) << 16
-            | u64::from(self.lane) << 8
-            | u64::from(self.modifiers.bits())
+        u64::from(self.id)
+            | (self.file as u64) << 32
+            | u64::from(self.lane) << 40
+            | u64::from(self.modifiers.bits()) << 48
+    }
+}
+
+impl PartialEq for Source {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
     }
 }
 
@@ -185,12 +204,27 @@ impl Lanes {
     /// The first lane that matters.
     #[inline]
     pub fn first(&self) -> Source {
-        self.sources().next().unwrap_or(Source::NONE)
+        let [x, y, z, w] = self.0;
+        if x.is_some() {
+            x
+        } else if y.is_some() {
+            y
+        } else if z.is_some() {
+            z
+        } else {
+            w
+        }
     }
 
     #[inline]
     pub fn map(&self, mut each: impl FnMut(Source) -> Source) -> Self {
-        Self(self.0.map(|source| if source.is_some() { each(source) } else { source }))
+        let mut lanes = *self;
+        for source in &mut lanes.0 {
+            if source.is_some() {
+                *source = each(*source);
+            }
+        }
+        lanes
     }
 
     #[inline]
@@ -218,7 +252,8 @@ impl Lanes {
     /// Whether the lanes are all temps, all immediates or all of one fixed register, and have the same modifiers.
     #[inline]
     pub fn is_uniform(&self) -> bool {
-        self.sources().all(|source| source.goes_with(self.first()))
+        let first = self.first();
+        self.sources().all(|source| source.goes_with(first))
     }
 
     /// Whether every lane is an immediate.

@@ -2,8 +2,101 @@
 
 use dxshade_base::{Mask, Swizzle};
 
+use crate::Lanes;
+
 /// The lane that an operand reads at each position that matters.
-pub type Reading = [Option<u8>; 4];
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reading {
+    /// It has lane 0 at the other positions.
+    swizzle: Swizzle,
+    positions: Mask,
+}
+
+/// For each mask, the bits of a swizzle at its positions.
+const fn fields(mask: Mask) -> u8 {
+    [0x00, 0x03, 0x0c, 0x0f, 0x30, 0x33, 0x3c, 0x3f, 0xc0, 0xc3, 0xcc, 0xcf, 0xf0, 0xf3, 0xfc, 0xff]
+        [(mask.bits() & 15) as usize]
+}
+
+/// By the bits in which two swizzles differ, a bit for every mask at whose positions they agree.
+static AGREEMENTS: [u16; 256] = {
+    let (mut agreements, mut pair) = ([0; 256], 0);
+    while pair < 256 * 16 {
+        let (difference, mask) = (pair / 16, pair as u8 % 16);
+        agreements[difference] |= ((difference as u8 & fields(Mask::new(mask)) == 0) as u16) << mask;
+        pair += 1;
+    }
+    agreements
+};
+
+impl Reading {
+    pub const NONE: Self = Self::new(Swizzle(0), Mask::NONE);
+
+    #[inline]
+    pub const fn new(swizzle: Swizzle, positions: Mask) -> Self {
+        Self { swizzle: Swizzle(swizzle.0 & fields(positions)), positions }
+    }
+
+    /// Of an operand of allocated code.
+    #[inline]
+    pub fn of(lanes: &Lanes) -> Self {
+        Self::new(Swizzle::new([lanes[0].lane, lanes[1].lane, lanes[2].lane, lanes[3].lane]), lanes.mask())
+    }
+
+    #[inline]
+    pub fn positions(self) -> Mask {
+        self.positions
+    }
+
+    /// The lanes that it reads.
+    #[inline]
+    pub fn reads(self) -> Mask {
+        self.swizzle.reads(self.positions)
+    }
+
+    #[inline]
+    pub fn get(self, position: u8) -> Option<u8> {
+        self.positions.has(position).then(|| self.swizzle.lane(position))
+    }
+
+    #[inline]
+    pub fn set(&mut self, position: u8, lane: u8) {
+        self.swizzle.0 = self.swizzle.0 & !(3 << (2 * position)) | lane << (2 * position);
+        self.positions |= Mask::lane(position);
+    }
+
+    #[inline]
+    pub fn only(self, mask: Mask) -> Self {
+        Self::new(self.swizzle, self.positions & mask)
+    }
+
+    /// The bits in which a swizzle is not what is wanted.
+    #[inline]
+    fn difference(self, swizzle: Swizzle) -> u8 {
+        (self.swizzle.0 ^ swizzle.0) & fields(self.positions)
+    }
+
+    #[inline]
+    pub fn fits(self, swizzle: Swizzle) -> bool {
+        self.difference(swizzle) == 0
+    }
+
+    /// A swizzle that fits, and reads no other lanes.
+    pub fn any_swizzle(self) -> Swizzle {
+        Swizzle(self.swizzle.0 | Swizzle::splat(self.reads().lowest()).0 & fields(!self.positions))
+    }
+
+    /// With what is at position `order[n]` at position `n`.
+    fn reordered(self, order: [u8; 4]) -> Self {
+        let mut reordered = Self::NONE;
+        for (to, from) in (0..).zip(order) {
+            if let Some(lane) = self.get(from) {
+                reordered.set(to, lane);
+            }
+        }
+        reordered
+    }
+}
 
 /// The swizzles that a format has, beside those that repeat one lane.
 #[derive(Clone, Copy, Debug)]
@@ -23,43 +116,26 @@ pub(crate) const ORDERS: [[u8; 4]; 24] = {
     orders
 };
 
-/// For each mask, a bit for every mask inside it.
-const SUBSETS: [u16; 16] = {
-    let (mut subsets, mut pair) = ([0; 16], 0);
-    while pair < 256 {
-        let (outer, inner) = (pair >> 4, pair & 15);
-        subsets[outer] |= ((inner & !outer == 0) as u16) << inner;
-        pair += 1;
-    }
-    subsets
-};
-
-/// The positions at which a swizzle gives what is wanted.
-#[inline]
-fn agreement(swizzle: Swizzle, reading: Reading) -> Mask {
-    let agrees = |position: u8| reading[usize::from(position)].is_none_or(|lane| lane == swizzle.lane(position));
-    Mask::new((0..4).fold(0, |bits, position| bits | u8::from(agrees(position)) << position))
-}
+const SPLATS: [Swizzle; 4] = [Swizzle::splat(0), Swizzle::splat(1), Swizzle::splat(2), Swizzle::splat(3)];
 
 impl Swizzles {
-    fn all(self) -> impl Iterator<Item = Swizzle> {
-        (0..4).map(Swizzle::splat).chain(self.0.iter().copied())
-    }
-
     /// One that gives the whole reading.
+    #[inline]
     pub fn find(self, reading: Reading) -> Option<Swizzle> {
-        self.all().find(|&swizzle| agreement(swizzle, reading) == Mask::ALL)
+        let splat = Swizzle::splat(reading.swizzle.lane(reading.positions.lowest()));
+        if reading.fits(splat) { Some(splat) } else { self.0.iter().copied().find(|&swizzle| reading.fits(swizzle)) }
     }
 
     /// The parts in which a lanewise instruction can write `mask`, the largest first.
     pub fn pieces(self, mut mask: Mask, operands: &[Reading]) -> impl Iterator<Item = Mask> + Clone + use<> {
-        let served = |&reading: &Reading| {
-            self.all().fold(0, |served, swizzle| served | SUBSETS[usize::from(agreement(swizzle, reading).bits())])
-        };
-        let allowed = operands.iter().map(served).fold(u16::MAX, |all, one| all & one);
+        let mut allowed = u16::MAX;
+        for reading in operands {
+            let add = |served, &swizzle| served | AGREEMENTS[usize::from(reading.difference(swizzle))];
+            allowed &= self.0.iter().fold(SPLATS.iter().fold(0, add), add);
+        }
         std::iter::from_fn(move || {
             const LARGEST_FIRST: [u8; 15] = [15, 7, 11, 13, 14, 3, 12, 5, 10, 6, 9, 1, 2, 4, 8];
-            let fitting = allowed & SUBSETS[usize::from(mask.bits())];
+            let fitting = Some(allowed & AGREEMENTS[usize::from(fields(!mask))]).filter(|_| !mask.is_empty())?;
             let piece = Mask::new(LARGEST_FIRST.into_iter().find(|bits| fitting >> bits & 1 != 0)?);
             mask = mask & !piece;
             Some(piece)
@@ -70,7 +146,7 @@ impl Swizzles {
     pub fn order_terms(self, operands: [Reading; 2], terms: u8) -> ([Reading; 2], usize) {
         let mut best = (operands, usize::MAX);
         for order in &ORDERS[..(1..=usize::from(terms)).product()] {
-            let ordered = operands.map(|reading| order.map(|position| reading[usize::from(position)]));
+            let ordered = [operands[0].reordered(*order), operands[1].reordered(*order)];
             let lacking = ordered.iter().filter(|&&reading| self.find(reading).is_none()).count();
             if lacking < best.1 {
                 best = (ordered, lacking);

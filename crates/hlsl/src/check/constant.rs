@@ -1,4 +1,5 @@
-//! Constant expressions. Scalar literals fold here, at FXC's double precision; anything more is lowered to find its value.
+//! Constant expressions. Scalar literals fold here, at FXC's double precision; anything more is lowered to find its
+//! value.
 
 use super::{Checked, Checker, messages};
 use crate::diagnostics::Result;
@@ -96,17 +97,18 @@ impl<'a> Checker<'a, '_> {
     /// The value of a constant scalar, as an integer.
     pub(super) fn constant_integer(&mut self, syntax: &'a syntax::Expr<'a>) -> Result<Option<i64>> {
         let value = self.expression(syntax)?;
-        Ok(self.evaluate_integer(value))
+        self.evaluate_integer(value)
     }
 
-    pub(super) fn evaluate_integer(&self, value: &'a Expr<'a>) -> Option<i64> {
-        match value.kind {
-            ExprKind::Constant(constant) => Some(constant.integer()),
-            _ if value.ty.numeric()?.count() == 1 && is_literal(value) => {
-                crate::lower::evaluate(self.converted(value, Scalar::Int.into()), self.settings).map(i64::from)
-            }
-            _ => None,
+    pub(super) fn evaluate_integer(&mut self, value: &'a Expr<'a>) -> Result<Option<i64>> {
+        if let ExprKind::Constant(constant) = value.kind {
+            return Ok(Some(constant.integer()));
         }
+        if value.ty.numeric().is_none_or(|numeric| numeric.count() != 1) || !is_literal(value) {
+            return Ok(None);
+        }
+        let bits = crate::lower::evaluate(self.converted(value, Scalar::Int.into()), self.settings, &mut self.work)?;
+        Ok(bits.map(|bits| (bits[0] as i32).into()))
     }
 
     pub(super) fn require_literal(&self, name: &str, value: &'a Expr<'a>) -> Checked<'a> {

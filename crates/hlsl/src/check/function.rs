@@ -100,7 +100,8 @@ impl<'a> Checker<'a, '_> {
         let definition = Cell::new(None);
         let function =
             &*self.arena.alloc(Function { name, text, at, result: ty, parameters, is_method, attributes, definition });
-        Ok((Heading { function, parameters, result }, self.arena.alloc_slice_copy(&[known, &[function]].concat())))
+        let all = self.arena.alloc_slice_fill_with(known.len() + 1, |index| *known.get(index).unwrap_or(&function));
+        Ok((Heading { function, parameters, result }, all))
     }
 
     fn parameter(&mut self, syntax: &syntax::Parameter<'a>) -> Result<&'a Variable<'a>> {

@@ -15,6 +15,9 @@ impl<'a> Checker<'a, '_> {
     /// `member` is the type of what is labelled, if that is a variable of a buffer.
     pub(super) fn labels(&mut self, syntax: &[Label<'a>], member: Option<Type<'a>>) -> Result<Labels<'a>> {
         let mut labels = Labels::default();
+        if syntax.is_empty() {
+            return Ok(labels);
+        }
         let mut registers = ArenaVec::<(&str, Reservation)>::new_in(self.arena);
         for &label in syntax {
             match label {
@@ -121,7 +124,8 @@ impl<'a> Checker<'a, '_> {
         Ok(offset)
     }
 
-    /// Even where nothing uses a resource, two registers for it are refused, and in Shader Model 5.1 one of the wrong kind.
+    /// Even where nothing uses a resource, two registers for it are refused, and in Shader Model 5.1 one of the wrong
+    /// kind.
     pub(super) fn check_binding(&self, at: At, labels: Labels, class: Option<RegisterClass>) -> Result<()> {
         let Some(class) = class else { return Ok(()) };
         if labels.reservations.iter().filter(|it| it.letter == Reservation::letter_of(class)).count() > 1 {

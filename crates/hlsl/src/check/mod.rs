@@ -32,6 +32,9 @@ use crate::syntax::{self, Item};
 use crate::types::{Struct, Type};
 use crate::{Profile, Settings};
 
+/// What a list starts with, so that it seldom grows.
+const ROOM: usize = 32;
+
 pub(crate) struct Checker<'a, 'c> {
     arena: &'a Bump,
     names: &'c mut Names<'a>,
@@ -55,6 +58,8 @@ pub(crate) struct Checker<'a, 'c> {
     statics_used: Vec<&'a Variable<'a>>,
     written: Vec<&'a Variable<'a>>,
     calls: Vec<&'a Function<'a>>,
+    /// The steps that working out constants has taken.
+    work: usize,
 }
 
 /// The function whose statements are being checked.
@@ -99,21 +104,26 @@ impl<'a, 'c> Checker<'a, 'c> {
     ) -> Self {
         let mut checker = Checker {
             arena: names.arena,
+            scopes: Scopes::new(names),
             names,
             settings,
             log,
-            program: Program::default(),
-            scopes: Scopes::default(),
+            program: Program {
+                globals: Vec::with_capacity(ROOM),
+                functions: Vec::with_capacity(ROOM),
+                ..Program::default()
+            },
             namespaces: Vec::new(),
             buffer: None,
             body: None,
             in_state: false,
             enumerants: &[],
-            statements: Vec::new(),
-            spine: Vec::new(),
-            statics_used: Vec::new(),
-            written: Vec::new(),
-            calls: Vec::new(),
+            statements: Vec::with_capacity(ROOM),
+            spine: Vec::with_capacity(ROOM),
+            statics_used: Vec::with_capacity(ROOM),
+            written: Vec::with_capacity(ROOM),
+            calls: Vec::with_capacity(ROOM),
+            work: 0,
         };
         checker.items(items);
         checker

@@ -4,7 +4,7 @@ use super::type_name::Declared;
 use super::{Checker, messages};
 use crate::diagnostics::Result;
 use crate::intrinsics::{self, Signature};
-use crate::names::{Name, NameMap};
+use crate::names::{Name, NameMap, Names, split_scope};
 use crate::objects::{Object, ObjectKind};
 use crate::program::{Function, Variable};
 use crate::syntax::Word;
@@ -27,12 +27,17 @@ struct Binding<'a> {
     depth: u32,
 }
 
-#[derive(Default)]
 pub(super) struct Scopes<'a> {
     bindings: NameMap<Option<Binding<'a>>>,
     /// What the declarations of open scopes have hidden.
     hidden: Vec<(Name, Option<Binding<'a>>)>,
     depth: u32,
+}
+
+impl Scopes<'_> {
+    pub(super) fn new(names: &Names) -> Self {
+        Self { bindings: NameMap::new(names), hidden: Vec::with_capacity(32), depth: 0 }
+    }
 }
 
 impl<'a> Checker<'a, '_> {
@@ -131,7 +136,7 @@ impl<'a> Checker<'a, '_> {
             {
                 return Some(binding.symbol);
             }
-            namespace = prefix.rsplit_once("::").map(|(outer, _)| outer);
+            namespace = split_scope(prefix).map(|(outer, _)| outer);
         }
         self.binding(name).map(|binding| binding.symbol).or_else(|| self.type_in_any_case(text))
     }
@@ -152,7 +157,7 @@ impl<'a> Checker<'a, '_> {
 
     /// The structure and the member that a name such as `S::f` stands for.
     pub(super) fn split_member(&mut self, name: Name) -> Option<(&'a Struct<'a>, Name)> {
-        let (owner, member) = self.text(name).rsplit_once("::")?;
+        let (owner, member) = split_scope(self.text(name))?;
         let (owner, member) = (self.names.intern(owner), self.names.intern(member));
         match self.lookup(owner)? {
             Symbol::Type(Declared { ty: Type::Struct(owner), .. }) => Some((owner, member)),

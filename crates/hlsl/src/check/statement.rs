@@ -124,7 +124,7 @@ impl<'a> Checker<'a, '_> {
             self.log.warn(messages::unknown_attribute(attribute.at, attribute.name));
             return Ok(None);
         }
-        match self.evaluate_integer(count).and_then(|count| u32::try_from(count).ok()) {
+        match self.evaluate_integer(count)?.and_then(|count| u32::try_from(count).ok()) {
             Some(count) => Ok((count > 0).then_some(count)),
             None => Err(messages::unroll_count(attribute.at)),
         }

@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 
+use bumpalo::collections::Vec as ArenaVec;
 use rustc_hash::FxHashSet;
 
 use super::scope::Symbol;
@@ -32,8 +33,9 @@ impl<'a> Checker<'a, '_> {
         if let Some(first) = bases.first().filter(|_| kind == StructKind::Interface) {
             return Err(messages::derived_interface(first.at));
         }
-        let mut fields = base.map_or(Vec::new(), |base| base.fields.to_vec());
-        let mut taken = FxHashSet::default();
+        let mut fields = ArenaVec::with_capacity_in(members.len(), self.arena);
+        fields.extend_from_slice(base.map_or(&[], |base| base.fields));
+        let mut taken = FxHashSet::with_capacity_and_hasher(members.len(), Default::default());
         self.within(name, |this| {
             for member in members {
                 if let Item::Declaration(declaration) = member {
@@ -47,7 +49,7 @@ impl<'a> Checker<'a, '_> {
             return Err(messages::type_too_large(word.at));
         }
         let summary = lay_out(kind, &mut fields);
-        let fields = self.arena.alloc_slice_copy(&fields);
+        let fields = fields.into_bump_slice();
         let structure =
             &*self.arena.alloc(Struct { name, kind, base, interfaces, fields, methods: Cell::new(&[]), summary });
         self.program.structures.push(structure);
@@ -83,7 +85,7 @@ impl<'a> Checker<'a, '_> {
         &mut self,
         kind: StructKind,
         syntax: &'a Declaration<'a>,
-        fields: &mut Vec<Field<'a>>,
+        fields: &mut ArenaVec<'a, Field<'a>>,
         taken: &mut FxHashSet<Name>,
     ) -> Result<()> {
         if syntax.is_typedef || syntax.ty.modifiers.contains(Modifiers::STATIC) {

@@ -3,9 +3,9 @@
 use super::scope::Symbol;
 use super::type_name::Declared;
 use super::{Checked, Checker, messages};
-use crate::diagnostics::{At, Result};
+use crate::diagnostics::{At, Fault, Result};
 use crate::objects::{Family, ObjectKind};
-use crate::program::{Expr, ExprKind, Labels, Statement, Storage, Variable};
+use crate::program::{Expr, ExprKind, Labels, Statement, Storage, Usage, Variable};
 use crate::syntax::{self, Declaration, Declarator, Modifiers, Word};
 use crate::types::{Contents, Scalar, Type};
 
@@ -106,13 +106,16 @@ impl<'a> Checker<'a, '_> {
                 variable
             }
         };
-        let (value, usage) = self.recording(|this| match (values, syntax.initializer) {
+        let initial_value = |this: &mut Self| match (values, syntax.initializer) {
             (Some(values), _) => this.compose_initializer(name, at, ty, values).map(Some),
             (None, initializer) => initializer.map(|syntax| this.initializer(name, ty, syntax)).transpose(),
-        });
+        };
+        let is_local = matches!(storage, Storage::Local);
+        let (value, usage) =
+            if is_local { (initial_value(self), Usage::default()) } else { self.recording(initial_value) };
         variable.initializer.set(value?);
         self.check_initializer(variable)?;
-        if let Storage::Local = storage {
+        if is_local {
             self.statements.push(Statement::Declare(variable));
         } else {
             self.statics_used.extend(usage.statics);
@@ -302,15 +305,19 @@ impl<'a> Checker<'a, '_> {
 
 /// Refuses the first of these modifiers, if there is one.
 pub(super) fn forbid(at: At, name: &str, what: &str, modifiers: Modifiers) -> Result<()> {
-    let Some(modifier) = modifiers.iter().next() else { return Ok(()) };
-    let message = match modifier {
+    if modifiers.is_empty() { Ok(()) } else { Err(forbidden(at, name, what, modifiers)) }
+}
+
+#[cold]
+fn forbidden(at: At, name: &str, what: &str, modifiers: Modifiers) -> Fault {
+    let message = match modifiers.iter().next().unwrap_or_default() {
         Modifiers::CONST => messages::cannot_be_const,
         Modifiers::STATIC => messages::cannot_be_static,
         Modifiers::UNIFORM => messages::cannot_be_uniform,
         Modifiers::EXTERN => messages::cannot_be_extern,
         Modifiers::SHARED => messages::cannot_be_shared,
         Modifiers::GROUPSHARED if what == "a local variable" => messages::cannot_be_groupshared,
-        _ => return Err(messages::misplaced_modifier(at, &modifier.spelling(), what)),
+        other => return messages::misplaced_modifier(at, &other.spelling(), what),
     };
-    Err(message(at, name, what))
+    message(at, name, what)
 }

@@ -79,7 +79,7 @@ impl<'a> Lowerer<'a, '_> {
                 argument.ty.numeric().is_some_and(|it| it.shape == Shape::Scalar && it.scalar.is_integer());
             let value = match argument.kind {
                 ExprKind::Constant(constant) => Some(constant.integer()),
-                _ => super::evaluate(argument, self.settings).map(i64::from),
+                _ => constant_bits(argument, self.settings).and_then(|bits| Some((*bits.first()? as i32).into())),
             };
             let value = value.filter(|_| is_integer).and_then(|value| u32::try_from(value).ok());
             *count = value.ok_or_else(|| messages::attribute_argument(attribute.at, name))?;

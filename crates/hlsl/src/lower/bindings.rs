@@ -56,7 +56,7 @@ pub(super) fn component_name(variable: &Variable, mut component: u32) -> String 
     } else {
         ""
     };
-    let (mut name, mut ty) = (format!("{prefix}{}", variable.name), variable.ty);
+    let (mut name, mut ty) = ([prefix, variable.name].concat(), variable.ty);
     loop {
         match ty {
             Type::Array(array) => {

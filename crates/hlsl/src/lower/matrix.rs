@@ -161,8 +161,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// `matrix × vector` if `is_on_right`, else `vector × matrix`: by dot products or by a weighted sum, whichever takes
-    /// the matrix's vectors as they are.
+    /// `matrix × vector` if `is_on_right`, else `vector × matrix`: by dot products or by a weighted sum, whichever
+    /// takes the matrix's vectors as they are.
     fn combine(&mut self, vector: Value, matrix: Operand, is_on_right: bool) -> Value {
         let (scalar, by_columns) = (matrix.ty.scalar, self.lies_in_columns(matrix));
         let (take, count) = if by_columns {

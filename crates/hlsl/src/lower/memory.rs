@@ -17,21 +17,29 @@ struct Run {
     words: u8,
 }
 
-/// The offset of each component of a numeric place, from its root.
+/// Where the components of a numeric place lie.
 struct Addresses {
-    offsets: [u32; 16],
+    /// In bytes from the root.
+    base: u32,
+    /// In bytes from `base`.
+    offsets: [u8; 16],
     count: usize,
     scalar: Scalar,
 }
 
+/// The most words from the first of a numeric place to its last: a `double4x4`.
+const WIDEST: usize = 32;
+
 impl Addresses {
+    #[inline]
     fn new(place: &Place, ty: Numeric) -> Self {
-        let offsets = place.offsets(ty).map(|offset| place.offset + u32::from(offset));
-        Self { offsets, count: ty.count().into(), scalar: ty.scalar }
+        Self { base: place.offset, offsets: place.offsets(ty), count: ty.count().into(), scalar: ty.scalar }
     }
 
-    fn iter(&self) -> impl Iterator<Item = u32> + Clone {
-        self.offsets[..self.count].iter().copied()
+    /// From the root.
+    #[inline]
+    fn iter(&self) -> impl Iterator<Item = u32> {
+        self.offsets[..self.count].iter().map(|&offset| self.base + u32::from(offset))
     }
 
     fn component_at(&self, offset: u32) -> Option<usize> {
@@ -40,15 +48,15 @@ impl Addresses {
 
     /// The runs that cover them, lowest first. With `in_rows`, none crosses the end of a row.
     fn runs(&self, in_rows: bool) -> impl Iterator<Item = Run> {
-        let (size, mut done) = (self.scalar.bytes(), 0);
+        let words_of_one = if self.scalar == Scalar::Double { 0b11u64 } else { 1 };
+        let mut rest = self.offsets[..self.count].iter().fold(0, |words, offset| words | words_of_one << (offset / 4));
         std::iter::from_fn(move || {
-            let offset = self.iter().filter(|&offset| offset >= done).min()?;
-            let limit = if in_rows { (offset / ROW + 1) * ROW } else { offset + ROW };
-            done = offset + size;
-            while done < limit && self.component_at(done).is_some() {
-                done += size;
-            }
-            Some(Run { offset, words: ((done - offset) / 4) as u8 })
+            let first = (rest != 0).then(|| rest.trailing_zeros())?;
+            let offset = self.base + 4 * first;
+            let room = if in_rows { 4 - lane_in_row(offset) } else { 4 };
+            let words = room.min((rest >> first).trailing_ones() as u8);
+            rest &= u64::MAX << first << words;
+            Some(Run { offset, words })
         })
     }
 }
@@ -139,7 +147,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn read_numeric(&mut self, place: &Place<'a>, ty: Numeric) -> Result<()> {
-        let (addresses, start) = (Addresses::new(place, ty), self.stack.len());
+        let addresses = Addresses::new(place, ty);
         if let Root::Registers { first, owner, .. } = place.root {
             for offset in addresses.iter() {
                 let lane = self.b.lanes_of(Reg(first.0 + offset / ROW))[usize::from(lane_in_row(offset))];
@@ -152,16 +160,16 @@ impl<'a> Lowerer<'a, '_> {
             }
             return Ok(());
         }
-        self.stack.resize(start + addresses.count, Lane::UNDEFINED);
+        let (mut by_word, words_of_one) = ([Lane::UNDEFINED; WIDEST], (ty.scalar.bytes() / 4) as usize);
         for run in addresses.runs(!matches!(place.root, Root::Words { .. })) {
             let words = self.load(place, run)?;
             let value = self.words_to_value(&words[..run.words.into()], ty.scalar);
-            for (component, offset) in addresses.iter().enumerate() {
-                if (run.offset..run.offset + 4 * u32::from(run.words)).contains(&offset) {
-                    self.stack[start + component] = value.lane(((offset - run.offset) / ty.scalar.bytes()) as u8);
-                }
+            let first = (run.offset - addresses.base) as usize / 4;
+            for lane in 0..self.b.ty(value).lanes {
+                by_word[first + usize::from(lane) * words_of_one] = value.lane(lane);
             }
         }
+        self.stack.extend(addresses.offsets[..addresses.count].iter().map(|&offset| by_word[usize::from(offset / 4)]));
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use crate::profile::Profile;
 use crate::types::Type;
 
 crate::diagnostics::messages! {
-    Limit E 7030 too_much_work() "inlining and unrolling take more than {WORK} steps";
+    Limit E 7030 too_much_work() "inlining, unrolling and working out constants take more than {WORK} steps";
     Limit E 7031 too_deep() "expressions, statements and calls nest more than {INLINED_NESTING} deep";
     Limit E 7032 too_many_slots(most: u32) "a shader has at most {most} interface slots";
     Invalid E 7033 object_as_output(name: &str) "`{name}` is an object, and cannot be a shader's output";
@@ -92,6 +92,7 @@ crate::diagnostics::messages! {
     Invalid X 4506 signature_too_large() "the inputs or outputs need more registers than the stage has";
     Invalid X 4509 uav_among_targets(name: &str, lowest: u64) "UAVs follow the render targets, so `{name}` needs u{lowest} or later";
     Invalid X 4509 packed_sampler(name: &str) "`{name}` is a sampler, and cannot have a `packoffset`";
+    Invalid X 4510 too_many_samplers() "the shader reads through more samplers than Direct3D 9 has";
     Unsupported X 4532 no_instruction(what: &str, profile: Profile) "{profile} has no instruction for {what}";
     Invalid X 4532 not_in_profile(what: &str, profile: Profile) "{profile} does not allow {what}";
     Invalid X 4539 sampler_dimensions(name: &str) "`{name}` is used for textures of different dimensions";

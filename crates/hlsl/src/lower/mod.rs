@@ -145,21 +145,24 @@ pub(crate) fn lower<'a>(
 
 /// The bits of each component of an expression, if they are constant.
 pub(crate) fn constant_bits<'a>(expression: &'a Expr<'a>, settings: &Settings) -> Option<Vec<u64>> {
-    let (mut b, mut log, mut in_memory, mut work) = (Builder::default(), Log::default(), Vec::new(), 0);
-    b.reset(None);
-    b.begin_function(Function::Main);
-    let mut lowerer = Lowerer::new(&mut b, settings, &mut log, &mut in_memory, &mut work);
-    lowerer.expression(expression).ok()?;
-    lowerer
-        .stack
-        .iter()
-        .map(|&lane| if lane == Lane::UNDEFINED { Some(0) } else { lowerer.b.lane_bits(lane) })
-        .collect()
+    evaluate(expression, settings, &mut 0).ok()?
 }
 
-/// The value of an `int`, if it is constant.
-pub(crate) fn evaluate<'a>(expression: &'a Expr<'a>, settings: &Settings) -> Option<i32> {
-    constant_bits(expression, settings).map(|bits| bits[0] as i32)
+/// The same, with the steps that it takes added to `work`. Only a limit is a fault.
+pub(crate) fn evaluate<'a>(
+    expression: &'a Expr<'a>,
+    settings: &Settings,
+    work: &mut usize,
+) -> Result<Option<Vec<u64>>> {
+    let (mut b, mut log, mut in_memory) = (Builder::default(), Log::default(), Vec::new());
+    b.reset(None);
+    b.begin_function(Function::Main);
+    let mut lowerer = Lowerer::new(&mut b, settings, &mut log, &mut in_memory, work);
+    if let Err(fault) = lowerer.expression(expression) {
+        return if fault.is_limit() { Err(fault) } else { Ok(None) };
+    }
+    let bits = |&lane| if lane == Lane::UNDEFINED { Some(0) } else { lowerer.b.lane_bits(lane) };
+    Ok(lowerer.stack.iter().map(bits).collect())
 }
 
 impl<'a, 'l> Lowerer<'a, 'l> {
@@ -175,7 +178,7 @@ impl<'a, 'l> Lowerer<'a, 'l> {
             settings,
             log,
             stack: Vec::with_capacity(128),
-            homes: FxHashMap::default(),
+            homes: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             in_memory,
             indexed_writes: 0,
             widest_choice: 0,
@@ -183,11 +186,11 @@ impl<'a, 'l> Lowerer<'a, 'l> {
             mutable_statics: Vec::new(),
             exits: Exits::default(),
             kept_loops: FxHashSet::default(),
-            spine: Vec::new(),
+            spine: Vec::with_capacity(32),
             targets: Vec::new(),
             uniforms: uniforms::Uniforms::default(),
             objects: objects::Objects::default(),
-            ports: Vec::new(),
+            ports: Vec::with_capacity(12),
             streams: Vec::new(),
             undefined_reads: Vec::new(),
             depth: 0,

@@ -22,7 +22,8 @@ pub(super) enum Root<'a> {
     Uniform { variable: &'a Variable<'a>, slot: Value, packing: Packing },
     /// The class instance that the application has bound to a slot.
     Instance { slot: Slot, class: &'a Struct<'a> },
-    /// A parameter of an entry point, one port for each row. An array of vertices has [`Value::NONE`] until it is indexed.
+    /// A parameter of an entry point, one port for each row. An array of vertices has [`Value::NONE`] until it is
+    /// indexed.
     Ports { first: u32, vertex: Option<Value>, owner: &'a Variable<'a> },
     /// A structured buffer or groupshared memory. A stride of 0 means that it is raw.
     Words { handle: Value, stride: u32 },
@@ -78,14 +79,17 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// Where each component of a numeric place lies from `offset`.
+    /// Where each component of a numeric place lies from `offset`. Entries past the last mean nothing.
     #[inline]
     pub(super) fn offsets(&self, ty: Numeric) -> [u8; 16] {
         self.picked.unwrap_or_else(|| {
-            let (row_step, column_step) = self.root.packing().steps(ty);
-            let mut offsets = [0; 16];
-            for (row, column) in (0..ty.rows).flat_map(|row| (0..ty.columns).map(move |column| (row, column))) {
-                offsets[usize::from(row * ty.columns + column)] = row * row_step as u8 + column * column_step as u8;
+            let (row_step, column_step) =
+                if ty.is_matrix() { self.root.packing().steps(ty) } else { (0, ty.scalar.bytes()) };
+            // Each row is a word of four offsets, and the next overwrites what it has too many.
+            let (mut offsets, first_row) = ([0; 16], 0x0302_0100 * column_step);
+            for row in 0..ty.rows {
+                let bytes = (first_row + 0x0101_0101 * row_step * u32::from(row)).to_le_bytes();
+                offsets[usize::from(row * ty.columns)..][..4].copy_from_slice(&bytes);
             }
             offsets
         })

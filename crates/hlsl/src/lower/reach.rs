@@ -8,6 +8,7 @@ use crate::program::{Function, Program, Storage, Usage, Variable};
 
 /// Calls `visit` once for each function that `roots` reach. Returns one that reaches itself, if any does.
 fn walk<'a>(roots: &'a [&'a Function<'a>], mut visit: impl FnMut(Option<Usage<'a>>)) -> Option<&'a Function<'a>> {
+    roots.first()?;
     let mut is_open = FxHashMap::default();
     let mut path = vec![(None, roots.iter())];
     while let Some((caller, callees)) = path.last_mut() {

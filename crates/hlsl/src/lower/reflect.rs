@@ -117,7 +117,7 @@ pub(super) fn direct3d9_constant(variable: &Variable, set: RegisterSet, settings
 }
 
 pub(super) fn direct3d9_name(variable: &Variable) -> String {
-    format!("{}{}", if matches!(variable.storage, Storage::Local) { "$" } else { "" }, variable.name)
+    [if matches!(variable.storage, Storage::Local) { "$" } else { "" }, variable.name].concat()
 }
 
 fn default_words(variable: &Variable, size: u32, settings: &Settings) -> Option<Vec<u32>> {

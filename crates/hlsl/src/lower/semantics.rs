@@ -57,7 +57,8 @@ const RASTERIZED: Edges = Edges::GEOMETRY_OUT.union(Edges::PIXEL_IN);
 const ARBITRARY: Edges = VARYING.union(Edges::VERTEX_IN).union(Edges::PATCH);
 const PLAIN: Meaning = Meaning::Packed(SystemValue::None);
 
-/// Each name less its `SV_`, where it has the meaning, and the most lanes that it takes. The first row that fits counts.
+/// Each name less its `SV_`, where it has the meaning, and the most lanes that it takes. The first row that fits
+/// counts.
 const SYSTEM_VALUES: &[(&str, Edges, Meaning, u8)] = {
     use Meaning::{Packed, Unpacked};
     &[

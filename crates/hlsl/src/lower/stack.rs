@@ -27,7 +27,10 @@ pub(super) struct Operand {
 impl<'a> Lowerer<'a, '_> {
     #[inline]
     pub(super) fn push(&mut self, value: Value) {
-        self.stack.extend_from_slice(&value.lanes()[..self.b.ty(value).lanes.into()]);
+        let end = self.stack.len() + usize::from(self.b.ty(value).lanes);
+        // A copy of a fixed size needs no call.
+        self.stack.extend_from_slice(&value.lanes());
+        self.stack.truncate(end);
     }
 
     /// The lanes from `start`, as one value.
@@ -156,6 +159,12 @@ impl<'a> Lowerer<'a, '_> {
         let wanted = |position: usize| uniform.or_else(|| Some(wanted.get(position - start)?.numeric()?.scalar));
         let mut position = start;
         for part in parts {
+            if let (Type::Numeric(part), Some(scalar)) = (part, uniform)
+                && part.scalar.lowered() == scalar.lowered()
+            {
+                position += usize::from(part.count());
+                continue;
+            }
             part.for_each_leaf(&mut |leaf| {
                 let leaf_end = position + leaf.components() as usize;
                 while position < leaf_end.min(end) {

@@ -4,6 +4,7 @@ use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
 use dxshade_ir::options::Register;
 use dxshade_ir::{Resource, ResourceFlags, ResourceId, Value};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::objects::Origin;
 use super::{Lowerer, messages};
@@ -33,7 +34,7 @@ pub(super) struct UniformBuffer<'a> {
     pub reservations: &'a [Reservation],
     /// The `ConstantBuffer<T>` or array of them that this is.
     pub variable: Option<&'a Variable<'a>>,
-    pub members: Vec<Member<'a>>,
+    pub members: SmallVec<[Member<'a>; 1]>,
     /// What the next member's `starts_row` will be.
     is_row_closed: bool,
 }
@@ -61,7 +62,11 @@ impl<'a> Uniforms<'a> {
         packing: Packing,
     ) -> Self {
         let named = |name| UniformBuffer { name, at: At::default(), ..UniformBuffer::default() };
-        let mut this = Self { buffers: vec![named("$Globals"), named("$Params")], packing, ..Self::default() };
+        let mut this = Self { packing, ..Self::default() };
+        this.positions.reserve(program.globals.len());
+        this.buffers
+            .reserve(2 + program.buffers.len() + if packing == Packing::Registers { program.globals.len() } else { 0 });
+        this.buffers.extend([named("$Globals"), named("$Params")]);
         this.defined_constants.clone_from(&program.defined_constants);
         this.buffers.extend(program.buffers.iter().map(|buffer| UniformBuffer {
             at: buffer.at,
@@ -132,7 +137,7 @@ impl<'a> Uniforms<'a> {
             self.buffers.push(UniformBuffer {
                 name: variable.name,
                 at: variable.at,
-                members: vec![member],
+                members: [member].into(),
                 ..Default::default()
             });
         } else if contents.contains(Contents::NUMBERS) {

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::diagnostics::Result;
-use crate::lexer::integer_value;
+use crate::literal::integer_value;
 use crate::syntax::{Declaration, Expr, ExprKind, Group, Pass, State, Technique};
 use crate::token::{Keyword, Kind, Sign};
 

@@ -2,8 +2,8 @@
 
 use super::{Parser, messages};
 use crate::diagnostics::{At, Result};
-use crate::lexer::{float_value, integer_value, unescape};
 use crate::limits;
+use crate::literal::{float_value, integer_value, unescape};
 use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::token::{Keyword, Kind, Sign};
 use crate::types::Scalar;
@@ -80,7 +80,7 @@ impl<'a> Parser<'a, '_> {
 
     /// The operators that bind tighter than `looser`.
     fn binary(&mut self, looser: u8) -> Parsed<'a> {
-        let mut left = self.unary()?;
+        let mut left = if let Kind::Sign(_) = self.peek() { self.unary() } else { self.postfix() }?;
         while let Some(op) = BinaryOp::of(self.peek()).filter(|op| op.precedence() > looser) {
             let at = self.advance().at;
             let right = self.nested(|this| this.binary(op.precedence()))?;
@@ -171,6 +171,7 @@ impl<'a> Parser<'a, '_> {
                 return self.require(Sign::CloseParen).map(|()| value);
             }
             Kind::String => self.string(),
+            Kind::Integer | Kind::Float => self.literal()?,
             _ if self.accept(Keyword::Compile) => self.compile(false)?,
             _ if self.accept(Keyword::Asm) => self.assembly()?,
             _ if self.accept(Keyword::SamplerState) || self.accept(Keyword::Stateblock) => {

@@ -13,7 +13,7 @@ use bumpalo::collections::Vec as ArenaVec;
 
 use crate::diagnostics::{At, Fault, Log, Result};
 use crate::limits;
-use crate::names::{Name, NameMap, Names};
+use crate::names::{Name, NameMap, Names, split_scope};
 use crate::preprocess::{Pragma, Preprocessed};
 use crate::syntax::{Item, Word};
 use crate::token::{Keyword, Kind, Sign, Token};
@@ -28,7 +28,8 @@ struct Parser<'a, 'p> {
     log: &'p mut Log,
     next: usize,
     depth: usize,
-    /// Whether each name is that of a type here, which tells `(a) - b` from a cast. `None` until it is asked or declared.
+    /// Whether each name is that of a type here, which tells `(a) - b` from a cast. `None` until it is asked or
+    /// declared.
     is_type: NameMap<Option<bool>>,
     /// What the declarations of open blocks have hidden.
     hidden: Vec<(Name, Option<bool>)>,
@@ -48,8 +49,8 @@ pub(crate) fn parse<'a>(source: &Preprocessed<'a>, log: &mut Log) -> &'a [Item<'
         log,
         next: 0,
         depth: 0,
-        is_type: NameMap::default(),
-        hidden: Vec::new(),
+        is_type: NameMap::new(&source.names),
+        hidden: Vec::with_capacity(64),
         in_state: false,
     };
     parser.recovering(|_| false, Parser::item)
@@ -212,7 +213,7 @@ impl<'a> Parser<'a, '_> {
             return known;
         }
         let text = self.names.text(name);
-        match text.rsplit_once("::") {
+        match split_scope(text) {
             Some((_, last)) => self.names.find(last).is_some_and(|last| self.names_type(last)),
             None => *self.is_type.slot(name).insert(Numeric::from_name(text).is_some()),
         }

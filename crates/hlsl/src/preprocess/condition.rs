@@ -1,8 +1,8 @@
 //! The expression of an `#if`. FXC computes it on unsigned 32-bit numbers, and knows no `%`, `~` or shifts.
 
 use super::{Failure, Preprocessor, messages};
-use crate::lexer::integer_value;
 use crate::limits;
+use crate::literal::integer_value;
 use crate::syntax::BinaryOp;
 use crate::token::{Kind, Sign, Token};
 

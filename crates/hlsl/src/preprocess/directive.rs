@@ -3,7 +3,7 @@
 use super::expand::{Body, Macro};
 use super::{Failure, Preprocessor, messages};
 use crate::diagnostics::Severity;
-use crate::lexer::integer_value;
+use crate::literal::integer_value;
 use crate::token::{Flags, Kind, Sign, Token};
 use crate::{IncludeRequest, limits};
 
@@ -77,7 +77,7 @@ impl<'a> Preprocessor<'a, '_> {
         }
 
         let start = self.scratch.len();
-        while token.kind != Kind::EndOfLine && self.spend(1, token) {
+        while token.kind != Kind::EndOfLine {
             if let Some(index) = parameters.iter().position(|&name| name == token.name) {
                 token.kind = Kind::Parameter(index as u8);
             }
@@ -121,6 +121,9 @@ impl<'a> Preprocessor<'a, '_> {
         }
         open.has_else = is_else;
         if open.taken {
+            if is_else {
+                self.run_directive(Self::require_end_of_line);
+            }
             return Ok(false);
         }
         let holds = match word {

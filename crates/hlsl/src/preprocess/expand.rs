@@ -45,7 +45,6 @@ impl<'a> Preprocessor<'a, '_> {
         }
     }
 
-    #[inline]
     pub(super) fn next_expanded(&mut self) -> Token {
         loop {
             let mut token = self.next_raw();

@@ -54,15 +54,16 @@ struct Preprocessor<'a, 's> {
     bytes_pasted: usize,
 }
 
-pub(crate) fn preprocess<'a>(source: &Source<'a>, names: Names<'a>, log: &mut Log) -> Preprocessed<'a> {
-    let arena = names.arena;
-    let output = Preprocessed {
-        tokens: Vec::with_capacity((source.text.len() / 4).clamp(256, 1 << 16)),
-        pragmas: Vec::new(),
-        names,
-        sources: Sources::default(),
-        stopped: None,
-    };
+/// `tokens` is an empty buffer for the result.
+pub(crate) fn preprocess<'a>(
+    source: &Source<'a>,
+    names: Names<'a>,
+    mut tokens: Vec<Token>,
+    log: &mut Log,
+) -> Preprocessed<'a> {
+    let (arena, macros) = (names.arena, NameMap::new(&names));
+    tokens.reserve((source.text.len() / 4).clamp(256, 1 << 16));
+    let output = Preprocessed { tokens, pragmas: Vec::new(), names, sources: Sources::default(), stopped: None };
     let mut preprocessor = Preprocessor {
         source,
         log,
@@ -72,9 +73,9 @@ pub(crate) fn preprocess<'a>(source: &Source<'a>, names: Names<'a>, log: &mut Lo
         includes: 0,
         included_once: Vec::new(),
         conditionals: Vec::new(),
-        macros: NameMap::default(),
-        pending: Vec::new(),
-        scratch: Vec::new(),
+        macros,
+        pending: Vec::with_capacity(64),
+        scratch: Vec::with_capacity(64),
         argument_ends: Vec::new(),
         depth: 0,
         tokens_made: 0,
@@ -82,11 +83,14 @@ pub(crate) fn preprocess<'a>(source: &Source<'a>, names: Names<'a>, log: &mut Lo
     };
     preprocessor.define_builtins();
     for (name, value) in source.defines {
-        preprocessor.open("<command line>", arena.alloc_str(&format!("{name} {value}")).as_bytes());
+        preprocessor.open("<command line>", arena.alloc_str(&[name, " ", value].concat()).as_bytes());
         preprocessor.run_directive(Preprocessor::define);
     }
     preprocessor.open(source.name, source.text);
     loop {
+        if preprocessor.pending.is_empty() {
+            preprocessor.copy_plain_tokens();
+        }
         let token = preprocessor.next_expanded();
         preprocessor.output.tokens.push(token);
         if token.kind == Kind::End {
@@ -146,8 +150,26 @@ impl<'a> Preprocessor<'a, '_> {
         self.output.stopped.is_none()
     }
 
+    /// Passes on the file's tokens up to the next that needs any attention, which is left pending.
+    fn copy_plain_tokens(&mut self) {
+        let Preprocessed { tokens, names, .. } = &mut self.output;
+        let (first, mut lexer) = (tokens.len(), self.lexer.clone());
+        let end = first + limits::TOKENS.saturating_sub(self.tokens_made);
+        let special = loop {
+            let token = lexer.next_inline(names);
+            let is_special = matches!(token.kind, Kind::Sign(Sign::Hash) | Kind::OpenComment | Kind::End);
+            if is_special || self.macros[token.name].is_some() || tokens.len() == end {
+                break token;
+            }
+            tokens.push(token);
+        };
+        self.tokens_made += tokens.len() - first;
+        self.lexer = lexer;
+        let admitted = self.admit(special);
+        self.pending.extend(admitted);
+    }
+
     /// The next token, with directives carried out but macros not expanded.
-    #[inline]
     fn next_raw(&mut self) -> Token {
         while let Some(token) = self.pending.pop() {
             if token.kind != Kind::EndOfMacro {
@@ -157,19 +179,24 @@ impl<'a> Preprocessor<'a, '_> {
         }
         loop {
             let token = self.lexer.next(&mut self.output.names);
-            match token.kind {
-                Kind::Sign(Sign::Hash) if token.flags.contains(Flags::STARTS_LINE) => {
-                    self.run_directive(Self::directive)
-                }
-                Kind::OpenComment => self.report(Severity::Error, (messages::open_comment(self.at()), token)),
-                Kind::End => match self.includers.pop() {
-                    Some(includer) => self.lexer = includer,
-                    None => return self.end(token),
-                },
-                _ if self.spend(1, token) => return token,
-                _ => {}
+            if let Some(token) = self.admit(token) {
+                return token;
             }
         }
+    }
+
+    /// A token from the file, unless it starts a directive, which is then carried out, or stands for nothing.
+    fn admit(&mut self, token: Token) -> Option<Token> {
+        match token.kind {
+            Kind::Sign(Sign::Hash) if token.flags.contains(Flags::STARTS_LINE) => self.run_directive(Self::directive),
+            Kind::OpenComment => self.report(Severity::Error, (messages::open_comment(self.at()), token)),
+            Kind::End => match self.includers.pop() {
+                Some(includer) => self.lexer = includer,
+                None => return Some(self.end(token)),
+            },
+            _ => return self.spend(1, token).then_some(token),
+        }
+        None
     }
 
     #[cold]
@@ -182,7 +209,10 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn next_on_line(&mut self) -> Token {
-        self.lexer.next_on_line(&mut self.output.names)
+        let token = self.lexer.next_on_line(&mut self.output.names);
+        // Once the input has been stopped, the next token ends the line.
+        self.spend(1, token);
+        token
     }
 
     fn unexpected(&self, token: Token, wanted: &str) -> Failure {

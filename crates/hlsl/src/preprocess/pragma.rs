@@ -2,8 +2,8 @@
 
 use super::{Failure, Preprocessor, messages};
 use crate::diagnostics::Severity;
-use crate::lexer::{float_value, integer_value, unescape};
-use crate::token::{Keyword, Kind, Sign};
+use crate::literal::{float_value, integer_value, unescape};
+use crate::token::{Keyword, Kind, Sign, spelled};
 use crate::types::Majority;
 
 #[derive(Clone, Copy)]
@@ -20,12 +20,13 @@ pub(crate) enum Pragma<'a> {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum WarningRule {
-    Default,
-    Disable,
-    Once,
-    Error,
+spelled! {
+    enum WarningRule {
+        Default = "default",
+        Disable = "disable",
+        Once = "once",
+        Error = "error",
+    }
 }
 
 impl<'a> Preprocessor<'a, '_> {
@@ -40,12 +41,7 @@ impl<'a> Preprocessor<'a, '_> {
             "warning" => self.warning(),
             "def" => self.def(),
             "message" => {
-                let mut text = String::new();
-                let tokens = std::iter::repeat_with(|| self.lexer.next_on_line(&mut self.output.names));
-                let strings: Vec<_> = tokens.take_while(|token| token.kind != Kind::EndOfLine).collect();
-                for string in strings.into_iter().filter(|token| token.kind == Kind::String) {
-                    unescape(self.text(string), &mut text);
-                }
+                let text = self.message();
                 self.report(Severity::Note, (messages::user_message(self.at(), &text), name));
                 Ok(())
             }
@@ -61,6 +57,19 @@ impl<'a> Preprocessor<'a, '_> {
 
     fn note(&mut self, pragma: Pragma<'a>) {
         self.output.pragmas.push((self.at(), pragma));
+    }
+
+    /// The strings on the rest of the line.
+    fn message(&mut self) -> String {
+        let mut text = String::new();
+        loop {
+            let token = self.next_on_line();
+            match token.kind {
+                Kind::String => unescape(self.text(token), &mut text),
+                Kind::EndOfLine => return text,
+                _ => {}
+            }
+        }
     }
 
     fn pack_matrix(&mut self) -> Result<(), Failure> {
@@ -86,14 +95,13 @@ impl<'a> Preprocessor<'a, '_> {
                 ":" | ";" | "," => {}
                 "push" => self.note(Pragma::PushWarnings),
                 "pop" => self.note(Pragma::PopWarnings),
-                "default" => rule = WarningRule::Default,
-                "disable" => rule = WarningRule::Disable,
-                "once" => rule = WarningRule::Once,
-                "error" => rule = WarningRule::Error,
+
                 number if token.kind == Kind::Integer => {
                     self.note(Pragma::Warning(rule, integer_value(number).0 as u16))
                 }
-                _ => return Err(self.unexpected(token, "a warning's number")),
+                word => {
+                    rule = WarningRule::from_text(word).ok_or_else(|| self.unexpected(token, "a warning's number"))?
+                }
             }
         }
     }

@@ -62,7 +62,7 @@ impl fmt::Display for Pragma<'_> {
             Self::PackMatrix(Majority::Row) => f.write_str("pack_matrix(row_major)"),
             Self::PackMatrix(Majority::Column) => f.write_str("pack_matrix(column_major)"),
             Self::PackMatrix(Majority::Unstated) => f.write_str("pack_matrix()"),
-            Self::Warning(rule, number) => write!(f, "warning({} : {number})", format!("{rule:?}").to_lowercase()),
+            Self::Warning(rule, number) => write!(f, "warning({} : {number})", rule.text()),
             Self::PushWarnings => f.write_str("warning(push)"),
             Self::PopWarnings => f.write_str("warning(pop)"),
             Self::Def { profile, register, value: [x, y, z, w] } => {

@@ -32,24 +32,23 @@ pub struct Rewriter<'a> {
 /// Replaces the builder's code, which must be compacted, with what `write` makes of it, and compacts that.
 pub fn rewrite(builder: &mut Builder, write: impl FnOnce(&mut Rewriter<'_>)) -> dxshade_base::Result<()> {
     builder.compact();
-    let (code, pool) = (std::mem::take(&mut builder.module.code), std::mem::take(&mut builder.module.pool));
-    let source = Module { code, pool, ..Module::default() };
-    builder.clear_code();
+    let source = builder.take_code();
     let copies = source.code.indices().map(|_| Value::NONE).collect();
     write(&mut Rewriter { builder, source: &source, copies, open: Vec::new(), pending: None });
-    builder.check_limits()?;
-    builder.compact();
-    Ok(())
+    builder.reuse(source);
+builder.check_limits()?; builder.compact(); Ok(())
 }
 
 impl Rewriter<'_> {
     /// The copy of a value that has been copied, or of a constant.
-    pub fn copy_of(&mut self, value: Value) -> Value {
-        if let Some(bits) = self.source.constant_bits(value).filter(|_| !self.copies[value].is_some()) {
-            self.copies[value] = self.builder.constant(self.source.ty(value), bits);
-        }
-        self.copies[value]
-    }
+    #[inline]
+pub fn copy_of(&mut self, value: Value) -> Value {
+if self.copies[value].is_some() { self.copies[value] } else { self.copy_constant(value) }
+}
+
+fn copy_constant(&mut self, value: Value) -> Value {
+if let Some(bits) = self.source.constant_bits(value) { self.copies[value] = self.builder.constant(self.source.ty(value), bits); }
+self.copies[value] }
 
     /// Makes later instructions use `copy` for a value that the pass has built by itself.
     pub fn set_copy(&mut self, value: Value, copy: Value) {

@@ -22,9 +22,9 @@ const UNFUSED_ADD: Operation = Operation::ADD.with(Traits::PRECISE);
 impl Context<'_, '_> {
     pub(super) fn arithmetic(&mut self) -> Result<Lanes> {
         let inst = self.inst;
-        let [a, b, c] = [0, 1, 2].map(|index| {
-            if index < inst.operands().len() { self.machine.float(inst.operand(index)) } else { Lanes::NONE }
-        });
+        let operand =
+            |index| if index < inst.operands().len() { self.machine.float(inst.operand(index)) } else { Lanes::NONE };
+        let (a, b, c) = (operand(0), operand(1), operand(2));
         Ok(match inst.op {
             Ir::FAdd | Ir::IAdd => self.sum(a, b, false),
             Ir::FSub | Ir::ISub => self.sum(a, b, true),
@@ -119,9 +119,9 @@ impl Context<'_, '_> {
     /// The instruction's two operands added or subtracted, which may be the end of something shorter.
     pub(super) fn sum(&mut self, a: Lanes, b: Lanes, subtracts: bool) -> Lanes {
         let signed = |lanes: Lanes, side: usize| if subtracts && side == 1 { negated(lanes) } else { lanes };
-        let sides = [(0, a, signed(b, 1)), (1, b, a)];
-        for (side, term, other) in sides.into_iter().filter(|_| !self.inst.flags.contains(Flags::PRECISE)) {
-            let value = self.inst.operand(side);
+        let addend = signed(b, 1);
+        for side in (0..2).filter(|_| !self.inst.flags.contains(Flags::PRECISE)) {
+            let (value, (term, other)) = (self.inst.operand(side), if side == 0 { (a, addend) } else { (b, a) });
             if self.module[value].op == Ir::Dot
                 && self.selection.readers[value] == 1
                 && let Some([x, y, first]) = self.machine.operands_of(Op::Mad, term)
@@ -129,11 +129,11 @@ impl Context<'_, '_> {
                 let start = self.add(signed(first, side), other);
                 return self.mad(signed(x, side), y, start);
             }
-            if let Some(result) = (!subtracts).then(|| self.end_of_interpolation(term, other)).flatten() {
+            if !subtracts && let Some(result) = self.end_of_interpolation(term, other) {
                 return result;
             }
         }
-        self.add(a, signed(b, 1))
+        self.add(a, addend)
     }
 
     /// The sum of `start` and a share of the way from there to some end, or of all the way or none.

@@ -5,6 +5,8 @@
 
 use dxshade_base::{Mask, Result, Swizzle};
 
+use dxshade_machine::{Reading, Swizzles};
+
 use super::profile::{FEW_SWIZZLES, Profile};
 use super::scratch::{Scratch, dead_registers};
 use super::steps::{Operand, Step};
@@ -98,8 +100,8 @@ impl<'a> Code<'a> {
         let takes_one_lane = matches!(opcode, Rcp | Rsq | Exp | Log | ExpP | IfC | BreakC);
         for (source, operand) in instruction.sources.iter_mut().zip(operands) {
             // Unless one lane is meant, no swizzle reads best.
-            let is_in_place = !takes_one_lane && operand.fits(Swizzle::IDENTITY) || operand.register.is_scalar();
-            let any = || Swizzle::new(operand.lanes.map(|lane| lane.unwrap_or(operand.reads().lowest())));
+            let is_in_place = !takes_one_lane && operand.lanes.fits(Swizzle::IDENTITY) || operand.register.is_scalar();
+            let any = || operand.lanes.any_swizzle();
             let swizzle =
                 if is_in_place { Swizzle::IDENTITY } else { FEW_SWIZZLES.find(operand.lanes).unwrap_or_else(any) };
             let index = operand.index.map(|index| self.address(index));
@@ -107,8 +109,9 @@ impl<'a> Code<'a> {
         }
         if let Some(to) = to {
             self.scratch.forget(to.register);
-            self.addresses =
-                self.addresses.map(|held| held.filter(|&(from, lane)| to.register != from || !to.mask.has(lane)));
+            for held in &mut self.addresses {
+                held.take_if(|&mut (from, lane)| to.register == from && to.mask.has(lane));
+            }
         }
         self.instructions.push(instruction);
     }
@@ -132,10 +135,9 @@ impl<'a> Code<'a> {
                 false => (Opcode::Mov, Operand::new(register, Mask::ALL).spread(lane)),
             };
             self.push(opcode, Some(masked(Register::ADDRESS, wanted)), &[read]);
-            wanted
-                .lanes()
-                .map(usize::from)
-                .for_each(|at| self.addresses[at] = read.lanes[at].map(|lane| (register, lane)));
+            for at in wanted.lanes() {
+                self.addresses[usize::from(at)] = read.lanes.get(at).map(|lane| (register, lane));
+            }
         }
         Index { register: Register::ADDRESS, swizzle: Swizzle::splat(position) }
     }
@@ -143,8 +145,11 @@ impl<'a> Code<'a> {
     /// An operation on each lane of the destination.
     fn lanewise(&mut self, opcode: Opcode, to: Destination, operands: &mut [Operand]) {
         self.respect_ports(operands);
-        let Some(swizzles) = self.profile.swizzles else { return self.push(opcode, Some(to), operands) };
-        let readings = [0, 1, 2].map(|index| operands.get(index).map_or([None; 4], |operand| operand.lanes));
+        let lacks_one = |swizzles: &Swizzles| operands.iter().any(|operand| swizzles.find(operand.lanes).is_none());
+        let Some(swizzles) = self.profile.swizzles.filter(lacks_one) else {
+            return self.push(opcode, Some(to), operands);
+        };
+        let readings = [0, 1, 2].map(|index| operands.get(index).map_or(Reading::NONE, |operand| operand.lanes));
         let mut pieces: Vec<Mask> = swizzles.pieces(to.mask, &readings[..operands.len()]).collect();
 
         // A later piece must not read what an earlier one wrote.
@@ -229,6 +234,9 @@ impl<'a> Code<'a> {
 
     /// An instruction can read one register of each file but that of the temporaries, and a constant only twice.
     fn respect_ports(&mut self, operands: &mut [Operand]) {
+        if operands.iter().filter(|operand| operand.register.file != File::Temp).count() < 2 {
+            return;
+        }
         let name = |operand: &Operand| (operand.register, operand.index);
         let clashes = |operand: &Operand, others: &[Operand]| {
             // Colours and texture coordinates come through one port.

@@ -3,7 +3,7 @@
 use dxshade_base::d3d::RegisterClass;
 use dxshade_base::{Mask, Result, Swizzle};
 use dxshade_ir::Interface;
-use dxshade_machine::{File as Held, Lanes, Reading, Swizzles};
+use dxshade_machine::{Lanes, Reading, Swizzles};
 
 use super::errors;
 use super::profile::Profile;
@@ -12,8 +12,45 @@ use crate::instruction::{Instruction, Modifier};
 use crate::opcode::Opcode;
 use crate::register::{File, Register};
 
-/// The bits of the lanes that have any.
-pub(super) type Row = [Option<u32>; 4];
+/// The literals of a register or of an operand.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Row {
+    /// Those of the lanes that are not filled are 0.
+    bits: [u32; 4],
+    filled: Mask,
+}
+
+impl Row {
+    pub(super) fn full(bits: [u32; 4]) -> Self {
+        Self { bits, filled: Mask::ALL }
+    }
+
+    pub(super) fn of(immediates: &Lanes) -> Self {
+        Self { bits: immediates.0.map(|source| source.bits().unwrap_or(0)), filled: immediates.mask() }
+    }
+
+    /// The lanes that hold these bits.
+    fn holding(&self, bits: u32) -> Mask {
+        Mask::new((0..4).fold(0, |found, lane| found | u8::from(self.bits[lane] == bits) << lane)) & self.filled
+    }
+
+    /// Fills a lane if it is empty. Whether it then holds the bits.
+    fn offer(&mut self, lane: u8, bits: u32) -> bool {
+        if !self.filled.has(lane) {
+            self.bits[usize::from(lane)] = bits;
+            self.filled |= Mask::lane(lane);
+        }
+        self.bits[usize::from(lane)] == bits
+    }
+
+    fn negated(self) -> Self {
+        Self { bits: self.bits.map(|bits| if bits == 0 { 0 } else { bits ^ 1 << 31 }), ..self }
+    }
+
+    fn has_infinity(&self) -> bool {
+        self.bits.iter().any(|&bits| !f32::from_bits(bits).is_finite())
+    }
+}
 
 /// What an instruction can do to an operand.
 #[derive(Clone, Copy)]
@@ -63,37 +100,33 @@ impl Literals {
         let first = (0..self.taken.len()).find(is_free).unwrap_or(self.taken.len());
         self.take(first, rows.len());
         self.rows.extend((first..).map(|number| number as u16).zip(rows.iter().copied()));
-        self.has_infinity |= rows.iter().any(has_infinity);
+        self.has_infinity |= rows.iter().any(Row::has_infinity);
         first as u16
     }
 
-    /// Fills in the operands that are literals. They go to one register if they can, since an instruction reads only one.
-    pub(super) fn place(&mut self, all: &[Lanes], operands: &mut [Operand; 4], freedom: Freedom) {
-        let mut wanted = [None; 4];
-        for (wanted, lanes) in wanted.iter_mut().zip(all).filter(|(_, lanes)| lanes.first().file == Held::Immediate) {
-            *wanted = Some(lanes.0.map(|source| source.bits()));
+    /// Fills in the operands that are literals. They go to one register if they can, since an instruction reads only
+    /// one.
+    pub(super) fn place(&mut self, wanted: &[Option<Row>; 4], operands: &mut [Operand; 4], freedom: Freedom) {
+        if self.place_together(wanted, operands, freedom).is_some() {
+            return;
         }
-        if wanted != [None; 4] && self.place_together(wanted, operands, freedom).is_none() {
-            for alone in (0..4).filter(|&alone| wanted[alone].is_some()) {
-                self.place_together(
-                    std::array::from_fn(|index| wanted[index].filter(|_| index == alone)),
-                    operands,
-                    freedom,
-                );
-            }
+        for index in (0..4).filter(|&index| wanted[index].is_some()) {
+            let mut alone = [None; 4];
+            alone[index] = wanted[index];
+            self.place_together(&alone, operands, freedom);
         }
     }
 
     fn place_together(
         &mut self,
-        wanted: [Option<Row>; 4],
+        wanted: &[Option<Row>; 4],
         operands: &mut [Operand; 4],
         freedom: Freedom,
     ) -> Option<()> {
-        let mut best: Option<(usize, usize, Grant)> = None;
+        let mut best: Option<(u8, usize, Grant)> = None;
         for (index, &(_, row)) in self.rows.iter().enumerate().rev().take(SEARCHED) {
             let Some(grant) = grant(row, wanted, freedom) else { continue };
-            let added = filled(&grant.row) - filled(&row);
+            let added = grant.row.filled.count() - row.filled.count();
             if best.is_none_or(|best| added <= best.0) {
                 best = Some((added, index, grant));
             }
@@ -104,10 +137,10 @@ impl Literals {
         let (number, grant) = match best {
             Some((_, index, grant)) => {
                 self.rows[index].1 = grant.row;
-                self.has_infinity |= has_infinity(&grant.row);
+                self.has_infinity |= grant.row.has_infinity();
                 (self.rows[index].0, grant)
             }
-            None => grant([None; 4], wanted, freedom).map(|grant| (self.add(&[grant.row]), grant))?,
+            None => grant(Row::default(), wanted, freedom).map(|grant| (self.add(&[grant.row]), grant))?,
         };
         for ((operand, (lanes, modifier)), _) in
             operands.iter_mut().zip(grant.reads).zip(wanted).filter(|it| it.1.is_some())
@@ -127,57 +160,49 @@ impl Literals {
     pub(super) fn definitions(&self) -> impl Iterator<Item = Instruction> {
         self.rows.iter().map(|(number, row)| {
             let mut def = Instruction::new(Opcode::Def);
-            (def.destination.register, def.literals) =
-                (Register::new(File::Constant, *number), row.map(|bits| bits.unwrap_or(0)));
+            (def.destination.register, def.literals) = (Register::new(File::Constant, *number), row.bits);
             def
         })
     }
 }
 
-fn filled(row: &Row) -> usize {
-    row.iter().flatten().count()
-}
-
-fn has_infinity(row: &Row) -> bool {
-    row.iter().flatten().any(|&bits| !f32::from_bits(bits).is_finite())
-}
-
-fn grant(row: Row, wanted: [Option<Row>; 4], freedom: Freedom) -> Option<Grant> {
-    let mut grant = Grant { row, reads: [([None; 4], Modifier::None); 4] };
-    for (read, values) in grant.reads.iter_mut().zip(wanted).filter_map(|(read, values)| Some((read, values?))) {
-        let is_there = |(grown, _): &(Row, Reading)| *grown == grant.row;
+fn grant(row: Row, wanted: &[Option<Row>; 4], freedom: Freedom) -> Option<Grant> {
+    let mut grant = Grant { row, reads: [(Reading::NONE, Modifier::None); 4] };
+    for (read, values) in grant.reads.iter_mut().zip(wanted) {
+        let Some(values) = *values else { continue };
+        let is_there = |(grown, _): &(Row, Reading)| grown.filled == grant.row.filled;
         let plain = serve(grant.row, values, freedom);
-        let opposites = values.map(|bits| bits.map(|bits| if bits == 0 { 0 } else { bits ^ 1 << 31 }));
         let may_negate = matches!(freedom, Freedom::Few(_) | Freedom::All) && !plain.as_ref().is_some_and(is_there);
-        (grant.row, *read) = match may_negate.then(|| serve(grant.row, opposites, freedom)).flatten().filter(is_there) {
-            Some((row, reading)) => (row, (reading, Modifier::Negate)),
-            None => plain.map(|(row, reading)| (row, (reading, Modifier::None)))?,
-        };
+        let opposite = if may_negate { serve(grant.row, values.negated(), freedom).filter(is_there) } else { None };
+        let (row, reading) = opposite.or(plain)?;
+        (grant.row, *read) = (row, (reading, if opposite.is_some() { Modifier::Negate } else { Modifier::None }));
     }
     Some(grant)
 }
 
 /// The row with what it lacks of one operand's values, and where those then are.
 fn serve(mut row: Row, values: Row, freedom: Freedom) -> Option<(Row, Reading)> {
-    let through = |swizzle: &Swizzle| {
-        let (mut row, reading) =
-            (row, [0, 1, 2, 3].map(|position| values[usize::from(position)].map(|_| swizzle.lane(position))));
-        let mut wishes = values.into_iter().flatten().zip(reading.into_iter().flatten());
-        wishes.all(|(bits, lane)| *row[usize::from(lane)].get_or_insert(bits) == bits).then_some((row, reading))
+    let value = |position: u8| values.bits[usize::from(position)];
+    let through = |&swizzle: &Swizzle| {
+        let mut row = row;
+        let fits = values.filled.lanes().all(|position| row.offer(swizzle.lane(position), value(position)));
+        fits.then(|| (row, Reading::new(swizzle, values.filled)))
     };
-    let is_one_value = values.iter().flatten().min() == values.iter().flatten().max();
+    let is_one_value = values.holding(value(values.filled.lowest())) == values.filled;
     match freedom {
         Freedom::None => through(&Swizzle::IDENTITY),
         Freedom::Few(swizzles) if !is_one_value => {
-            swizzles.0.iter().filter_map(through).min_by_key(|(row, _)| filled(row))
+            swizzles.0.iter().filter_map(through).min_by_key(|(row, _)| row.filled.count())
         }
         _ => {
-            let mut reading = [None; 4];
-            for (position, bits) in values.into_iter().enumerate().filter(|(_, bits)| bits.is_some()) {
-                let own = Some(position).filter(|&own| !is_one_value && row[own] == bits);
-                let find = |wanted| row.iter().position(|&held| held == wanted);
-                let lane = own.or_else(|| find(bits)).or_else(|| find(None))?;
-                (row[lane], reading[position]) = (bits, Some(lane as u8));
+            let mut reading = Reading::NONE;
+            for position in values.filled.lanes() {
+                let holding = row.holding(value(position));
+                let is_in_place = !is_one_value && holding.has(position);
+                let lane =
+                    if is_in_place { position } else { holding.lanes().next().or((!row.filled).lanes().next())? };
+                row.offer(lane, value(position));
+                reading.set(position, lane);
             }
             Some((row, reading))
         }

@@ -95,8 +95,10 @@ impl Context<'_, '_> {
     }
 
     pub(super) fn is_comparison(&self, source: Source) -> bool {
-        let computation = self.machine.computation(source);
-        matches!(computation, Some((Op::Other(CMP), [_, ONE, ZERO, _] | [_, ZERO, ONE, _]) | (Op::Other(SLT | SGE), _)))
+        match self.machine.computation(source) {
+            Some((Op::Other(CMP), [_, a, b, _])) => are_truths(a, b),
+            other => matches!(other, Some((Op::Other(SLT | SGE), _))),
+        }
     }
 
     fn not(&mut self, boolean: Lanes) -> Lanes {
@@ -114,8 +116,7 @@ impl Context<'_, '_> {
     /// A number whose sign decides a boolean, and whether that is true when the number is negative.
     pub(super) fn sign_test(&mut self, boolean: Source) -> (Source, bool) {
         match self.machine.computation(boolean) {
-            Some((Op::Other(CMP), [tested, ONE, ZERO, _])) => (tested, false),
-            Some((Op::Other(CMP), [tested, ZERO, ONE, _])) => (tested, true),
+            Some((Op::Other(CMP), [tested, a, b, _])) if are_truths(a, b) => (tested, a == ZERO),
             Some((Op::Other(opcode @ (SLT | SGE)), [a, b, ..])) if a == b.modified(Modifiers::NEGATE) => {
                 (a, opcode == SLT)
             }
@@ -170,4 +171,9 @@ impl Context<'_, '_> {
             }
         })
     }
+}
+
+/// Whether one of two lanes is zero and the other one.
+fn are_truths(a: Source, b: Source) -> bool {
+    [a, b] == [ONE, ZERO] || [a, b] == [ZERO, ONE]
 }

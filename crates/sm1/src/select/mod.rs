@@ -1,8 +1,9 @@
 //! From the IR to bytecode with a constant table.
 //!
 //! The module comes with Direct3D 9's registers assigned. A constant buffer is a run of `c` registers from its own
-//! `register`, or of `i` or `b` registers if its `space` says so; a sampler has the dimension of its texture; and a resource with a layout is an entry of the constant
-//! table, whose one variable has its registers as offset and size, 16 bytes each.
+//! `register`, or of `i` or `b` registers if its `space` says so; a sampler has the dimension of its texture; and a
+//! resource with a layout is an entry of the constant table, whose one variable has its registers as offset and size,
+//! 16 bytes each.
 //!
 //! | File | Job |
 //! |---|---|
@@ -102,8 +103,10 @@ impl Selector {
             encoder.comment(ctab::TAG, &constant_table(&module.interface, profile, flags).write())?;
         }
         let samplers = declare_samplers(&module.interface, profile)?;
-        let opening = literals.definitions().chain(flow.definitions()).chain(declarations).chain(samplers);
-        opening.chain(code).for_each(|instruction| encoder.instruction(&instruction));
+        literals.definitions().chain(flow.definitions()).for_each(|definition| encoder.instruction(&definition));
+        for part in [&declarations, &samplers, &code] {
+            part.iter().for_each(|instruction| encoder.instruction(instruction));
+        }
         Ok(encoder.finish())
     }
 }

@@ -43,12 +43,17 @@ pub(super) fn dead_registers(steps: &[Step], count: u32) -> Vec<Set> {
             (*lanes, touched) = (*lanes & !to.mask, 1 << to.register.number);
             busy &= if lanes.is_empty() { !touched } else { Set::MAX };
         }
-        let index =
-            step.operands().iter().filter_map(|it| it.index).map(|(register, lane)| (register, Mask::lane(lane)));
-        let read = step.operands().iter().map(|operand| (operand.register, operand.reads())).chain(index);
-        for (register, lanes) in read.filter(|(register, _)| register.file == File::Temp) {
-            live[usize::from(register.number)] |= lanes;
-            busy |= 1 << register.number;
+        let mut read = |register: Register, lanes| {
+            if register.file == File::Temp {
+                live[usize::from(register.number)] |= lanes;
+                busy |= 1 << register.number;
+            }
+        };
+        for operand in step.operands() {
+            read(operand.register, operand.reads());
+            if let Some((register, lane)) = operand.index {
+                read(register, Mask::lane(lane));
+            }
         }
         *dead = below(count) & !busy & !touched;
     }

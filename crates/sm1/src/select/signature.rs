@@ -60,11 +60,11 @@ pub(super) fn find_ports(module: &Module, profile: &Profile) -> Result<Ports> {
 fn port(interface: &Interface, element: &Element, is_read: bool, profile: &Profile) -> Result<Port> {
     use Usage::*;
     let (name, is_input) = (interface.name(element.semantic), element.io == Io::Input);
-    let lower = name.to_ascii_lowercase();
-    let alias =
-        ALIASES.iter().find(|alias| alias.0 == lower).map(|alias| (alias.1, u32::from(alias.2) + element.index));
+    let alias = ALIASES.iter().find(|alias| alias.0.eq_ignore_ascii_case(name));
+    let usage =
+        alias.map(|alias| (alias.1, alias.2)).or_else(|| Some((Usage::from_name(&name.to_ascii_lowercase())?, 0)));
     let semantic =
-        alias.or(Usage::from_name(&lower).map(|usage| (usage, element.index))).filter(|semantic| semantic.1 < 16);
+        usage.map(|(usage, first)| (usage, element.index.saturating_add(first.into()))).filter(|it| it.1 < 16);
 
     let fixed =
         |file, number: u32| Some((Register::new(file, number.min(99) as u16), is_input.then_some(Declaration::PLAIN)));
@@ -122,7 +122,7 @@ fn port(interface: &Interface, element: &Element, is_read: bool, profile: &Profi
 
 /// Numbers the registers that are in use, and gives their declarations.
 pub(super) fn declare(ports: &mut Ports, profile: &Profile) -> Result<Vec<Instruction>> {
-    let (mut inputs, mut outputs, mut declarations) = (0, 0, Vec::new());
+    let (mut inputs, mut outputs, mut declarations) = (0, 0, Vec::with_capacity(ports.len()));
     // Inputs may repeat a semantic, and are then one register.
     let meaning = |port: &Port| (port.register, port.declaration.map(|declaration| declaration.0));
     let twins: Vec<_> =

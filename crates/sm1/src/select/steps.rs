@@ -3,10 +3,10 @@
 
 use dxshade_base::{IndexVec, Mask, Result, Swizzle};
 use dxshade_ir::{ElementId, Module, VariableId};
-use dxshade_machine::{File as Held, Inst, Lanes, Machine, Modifiers, Op, Reading, Source, Traits};
+use dxshade_machine::{File as Held, Fixed, Inst, Lanes, Machine, Modifiers, Op, Reading, Source, Traits};
 
 use super::flow::Flow;
-use super::literals::{Freedom, Literals};
+use super::literals::{Freedom, Literals, Row};
 use super::profile::Profile;
 use super::selection::{BOOLEAN, BY_LOOP_COUNTER, CONSTANT, COUNT, PORT, SAMPLER, as_float};
 use super::signature::Ports;
@@ -30,38 +30,34 @@ pub(super) struct Operand {
 
 impl Operand {
     pub(super) const NONE: Self =
-        Self { register: Register::ADDRESS, index: None, lanes: [None; 4], modifier: Modifier::None };
+        Self { register: Register::ADDRESS, index: None, lanes: Reading::NONE, modifier: Modifier::None };
 
     /// The lanes in `mask`, each in its own position.
     pub(super) fn new(register: Register, mask: Mask) -> Self {
-        Self { register, lanes: [0, 1, 2, 3].map(|lane| mask.has(lane).then_some(lane)), ..Self::NONE }
+        Self { register, lanes: Reading::new(Swizzle::IDENTITY, mask), ..Self::NONE }
     }
 
     pub(super) fn positions(&self) -> Mask {
-        let positions = (0..4).filter(|&position| self.lanes[usize::from(position)].is_some());
-        positions.fold(Mask::NONE, |mask, position| mask | Mask::lane(position))
+        self.lanes.positions()
     }
 
     pub(super) fn reads(&self) -> Mask {
-        self.lanes.iter().flatten().fold(Mask::NONE, |mask, &lane| mask | Mask::lane(lane))
+        self.lanes.reads()
     }
 
     /// The lane at one position, in all.
     pub(super) fn spread(self, position: u8) -> Self {
-        Self { lanes: [self.lanes[usize::from(position)]; 4], ..self }
+        let lanes =
+            self.lanes.get(position).map_or(Reading::NONE, |lane| Reading::new(Swizzle::splat(lane), Mask::ALL));
+        Self { lanes, ..self }
     }
 
     pub(super) fn only(self, mask: Mask) -> Self {
-        let lanes = [0, 1, 2, 3].map(|position| self.lanes[usize::from(position)].filter(|_| mask.has(position)));
-        Self { lanes, ..self }
+        Self { lanes: self.lanes.only(mask), ..self }
     }
 
     pub(super) fn negated(self) -> Self {
         Self { modifier: self.modifier.negated().unwrap_or(self.modifier), ..self }
-    }
-
-    pub(super) fn fits(&self, swizzle: Swizzle) -> bool {
-        (0..4).all(|position| self.lanes[usize::from(position)].is_none_or(|lane| lane == swizzle.lane(position)))
     }
 }
 
@@ -97,15 +93,15 @@ pub(super) fn note_ports(machine: &Machine, ports: &mut Ports) {
         if inst.op() == Op::Other(Opcode::Mov as u8) {
             ports[ElementId(inst.operation.control)].used = Mask::ALL;
         }
-        let read = operands.iter().flat_map(Lanes::sources).map(|source| (source, Mask::lane(source.lane)));
-        for (source, lanes) in
-            read.chain([(inst.destination, inst.lanes)]).filter(|(source, _)| source.file == Held::Fixed)
-        {
-            let register = machine.register(source);
-            if register.file == PORT {
-                ports[ElementId(register.indices[0])].used |= lanes;
+        let mut note = |source: Source, lanes: &dyn Fn() -> Mask| {
+            if source.file == Held::Fixed
+                && let Fixed { file: PORT, indices: [element, ..], .. } = *machine.register(source)
+            {
+                ports[ElementId(element)].used |= lanes();
             }
-        }
+        };
+        note(inst.destination, &|| inst.lanes);
+        operands.iter().for_each(|operand| note(operand.first(), &|| Reading::of(operand).reads()));
     }
 }
 
@@ -126,6 +122,7 @@ impl<'a> Steps<'a> {
         let (literals, flow) = (Literals::new(&module.interface), Flow::new(&module.interface, profile)?);
         let tables = module.variables.iter().map(|_| None).collect();
         let mut steps = Self { module, machine, profile, ports, literals, flow, tables, sincos_constants: None };
+        steps.flow.steps.reserve(machine.instructions().len());
         for (inst, operands) in machine.instructions() {
             steps.add(inst, operands).map_err(|error| error.at_offset(inst.place as usize))?;
         }
@@ -162,7 +159,7 @@ impl<'a> Steps<'a> {
         step.to = Some(to).filter(|_| opcode != Opcode::TexKill);
         step.to.iter_mut().for_each(|to| to.modifiers.set(ResultModifiers::SATURATE, inst.is(Traits::SATURATED)));
         if opcode == Opcode::SinCos && !self.profile.is_model_3() {
-            let rows = SINCOS_CONSTANTS.map(|row| row.map(|value| Some(value.to_bits())));
+            let rows = SINCOS_CONSTANTS.map(|row| Row::full(row.map(f32::to_bits)));
             let first = *self.sincos_constants.get_or_insert_with(|| self.literals.add(&rows));
             step.opcode = Opcode::SinCos2;
             [step.sources[1], step.sources[2]] =
@@ -174,20 +171,25 @@ impl<'a> Steps<'a> {
 
     fn operands(&mut self, all: &[Lanes], freedom: Freedom) -> [Operand; 4] {
         let mut operands = [Operand::NONE; 4];
-        for (operand, lanes) in operands.iter_mut().zip(all).filter(|(_, lanes)| lanes.first().file != Held::Immediate)
-        {
-            let (register, index) = self.register(lanes.first());
-            let modifiers = lanes.first().modifiers;
+        let mut literals = [None; 4];
+        for (position, lanes) in all.iter().enumerate() {
+            let first @ Source { modifiers, .. } = lanes.first();
+            if first.file == Held::Immediate {
+                literals[position] = Some(Row::of(lanes));
+                continue;
+            }
+            let (register, index) = self.register(first);
             let modifier = match (modifiers.contains(Modifiers::NEGATE), modifiers.contains(Modifiers::ABSOLUTE)) {
                 (false, false) => Modifier::None,
                 (true, false) => Modifier::Negate,
                 (false, true) => Modifier::Abs,
                 (true, true) => Modifier::NegateAbs,
             };
-            let lanes = lanes.0.map(|source| source.is_some().then_some(source.lane));
-            *operand = Operand { register, index, lanes, modifier };
+            operands[position] = Operand { register, index, lanes: Reading::of(lanes), modifier };
         }
-        self.literals.place(all, &mut operands, freedom);
+        if literals.iter().any(Option::is_some) {
+            self.literals.place(&literals, &mut operands, freedom);
+        }
         operands
     }
 
@@ -214,7 +216,7 @@ impl<'a> Steps<'a> {
     fn table(&mut self, id: VariableId) -> u16 {
         let table = &self.module.variables[id];
         *self.tables[id].get_or_insert_with(|| {
-            let row = |index| table.entry(index).map(|bits| Some(as_float(table.element.scalar, bits as u32)));
+            let row = |index| Row::full(table.entry(index).map(|bits| as_float(table.element.scalar, bits as u32)));
             self.literals.add(&(0..table.length.min(self.profile.constants + 1)).map(row).collect::<Vec<_>>())
         })
     }

@@ -198,7 +198,8 @@ impl<'a> Bindings<'a> {
         self.entries().zip(names).map(describe).collect()
     }
 
-    /// Constant and texture buffers in the order of the source, then the elements of structured buffers in that of their bindings.
+    /// Constant and texture buffers in the order of the source, then the elements of structured buffers in that of
+    /// their bindings.
     pub(super) fn buffers(&self, names: &[String]) -> Vec<ConstantBuffer> {
         let layouts = self
             .entries()

@@ -81,7 +81,8 @@ impl Context<'_> {
     }
 
     pub(super) fn store_texel(&mut self) -> Lanes {
-        // The view's format has no more channels than the source declares, unless that is bytecode, which declares four.
+        // The view's format has no more channels than the source declares, unless that is bytecode, which declares
+        // four.
         let channels = self.module.resource(self.inst.operand(0)).map_or(4, |resource| resource.channels.clamp(1, 4));
         let operands = [
             Lanes::splat(self.bits(0)[0], Mask::ALL),

@@ -1,6 +1,7 @@
 //! Which branches and loops stay in code for Direct3D 9.
 //!
-//! The choice shows in the constant table, where a uniform that steers one has a `b` or an `i` register, so it is FXC's.
+//! The choice shows in the constant table, where a uniform that steers one has a `b` or an `i` register, so it is
+//! FXC's.
 
 use dxshade_base::d3d::Stage;
 use dxshade_ir::{self as ir, Effect, Inst, MOST_TRIPS, Op, Value};

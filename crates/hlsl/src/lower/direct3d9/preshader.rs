@@ -124,7 +124,8 @@ fn multiply_by_inverses(b: &mut Builder, natures: &IndexVec<Value, Nature>) {
     b.compact();
 }
 
-/// A row that has all these lanes. Only a scalar is added to one that has others, since a pixel shader has few swizzles.
+/// A row that has all these lanes. Only a scalar is added to one that has others, since a pixel shader has few
+/// swizzles.
 fn place(rows: &mut Vec<Vec<Lane>>, lanes: &[Lane]) -> usize {
     let is_scalar = lanes.iter().all(|&lane| lane == lanes[0]);
     let known = rows.iter().position(|row| lanes.iter().all(|lane| row.contains(lane)));

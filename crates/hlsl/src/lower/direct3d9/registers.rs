@@ -14,6 +14,8 @@ use dxshade_container::ctab::RegisterSet;
 use dxshade_ir::options::Register;
 use dxshade_ir::{BOOLEAN_SPACE, Builder, INTEGER_SPACE, Inst, Op, Resource, ResourceId, Trips, Uniform, Value};
 
+use smallvec::SmallVec;
+
 use super::component_at;
 use crate::Settings;
 use crate::diagnostics::{At, Result};
@@ -28,6 +30,9 @@ use crate::types::Scalar;
 /// The most registers that any profile has in one file.
 const MOST_REGISTERS: u32 = 8192;
 
+/// Far more samplers than any profile has.
+const MOST_PAIRS: usize = 256;
+
 /// A variable's run of registers.
 struct Claim<'a> {
     variable: &'a Variable<'a>,
@@ -37,22 +42,27 @@ struct Claim<'a> {
     /// Of a sampler that stands for a pair, where the texture is declared, and the components of both.
     texture: Option<(u32, At, u32)>,
     /// The resources in use, each with its distance from the first register.
-    members: Vec<(ResourceId, u32)>,
-    /// Its entry in the table, less its registers.
-    entry: described::Variable,
+    members: SmallVec<[(ResourceId, u32); 2]>,
+    /// Its entry in the table, less its registers, if it is in use.
+    entry: Option<Box<ConstantBuffer>>,
 }
 
 impl<'a> Claim<'a> {
     fn unused(variable: &'a Variable<'a>, declared: u32) -> Self {
-        Self { variable, declared, used: 0, texture: None, members: Vec::new(), entry: Default::default() }
+        Self { variable, declared, used: 0, texture: None, members: SmallVec::new(), entry: None }
     }
 
     /// Notes that the code reads a register of a uniform with numbers, through resource `id`.
     fn add_use(&mut self, id: ResourceId, register: u32, set: RegisterSet, settings: &Settings) {
         if self.members.is_empty() {
-            (self.members, self.entry) = (vec![(id, 0)], reflect::direct3d9_constant(self.variable, set, settings));
+            self.members.push((id, 0));
+            self.describe(reflect::direct3d9_constant(self.variable, set, settings));
         }
         self.used = self.used.max(register + 1);
+    }
+
+    fn describe(&mut self, entry: described::Variable) {
+        self.entry = Some(Box::new(ConstantBuffer { variables: vec![entry], ..Default::default() }));
     }
 
     fn add_member(&mut self, id: ResourceId, distance: u32) {
@@ -163,12 +173,13 @@ impl<'a> Lowered<'a> {
         let unused = |variable| Claim::unused(variable, count(variable, u32::MAX));
         let mut claims: Vec<Claim> = self.uniforms.holders.iter().map(|&variable| unused(variable)).collect();
 
-        let is_read = |inst: &Inst| matches!(inst.op, Op::Sample | Op::SampleLevel | Op::SampleGradient);
-        let pair = |b: &Builder, inst: &Inst| [0, 1].map(|handle| b[inst.operand(handle)].resource());
         let mut pairs: Vec<[ResourceId; 2]> = Vec::new();
         for pair in b.code().iter().filter(|inst| is_read(inst)).map(|inst| pair(b, inst)) {
             if !pairs.contains(&pair) {
                 pairs.push(pair);
+            }
+            if pairs.len() > MOST_PAIRS {
+                return Err(messages::too_many_samplers(At::NOWHERE));
             }
         }
         let first = b.interface.resources.next_index();
@@ -187,7 +198,7 @@ impl<'a> Lowered<'a> {
                         continue;
                     };
                     claim.add_member(id, count(variable, component));
-                    claim.entry = object(reflect::direct3d9_name(variable), dimension, None, claim.declared);
+                    claim.describe(object(reflect::direct3d9_name(variable), dimension, None, claim.declared));
                 }
                 (
                     Origin::Object { variable: view, component: part, object: viewed },
@@ -206,8 +217,8 @@ impl<'a> Lowered<'a> {
                         };
                         let name = format!("{}+{}", name(variable, component), name(view, whole));
                         let declared = view.ty.innermost().0.object().map_or(1, |_| view.ty.components());
-                        let entry = object(name, dimension, Some(viewed.element.components() as u16), declared);
-                        claims.push(Claim { texture, entry, ..Claim::unused(variable, declared) });
+                        let pair = claims.push_mut(Claim { texture, ..Claim::unused(variable, declared) });
+                        pair.describe(object(name, dimension, Some(viewed.element.components() as u16), declared));
                         claims.len() - 1
                     });
                     claims[position].add_member(id, distance);
@@ -216,19 +227,43 @@ impl<'a> Lowered<'a> {
             }
         }
 
-        b.reopen();
-        b.for_each(is_read, |b, read, mut inst| {
-            let number = pairs.iter().position(|&known| known == pair(b, &inst)).unwrap_or(0);
-            let (old, new) = (
-                inst.operand(1),
-                b.before(read, |b| b.handle(ResourceId(first.0 + number as u32), Value::NONE, false)),
-            );
-            inst.map_operands(|operand| if operand == old { new } else { operand });
-            b.overwrite(read, inst);
-        });
-        b.compact();
+        read_through_pairs(b, &pairs, first);
         Ok(claims)
     }
+}
+
+fn is_read(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Sample | Op::SampleLevel | Op::SampleGradient)
+}
+
+/// The texture and the sampler of a read.
+fn pair(b: &Builder, read: &Inst) -> [ResourceId; 2] {
+    [0, 1].map(|handle| b[read.operand(handle)].resource())
+}
+
+/// Gives each read the sampler of its pair. Those are the resources from `first` on.
+fn read_through_pairs(b: &mut Builder, pairs: &[[ResourceId; 2]], first: ResourceId) {
+    let with_sampler = |sampler| (first.0..).zip(pairs).filter(move |(_, pair)| pair[1] == sampler).map(|(id, _)| id);
+    if pairs.iter().all(|pair| with_sampler(pair[1]).count() == 1) {
+        // Renaming the handles is then enough, and the code stays compacted.
+        return b.for_each(
+            |inst| inst.op == Op::Handle,
+            |b, handle, inst| {
+                if let Some(id) = with_sampler(inst.resource()).next() {
+                    b.overwrite(handle, inst.with_id(id));
+                }
+            },
+        );
+    }
+    b.reopen();
+    b.for_each(is_read, |b, read, mut inst| {
+        let number = pairs.iter().position(|&known| known == pair(b, &inst)).unwrap_or(0);
+        let old = inst.operand(1);
+        let new = b.before(read, |b| b.handle(ResourceId(first.0 + number as u32), Value::NONE, false));
+        inst.map_operands(|operand| if operand == old { new } else { operand });
+        b.overwrite(read, inst);
+    });
+    b.compact();
 }
 
 /// The entry of a sampler, or of a texture with so many channels that is read through one.
@@ -266,11 +301,12 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, kept: &[u32
     });
 
     let mut taken: Vec<Range<u32>> = kept.iter().map(|&register| register..register + 1).collect();
-    let mut in_use = Vec::<Range<u32>>::new();
+    let mut in_use = Vec::<Range<u32>>::with_capacity(claims.len());
+    taken.reserve(claims.len());
     let overlap = |ranges: &[Range<u32>], first: u32, count: u32| {
         ranges.iter().filter(|other| other.start < first + count && first < other.end).map(|other| other.end).max()
     };
-    for claim in claims {
+    for mut claim in claims {
         let Claim { variable, used, .. } = claim;
         let chosen = claim.reservation(set);
         let is_required = match set {
@@ -301,17 +337,13 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, kept: &[u32
         taken.push(first..first + if chosen.is_some() { claim.declared } else { used });
         in_use.extend((used > 0).then_some(first..first + used));
 
-        let mut entry = Some(described::Variable {
-            offset: first * ROW,
-            size: used * ROW,
-            user_packed: chosen.is_some(),
-            ..claim.entry
-        });
+        for entry in claim.entry.iter_mut().flat_map(|layout| &mut layout.variables) {
+            (entry.offset, entry.size, entry.user_packed) = (first * ROW, used * ROW, chosen.is_some());
+        }
         for (id, distance) in claim.members {
             let resource = &mut b.interface_mut().resources[id];
             (resource.register, resource.size) = (first + distance, used * ROW);
-            resource.layout =
-                entry.take().map(|entry| Box::new(ConstantBuffer { variables: vec![entry], ..Default::default() }));
+            resource.layout = claim.entry.take();
         }
     }
     Ok(())

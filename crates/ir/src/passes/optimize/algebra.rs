@@ -1,5 +1,5 @@
-//! FXC's freedoms with floats that are not precise: it takes them for real numbers, so that few can be a NaN or infinite,
-//! zero has no sign, and constants may be gathered.
+//! FXC's freedoms with floats that are not precise: it takes them for real numbers, so that few can be a NaN or
+//! infinite, zero has no sign, and constants may be gathered.
 
 use crate::build::float_value;
 use crate::{Builder, Flags, Inst, Op, Scalar, Value};
@@ -122,7 +122,8 @@ fn product(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
             all_floats(b, constant, |lane| (lane as f32).is_finite()).then(|| real(b, Op::FMul, [inner, constant]))
         }
         () => {
-            // One `mad` then does both. Scaling by a power of two first rounds the same; else it must be a `mad` already.
+            // One `mad` then does both. Scaling by a power of two first rounds the same; else it must be a `mad`
+            // already.
             let [inner, constant] = with_constant(b, x, Op::FAdd)?;
             let is_exact = all_floats(b, y, |lane| lane.to_bits() << 12 == 0);
             (is_exact || with_constant(b, inner, Op::FMul).is_some()).then(|| {

@@ -17,7 +17,9 @@ pub(super) struct Demand(IndexVec<Value, u8>);
 struct Tracer<'a> {
     module: &'a Module,
     demand: IndexVec<Value, u8>,
+    /// One sweep goes backwards, since operands come first. What it has passed when more is asked of it waits here.
     pending: Vec<Value>,
+    swept: Value,
     /// Chains a landing to the exits that lead there, and each store to the next.
     chain: IndexVec<Value, Value>,
     /// The `end` of each region.
@@ -32,6 +34,7 @@ impl Demand {
             module,
             demand: module.code().iter().map(|_| 0).collect(),
             pending: Vec::new(),
+            swept: module.code().next_index(),
             chain: module.code().iter().map(|_| Value::NONE).collect(),
             ends: module.code().iter().map(|_| Value::NONE).collect(),
             arrays: module.variables.iter().map(|_| (Value::NONE, 0)).collect(),
@@ -39,8 +42,13 @@ impl Demand {
         for (value, inst) in module.code().enumerate().rev() {
             tracer.start(value, inst);
         }
-        while let Some(value) = tracer.pending.pop() {
-            tracer.follow(value);
+        for (value, inst) in module.code().enumerate().rev() {
+            tracer.swept = value;
+            let mut next = (tracer.demand[value] != 0 && !inst.is_constant()).then_some(value);
+            while let Some(value) = next {
+                tracer.follow(value);
+                next = tracer.pending.pop();
+            }
         }
         Self(tracer.demand)
     }
@@ -84,7 +92,9 @@ impl Tracer<'_> {
     fn ask(&mut self, value: Value, demand: u8) {
         if demand & !self.demand[value] != 0 {
             self.demand[value] |= demand;
-            self.pending.push(value);
+            if value >= self.swept {
+                self.pending.push(value);
+            }
         }
     }
 

@@ -4,6 +4,8 @@
 //! under a condition that may differ between neighbouring pixels: in a branch the derivative would be undefined.
 //! FXC leaves sampling in its branch all the same, and shaders count on what that saves.
 
+use std::cell::OnceCell;
+
 use dxshade_base::IndexVec;
 
 use crate::passes::rewrite::Rewriter;
@@ -72,16 +74,9 @@ impl Flattener {
     /// `flow` is the hint of a branch that has none.
     pub(super) fn plan(module: &Module, flow: Hint) -> Self {
         let mut chosen: IndexVec<Value, bool> = module.code().iter().map(|_| false).collect();
-        // Whether a value is the same in every invocation.
-        let mut is_uniform = chosen.clone();
-        let mut open = Vec::<Contents>::new();
+        let (mut open, uniformity) = (Vec::<Contents>::new(), OnceCell::new());
+        let is_uniform = |value: Value| uniformity.get_or_init(|| find_uniform_values(module))[value];
         for (value, inst) in module.code().enumerate() {
-            is_uniform[value] = inst.op.info().effect == Effect::Pure
-                && !matches!(
-                    inst.op,
-                    Op::Input | Op::InputAtCentroid | Op::InputAtSample | Op::InputAtOffset | Op::Builtin
-                )
-                && module.uses(inst).all(|operand| is_uniform[operand]);
             let contents = match inst.op {
                 Op::If => {
                     open.push(Contents::default());
@@ -98,7 +93,7 @@ impl Flattener {
                         && module.tested_uniform(branch.operand(0).lane(0)).is_some();
                     let is_too_deep = open.len() >= DIRECT3D9_NESTING;
                     let is_forbidden = is_direct3d9 && (contents.has_derivative && !is_static || is_too_deep);
-                    let needs_neighbours = is_forbidden || contents.has_derivative && !is_uniform[branch.operand(0)];
+                    let needs_neighbours = is_forbidden || contents.has_derivative && !is_uniform(branch.operand(0));
                     contents.is_fixed |= branch.hint() == Hint::Keep && !is_forbidden && !is_static;
                     let is_wanted = match hint {
                         Hint::None => contents.cost <= SHORT && saves_instructions(module, inst.operand(0), value),
@@ -115,12 +110,15 @@ impl Flattener {
         Self { chosen, open: Vec::new() }
     }
 
-    /// Copies an instruction if flattening changes it, and returns the next to be copied.
+    /// Whether an instruction opens a branch that is flattened, or is in one.
+    #[inline]
+    pub(super) fn covers(&self, value: Value) -> bool {
+        !self.open.is_empty() || self.chosen[value]
+    }
+
+    /// Copies such an instruction if flattening changes it, and returns the next to be copied.
     pub(super) fn copy(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Option<Value> {
         let (source, inst) = (rewriter.source, &rewriter.source[value]);
-        if self.open.is_empty() && !self.chosen[value] {
-            return None;
-        }
         match inst.op {
             Op::If => {
                 self.open.push(Flat { marker: value, condition: rewriter.copy_of(inst.operand(0)), in_else: false })
@@ -157,6 +155,20 @@ impl Flattener {
         }
         Some(Value(value.0 + 1))
     }
+}
+
+/// Whether each value is the same in every invocation.
+fn find_uniform_values(module: &Module) -> IndexVec<Value, bool> {
+    let mut is_uniform: IndexVec<Value, bool> = module.code().iter().map(|_| false).collect();
+    for (value, inst) in module.code().enumerate() {
+        is_uniform[value] = inst.op.info().effect == Effect::Pure
+            && !matches!(
+                inst.op,
+                Op::Input | Op::InputAtCentroid | Op::InputAtSample | Op::InputAtOffset | Op::Builtin
+            )
+            && module.uses(inst).all(|operand| is_uniform[operand]);
+    }
+    is_uniform
 }
 
 /// What each side of a branch passes to its phis.

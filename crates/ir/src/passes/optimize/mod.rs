@@ -51,7 +51,9 @@ pub fn optimize(builder: &mut Builder, optimization: Optimization) -> Result<()>
             if !demand.is_needed(value) {
                 let nothing = if inst.ty.bits() == 0 { Value::NONE } else { rewriter.builder.zero(inst.ty) };
                 rewriter.set_copy(value, nothing);
-            } else if let Some(next) = flattener.copy(rewriter, value) {
+            } else if flattener.covers(value)
+                && let Some(next) = flattener.copy(rewriter, value)
+            {
                 value = next;
                 continue;
             } else {

@@ -15,11 +15,13 @@ pub(super) fn peel(
 ) -> Option<Value> {
     let is_mixed = |&operand: &Value| builder[operand].op == Op::Compose && !builder[operand].is_constant();
     let is_lanewise = inst.op.info().yields != Yields::OneLane && builder.ty(inst.operand(0)).lanes == inst.ty.lanes;
-    let mut masks = inst.operands().filter(is_mixed).map(|operand| {
-        let lanes = (0..builder.ty(operand).lanes).filter(|&lane| builder.lane_bits(operand.lane(lane)).is_some());
+    let constant_lanes = |operand: Value| {
+        let lanes =
+            (0..builder.ty(operand).lanes).filter(|&lane| builder[builder[operand].source(lane).value()].is_constant());
         lanes.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane))
-    });
-    let constants = masks.find(|mask| !mask.is_empty()).filter(|_| is_lanewise)?;
+    };
+    let constants =
+        inst.operands().filter(is_mixed).map(constant_lanes).find(|mask| !mask.is_empty()).filter(|_| is_lanewise)?;
 
     let mut lanes = [Lane::UNDEFINED; 4];
     for mask in [Mask::first(inst.ty.lanes) & !constants, constants] {
