@@ -14,6 +14,7 @@ dxshade_base::errors! {
     Limit 9508 too_deep(what: &str, limit: usize) "{what} are nested more than {limit} deep";
     Limit 9509 listing_too_long(limit: usize) "the listing would be longer than {limit} bytes, or a constant contains itself";
     Limit 9510 reflection_too_large(limit: usize) "the types of the buffers spell out to more than {limit} bytes";
+    Limit 9511 too_many_numbers(limit: usize) "the records of the bitcode come to more than {limit} numbers";
 
     Invalid 9530 irreducible(from: u32, to: u32)
         "the control flow is irreducible: block {from} jumps back to block {to}, in a loop that can also be entered elsewhere";

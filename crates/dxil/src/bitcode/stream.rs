@@ -19,6 +19,10 @@ const SET_BLOCK: u32 = 1;
 
 /// A literal takes no bits, so a long abbreviation would make a few bits cost any amount of work.
 const MAX_FIELDS: u64 = 64;
+/// Numbers in all records. The size of the input does not bound the memory that they take: two bits can hold 64.
+const MAX_NUMBERS: usize = 32_000_000;
+/// What a record, a block or an abbreviation counts for by itself.
+const ENTRY_NUMBERS: usize = 8;
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 #[derive(Clone, Copy)]
@@ -125,6 +129,7 @@ impl Bits<'_> {
     fn count(&mut self) -> Result<usize> {
         match self.variable(6) {
             count if count > self.left() => Err(errors::count_too_large("the length of a record", count)),
+            count if count > MAX_NUMBERS as u64 => Err(errors::too_many_numbers(MAX_NUMBERS)),
             count => Ok(count as usize),
         }
     }
@@ -200,6 +205,8 @@ pub(super) struct Stream<'a> {
     origin: usize,
     /// Where the latest entry starts.
     entry: u64,
+    /// Read so far, toward [`MAX_NUMBERS`].
+    numbers: usize,
     buffers: &'a mut Buffers,
 }
 
@@ -208,8 +215,9 @@ impl<'a> Stream<'a> {
     pub(super) fn open(bytes: &'a [u8], origin: usize, buffers: &'a mut Buffers) -> Result<(Self, Block)> {
         buffers.fields.clear();
         buffers.active.clear();
+        buffers.record.length = 0;
         buffers.inherited.iter_mut().for_each(Vec::clear);
-        let mut stream = Self { bits: Bits { bytes, position: 32 }, origin, entry: 0, buffers };
+        let mut stream = Self { bits: Bits { bytes, position: 32 }, origin, entry: 0, numbers: 0, buffers };
         if !bytes.starts_with(b"BC\xc0\xde") || stream.bits.fixed(2) != ENTER_BLOCK {
             return Err(errors::bad_magic("bitcode").at_offset(origin));
         }
@@ -265,6 +273,10 @@ impl<'a> Stream<'a> {
     pub(super) fn next(&mut self, block: Block) -> Result<Entry> {
         loop {
             self.entry = self.bits.position;
+            self.numbers += ENTRY_NUMBERS + std::mem::take(&mut self.buffers.record.length);
+            if self.numbers > MAX_NUMBERS {
+                return Err(errors::too_many_numbers(MAX_NUMBERS));
+            }
             let entry = match self.bits.fixed(block.width) {
                 UNABBREVIATED => Entry::Record(self.plain_record()?),
                 END_BLOCK if self.bits.position.next_multiple_of(32) != block.end => return Err(errors::cut_short()),
@@ -281,6 +293,7 @@ impl<'a> Stream<'a> {
                 },
                 DEFINE_ABBREVIATION => {
                     let abbreviation = self.abbreviation()?;
+                    self.numbers += abbreviation.len();
                     self.buffers.active.push(abbreviation);
                     continue;
                 }
@@ -409,5 +422,38 @@ impl Record<'_> {
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A block of records that take three bits each, and have a code and 63 operands.
+    fn dense_block(records: usize) -> Vec<u8> {
+        let pack = |fields: &[(u64, u8)]| -> Vec<u8> {
+            let mut bits: Vec<_> =
+                fields.iter().flat_map(|&(value, width)| (0..width).map(move |bit| (value >> bit & 1) as u8)).collect();
+            bits.resize(bits.len().next_multiple_of(32), 0);
+            bits.chunks(8).map(|byte| byte.iter().rev().fold(0, |byte, bit| byte << 1 | bit)).collect()
+        };
+        // 64 in pieces of five bits, and as many literals.
+        let abbreviation = [&[(DEFINE_ABBREVIATION, 3), (16, 5), (4, 5)][..], &[(1, 9); 64]].concat();
+        let body = pack(&[abbreviation, vec![(4, 3); records], vec![(END_BLOCK, 3)]].concat());
+        let header = pack(&[(ENTER_BLOCK, 2), (8, 8), (3, 4)]);
+        [b"BC\xc0\xde", &header[..], &(body.len() as u32 / 4).to_le_bytes(), &body].concat()
+    }
+
+    #[test]
+    fn records_are_counted_by_their_numbers_and_not_their_bits() {
+        let read = |records| {
+            let (bytes, mut buffers) = (dense_block(records), Buffers::default());
+            let (mut stream, block) = Stream::open(&bytes, 0, &mut buffers)?;
+            while stream.next_record(block)?.is_some() {}
+            Result::Ok(())
+        };
+        let most = MAX_NUMBERS / (ENTRY_NUMBERS + 63);
+        assert_eq!(read(most - 2), Ok(()));
+        assert_eq!(read(most + 1), Err(errors::too_many_numbers(MAX_NUMBERS)));
     }
 }

@@ -78,3 +78,53 @@ fn what_would_never_end_is_refused_at_its_place() {
         assert_eq!(error.place().unwrap().to_string(), place, "{error}");
     }
 }
+
+/// A shader of any size, the size at which it meets a limit, and the code of the error beyond.
+type Size = (fn(usize) -> String, usize, &'static str);
+
+/// Tries each at `most` less and more a share of one in `margin`.
+fn assert_limits(sizes: &[Size], margin: usize) {
+    for &(shader, most, code) in sizes {
+        assert_eq!(on_small_stack(shader(most - most / margin)), Ok(()), "below {code}");
+        let error = on_small_stack(shader(most + most / margin + 1)).unwrap_err();
+        assert_eq!((error.kind(), &*error.code().to_string()), (ErrorKind::Limit, code), "{error}");
+    }
+}
+
+fn numbered(count: usize, text: fn(usize) -> String) -> String {
+    (0..count).map(text).collect()
+}
+
+#[test]
+fn counts_work_up_to_their_limits() {
+    let sizes: [Size; 4] = [
+        (|n| pixel_shader(&"#include \"empty.h\"\n".repeat(n), ""), 20_000, "E7003"),
+        (|n| pixel_shader(&format!("#define M({}p)", numbered(n - 1, |n| format!("p{n},"))), ""), 255, "E7008"),
+        (|n| pixel_shader(&format!("typedef float4 T[1024][{n}];"), ""), 1024, "E7021"),
+        (|n| pixel_shader(&format!("static float x{};", "[1]".repeat(n)), ""), 64, "E7021"),
+    ];
+    assert_limits(&sizes, usize::MAX);
+}
+
+#[test]
+fn sizes_work_nearly_up_to_their_limits() {
+    if std::env::var_os("DXSHADE_LARGE").is_none() {
+        return;
+    }
+    const TABLE: &str = "static const int c[1000] = (int[1000]) 1;";
+    let sizes: [Size; 8] = [
+        (|n| pixel_shader("", &" ".repeat(n)), 256 << 20, "E6001"),
+        (|n| pixel_shader("", &";".repeat(n)), 2_500_000, "E7005"),
+        (|n| pixel_shader(&numbered(n, |n| format!("#undef n{n}\n")), ""), 2_500_000 / 3, "E7005"),
+        (|n| pixel_shader(&format!("#pragma warning(disable: {})", "1 ".repeat(n)), ""), 2_500_000, "E7005"),
+        (|n| pixel_shader(&format!("#define P(x) x##x\n#if P({})\n#endif", "a".repeat(n)), ""), 32 << 20, "E7006"),
+        (|n| pixel_shader("", &format!("float x[1000] = (float[1000]) a.x; {}", "x = x;".repeat(n))), 8000, "E7030"),
+        (
+            |n| pixel_shader(&(TABLE.to_owned() + &numbered(n, |n| format!("typedef int T{n}[c[0]];"))), ""),
+            8000,
+            "E7030",
+        ),
+        (|n| pixel_shader("", &format!("[unroll({n})] for (int k = 0; k < {n}; k++) a = atan(a)")), 41_000, "E8002"),
+    ];
+    assert_limits(&sizes, 16);
+}

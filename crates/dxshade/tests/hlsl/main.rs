@@ -10,12 +10,13 @@ use std::io;
 use dxshade::hlsl::{Hlsl, IncludeRequest, IncludedFile, Includes};
 use dxshade::{Compiler, ErrorKind, ListingOptions, Options, Target};
 
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 6] = [
     ("open_comment.h", "#include \"open_call.h\"/*"),
     ("open_call.h", "JOIN(pa"),
     ("once.h", "#pragma once\nstatic float once = 1;"),
     ("broken.h", "#define USE(x) x + missing\n\nfloat wrong = nothing;"),
     ("cycle.h", "#include \"cycle.h\""),
+    ("empty.h", ""),
 ];
 
 fn options(profile: &str) -> Options {
