@@ -8,7 +8,7 @@ dxshade_base::errors! {
         "after {step}, `{instruction}` breaks a rule of the intermediate code: {rule}";
 
     Invalid 4100 no_binding(resource: &dyn Display) "no binding is given for {resource}";
-    Invalid 4102 bad_option(entry: std::fmt::Arguments<'_>, why: &str) "`{entry}` {why}";
+    Invalid 4102 bad_option(entry: &dyn Display, why: &str) "`{entry}` {why}";
     Invalid 4104 no_such_output(position: usize, semantic: &str, index: u32, stream: u32)
         "`linking.stream_output.entries[{position}]` names `{semantic}{index}`, which is no output of stream {stream}";
     Invalid 4103 misplaced_parameter(offset: u32)

@@ -88,6 +88,13 @@ impl Interface {
         element.index == index && self.name(element.semantic).eq_ignore_ascii_case(semantic)
     }
 
+    /// The first output of a stream with a semantic.
+    pub(crate) fn find_output(&self, semantic: &str, index: u32, stream: u32) -> Option<ElementId> {
+        let is_named =
+            |output: &Element| u32::from(output.stream) == stream && self.has_semantic(output, semantic, index);
+        self.signature(Io::Output).find(|(_, output)| is_named(output)).map(|(id, _)| id)
+    }
+
     /// How many vertices an element has, if it has one for each.
     pub fn vertices(&self, io: Io) -> Option<u32> {
         match (self.stage, io) {

@@ -21,8 +21,8 @@ pub struct Encoder {
 impl Encoder {
     pub fn new(version: Version) -> Self {
         let mut tokens = Vec::with_capacity(1024);
-tokens.push(version.token());
-Self { version, tokens }
+        tokens.push(version.token());
+        Self { version, tokens }
     }
 
     /// Appends a comment block, such as a constant table, padded to whole tokens as FXC pads it.

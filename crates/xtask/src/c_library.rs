@@ -31,7 +31,7 @@ pub(crate) fn test(Arguments { prefix, valgrind }: &Arguments) -> Result<()> {
     }
     let prefix = match prefix {
         Some(prefix) => prefix.canonicalize()?,
-        None => dist::dist(&dist::Arguments { profile: "dev".into(), libraries_only: false })?,
+        None => dist::dist(&dist::Arguments { profile: "dev".into(), libraries_only: false, dynamic_command: false })?,
     };
     let folder = crate::test::build_folder()?.join("c-library");
     if folder.exists() {

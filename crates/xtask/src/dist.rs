@@ -33,23 +33,36 @@ pub(crate) struct Arguments {
     /// Leave out the command
     #[arg(long)]
     pub(crate) libraries_only: bool,
+    /// Link the command with the shared C runtime, which takes it half as long again to start
+    #[arg(long)]
+    pub(crate) dynamic_command: bool,
 }
 
 /// Gives the prefix.
-pub(crate) fn dist(Arguments { profile, libraries_only }: &Arguments) -> Result<PathBuf> {
+pub(crate) fn dist(Arguments { profile, libraries_only, dynamic_command }: &Arguments) -> Result<PathBuf> {
     ensure!(cfg!(target_os = "linux"), "the C libraries are linked only on Linux");
     let is_debug = profile == "dev";
     let built = crate::test::build_folder()?.with_file_name(if is_debug { "debug" } else { profile });
     let prefix = if is_debug { built.join("dist") } else { built.with_file_name("dist") };
 
     // Apart, so that the libraries get none of the command's features. The tests have built the workspace already.
-    let builds: &[&str] = match (libraries_only, is_debug) {
-        (true, _) => &["--package=dxshade-capi"],
-        (false, true) => &["--workspace"],
-        (false, false) => &["--package=dxshade-capi", "--package=dxshade-cli"],
+    let cargo = |subcommand: &str, arguments: &[&str]| {
+        run(Command::new(env!("CARGO"))
+            .current_dir(CAPI)
+            .args([subcommand, "--quiet", "--profile", profile])
+            .args(arguments))
     };
-    for packages in builds {
-        run(Command::new(env!("CARGO")).current_dir(CAPI).args(["build", "--quiet", "--profile", profile, packages]))?;
+    if is_debug && !libraries_only {
+        cargo("build", &["--workspace"])?;
+    } else {
+        cargo("build", &["--package=dxshade-capi"])?;
+        if !libraries_only {
+            let runtime = if *dynamic_command { "-crt-static" } else { "+crt-static" };
+            cargo(
+                "rustc",
+                &["--package=dxshade-cli", "--", &format!("-Ctarget-feature={runtime}"), "-Cstrip=symbols"],
+            )?;
+        }
     }
     if prefix.exists() {
         fs::remove_dir_all(&prefix)?;

@@ -61,7 +61,7 @@ impl Reader<'_> {
     fn value_list(&mut self, numbers: impl IntoIterator<Item = u64>) -> Span {
         let start = self.module.words.len();
         for number in numbers {
-            let value = self.value(number);
+            let value = self.scope.value(number);
             self.module.words.push(value.0);
         }
         Span::since(start, self.module.words.len())

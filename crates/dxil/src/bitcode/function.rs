@@ -4,7 +4,7 @@
 use dxshade_base::{Order, Result};
 
 use super::stream::{Block, Entry, Record, Stream};
-use super::{Detail, Instruction, Kind, Operation, Reader, Span, Type, TypeId, ValueId, block};
+use super::{Detail, Instruction, Kind, Module, Operation, Reader, Span, Type, TypeId, ValueId, block};
 use crate::errors;
 
 mod code {
@@ -239,7 +239,7 @@ impl Decoder<'_, '_> {
 
     #[inline]
     fn push_value(&mut self, number: u64) -> ValueId {
-        let value = self.reader.value(number);
+        let value = self.reader.scope.value(number);
         self.reader.module.words.push(value.0);
         value
     }
@@ -288,14 +288,15 @@ impl Decoder<'_, '_> {
         let Type::Function { result, parameters } = signature else {
             return Err(errors::malformed("what is called is no function"));
         };
-        for parameter in parameters.range() {
-            let module = &mut *self.reader.module;
-            if matches!(module.types[TypeId(module.words[parameter])], Type::Metadata) {
-                let node = self.reader.next_number().wrapping_sub(record.next()? as u32);
-                self.reader.module.words.push(node);
-            } else {
-                self.value(record)?;
-            }
+        let arguments = record.0.get(..parameters.range().len()).ok_or_else(errors::short_record)?;
+        let next = self.reader.next_number();
+        let Reader { module: Module { words, types, .. }, scope, .. } = &mut *self.reader;
+        let first = words.len();
+        words.extend_from_within(parameters.range());
+        for (word, &distance) in words[first..].iter_mut().zip(arguments) {
+            let number = next.wrapping_sub(distance as u32);
+            let is_node = matches!(types[TypeId(*word)], Type::Metadata);
+            *word = if is_node { number } else { scope.value(number.into()).0 };
         }
         Ok(Some(result).filter(|&result| !matches!(self.reader.module.types[result], Type::Void)))
     }

@@ -96,7 +96,7 @@ impl Reader<'_> {
             Type::Pointer { to, space } => (to, space),
             _ => return Err(errors::malformed("a global variable is not a pointer")),
         };
-        let initializer = record.next()?.checked_sub(1).map(|number| self.value(number));
+        let initializer = record.next()?.checked_sub(1).map(|number| self.scope.value(number));
         let [linkage, alignment, _section, _visibility, _thread_local, unnamed] =
             std::array::from_fn(|_| record.next_or_zero() as u8);
         let pointer = self.module.add_type(Type::Pointer { to: ty, space })?;
@@ -171,7 +171,7 @@ impl Reader<'_> {
             let (number, name) = (record.next()?, self.module.add_text(record.0));
             match code {
                 code::VALUE_NAME => {
-                    let value = self.value(number);
+                    let value = self.scope.value(number);
                     self.module.value_names.push((value, name));
                 }
                 code::BLOCK_NAME => self.module.block_names.push((first_block.saturating_add(number as u32), name)),

@@ -120,7 +120,7 @@ impl Reader<'_> {
             let (module, mut record) = (&mut *self.module, stream.record());
             let node = match code {
                 code::TEXT => Node::Text(module.add_text(record.0)),
-                code::VALUE => Node::Value(self.value([record.next()?, record.next()?][1])),
+                code::VALUE => Node::Value(self.scope.value([record.next()?, record.next()?][1])),
                 code::TUPLE | code::DISTINCT_TUPLE => {
                     let items = Span::of(&mut module.words, record.0.iter().map(|&item| item as u32));
                     Node::Tuple { items, is_distinct: code == code::DISTINCT_TUPLE }

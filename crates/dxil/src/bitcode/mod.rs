@@ -3,6 +3,7 @@
 //! Values of all functions share one numbering, and every list is a [`Span`] of a pool. Once a module is read, each
 //! index in it is in range, so its users need not check; whether the types agree is left to them.
 
+mod bits;
 mod constants;
 mod function;
 mod globals;
@@ -215,6 +216,16 @@ struct Scope {
     needed: u64,
 }
 
+impl Scope {
+    /// The value with this number, which may be defined later.
+    #[inline]
+    fn value(&mut self, number: u64) -> ValueId {
+        let index = if number < self.first_local.into() { number } else { number.saturating_add(self.shift.into()) };
+        self.needed = index.saturating_add(1).max(self.needed);
+        ValueId(index as u32)
+    }
+}
+
 struct Reader<'a> {
     module: &'a mut Module,
     detail: Detail,
@@ -259,15 +270,6 @@ impl Reader<'_> {
         }
         self.check_values()?;
         self.finish_metadata(stream)
-    }
-
-    /// The value with this number, which may be defined later.
-    #[inline]
-    fn value(&mut self, number: u64) -> ValueId {
-        let Scope { first_local, shift, needed } = &mut self.scope;
-        let index = if number < u64::from(*first_local) { number } else { number.saturating_add((*shift).into()) };
-        *needed = index.saturating_add(1).max(*needed);
-        ValueId(index as u32)
     }
 
     /// The number that records give the next value.

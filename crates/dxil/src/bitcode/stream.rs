@@ -1,154 +1,37 @@
-//! LLVM's bitstream: nested blocks of records, each a code and a list of numbers, packed without regard to bytes.
+//! LLVM's bitstream: nested blocks of records, each a code and a list of numbers.
 //!
-//! Most of the time of reading a module is spent here. Each field is cut from one unaligned load, so there is no
-//! buffer to refill, and past the end it reads as zeros, so the end is checked once for each record.
+//! Most of the time of reading a module is spent here.
 
 use std::ops::Range;
 
 use dxshade_base::{Result, ResultExt};
 
+use super::bits::{Bits, Field};
 use crate::errors;
 
 const END_BLOCK: u64 = 0;
 const ENTER_BLOCK: u64 = 1;
 const DEFINE_ABBREVIATION: u64 = 2;
 const UNABBREVIATED: u64 = 3;
+const FIRST_ABBREVIATION: u64 = 4;
 
 const BLOCK_INFO: u32 = 0;
 const SET_BLOCK: u32 = 1;
 
 /// A literal takes no bits, so a long abbreviation would make a few bits cost any amount of work.
-const MAX_FIELDS: u64 = 64;
+const MAX_FIELDS: u32 = 64;
 /// Numbers in all records. The size of the input does not bound the memory that they take: two bits can hold 64.
-const MAX_NUMBERS: usize = 32_000_000;
+pub(super) const MAX_NUMBERS: usize = 32_000_000;
 /// What a record, a block or an abbreviation counts for by itself.
 const ENTRY_NUMBERS: usize = 8;
-const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
-#[derive(Clone, Copy)]
-struct Bits<'a> {
-    bytes: &'a [u8],
-    position: u64,
-}
-
-impl Bits<'_> {
-    /// At least the next 57 bits.
-    #[inline(always)]
-    fn peek(&self) -> u64 {
-        let rest = self.bytes.get((self.position / 8) as usize..).unwrap_or_default();
-        let word = rest.first_chunk().map_or_else(|| last_bytes(rest), |&bytes| u64::from_le_bytes(bytes));
-        word >> (self.position % 8)
-    }
-
-    /// `width` is at most 32, as in the next.
-    #[inline(always)]
-    fn fixed(&mut self, width: u8) -> u64 {
-        let value = self.peek() & ((1 << width) - 1);
-        self.position += u64::from(width);
-        value
-    }
-
-    /// A number in pieces, each with a top bit that says whether another follows.
-    #[inline(always)]
-    fn variable(&mut self, width: u8) -> u64 {
-        let more = 1 << (width - 1);
-        let (mut piece, mut value, mut shift) = (self.fixed(width), 0, 0);
-        while piece & more != 0 {
-            value |= (piece ^ more).wrapping_shl(shift);
-            (piece, shift) = (self.fixed(width), shift.wrapping_add(u32::from(width) - 1));
-        }
-        value | piece.wrapping_shl(shift)
-    }
-
-    /// As many numbers in pieces of six bits as there is room for. Nearly all have one piece or two, in no order that a
-    /// branch could predict. Four of those fit one load.
-    #[inline(always)]
-    fn fill_variable(&mut self, numbers: &mut [u64]) {
-        const HAS_THIRD_PIECE: u64 = 1 << 5 | 1 << 11;
-        for numbers in numbers.chunks_mut(4) {
-            let mut word = self.peek();
-            for number in numbers {
-                if word & HAS_THIRD_PIECE == HAS_THIRD_PIECE {
-                    *number = self.variable(6);
-                    word = self.peek();
-                    continue;
-                }
-                let second = (word >> 5 & 1).wrapping_neg();
-                *number = word & 0x1f | word >> 1 & 0x3e0 & second;
-                let width = 6 + (6 & second);
-                (word, self.position) = (word >> width, self.position + width);
-            }
-        }
-    }
-
-    /// Likewise with numbers of one width, of eight bits at most.
-    #[inline(always)]
-    fn fill_characters(&mut self, width: u8, characters: &mut [u64]) {
-        for characters in characters.chunks_mut(7) {
-            let mut word = self.peek();
-            self.position += u64::from(width) * characters.len() as u64;
-            for character in characters {
-                (*character, word) = (word & ((1 << width) - 1), word >> width);
-            }
-        }
-    }
-
-    fn fill(&mut self, field: Field, items: &mut [u64]) {
-        match field {
-            Field::Variable(6) => self.fill_variable(items),
-            Field::Fixed(width @ ..=8) => self.fill_characters(width, items),
-            Field::Char6 => {
-                self.fill_characters(6, items);
-                items.iter_mut().for_each(|item| *item = CHAR6[*item as usize % 64].into());
-            }
-            _ => items.fill_with(|| self.scalar(field)),
-        }
-    }
-
-    #[inline(always)]
-    fn scalar(&mut self, field: Field) -> u64 {
-        match field {
-            Field::Literal(value) => value,
-            Field::Fixed(width) => self.fixed(width),
-            Field::Variable(width) => self.variable(width),
-            Field::Char6 | Field::Array => CHAR6[self.fixed(6) as usize].into(),
-        }
-    }
-
-    fn align(&mut self) {
-        self.position = self.position.next_multiple_of(32);
-    }
-
-    #[inline]
-    fn left(&self) -> u64 {
-        (self.bytes.len() as u64 * 8).saturating_sub(self.position)
-    }
-
-    /// The length of a list whose items take a bit or more each.
-    #[inline]
-    fn count(&mut self) -> Result<usize> {
-        match self.variable(6) {
-            count if count > self.left() => Err(errors::count_too_large("the length of a record", count)),
-            count if count > MAX_NUMBERS as u64 => Err(errors::too_many_numbers(MAX_NUMBERS)),
-            count => Ok(count as usize),
-        }
-    }
-}
-
-#[cold]
-fn last_bytes(rest: &[u8]) -> u64 {
-    rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
-}
-
-/// How an abbreviation stores one operand.
-#[derive(Clone, Copy, PartialEq)]
-enum Field {
-    Literal(u64),
-    Fixed(u8),
-    Variable(u8),
-    Char6,
-    /// All further operands, each stored as the field after this one says.
-    Array,
+#[derive(Clone)]
+struct Abbreviation {
+    code: Field,
+    /// In the buffer of fields.
+    operands: Range<usize>,
+    /// How the items of the array are stored, if one follows.
+    item: Option<Field>,
 }
 
 /// The buffers that reading needs, to be reused.
@@ -156,9 +39,9 @@ enum Field {
 pub(super) struct Buffers {
     fields: Vec<Field>,
     /// Abbreviations for every block of a kind, in the order of their definition.
-    inherited: [Vec<Range<usize>>; 32],
+    inherited: [Vec<Abbreviation>; 32],
     /// The abbreviations of all open blocks.
-    active: Vec<Range<usize>>,
+    active: Vec<Abbreviation>,
     record: Operands,
 }
 
@@ -215,9 +98,8 @@ impl<'a> Stream<'a> {
     pub(super) fn open(bytes: &'a [u8], origin: usize, buffers: &'a mut Buffers) -> Result<(Self, Block)> {
         buffers.fields.clear();
         buffers.active.clear();
-        buffers.record.length = 0;
         buffers.inherited.iter_mut().for_each(Vec::clear);
-        let mut stream = Self { bits: Bits { bytes, position: 32 }, origin, entry: 0, numbers: 0, buffers };
+        let mut stream = Self { bits: Bits::new(bytes, 32), origin, entry: 0, numbers: 0, buffers };
         if !bytes.starts_with(b"BC\xc0\xde") || stream.bits.fixed(2) != ENTER_BLOCK {
             return Err(errors::bad_magic("bitcode").at_offset(origin));
         }
@@ -248,18 +130,18 @@ impl<'a> Stream<'a> {
         let Buffers { inherited, active, .. } = self.buffers;
         let first_abbreviation = active.len();
         active.extend(inherited.get(block.id as usize).into_iter().flatten().cloned());
-        self.bits.position = block.start;
+        self.bits.go_to(block.start);
         Block { first_abbreviation, ..block }
     }
 
     /// Goes to the end of a block, whether or not it was entered.
     pub(super) fn skip(&mut self, block: Block) {
         self.buffers.active.truncate(block.first_abbreviation);
-        self.bits.position = block.end;
+        self.bits.go_to(block.end);
     }
 
     /// The next record of a block, past any blocks inside it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn next_record(&mut self, block: Block) -> Result<Option<u32>> {
         loop {
             match self.next(block)? {
@@ -270,37 +152,60 @@ impl<'a> Stream<'a> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn next(&mut self, block: Block) -> Result<Entry> {
         loop {
-            self.entry = self.bits.position;
-            self.numbers += ENTRY_NUMBERS + std::mem::take(&mut self.buffers.record.length);
-            if self.numbers > MAX_NUMBERS {
-                return Err(errors::too_many_numbers(MAX_NUMBERS));
-            }
-            let entry = match self.bits.fixed(block.width) {
-                UNABBREVIATED => Entry::Record(self.plain_record()?),
-                END_BLOCK if self.bits.position.next_multiple_of(32) != block.end => return Err(errors::cut_short()),
-                END_BLOCK => {
-                    self.skip(block);
-                    Entry::End
-                }
-                ENTER_BLOCK => match self.block_header()? {
-                    inner if inner.id == BLOCK_INFO => {
-                        self.block_info(inner)?;
-                        continue;
+            // A copy can stay in the processor's registers.
+            let mut bits = self.bits;
+            self.entry = bits.position();
+            bits.go_to(self.entry);
+            let number = bits.fixed(block.width);
+            let code = match number {
+                UNABBREVIATED => self.buffers.plain_record(&mut bits)?,
+                FIRST_ABBREVIATION.. => self.buffers.abbreviated_record(&mut bits, block.first_abbreviation, number)?,
+                _ => {
+                    self.bits = bits;
+                    match self.structure(block, number)? {
+                        Some(entry) => return Ok(entry),
+                        None => continue,
                     }
-                    inner => Entry::Block(inner),
-                },
-                DEFINE_ABBREVIATION => {
-                    let abbreviation = self.abbreviation()?;
-                    self.numbers += abbreviation.len();
-                    self.buffers.active.push(abbreviation);
-                    continue;
                 }
-                number => Entry::Record(self.abbreviated_record(block, number)?),
             };
-            return if self.bits.position > block.end { Err(errors::cut_short()) } else { Ok(entry) };
+            self.bits = bits;
+            return self.check_entry(block, self.buffers.record.length).map(|()| Entry::Record(code));
         }
+    }
+
+    /// Reads what is no record. Abbreviations give no entry.
+    #[inline(never)]
+    fn structure(&mut self, block: Block, number: u64) -> Result<Option<Entry>> {
+        let entry = match number {
+            END_BLOCK if self.bits.position().next_multiple_of(32) != block.end => return Err(errors::cut_short()),
+            END_BLOCK => {
+                self.skip(block);
+                Some(Entry::End)
+            }
+            ENTER_BLOCK => match self.block_header()? {
+                inner if inner.id == BLOCK_INFO => self.block_info(inner).map(|()| None)?,
+                inner => Some(Entry::Block(inner)),
+            },
+            _ => {
+                let abbreviation = self.abbreviation()?;
+                self.numbers += abbreviation.operands.len();
+                self.buffers.active.push(abbreviation);
+                None
+            }
+        };
+        self.check_entry(block, 0).map(|()| entry)
+    }
+
+    #[inline(always)]
+    fn check_entry(&mut self, block: Block, numbers: usize) -> Result<()> {
+        self.numbers += ENTRY_NUMBERS + numbers;
+        if self.numbers > MAX_NUMBERS {
+            return Err(errors::too_many_numbers(MAX_NUMBERS));
+        }
+        if self.bits.position() > block.end { Err(errors::cut_short()) } else { Ok(()) }
     }
 
     fn block_header(&mut self) -> Result<Block> {
@@ -311,16 +216,16 @@ impl<'a> Stream<'a> {
             return Err(errors::count_too_large("the number of words in a block", words));
         }
         let (width, start) =
-            (errors::in_range("the width of a block's codes", width, 2, 32)? as u8, self.bits.position);
+            (errors::in_range("the width of a block's codes", width, 2, 32)? as u8, self.bits.position());
         Ok(Block { id, width, start, end: start + words * 32, first_abbreviation: usize::MAX })
     }
 
     fn block_info(&mut self, block: Block) -> Result<()> {
         let mut subject = 0;
         loop {
-            self.entry = self.bits.position;
+            self.entry = self.bits.position();
             match self.bits.fixed(block.width) {
-                END_BLOCK if self.bits.position > block.end => return Err(errors::cut_short()),
+                END_BLOCK if self.bits.position() > block.end => return Err(errors::cut_short()),
                 END_BLOCK => break,
                 DEFINE_ABBREVIATION => {
                     let abbreviation = self.abbreviation()?;
@@ -329,7 +234,9 @@ impl<'a> Stream<'a> {
                         _ => return Err(errors::malformed("there are abbreviations that no block can use")),
                     }
                 }
-                UNABBREVIATED if self.plain_record()? == SET_BLOCK => subject = self.record().next()? as usize,
+                UNABBREVIATED if self.buffers.plain_record(&mut self.bits)? == SET_BLOCK => {
+                    subject = self.record().next()? as usize
+                }
                 UNABBREVIATED => {}
                 _ => return Err(errors::malformed("the block of abbreviations holds something else")),
             }
@@ -338,57 +245,52 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    fn abbreviation(&mut self) -> Result<Range<usize>> {
+    fn abbreviation(&mut self) -> Result<Abbreviation> {
         let (bits, fields) = (&mut self.bits, &mut self.buffers.fields);
-        let start = fields.len();
-        for _ in 0..errors::in_range("the length of an abbreviation", bits.variable(5), 1, MAX_FIELDS as u32)? {
-            fields.push(match if bits.fixed(1) == 1 { None } else { Some(bits.fixed(3)) } {
-                None => Field::Literal(bits.variable(8)),
-                Some(encoding @ (1 | 2)) => match (encoding, bits.variable(5)) {
-                    (_, 0) => Field::Literal(0),
-                    (1, width @ ..=32) => Field::Fixed(width as u8),
-                    (2, width @ 2..=32) => Field::Variable(width as u8),
-                    _ => return Err(errors::malformed("a field of an abbreviation has an impossible width")),
-                },
-                Some(3) => Field::Array,
-                Some(4) => Field::Char6,
-                Some(_) => return Err(errors::malformed("an abbreviation has a field that DXIL does not use")),
-            });
+        let misplaced = || errors::malformed("an array is not the last field of its abbreviation");
+        let count = errors::in_range("the length of an abbreviation", bits.variable(5), 1, MAX_FIELDS)?;
+        let code = bits.field()?.ok_or_else(misplaced)?;
+        let (start, mut item) = (fields.len(), None);
+        for position in 1..count {
+            let Some(field) = bits.field()? else {
+                let last = bits.field()?.filter(|last| position + 2 == count && !matches!(last, Field::Literal(_)));
+                item = Some(last.ok_or_else(misplaced)?);
+                break;
+            };
+            fields.push(field);
         }
-        let new = &fields[start..];
-        match new.iter().position(|&field| field == Field::Array).map(|array| &new[array + 1..]) {
-            None | Some([Field::Fixed(_) | Field::Variable(_) | Field::Char6]) if new[0] != Field::Array => {
-                Ok(start..fields.len())
-            }
-            _ => Err(errors::malformed("an array is not the last field of its abbreviation")),
-        }
+        Ok(Abbreviation { code, operands: start..fields.len(), item })
     }
+}
 
-    #[inline]
-    fn plain_record(&mut self) -> Result<u32> {
-        let mut bits = self.bits;
-        let (code, count) = (bits.variable(6), bits.count()?);
-        bits.fill_variable(self.buffers.record.resized(count));
-        self.bits = bits;
+impl Buffers {
+    /// Gives the record's code, as does the next.
+    #[inline(always)]
+    fn plain_record(&mut self, bits: &mut Bits<'_>) -> Result<u32> {
+        let (code, count) = (bits.variable_6(), bits.list_length()?);
+        bits.fill(Field::Variable(6), self.record.resized(count));
         Ok(code as u32)
     }
 
-    #[inline]
-    fn abbreviated_record(&mut self, block: Block, number: u64) -> Result<u32> {
-        let (mut bits, Buffers { fields, active, record, .. }) = (self.bits, &mut *self.buffers);
-        let known = active.get(block.first_abbreviation..).and_then(|own| own.get(number as usize - 4));
-        let fields = &fields[known.ok_or_else(|| errors::undefined("abbreviation", number))?.clone()];
-        let code = bits.scalar(fields[0]);
-        let (scalars, item) = match &fields[1..] {
-            [scalars @ .., Field::Array, item] => (scalars, Some(*item)),
-            scalars => (scalars, None),
-        };
-        record.resized(scalars.len()).iter_mut().zip(scalars).for_each(|(number, &field)| *number = bits.scalar(field));
-        if let Some(item) = item {
-            let count = bits.count()?;
-            bits.fill(item, &mut record.resized(scalars.len() + count)[scalars.len()..]);
+    #[inline(always)]
+    fn abbreviated_record(&mut self, bits: &mut Bits<'_>, first_abbreviation: usize, number: u64) -> Result<u32> {
+        let known =
+            self.active.get(first_abbreviation..).and_then(|own| own.get((number - FIRST_ABBREVIATION) as usize));
+        let Abbreviation { code, operands, item } = known.ok_or_else(|| errors::undefined("abbreviation", number))?;
+        let (code, scalars) = (bits.scalar(*code), &self.fields[operands.clone()]);
+        for (number, &field) in self.record.resized(scalars.len()).iter_mut().zip(scalars) {
+            *number = bits.scalar(field);
         }
-        self.bits = bits;
+        if let Some(item) = *item {
+            let count = bits.list_length()?;
+            let items = &mut self.record.resized(scalars.len() + count)[scalars.len()..];
+            // Each arm gets a loop of its own, without the choice of the field in it.
+            match item {
+                Field::Variable(6) => bits.fill(Field::Variable(6), items),
+                Field::Fixed(width) => bits.fill(Field::Fixed(width), items),
+                _ => bits.fill(item, items),
+            }
+        }
         Ok(code as u32)
     }
 }

@@ -123,14 +123,12 @@ impl Lift<'_> {
     }
 
     pub(super) fn atomic(&mut self, call: &Call<'_>) -> Result<Value> {
-        // DXIL numbers the operations as the IR does.
-        let (op, first) = match call.opcode {
-            Opcode::AtomicCompareExchange => (AtomicOp::CompareExchange, 2),
-            _ => (
-                AtomicOp::ALL
-                    [in_range("the operation", self.literal(call, 2)?, 0, AtomicOp::Exchange as u32)? as usize],
-                3,
-            ),
+        let (op, first) = if call.opcode == Opcode::AtomicCompareExchange {
+            (AtomicOp::CompareExchange, 2)
+        } else {
+            // DXIL numbers the operations as the IR does.
+            let number = in_range("the operation", self.literal(call, 2)?, 0, AtomicOp::Exchange as u32)?;
+            (AtomicOp::ALL[number as usize], 3)
         };
         let scalar = Some(self.result_scalar(call.ty)?).filter(|scalar| matches!(scalar, Scalar::I32 | Scalar::I64));
         let scalar = scalar.ok_or_else(errors::wrong_result)?;

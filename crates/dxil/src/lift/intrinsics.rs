@@ -62,8 +62,8 @@ impl Lift<'_> {
         if let Some((op, widest)) = on_floats(call.opcode) {
             let scalar = self.overload(call, |scalar| scalar.is_float() && scalar.bits() <= widest)?;
             return Ok(Def::number(match op {
-                Op::FMax | Op::FMin => self.arguments::<2>(call, scalar).map(|pair| self.b.op(op, pair))?,
-                _ => self.arguments::<1>(call, scalar).map(|only| self.b.op(op, only))?,
+                Op::FMax | Op::FMin => self.arguments::<2>(call, scalar).map(|pair| self.b.compiled_op(op, pair))?,
+                _ => self.arguments::<1>(call, scalar).map(|only| self.b.compiled_op(op, only))?,
             }));
         }
         let value = match call.opcode {
@@ -72,7 +72,7 @@ impl Lift<'_> {
                 let lanes = 2 + call.opcode as u8 - Dot2 as u8;
                 let ty = self.overload(call, Scalar::is_float)?.times(lanes);
                 let pair = [self.vector(call, 1, ty)?, self.vector(call, 1 + usize::from(lanes), ty)?];
-                self.b.op(Op::Dot, pair)
+                self.b.compiled_op(Op::Dot, pair)
             }
             IsNan | IsInf | IsFinite | IsNormal => self.classify(call)?,
             IMax | IMin | UMax | UMin | IMad | UMad => self.on_integers(call)?,
@@ -124,7 +124,7 @@ impl Lift<'_> {
             let product = self.b.op(Op::FMul, [a, b]);
             return Ok(self.b.op(Op::FAdd, [product, c]));
         }
-        Ok(self.b.op(Op::FMad, [a, b, c]))
+        Ok(self.b.compiled_op(Op::FMad, [a, b, c]))
     }
 
     /// By the bits, which a driver that assumes finite numbers cannot reason away.
@@ -263,9 +263,12 @@ impl Lift<'_> {
             *word = self.stored(call.argument(2 + index)?, Scalar::I32, true)?;
         }
         let mut words = self.b.concat(&words);
-        if let Some([least, most]) =
-            [None, Some([0, 255]), Some([-128i32, 127])][self.literal(call, 1)?.min(2) as usize]
-        {
+        let clamp: Option<[i32; 2]> = match self.literal(call, 1)? {
+            0 => None,
+            1 => Some([0, 255]),
+            _ => Some([-128, 127]),
+        };
+        if let Some([least, most]) = clamp {
             words = self.b.op_int(Op::SMax, words, least as u64);
             words = self.b.op_int(Op::SMin, words, most as u64);
         }

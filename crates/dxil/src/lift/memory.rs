@@ -38,6 +38,11 @@ impl Extent {
 }
 
 impl Lift<'_> {
+    fn whole_extent(&self, ty: TypeId) -> Result<Extent> {
+        let mut budget = MAX_MEMBERS;
+        self.extent(ty, &mut budget)
+    }
+
     /// `budget` counts the members that may still be visited.
     fn extent(&self, ty: TypeId, budget: &mut u32) -> Result<Extent> {
         Ok(match self.module.types[ty] {
@@ -66,7 +71,7 @@ impl Lift<'_> {
     }
 
     fn new_variable(&mut self, storage: Storage, ty: TypeId) -> Result<Variable> {
-        let extent = self.extent(ty, &mut { MAX_MEMBERS })?;
+        let extent = self.whole_extent(ty)?;
         let mut scalar = extent.scalar.filter(|&scalar| scalar != Scalar::Void).unwrap_or(Scalar::I32);
         // Atomics take integers, and DXIL casts a pointer to floats for them.
         if storage == Storage::Groupshared && scalar.is_float() && self.has_shared_atomics() {
@@ -112,7 +117,7 @@ impl Lift<'_> {
     /// Appends the words of a constant of the type `ty`. `budget` counts the parts that may still be visited.
     fn append_words(&self, constant: ValueId, ty: TypeId, words: &mut Vec<u32>, budget: &mut u32) -> Result<()> {
         let (module, mistyped) = (self.module, || errors::wrong_operand(&"an initializer of its variable's type"));
-        let count = self.extent(ty, &mut { MAX_MEMBERS })?.elements(Scalar::I32) as usize;
+        let count = self.whole_extent(ty)?.elements(Scalar::I32) as usize;
         let end = words.len() + count.min(2 * MAX_ELEMENTS as usize);
         *budget = budget.checked_sub(1).ok_or_else(mistyped)?;
         let mut append = |ty: TypeId, bits: u64| {

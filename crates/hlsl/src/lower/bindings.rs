@@ -125,10 +125,9 @@ impl<'a> Lowered<'a> {
         used.dedup();
         let mut renamed: IndexVec<ResourceId, u32> = self.origins.iter().map(|_| 0).collect();
         used.iter().zip(0..).for_each(|(&old, new)| renamed[old] = new);
-        b.for_each(
-            |inst| inst.op == Op::Handle,
-            |b, value, inst| b.overwrite(value, inst.with_id(renamed[inst.resource()])),
-        );
+        for (handle, inst) in b.find_all(|inst| inst.op == Op::Handle) {
+            b.overwrite(handle, inst.with_id(renamed[inst.resource()]));
+        }
         self.origins = used.iter().map(|id| self.origins[id.0 as usize]).collect();
         b.interface_mut().resources = used.iter().map(|&id| b.interface.resources[id].clone()).collect();
     }

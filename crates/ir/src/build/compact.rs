@@ -34,17 +34,20 @@ impl Builder {
     }
 
     /// Takes the code out, and starts it again in the buffers that compacting left over.
-pub(crate) fn take_code(&mut self) -> Module {
-let Scratch { code, pool } = std::mem::take(&mut self.compacting);
-let (code, pool) = (std::mem::replace(&mut self.module.code, code), std::mem::replace(&mut self.module.pool, pool));
-self.clear_code();
-Module { code, pool, ..Module::default() }
-}
+    pub(crate) fn take_code(&mut self) -> Module {
+        let Scratch { code, pool } = std::mem::take(&mut self.compacting);
+        let (code, pool) =
+            (std::mem::replace(&mut self.module.code, code), std::mem::replace(&mut self.module.pool, pool));
+        self.clear_code();
+        Module { code, pool, ..Module::default() }
+    }
 
-/// Keeps the buffers of code that was taken out, for compacting.
-pub(crate) fn reuse(&mut self, Module { code, pool, .. }: Module) { self.compacting = Scratch { code, pool }; }
+    /// Keeps the buffers of code that was taken out, for compacting.
+    pub(crate) fn reuse(&mut self, Module { code, pool, .. }: Module) {
+        self.compacting = Scratch { code, pool };
+    }
 
-/// Lets the code be edited again after [`compact`](Self::compact).
+    /// Lets the code be edited again after [`compact`](Self::compact).
     pub fn reopen(&mut self) {
         self.remember_only_constants();
     }

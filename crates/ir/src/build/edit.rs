@@ -37,6 +37,12 @@ impl Builder {
         self.overwrite(old, Inst::new(Op::Copy, self.ty(old), [new]));
     }
 
+    /// Makes every user of `old` use what `build` computes in its place.
+    pub fn replace_with(&mut self, old: Value, build: impl FnOnce(&mut Self) -> Value) {
+        let new = self.before(old, build);
+        self.replace(old, new);
+    }
+
     /// Removes an instruction that has no result.
     pub fn remove(&mut self, value: Value) {
         self.overwrite(value, Inst::new(Op::Nop, Type::VOID, []));
@@ -49,12 +55,8 @@ impl Builder {
         self.compacted_length = 0;
     }
 
-    /// Calls `visit` for each instruction that is there now and for which `wanted` holds, in no particular order.
-    pub fn for_each(&mut self, wanted: impl Fn(&Inst) -> bool, mut visit: impl FnMut(&mut Self, Value, Inst)) {
-        for value in self.code.indices() {
-            if wanted(&self[value]) {
-                visit(self, value, self[value]);
-            }
-        }
+    /// The instructions for which `wanted` holds, in no particular order.
+    pub fn find_all(&self, wanted: impl Fn(&Inst) -> bool) -> Vec<(Value, Inst)> {
+        self.code.enumerate().filter(|(_, inst)| wanted(inst)).map(|(value, &inst)| (value, inst)).collect()
     }
 }

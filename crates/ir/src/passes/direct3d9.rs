@@ -39,20 +39,18 @@ fn half_pixel_offset(b: &mut Builder, offset: &Parameter<[f32; 2]>) {
 }
 
 fn point_sprites(b: &mut Builder, enabled: &Parameter<bool>) {
+    let is_texcoord = |element: &Element| b.interface.has_semantic(element, "TEXCOORD", element.index);
     let is_read = |inst: &Inst| inst.op == Op::Input && inst.ty.scalar == Scalar::F32;
-    b.for_each(is_read, |b, read, inst| {
-        let element = &b.interface.elements[inst.element()];
-        if !b.interface.has_semantic(element, "TEXCOORD", element.index) {
-            return;
-        }
-        let replacement = b.before(read, |b| {
+    for (read, inst) in b.find_all(|inst| is_read(inst) && is_texcoord(&b.interface.elements[inst.element()])) {
+        b.replace_with(read, |b| {
             let parts = [b.builtin(Builtin::PointCoord), b.f32(0.0), b.f32(1.0)];
             let whole = b.concat(&parts);
-            let (is_enabled, in_point, given) = (b.flag(enabled), b.resize(whole, inst.ty.lanes), b.append(inst));
+            let is_enabled = b.flag(enabled);
+            let in_point = b.resize(whole, inst.ty.lanes);
+            let given = b.append(inst);
             b.select(is_enabled, in_point, given)
         });
-        b.replace(read, replacement);
-    });
+    }
 }
 
 fn fog(b: &mut Builder, fog: &Fog) -> Result<()> {

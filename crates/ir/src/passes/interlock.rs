@@ -19,26 +19,28 @@ fn first_access(module: &Module) -> Option<Value> {
     module.code().indices().find(|&value| accesses(&module[value]))
 }
 
-pub(super) fn order_pixels(builder: &mut Builder) -> Result<()> {
-    if builder.interface.stage != Stage::Pixel || !builder.interface.resources.iter().any(is_ordered) {
+pub(super) fn order_pixels(b: &mut Builder) -> Result<()> {
+    if b.interface.stage != Stage::Pixel || !b.interface.resources.iter().any(is_ordered) {
         return Ok(());
     }
-    rewrite(builder, |rewriter| {
+    rewrite(b, |rewriter| {
         rewriter.builder.begin_function(Function::Main);
         rewriter.inline(Function::Main);
         rewriter.builder.end();
     })?;
-    let Some(mut first) = first_access(builder) else { return Ok(()) };
-    while builder[builder[first].scope].op != Op::Function {
-        let part = builder[first].scope;
-        first = if builder[part].op.opens_region() { part } else { builder[part].operand(0) };
+    let Some(mut first) = first_access(b) else { return Ok(()) };
+    while b[b[first].scope].op != Op::Function {
+        let part = b[first].scope;
+        first = if b[part].op.opens_region() { part } else { b[part].operand(0) };
     }
-    builder.reopen();
-    let mark = |builder: &mut Builder, before, end| {
-        builder.before(before, |builder| builder.append(Inst::new(Op::Interlock, Type::VOID, []).with_aux(end)));
+    b.reopen();
+    let mark = |b: &mut Builder, before, end| {
+        b.before(before, |b| b.append(Inst::new(Op::Interlock, Type::VOID, []).with_aux(end)));
     };
-    mark(builder, first, 0);
-    builder.for_each(|inst| inst.op == Op::Return, |builder, end, _| mark(builder, end, 1));
-    builder.compact();
+    mark(b, first, 0);
+    for (end, _) in b.find_all(|inst| inst.op == Op::Return) {
+        mark(b, end, 1);
+    }
+    b.compact();
     Ok(())
 }

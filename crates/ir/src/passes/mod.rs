@@ -58,7 +58,7 @@ const PIPELINE_STATE: &[(&str, Pass)] = &[
     // Planes are in the application's clip space, which Direct3D 9's half-pixel offset moves.
     ("clip planes", vertex::clip_to_planes),
     ("point size", vertex::write_point_size),
-    ("Direct3D 9 state", |builder, pipeline| direct3d9::apply(builder, pipeline.direct3d9)),
+    ("Direct3D 9 state", |b, pipeline| direct3d9::apply(b, pipeline.direct3d9)),
     // Fog blends the shader's own channels, so it comes before they are swizzled.
     ("render targets", pixel::fit_render_targets),
     ("copies of system values", vertex::copy_system_values),
@@ -71,85 +71,85 @@ const PIPELINE_STATE: &[(&str, Pass)] = &[
 
 /// Passes that copy the module.
 const STRUCTURE: &[(&str, Pass)] = &[
-    ("hull functions", |builder, _| hull::merge_hull_functions(builder)),
+    ("hull functions", |b, _| hull::merge_hull_functions(b)),
     ("zeroed groupshared memory", memory::zero_groupshared),
-    ("interlock", |builder, _| interlock::order_pixels(builder)),
+    ("interlock", |b, _| interlock::order_pixels(b)),
     // Last, since the others turn `return` into a far exit.
-    ("exit reduction", |builder, _| reduce_exits(builder)),
+    ("exit reduction", |b, _| reduce_exits(b)),
 ];
 
 /// Takes a portable module as a front end left it to what a writer for Vulkan, OpenGL or Metal can encode, and binds
 /// its resources. The code is left with its [`schedule`](Builder::schedule), and not compacted. Returns the
 /// contents of the buffer of immediate constants, if one was added.
-pub fn prepare(builder: &mut Builder, layout: &mut Layout, pipeline: &Pipeline<'_>) -> Result<Vec<u32>> {
-    check(builder, pipeline, "the front end")?;
-    builder.flags = Flags::empty();
-    run(builder, pipeline, PIPELINE_STATE)?;
-    let immediate_constants = memory::move_large_tables(builder, pipeline.device);
-    run(builder, pipeline, STRUCTURE)?;
-    bind::bind(builder, layout, pipeline)?;
-    check(builder, pipeline, "binding")?;
-    builder.check_limits().map(|()| immediate_constants)
+pub fn prepare(b: &mut Builder, layout: &mut Layout, pipeline: &Pipeline<'_>) -> Result<Vec<u32>> {
+    check(b, pipeline, "the front end")?;
+    b.flags = Flags::empty();
+    run(b, pipeline, PIPELINE_STATE)?;
+    let immediate_constants = memory::move_large_tables(b, pipeline.device);
+    run(b, pipeline, STRUCTURE)?;
+    bind::bind(b, layout, pipeline)?;
+    check(b, pipeline, "binding")?;
+    b.check_limits().map(|()| immediate_constants)
 }
 
-fn run(builder: &mut Builder, pipeline: &Pipeline<'_>, passes: &[(&str, Pass)]) -> Result<()> {
+fn run(b: &mut Builder, pipeline: &Pipeline<'_>, passes: &[(&str, Pass)]) -> Result<()> {
     passes.iter().try_for_each(|(name, pass)| {
-        let before = builder.code().len();
-        pass(builder, pipeline)?;
-        if builder.code().len() == before {
+        let before = b.code().len();
+        pass(b, pipeline)?;
+        if b.code().len() == before {
             return Ok(());
         }
-        builder.check_limits()?;
-        check(builder, pipeline, name)
+        b.check_limits()?;
+        check(b, pipeline, name)
     })
 }
 
 /// Works on a copy, so that verifying never changes the output.
-fn check(builder: &Builder, pipeline: &Pipeline<'_>, step: &str) -> Result<()> {
+fn check(b: &Builder, pipeline: &Pipeline<'_>, step: &str) -> Result<()> {
     if !pipeline.verify {
         return Ok(());
     }
-    let mut copy = builder.clone();
+    let mut copy = b.clone();
     copy.compact();
     copy.verify(step)
 }
 
 /// Runs `build` before each store to an element that `wanted` picks, with the element and the value stored.
 fn before_outputs(
-    builder: &mut Builder,
+    b: &mut Builder,
     wanted: impl Fn(ElementId, &Element) -> bool,
     mut build: impl FnMut(&mut Builder, ElementId, Value),
 ) {
-    change_outputs(builder, wanted, |builder, id, value| {
-        build(builder, id, value);
+    change_outputs(b, wanted, |b, id, value| {
+        build(b, id, value);
         value
     });
 }
 
 /// Likewise, and stores what `change` returns instead.
 fn change_outputs(
-    builder: &mut Builder,
+    b: &mut Builder,
     wanted: impl Fn(ElementId, &Element) -> bool,
     mut change: impl FnMut(&mut Builder, ElementId, Value) -> Value,
 ) {
-    if !builder.interface.elements.enumerate().any(|(id, element)| wanted(id, element)) {
+    if !b.interface.elements.enumerate().any(|(id, element)| wanted(id, element)) {
         return;
     }
-    builder.for_each(
-        |inst| inst.op == Op::Output,
-        |builder, store, inst| {
-            // Past the limits, `run` refuses the module.
-            if wanted(inst.element(), &builder.interface.elements[inst.element()]) && builder.check_limits().is_ok() {
-                let value = builder.before(store, |builder| change(builder, inst.element(), inst.operand(0)));
-                builder.overwrite(store, Inst::new(Op::Output, inst.ty, [value]).with_id(inst.element().0));
-            }
-        },
-    );
+    let is_wanted = |id| wanted(id, &b.interface.elements[id]);
+    for (store, inst) in b.find_all(|inst| inst.op == Op::Output && is_wanted(inst.element())) {
+        // Past the limits, `run` refuses the module.
+        if b.check_limits().is_ok() {
+            let value = b.before(store, |b| change(b, inst.element(), inst.operand(0)));
+            b.overwrite(store, Inst::new(Op::Output, inst.ty, [value]).with_id(inst.element().0));
+        }
+    }
 }
 
 /// Runs `build` wherever a vertex for the rasterizer is complete.
-fn before_each_vertex(builder: &mut Builder, mut build: impl FnMut(&mut Builder)) {
-    let (emits, stream) = (builder.interface.stage == Stage::Geometry, builder.interface.state.rasterized_stream);
+fn before_each_vertex(b: &mut Builder, mut build: impl FnMut(&mut Builder)) {
+    let (emits, stream) = (b.interface.stage == Stage::Geometry, b.interface.state.rasterized_stream);
     let completes = |inst: &Inst| if emits { inst.op == Op::Emit && inst.aux == stream } else { inst.op == Op::Return };
-    builder.for_each(completes, |builder, end, _| builder.before(end, &mut build));
+    for (end, _) in b.find_all(completes) {
+        b.before(end, &mut build);
+    }
 }

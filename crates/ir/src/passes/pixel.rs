@@ -5,26 +5,23 @@ use dxshade_base::{Mask, Result};
 
 use super::{Pipeline, before_outputs, change_outputs};
 use crate::options::{Comparison, Parameter};
-use crate::{Builder, Element, Io, Op, Scalar, Value, errors};
+use crate::{Builder, Element, ElementId, Io, Op, Scalar, Value, errors};
 
 fn is_colour(element: &Element) -> bool {
     element.io == Io::Output && element.register != Element::NO_REGISTER
 }
 
-pub(super) fn clamp_depth(builder: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
+pub(super) fn clamp_depth(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
     if pipeline.device.clamp_depth {
         let depths = [SystemValue::Depth, SystemValue::DepthGreaterEqual, SystemValue::DepthLessEqual];
-        change_outputs(
-            builder,
-            |_, element| depths.contains(&element.system_value),
-            |builder, _, depth| builder.op(Op::Saturate, [depth]),
-        );
+        let is_depth = |_, element: &Element| depths.contains(&element.system_value);
+        change_outputs(b, is_depth, |b, _, depth| b.op(Op::Saturate, [depth]));
     }
     Ok(())
 }
 
-pub(super) fn force_sample_rate(builder: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
-    let interface = builder.interface_mut();
+pub(super) fn force_sample_rate(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
+    let interface = b.interface_mut();
     if pipeline.device.sample_rate_shading && interface.stage == Stage::Pixel {
         interface.state.per_sample = true;
         for input in interface.elements.iter_mut().filter(|element| element.io == Io::Input) {
@@ -42,60 +39,60 @@ pub(super) fn force_sample_rate(builder: &mut Builder, pipeline: &Pipeline<'_>) 
     Ok(())
 }
 
-pub(super) fn test_alpha(builder: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
-    let Some(test) = pipeline.parameters.alpha_test.as_ref().filter(|_| builder.interface.stage == Stage::Pixel) else {
+pub(super) fn test_alpha(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
+    let Some(test) = pipeline.parameters.alpha_test.as_ref().filter(|_| b.interface.stage == Stage::Pixel) else {
         return Ok(());
     };
     let is_first_target =
         |_, element: &Element| is_colour(element) && element.register == 0 && element.ty().scalar.is_float();
-    before_outputs(builder, is_first_target, |builder, _, colour| {
-        let alpha = if builder.ty(colour).lanes == 4 { builder.extract(colour, 3) } else { builder.f32(1.0) };
-        let alpha = builder.convert(Op::FResize, alpha, Scalar::F32);
-        let (comparison, reference) = (builder.parameter(&test.comparison), builder.parameter(&test.reference));
-        let [alpha, reference] = [alpha, reference].map(|value| round_to_bits(builder, value, &test.precision));
-        let passes = compare(builder, comparison, alpha, reference);
-        let fails = builder.op(Op::Not, [passes]);
-        builder.discard(fails);
+    before_outputs(b, is_first_target, |b, _, colour| {
+        let alpha = if b.ty(colour).lanes == 4 { b.extract(colour, 3) } else { b.f32(1.0) };
+        let alpha = b.convert(Op::FResize, alpha, Scalar::F32);
+        let (comparison, reference) = (b.parameter(&test.comparison), b.parameter(&test.reference));
+        let [alpha, reference] = [alpha, reference].map(|value| round_to_bits(b, value, &test.precision));
+        let passes = compare(b, comparison, alpha, reference);
+        let fails = b.op(Op::Not, [passes]);
+        b.discard(fails);
     });
     Ok(())
 }
 
 /// A fraction as the nearest of the whole numbers that so many bits hold; unchanged for no bits.
-fn round_to_bits(builder: &mut Builder, fraction: Value, bits: &Parameter<u32>) -> Value {
-    let (bits, one) = (builder.parameter(bits), builder.u32(1));
-    let bits = builder.op_int(Op::UMin, bits, 16);
-    let steps = builder.op(Op::Shl, [one, bits]);
-    let largest = builder.op_int(Op::ISub, steps, 1);
-    let factors = [builder.op(Op::Saturate, [fraction]), builder.convert(Op::UToF, largest, Scalar::F32)];
-    let scaled = builder.op(Op::FMul, factors);
-    let (is_exact, rounded) = (builder.op_int(Op::IEq, bits, 0), builder.op(Op::RoundEven, [scaled]));
-    builder.select(is_exact, fraction, rounded)
+fn round_to_bits(b: &mut Builder, fraction: Value, bits: &Parameter<u32>) -> Value {
+    let (bits, one) = (b.parameter(bits), b.u32(1));
+    let bits = b.op_int(Op::UMin, bits, 16);
+    let steps = b.op(Op::Shl, [one, bits]);
+    let largest = b.op_int(Op::ISub, steps, 1);
+    let factors = [b.op(Op::Saturate, [fraction]), b.convert(Op::UToF, largest, Scalar::F32)];
+    let scaled = b.op(Op::FMul, factors);
+    let (is_exact, rounded) = (b.op_int(Op::IEq, bits, 0), b.op(Op::RoundEven, [scaled]));
+    b.select(is_exact, fraction, rounded)
 }
 
 /// Folds to the one comparison, if that is known.
-fn compare(builder: &mut Builder, comparison: Value, a: Value, b: Value) -> Value {
+fn compare(b: &mut Builder, comparison: Value, left: Value, right: Value) -> Value {
     let tests = [
-        (Comparison::Less, Op::FLt, [a, b]),
-        (Comparison::Equal, Op::FEq, [a, b]),
-        (Comparison::LessEqual, Op::FGe, [b, a]),
-        (Comparison::Greater, Op::FLt, [b, a]),
-        (Comparison::NotEqual, Op::FNe, [a, b]),
-        (Comparison::GreaterEqual, Op::FGe, [a, b]),
+        (Comparison::Less, Op::FLt, [left, right]),
+        (Comparison::Equal, Op::FEq, [left, right]),
+        (Comparison::LessEqual, Op::FGe, [right, left]),
+        (Comparison::Greater, Op::FLt, [right, left]),
+        (Comparison::NotEqual, Op::FNe, [left, right]),
+        (Comparison::GreaterEqual, Op::FGe, [left, right]),
     ];
-    let otherwise = builder.op_int(Op::INe, comparison, Comparison::Never as u64);
+    let otherwise = b.op_int(Op::INe, comparison, Comparison::Never as u64);
     tests.into_iter().fold(otherwise, |others, (which, op, operands)| {
-        let (is_this, holds) = (builder.op_int(Op::IEq, comparison, which as u64), builder.op(op, operands));
-        builder.select(is_this, holds, others)
+        let (is_this, holds) = (b.op_int(Op::IEq, comparison, which as u64), b.op(op, operands));
+        b.select(is_this, holds, others)
     })
 }
 
-pub(super) fn fit_render_targets(builder: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
-    if builder.interface.stage != Stage::Pixel {
+pub(super) fn fit_render_targets(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
+    if b.interface.stage != Stage::Pixel {
         return Ok(());
     }
     let linking = pipeline.linking;
     if linking.dual_source_blending {
-        for colour in builder.interface_mut().elements.iter_mut().filter(|element| is_colour(element)) {
+        for colour in b.interface_mut().elements.iter_mut().filter(|element| is_colour(element)) {
             (colour.second_source, colour.dropped) = (colour.register == 1, colour.dropped || colour.register > 1);
             colour.register -= u32::from(colour.second_source);
         }
@@ -103,26 +100,20 @@ pub(super) fn fit_render_targets(builder: &mut Builder, pipeline: &Pipeline<'_>)
     for (register, target) in (0..).zip(&linking.render_targets) {
         if target.component > Some(ComponentType::Float) {
             return Err(errors::bad_option(
-                format_args!("linking.render_targets[{register}].component"),
+                &format_args!("linking.render_targets[{register}].component"),
                 "is not a type of 32 bits",
             ));
         }
         let is_this =
             |element: &Element| is_colour(element) && element.register == register && element.ty().scalar.bits() == 32;
-        for colour in builder.interface_mut().elements.iter_mut().filter(|element| is_this(element)) {
+        for colour in b.interface_mut().elements.iter_mut().filter(|element| is_this(element)) {
             (colour.mask, colour.component) = (Mask::ALL, target.component.unwrap_or(colour.component));
         }
-        change_outputs(
-            builder,
-            |_, element| is_this(element),
-            |builder, id, colour| {
-                let lanes = builder.padded_lanes(colour);
-                builder.gather(
-                    &target.swizzle.map(|channel| lanes[channel as usize]),
-                    builder.interface.elements[id].ty().scalar,
-                )
-            },
-        );
+        let swizzle = |b: &mut Builder, id: ElementId, colour| {
+            let lanes = b.padded_lanes(colour);
+            b.gather(&target.swizzle.map(|channel| lanes[channel as usize]), b.interface.elements[id].ty().scalar)
+        };
+        change_outputs(b, |_, element| is_this(element), swizzle);
     }
     Ok(())
 }

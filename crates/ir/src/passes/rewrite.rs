@@ -36,19 +36,24 @@ pub fn rewrite(builder: &mut Builder, write: impl FnOnce(&mut Rewriter<'_>)) -> 
     let copies = source.code.indices().map(|_| Value::NONE).collect();
     write(&mut Rewriter { builder, source: &source, copies, open: Vec::new(), pending: None });
     builder.reuse(source);
-builder.check_limits()?; builder.compact(); Ok(())
+    builder.check_limits()?;
+    builder.compact();
+    Ok(())
 }
 
 impl Rewriter<'_> {
     /// The copy of a value that has been copied, or of a constant.
     #[inline]
-pub fn copy_of(&mut self, value: Value) -> Value {
-if self.copies[value].is_some() { self.copies[value] } else { self.copy_constant(value) }
-}
+    pub fn copy_of(&mut self, value: Value) -> Value {
+        if self.copies[value].is_some() { self.copies[value] } else { self.copy_constant(value) }
+    }
 
-fn copy_constant(&mut self, value: Value) -> Value {
-if let Some(bits) = self.source.constant_bits(value) { self.copies[value] = self.builder.constant(self.source.ty(value), bits); }
-self.copies[value] }
+    fn copy_constant(&mut self, value: Value) -> Value {
+        if let Some(bits) = self.source.constant_bits(value) {
+            self.copies[value] = self.builder.constant(self.source.ty(value), bits);
+        }
+        self.copies[value]
+    }
 
     /// Makes later instructions use `copy` for a value that the pass has built by itself.
     pub fn set_copy(&mut self, value: Value, copy: Value) {
@@ -70,8 +75,10 @@ self.copies[value] }
         match inst.op {
             Op::Nop | Op::Phi | Op::Unreachable => {}
             _ if inst.is_constant() => {}
-            Op::Function => self
-                .begin(value, Op::Function, |builder, _| builder.begin_function(Function::ALL[usize::from(inst.aux)])),
+            Op::Function => {
+                let function = Function::ALL[usize::from(inst.aux)];
+                self.begin(value, Op::Function, |builder, _| builder.begin_function(function));
+            }
             Op::Block => self.begin(value, Op::Block, |builder, _| builder.begin_block()),
             Op::If | Op::Switch => {
                 let operand = self.copy_of(inst.operand(0));

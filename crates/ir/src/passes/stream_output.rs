@@ -9,49 +9,38 @@ use dxshade_base::{Mask, Result};
 use super::varyings::{MAX_LOCATIONS, Taken};
 use super::{Pipeline, before_outputs};
 use crate::options::{StreamOutput, StreamOutputEntry};
-use crate::{Builder, Capture, Element, ElementId, Io, Scalar, errors};
+use crate::{Builder, Capture, Element, ElementId, Scalar, Value, errors};
 
 const BUFFERS: usize = 4;
 
-pub(super) fn capture(builder: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
-    let Some(declaration) = pipeline.linking.stream_output.as_ref().filter(|_| builder.interface.feeds_rasterizer())
-    else {
+pub(super) fn capture(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
+    let Some(declaration) = pipeline.linking.stream_output.as_ref().filter(|_| b.interface.feeds_rasterizer()) else {
         return Ok(());
     };
     let strides = strides(declaration)?;
-    let mut locations = Locations { taken: Taken::by(&builder.interface), filling: [None; 4] };
-    let (own, mut offsets) = (builder.interface.elements.len(), [0; BUFFERS]);
+    let mut locations = Locations { taken: Taken::by(&b.interface), filling: [None; 4] };
+    let (own, mut offsets) = (b.interface.elements.len() as u32, [0; BUFFERS]);
     for (position, entry) in declaration.entries.iter().enumerate() {
-        let refuse = |why| errors::bad_option(format_args!("linking.stream_output.entries[{position}]"), why);
+        let refuse = |why| errors::bad_option(&format_args!("linking.stream_output.entries[{position}]"), why);
         let offset = &mut offsets[entry.buffer as usize];
         let capture = Capture { buffer: entry.buffer, offset: *offset, stride: strides[entry.buffer as usize] };
         *offset += 4 * u32::from(entry.lanes);
         let Some(semantic) = &entry.semantic else { continue };
 
-        let interface = &builder.interface;
-        let is_named = |element: &Element| {
-            (element.io, u32::from(element.stream)) == (Io::Output, entry.stream)
-                && interface.has_semantic(element, semantic, entry.index)
-        };
-        let source = interface.elements.enumerate().take(own).find(|(_, element)| is_named(element));
-        let (id, &source) =
-            source.ok_or_else(|| errors::no_such_output(position, semantic, entry.index, entry.stream))?;
-        if entry.lanes == 0
-            || entry.first_lane.saturating_add(entry.lanes) > source.mask.count()
-            || source.ty().scalar.bits() != 32
-        {
+        let id = b.interface.find_output(semantic, entry.index, entry.stream).filter(|id| id.0 < own);
+        let id = id.ok_or_else(|| errors::no_such_output(position, semantic, entry.index, entry.stream))?;
+        let source = b.interface.elements[id];
+        let is_inside = entry.lanes != 0 && entry.first_lane.saturating_add(entry.lanes) <= source.mask.count();
+        if !is_inside || source.ty().scalar.bits() != 32 {
             return Err(refuse("names lanes that its output does not have"));
         }
-        if entry.lanes == source.mask.count()
-            && source.system_value == SystemValue::None
-            && !source.dropped
-            && source.capture.is_none()
-        {
-            builder.interface_mut().elements[id].capture = Some(capture);
+        let is_varying = source.system_value == SystemValue::None && !source.dropped;
+        if is_varying && entry.lanes == source.mask.count() && source.capture.is_none() {
+            b.interface_mut().elements[id].capture = Some(capture);
         } else {
             let (register, mask) = locations.find(entry).ok_or_else(|| refuse("finds no free location"))?;
             let copy = Element { register, mask, used: mask, capture: Some(capture), ..source };
-            add_copy(builder, id, copy, entry)?;
+            add_copy(b, id, copy, entry)?;
         }
     }
     Ok(())
@@ -61,7 +50,7 @@ pub(super) fn capture(builder: &mut Builder, pipeline: &Pipeline<'_>) -> Result<
 fn strides(declaration: &StreamOutput) -> Result<[u32; BUFFERS]> {
     let (mut strides, mut streams) = ([0u32; BUFFERS], [None; BUFFERS]);
     for (position, entry) in declaration.entries.iter().enumerate() {
-        let refuse = |why| errors::bad_option(format_args!("linking.stream_output.entries[{position}]"), why);
+        let refuse = |why| errors::bad_option(&format_args!("linking.stream_output.entries[{position}]"), why);
         let stream = streams
             .get_mut(entry.buffer as usize)
             .filter(|_| entry.stream < 4)
@@ -75,7 +64,7 @@ fn strides(declaration: &StreamOutput) -> Result<[u32; BUFFERS]> {
     for (buffer, (stride, &given)) in strides.iter_mut().zip(&declaration.strides).enumerate() {
         if given < *stride || !given.is_multiple_of(4) {
             let why = "must be a multiple of 4, and hold the buffer's entries";
-            return Err(errors::bad_option(format_args!("linking.stream_output.strides[{buffer}]"), why));
+            return Err(errors::bad_option(&format_args!("linking.stream_output.strides[{buffer}]"), why));
         }
         *stride = given;
     }
@@ -102,16 +91,13 @@ impl Locations {
 }
 
 /// Copies are integers, so that any two can share a location, and so that they keep their bits.
-fn add_copy(builder: &mut Builder, source: ElementId, like: Element, entry: &StreamOutputEntry) -> Result<()> {
+fn add_copy(b: &mut Builder, source: ElementId, like: Element, entry: &StreamOutputEntry) -> Result<()> {
     let copy = Element { component: ComponentType::Uint, system_value: SystemValue::None, dropped: false, ..like };
-    let copy = builder.interface_mut().add_element(copy)?;
-    before_outputs(
-        builder,
-        |id, _| id == source,
-        |builder, _, value| {
-            let words = builder.gather(&value.lanes()[entry.first_lane.into()..][..entry.lanes.into()], Scalar::I32);
-            builder.output(copy, words);
-        },
-    );
+    let copy = b.interface_mut().add_element(copy)?;
+    let copy_lanes = |b: &mut Builder, _, value: Value| {
+        let words = b.gather(&value.lanes()[entry.first_lane.into()..][..entry.lanes.into()], Scalar::I32);
+        b.output(copy, words);
+    };
+    before_outputs(b, |id, _| id == source, copy_lanes);
     Ok(())
 }

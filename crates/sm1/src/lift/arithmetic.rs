@@ -115,11 +115,8 @@ impl Lifting<'_> {
             }
             _ => {
                 let [value] = self.sources(instruction, mask)?;
-                self.b.derivative(
-                    if instruction.opcode == Dsx { Op::DerivativeX } else { Op::DerivativeY },
-                    value,
-                    Fineness::Any,
-                )
+                let op = if instruction.opcode == Dsx { Op::DerivativeX } else { Op::DerivativeY };
+                self.b.derivative(op, value, Fineness::Any)
             }
         };
         self.write(instruction, value)
@@ -128,37 +125,32 @@ impl Lifting<'_> {
     /// The instructions that give one number to all lanes.
     pub(super) fn scalar(&mut self, instruction: &Instruction) -> Result<()> {
         use Opcode::*;
+        let [first, second, third, _] = &instruction.sources;
         let value = match instruction.opcode {
             Dp3 | Dp4 => {
                 let [a, b] = self.sources(instruction, if instruction.opcode == Dp3 { XYZ } else { Mask::ALL })?;
                 self.dot(a, b)
             }
             Dp2Add => {
-                let ([a, b], addend) =
-                    (self.sources(instruction, Mask::first(2))?, self.read_scalar(&instruction.sources[2])?);
+                let ([a, b], addend) = (self.sources(instruction, Mask::first(2))?, self.read_scalar(third)?);
                 let product = self.dot(a, b);
                 self.b.op(Op::FAdd, [product, addend])
             }
-            opcode => {
-                let value = self.read_scalar(&instruction.sources[0])?;
-                match opcode {
-                    Exp | ExpP => self.b.op(Op::Exp2, [value]),
-                    Rcp => self.finite(Op::Rcp, value),
-                    _ => {
-                        let magnitude = self.b.op(Op::FAbs, [value]);
-                        match opcode {
-                            Rsq => self.finite(Op::Rsqrt, magnitude),
-                            Pow => {
-                                let exponent = self.read_scalar(&instruction.sources[1])?;
-                                self.power(magnitude, exponent, self.options.pow_zero_is_one)
-                            }
-                            _ => self.finite(Op::Log2, magnitude),
-                        }
-                    }
-                }
+            Exp | ExpP => self.read_scalar(first).map(|value| self.b.op(Op::Exp2, [value]))?,
+            Rcp => self.read_scalar(first).map(|value| self.finite(Op::Rcp, value))?,
+            Rsq => self.read_magnitude(first).map(|value| self.finite(Op::Rsqrt, value))?,
+            Pow => {
+                let base = self.read_magnitude(first)?;
+                let exponent = self.read_scalar(second)?;
+                self.power(base, exponent, self.options.pow_zero_is_one)
             }
+            _ => self.read_magnitude(first).map(|value| self.finite(Op::Log2, value))?,
         };
         self.write(instruction, value)
+    }
+
+    fn read_magnitude(&mut self, source: &Source) -> Result<Value> {
+        self.read_scalar(source).map(|value| self.b.op(Op::FAbs, [value]))
     }
 
     /// The instructions whose lanes each have a meaning of their own.

@@ -1,7 +1,7 @@
 //! Branches, loops and calls. `subroutines` has checked that they nest.
 
 use dxshade_base::{Mask, Result};
-use dxshade_ir::{Carried, Hint, Lane, Op, Reg, Region, Scalar, Value};
+use dxshade_ir::{Carried, Hint, Op, Reg, Region, Scalar, Value};
 
 use super::Lifting;
 use super::operands::{ADDRESS_SLOT, PREDICATE_SLOT, swizzle};
@@ -45,7 +45,11 @@ impl Lifting<'_> {
             EndIf => self.b.end(),
             Rep | Loop => self.begin_loop(instruction, rest)?,
             EndRep | EndLoop => self.end_loop(),
-            Break | BreakC | BreakP => self.loops.last().into_iter().for_each(|open| self.b.break_to(open.region)),
+            Break | BreakC | BreakP => {
+                if let Some(open) = self.loops.last() {
+                    self.b.break_to(open.region);
+                }
+            }
             Call | CallNz => self.lift_code(self.subroutines.body(first.register))?,
             _ => {}
         }
@@ -66,17 +70,13 @@ impl Lifting<'_> {
         let [count, start, step, _] = swizzle(self.int_constant(control.register)?, control);
         let [count, start, step] = [count, start, step].map(|lane| self.b.gather(&[lane], Scalar::I32));
         let (count, state) = (self.b.op_int(Op::SMin, count, MAX_ITERATIONS), self.b.new_registers(1));
-        self.b.write_lanes(
-            state,
-            REMAINING | COUNTER,
-            [count.lane(0), start.lane(0), Lane::UNDEFINED, Lane::UNDEFINED],
-        );
+        self.b.write(state, REMAINING, count);
+        self.b.write(state, COUNTER, start);
 
         self.carried.clear();
         self.carried.extend([REMAINING, COUNTER].map(|mask| Carried { reg: state, mask, scalar: Scalar::I32 }));
-        for (slot, mask) in
-            self.subroutines.writes(loop_body(rest)).into_iter().enumerate().filter(|(_, mask)| !mask.is_empty())
-        {
+        let writes = self.subroutines.writes(loop_body(rest));
+        for (slot, mask) in writes.into_iter().enumerate().filter(|(_, mask)| !mask.is_empty()) {
             let scalar = match slot {
                 ADDRESS_SLOT => Scalar::I32,
                 PREDICATE_SLOT => Scalar::Bool,

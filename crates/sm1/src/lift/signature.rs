@@ -128,10 +128,12 @@ pub(super) fn find_ports(ports: &mut Vec<Port>, version: Version, program: &Prog
         ports.push(port);
     }
     let declared = ports.len();
-    let files: &[File] = match () {
-        () if version.is(PS) => &[File::Input, File::Texture, File::Misc, File::Target, File::Depth],
-        () if version.is(VS_3) => &[],
-        () => &[File::Input, File::Rasterizer, File::ColorVarying, File::TexcoordVarying],
+    let files: &[File] = if version.is(PS) {
+        &[File::Input, File::Texture, File::Misc, File::Target, File::Depth]
+    } else if version.is(VS_3) {
+        &[]
+    } else {
+        &[File::Input, File::Rasterizer, File::ColorVarying, File::TexcoordVarying]
     };
     for (register, _) in files.iter().flat_map(|&file| program.used(file)) {
         if ports[..declared].iter().all(|port| port.register != register) {

@@ -122,10 +122,10 @@ impl Lift<'_> {
                 let product = lift.b.op(Op::IMul, [a, b]);
                 lift.b.op(Op::IAdd, [product, c])
             }),
-            IBfe => self
-                .lanewise(instruction, |lift, [width, offset, value]| lift.b.op(Op::SBitField, [value, offset, width])),
-            UBfe => self
-                .lanewise(instruction, |lift, [width, offset, value]| lift.b.op(Op::UBitField, [value, offset, width])),
+            IBfe | UBfe => {
+                let op = if opcode == IBfe { Op::SBitField } else { Op::UBitField };
+                self.lanewise(instruction, |lift, [width, offset, value]| lift.b.op(op, [value, offset, width]))
+            }
             Bfi => self.lanewise(instruction, |lift, [width, offset, bits, base]| {
                 lift.b.op(Op::InsertBits, [base, bits, offset, width])
             }),
@@ -204,8 +204,7 @@ impl Lift<'_> {
         if written.is_empty() {
             return Ok(());
         }
-        let mut sources = [Value::NONE; N];
-        self.read_sources(instruction, written, &mut sources)?;
+        let sources = self.sources(instruction, written)?;
         let result = compute(self, sources);
         self.write(instruction, &instruction[0], result)
     }
@@ -252,8 +251,7 @@ impl Lift<'_> {
     }
 
     fn dot(&mut self, instruction: &Instruction, lanes: u8) -> Result<()> {
-        let mut factors = [Value::NONE; 2];
-        self.read_sources(instruction, Mask::first(lanes), &mut factors)?;
+        let factors = self.sources::<2>(instruction, Mask::first(lanes))?;
         let mut product = self.b.compiled_op(Op::Dot, factors);
         if instruction.saturate() {
             product = self.b.op(Op::Saturate, [product]);
@@ -301,8 +299,8 @@ impl Lift<'_> {
         }
         let lanes =
             [self.lanes(instruction, &sources[0], mask)?, self.lanes(instruction, &sources[sources.len() - 1], mask)?];
-        let is_bool = lanes
-            .map(|lanes| mask.lanes().all(|lane| self.b.ty(lanes[usize::from(lane)].value()).scalar == Scalar::Bool));
+        let is_bool = |lane: Lane| self.b.ty(lane.value()).scalar == Scalar::Bool;
+        let is_bool = lanes.map(|lanes| mask.lanes().all(|lane| is_bool(lanes[usize::from(lane)])));
         let result = if op == Op::And && is_bool[0] != is_bool[1] {
             let condition = self.b.gather_masked(lanes[usize::from(is_bool[1])], mask, Scalar::Bool);
             self.choose(condition, mask, [lanes[usize::from(is_bool[0])], [Lane::UNDEFINED; 4]])

@@ -107,17 +107,13 @@ impl Lift<'_> {
             }
             None => {
                 let (buffer, _) = self.view(instruction, &sources[0], is_uav)?;
-                let op = if instruction.opcode == Opcode::ImmAtomicAlloc {
-                    Op::IncrementCounter
-                } else {
-                    Op::DecrementCounter
-                };
-                self.b.count(op, buffer)
+                let counts_up = instruction.opcode == Opcode::ImmAtomicAlloc;
+                self.b.count(if counts_up { Op::IncrementCounter } else { Op::DecrementCounter }, buffer)
             }
         };
-        instruction
-            .destinations()
-            .iter()
-            .try_for_each(|destination| self.write_lanes(instruction, destination, [result.lane(0); 4]))
+        match instruction.destinations() {
+            [destination] => self.write_lanes(instruction, destination, [result.lane(0); 4]),
+            _ => Ok(()),
+        }
     }
 }

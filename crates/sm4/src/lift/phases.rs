@@ -22,11 +22,10 @@ const MAX_PHASES: u32 = 256;
 impl<'a> Lift<'a> {
     pub(super) fn program(&mut self) -> Result<()> {
         let mut cursor = self.program.instructions();
-        if self.program.stage == Stage::Hull {
-            cursor = self
-                .next_phase(cursor)?
-                .filter(|&(phase, _)| phase == Opcode::HsDecls)
-                .map_or(cursor, |(_, after)| after);
+        if self.program.stage == Stage::Hull
+            && let Some((Opcode::HsDecls, after)) = self.next_phase(cursor)?
+        {
+            cursor = after;
         }
         self.declared.read(&mut self.b.module, &mut cursor, &self.program)?;
         Declarations::check_stage(&self.b.interface).at_offset(cursor.offset())?;
@@ -43,8 +42,8 @@ impl<'a> Lift<'a> {
 
     fn begin_function(&mut self, function: Function) {
         self.b.begin_function(function);
-        self.usual_flags
-            .set(dxshade_ir::Flags::PRECISE, !self.declared.flags.contains(GlobalFlags::REFACTORING_ALLOWED));
+        let may_refactor = self.declared.flags.contains(GlobalFlags::REFACTORING_ALLOWED);
+        self.usual_flags.set(dxshade_ir::Flags::PRECISE, !may_refactor);
         self.outputs = self.b.new_registers(OUTPUT_SLOTS);
         // Operands then only look these up. Those that nothing reads are dead code.
         self.handles.clear();

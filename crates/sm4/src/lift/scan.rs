@@ -22,7 +22,7 @@ impl Lifter {
     /// Replaces `interface` with that of the container's shader. A constant buffer that is declared counts as read.
     pub fn scan(&mut self, interface: &mut Interface, container: &Container<'_>) -> Result<()> {
         let mut module = Module::default();
-        std::mem::swap(&mut module.interface, interface);
+        module.interface = std::mem::take(interface);
         module.interface.clear();
         let scanned = self.scan_into(&mut module, container);
         *interface = module.interface;

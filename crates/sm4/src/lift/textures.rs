@@ -42,12 +42,11 @@ impl Lift<'_> {
 
     /// `_aoffimmi`, where it means something.
     fn immediate_offset(&mut self, instruction: &Instruction, dimension: Dimension) -> Value {
-        match instruction.offsets() {
-            Some([u, v, w]) if [u, v, w] != [0; 3] && !dimension.is_cube() && !dimension.is_buffer() => self
-                .b
-                .constant(Scalar::I32.times(dimension.axes()), [u, v, w, 0].map(|offset| u64::from(offset as u32))),
-            _ => Value::NONE,
+        let [u, v, w] = instruction.offsets().unwrap_or_default();
+        if [u, v, w] == [0; 3] || dimension.is_cube() || dimension.is_buffer() {
+            return Value::NONE;
         }
+        self.b.constant(Scalar::I32.times(dimension.axes()), [u, v, w, 0].map(|offset| u64::from(offset as u32)))
     }
 
     /// Writes the result of a read and, if the opcode has one, its status.
@@ -111,12 +110,8 @@ impl Lift<'_> {
             SampleD => self.b.sample(Op::SampleGradient, texture, sampler, sampling),
             _ => self.b.gather_texels(texture, sampler, rest[1].swizzle().lane(0), sampling),
         };
-        self.write_read(
-            instruction,
-            &rest[0],
-            result,
-            if compares && !gathers { [result.lane(0); 4] } else { result.lanes() },
-        )
+        let lanes = if compares && !gathers { [result.lane(0); 4] } else { result.lanes() };
+        self.write_read(instruction, &rest[0], result, lanes)
     }
 
     pub(super) fn level_of_detail(&mut self, instruction: &Instruction) -> Result<()> {

@@ -113,7 +113,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn build_library() -> Result<PathBuf> {
-    let prefix = dist::dist(&dist::Arguments { profile: "release".into(), libraries_only: false })?;
+    let prefix =
+        dist::dist(&dist::Arguments { profile: "release".into(), libraries_only: false, dynamic_command: false })?;
     Ok(prefix.join("lib/libvkd3d-shader.so.1"))
 }
 

@@ -6,7 +6,7 @@ use dxshade_base::{IndexVec, Mask, Order};
 use dxshade_effect::expression;
 use dxshade_ir::options::Register;
 use dxshade_ir::passes::rewrite::rewrite;
-use dxshade_ir::{Builder, Element, Io, Lane, Op, Resource, ResourceId, Scalar, Value};
+use dxshade_ir::{Builder, Element, Inst, Io, Lane, Op, Resource, ResourceId, Scalar, Value};
 
 use crate::layout::ROW;
 use crate::lower::Lowered;
@@ -110,17 +110,14 @@ fn natures(b: &Builder, inputs: &[Option<&Variable>]) -> IndexVec<Value, Nature>
 fn multiply_by_inverses(b: &mut Builder, natures: &IndexVec<Value, Nature>) {
     let is_varying = |value: Value| natures.get(value.0 as usize).is_none_or(|&it| it == Nature::Varying);
     b.reopen();
-    b.for_each(
-        |inst| inst.op == Op::FDiv && is_varying(inst.operand(0)) && !is_varying(inst.operand(1)),
-        |b, quotient, inst| {
-            let product = b.before(quotient, |b| {
-                let one = b.float(inst.ty, 1.0);
-                let inverse = b.op(Op::FDiv, [one, inst.operand(1)]);
-                b.op(Op::FMul, [inst.operand(0), inverse])
-            });
-            b.replace(quotient, product);
-        },
-    );
+    let has_uniform_divisor = |inst: &Inst| is_varying(inst.operand(0)) && !is_varying(inst.operand(1));
+    for (quotient, inst) in b.find_all(|inst| inst.op == Op::FDiv && has_uniform_divisor(inst)) {
+        b.replace_with(quotient, |b| {
+            let one = b.float(inst.ty, 1.0);
+            let inverse = b.op(Op::FDiv, [one, inst.operand(1)]);
+            b.op(Op::FMul, [inst.operand(0), inverse])
+        });
+    }
     b.compact();
 }
 

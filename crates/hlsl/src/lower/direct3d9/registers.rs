@@ -246,23 +246,21 @@ fn read_through_pairs(b: &mut Builder, pairs: &[[ResourceId; 2]], first: Resourc
     let with_sampler = |sampler| (first.0..).zip(pairs).filter(move |(_, pair)| pair[1] == sampler).map(|(id, _)| id);
     if pairs.iter().all(|pair| with_sampler(pair[1]).count() == 1) {
         // Renaming the handles is then enough, and the code stays compacted.
-        return b.for_each(
-            |inst| inst.op == Op::Handle,
-            |b, handle, inst| {
-                if let Some(id) = with_sampler(inst.resource()).next() {
-                    b.overwrite(handle, inst.with_id(id));
-                }
-            },
-        );
+        for (handle, inst) in b.find_all(|inst| inst.op == Op::Handle) {
+            if let Some(id) = with_sampler(inst.resource()).next() {
+                b.overwrite(handle, inst.with_id(id));
+            }
+        }
+        return;
     }
     b.reopen();
-    b.for_each(is_read, |b, read, mut inst| {
+    for (read, mut inst) in b.find_all(is_read) {
         let number = pairs.iter().position(|&known| known == pair(b, &inst)).unwrap_or(0);
         let old = inst.operand(1);
         let new = b.before(read, |b| b.handle(ResourceId(first.0 + number as u32), Value::NONE, false));
         inst.map_operands(|operand| if operand == old { new } else { operand });
         b.overwrite(read, inst);
-    });
+    }
     b.compact();
 }
 

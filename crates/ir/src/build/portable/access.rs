@@ -39,11 +39,9 @@ impl Builder {
                 };
                 Some(self.parameter(&parameter))
             }
-
             Op::LoadWords | Op::StoreWords | Op::Atomic => self.access_by_word(inst),
             Op::LoadTexel if inst.operand(3).is_some() => Some(self.load_offset_texel(*inst)),
             Op::Size => self.guarded_size(inst),
-
             Op::SamplePosition => Some(self.standard_sample_position(inst.operand(0), inst.operand(1))),
             _ => None,
         }
