@@ -175,10 +175,10 @@ impl Opcode {
             return None;
         };
         let Kind::Function(index) = module[ValueId(callee)].kind else { return None };
-        module
-            .number(ValueId(first))
-            .filter(|_| module.functions[index as usize].is_operation)
-            .map(|number| number as u32)
+        if !module.functions[index as usize].is_operation {
+            return None;
+        }
+        module.number(ValueId(first)).map(|number| number as u32)
     }
 
     #[inline]
