@@ -25,7 +25,7 @@ struct Context {
     can_break: bool,
     can_continue: bool,
     forbids_return: bool,
-    is_in_forced_branch: bool,
+    forbids_attributes: bool,
     result: Option<Type>,
 }
 
@@ -306,18 +306,14 @@ impl Generator {
         sequence(statements)
     }
 
-    /// FXC can merge one `[branch]` with another inside it, and then complains of two attributes.
-    fn branch_attribute(&self, context: &Context) -> &'static str {
-        if self.is_for_fxc && context.is_in_forced_branch { "" } else { "[branch] " }
-    }
-
     fn branch(&mut self, context: &Context) -> Statement {
-        let forced = self.branch_attribute(context);
-        let (attribute, condition) = (self.one_of(&["", "", forced, "[flatten] "]), self.condition());
+        let attributes = if context.forbids_attributes { &[""; 4] } else { &["", "", "[branch] ", "[flatten] "] };
+        let (attribute, condition) = (self.one_of(attributes), self.condition());
         let (context, held_calls) = match attribute {
             // FXC refuses to flatten around what asks to stay a branch.
             "[flatten] " => (&Context { depth: MAX_DEPTH, ..context.clone() }, std::mem::take(&mut self.calls)),
-            "[branch] " => (&Context { is_in_forced_branch: true, ..context.clone() }, 0),
+            // It can merge a `[branch]` with what is inside, and then complains of two attributes.
+            "[branch] " => (&Context { forbids_attributes: self.is_for_fxc, ..context.clone() }, 0),
             _ => (context, 0),
         };
         let (then, otherwise) = (self.block(context, true), self.random.bool().then(|| self.block(context, false)));
@@ -375,11 +371,12 @@ impl Generator {
     }
 
     fn switch(&mut self, context: &Context) -> Statement {
-        let (selector, forced) = (self.expression(Scalar::Uint, Shape::SCALAR, 1), self.branch_attribute(context));
+        let selector = self.expression(Scalar::Uint, Shape::SCALAR, 1);
+        let forced = if context.forbids_attributes { "" } else { "[branch] " };
         let attribute = self.one_of(&["", forced, "[forcecase] "]);
-        let is_in_forced_branch = context.is_in_forced_branch || attribute == "[branch] ";
+        let forbids_attributes = context.forbids_attributes || (self.is_for_fxc && attribute == "[branch] ");
         // FXC has no `continue` in a switch.
-        let inside = Context { can_break: true, can_continue: false, is_in_forced_branch, ..context.clone() };
+        let inside = Context { can_break: true, can_continue: false, forbids_attributes, ..context.clone() };
         let labels = [("case 0:", 0..1), ("case 2: case 3:", 2..4), ("default:", 0..5)];
         let cases: Vec<_> = labels
             .into_iter()

@@ -47,7 +47,7 @@ pub(crate) struct Arguments {
 
 /// The disk caches of Mesa and of NVIDIA.
 const CACHES_OFF: [(&str, &str); 2] = [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")];
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(30);
 /// In each pass. The first is slow, since lavapipe makes machine code only when a pipeline is used.
 const RUNS: usize = 5;
 
@@ -65,9 +65,9 @@ type Outcome = Result<Times, String>;
 pub(crate) fn pipelines(arguments: &Arguments) -> Result<ExitCode> {
     let shaders = arguments.shaders()?;
     if let Some(part) = child::own_part() {
-        let (first_side, start): (usize, usize) = serde_json::from_str(&part)?;
+        let (first_side, indices): (usize, Vec<usize>) = serde_json::from_str(&part)?;
         let mut bound = Bound::new(Target::Spirv.open()?);
-        for shader in &shaders[start..] {
+        for shader in indices.into_iter().map(|index| &shaders[index]) {
             bound.executor.timer()?.forget();
             bound.resources.clear();
             let outcome: Outcome =
@@ -80,8 +80,9 @@ pub(crate) fn pipelines(arguments: &Arguments) -> Result<ExitCode> {
     println!("dxshade beside {}, on {}", arguments.peer, Target::Spirv.open()?.description());
     let mut best: Vec<Outcome> = vec![Ok(Times::new()); shaders.len()];
     for first_side in [0, 1].repeat(arguments.passes as usize) {
-        for (best, outcome) in best.iter_mut().zip(pass(first_side, shaders.len())?) {
-            *best = best.clone().and_then(|best| Ok(least(best, outcome?)));
+        let indices: Vec<usize> = (0..shaders.len()).filter(|&index| best[index].is_ok()).collect();
+        for (&index, outcome) in indices.iter().zip(pass(first_side, &indices)?) {
+            best[index] = best[index].clone().and_then(|earlier| Ok(least(earlier, outcome?)));
         }
     }
     report(arguments, &shaders, &best);
@@ -110,11 +111,11 @@ fn name(shader: &Path) -> String {
 }
 
 /// A shader that ends a child is left out, and the next child starts after it.
-fn pass(first_side: usize, count: usize) -> Result<Vec<Outcome>> {
+fn pass(first_side: usize, indices: &[usize]) -> Result<Vec<Outcome>> {
     let mut outcomes = Vec::new();
-    while outcomes.len() < count {
-        let mut command = child::command(&serde_json::to_string(&(first_side, outcomes.len()))?)?;
-        let (results, fate) = child::supervise(command.envs(CACHES_OFF), count - outcomes.len(), PATIENCE)?;
+    while let left @ [_, ..] = &indices[outcomes.len()..] {
+        let mut command = child::command(&serde_json::to_string(&(first_side, left))?)?;
+        let (results, fate) = child::supervise(command.envs(CACHES_OFF), left.len(), PATIENCE)?;
         outcomes.extend(results.into_iter().chain(fate.map(Err)));
     }
     Ok(outcomes)
@@ -134,10 +135,11 @@ fn measure(arguments: &Arguments, bound: &mut Bound, path: &Path, first_side: us
     let rig = Rig::new(&bytecode, [&shader, &shader], Options::vkd3d())?;
     let mut times = Times::new();
     for side in [first_side, 1 - first_side] {
-        let code = fs::read(&arguments.modules(path)[side])?;
+        let module = &arguments.modules(path)[side];
         let mut scene = Scene::new(bound, Data::new(0, 0));
         shader.resources.iter().try_for_each(|resource| scene.declare(&shader, resource))?;
-        for (measure, time) in measure_module(arguments, &shader, &rig, &mut scene, code)? {
+        let measured = measure_module(arguments, &shader, &rig, &mut scene, fs::read(module)?);
+        for (measure, time) in measured.with_context(|| name(module))? {
             times.entry(measure).or_default()[side] = time;
         }
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use ash::vk;
+use cpu_time::ProcessTime;
 use dxshade::Stage;
 
 use super::descriptors::{self, Layout};
@@ -66,7 +67,8 @@ impl Pipeline {
 
         let words = key.modules.iter().map(|(_, code)| ash::util::read_spv(&mut std::io::Cursor::new(code)));
         let words = words.collect::<Result<Vec<_>, _>>()?;
-        let (start, mut modules, mut stages) = (Instant::now(), Vec::new(), Vec::new());
+        let (mut modules, mut stages) = (Vec::new(), Vec::new());
+        let (start, cpu_start) = (Instant::now(), ProcessTime::now());
         for ((stage, _), words) in key.modules.iter().zip(&words) {
             let module = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)?;
             modules.push(device.own(module, ash::Device::destroy_shader_module));
@@ -81,7 +83,9 @@ impl Pipeline {
             }
         };
         let handle = handle.map_err(|(_, error)| error).context("the driver refuses the pipeline")?[0];
-        Ok(Self { key, handle: device.own(handle, ash::Device::destroy_pipeline), layout, creation: start.elapsed() })
+        // On a busy machine the wall's clock also counts other programs.
+        let creation = start.elapsed().min(cpu_start.elapsed());
+        Ok(Self { key, handle: device.own(handle, ash::Device::destroy_pipeline), layout, creation })
     }
 }
 
