@@ -71,6 +71,7 @@ fn verdicts_are_those_of_fxc() {
         ("Texture2D t : register(ps, t1) : register(t1) : register(vs, t2);", "a = t.Load(0)", ""),
         ("Texture2D t : register(ps[5], t1);", "a = t.Load(0)", "X3530"),
         ("Texture2D t; cbuffer C { sampler s : packoffset(c1); }", "a = t.Sample(s, 0)", "X4509"),
+        ("Texture2D t; cbuffer C { sampler s : packoffset(c1) : register(s2); }", "a = t.Sample(s, 0)", ""),
         ("#pragma def(vs_2_0, c5, 1, 2, 3, 4)", "", "X3589"),
         ("", "printf(\"%f\", a)", "X3013"),
         ("Texture2D t;", "Texture2D local = t; a = (true ? t : local).Load(0)", "X3020"),

@@ -10,7 +10,7 @@ mod expression;
 mod function;
 mod intrinsic;
 mod labels;
-mod messages;
+pub(crate) mod messages;
 mod operator;
 mod resolve;
 mod scope;

@@ -206,7 +206,8 @@ fn describe_object(
     settings: &Settings,
 ) -> Result<(String, Option<ConstantBuffer>)> {
     let is_alone = variable.ty.innermost().0.object().is_some();
-    if is_alone && object.kind.family() == Family::Sampler && variable.labels.pack_offset.is_some() {
+    let is_only_packed = variable.labels.pack_offset.is_some() && variable.labels.reservations.is_empty();
+    if is_alone && object.kind.family() == Family::Sampler && is_only_packed {
         return Err(messages::packed_sampler(variable.at, variable.name));
     }
     let layout = (object.kind.dimension() == Dimension::StructuredBuffer).then(|| {

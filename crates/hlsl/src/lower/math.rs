@@ -296,7 +296,10 @@ fn whole_power(b: &mut Builder, base: Value, exponent: u32) -> Value {
 pub(super) fn split_exponent(b: &mut Builder, x: Value) -> [Value; 2] {
     if b.interface.model.major < 4 {
         // Direct3D 9 cannot look at bits.
-        let (is_zero, one, magnitude) = (b.op_float(Op::FEq, x, 0.0), b.float(b.ty(x), 1.0), b.op(Op::FAbs, [x]));
+        let magnitude = b.op(Op::FAbs, [x]);
+        // Comparing `x` itself would square it in Shader Model 2.
+        let is_zero = b.op_float(Op::FEq, magnitude, 0.0);
+        let one = b.float(b.ty(x), 1.0);
         let magnitude = b.select(is_zero, one, magnitude);
         let logarithm = b.op(Op::Log2, [magnitude]);
         let exponent = b.op(Op::Ceil, [logarithm]);

@@ -2,6 +2,7 @@
 
 use dxshade_base::d3d::RegisterClass;
 
+pub(super) use crate::check::messages::{object_in_structure, two_registers};
 use crate::limits::{INLINED_NESTING, WORK};
 use crate::profile::Profile;
 use crate::types::Type;
@@ -17,7 +18,6 @@ crate::diagnostics::messages! {
     Invalid E 7091 debug_call_dropped() "`printf`, `errorf` and `abort` are left out of the code";
     Invalid X 3084 attribute_missing(entry: &str, form: &str) "`{entry}` needs the attribute [{form}]";
     Invalid X 3084 attribute_argument(name: &str) "`{name}` cannot take these arguments";
-    Invalid X 3090 object_in_structure(name: &str, profile: Profile) "`{name}` is a structure with objects in it, which {profile} cannot bind";
     Unsupported X 3500 recursion(name: &str) "`{name}` calls itself, which no shader can";
     Invalid X 3500 not_addressable() "this cannot be written through an index that is not known at compile time";
     Invalid X 3500 output_parameter(name: &str, profile: Profile) "`{name}` cannot be an output of this {profile} function";
@@ -82,7 +82,6 @@ crate::diagnostics::messages! {
     Invalid X 3720 both_coverages() "`SV_Coverage` and `SV_InnerCoverage` exclude each other";
     Invalid X 4000 never_written(name: &str) "`{name}` is used before it is written";
     Invalid X 4010 division_by_zero() "this divides an integer by zero";
-    Invalid X 4017 two_registers(name: &str) "`{name}` has two registers of one kind";
     Invalid X 4019 variables_overlap(first: &str, second: &str) "`{first}` and `{second}` are placed on top of each other";
     Invalid X 4028 precise_minimum_precision(name: &str) "`{name}` has minimum precision, and cannot be `precise`";
     Invalid X 4500 registers_overlap(name: &str) "the register of `{name}` is taken by another resource in use";
@@ -91,7 +90,7 @@ crate::diagnostics::messages! {
     Invalid X 4503 repeated_output(name: &str, index: u32) "two outputs have the semantic {name}{index}";
     Invalid X 4506 signature_too_large() "the inputs or outputs need more registers than the stage has";
     Invalid X 4509 uav_among_targets(name: &str, lowest: u64) "UAVs follow the render targets, so `{name}` needs u{lowest} or later";
-    Invalid X 4509 packed_sampler(name: &str) "`{name}` is a sampler, and cannot have a `packoffset`";
+    Invalid X 4509 packed_sampler(name: &str) "`{name}` is a sampler, so it needs a `register` beside its `packoffset`";
     Invalid X 4510 too_many_samplers() "the shader reads through more samplers than Direct3D 9 has";
     Unsupported X 4532 no_instruction(what: &str, profile: Profile) "{profile} has no instruction for {what}";
     Invalid X 4532 not_in_profile(what: &str, profile: Profile) "{profile} does not allow {what}";

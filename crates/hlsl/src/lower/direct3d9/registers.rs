@@ -315,7 +315,7 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, kept: &[u32
             return Err(messages::wrong_register(variable.at, variable.name, set.name().as_bytes()[0].into()));
         }
         if used > 0 && claim.reservations(set).count() > 1 {
-            return Err(messages::two_registers(variable.at, variable.name));
+            return Err(messages::two_registers(variable.at));
         }
         let mut first = chosen.unwrap_or(0);
         while let Some(end) = overlap(&taken, first, used).filter(|_| chosen.is_none()) {
