@@ -41,16 +41,11 @@ impl<'a> Assembler<'a> {
             ["-", "!"].into_iter().find(|sign| self.text.accept(sign.as_bytes()[0])).unwrap_or_default()
         };
         let Reference { register, index, suffix } = self.reference(true)?;
-        let affixes = (
-            prefix,
-            if suffix == "_db" {
-                "_dz"
-            } else if suffix == "_da" {
-                "_dw"
-            } else {
-                suffix
-            },
-        );
+        let affixes = match suffix {
+            "_db" => (prefix, "_dz"),
+            "_da" => (prefix, "_dw"),
+            _ => (prefix, suffix),
+        };
         let modifier = Modifier::ALL.iter().copied().find(|modifier| modifier.affixes() == affixes);
         let profiles = match modifier {
             Some(Modifier::None | Modifier::Negate | Modifier::Not) => ALL,

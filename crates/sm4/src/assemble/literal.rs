@@ -27,7 +27,9 @@ impl<'a> Scanner<'a> {
             return bits.map_err(|_| self.out_of_range(word, "32 bits"));
         }
         if let Some(bits) = not_a_number(word) {
-            return Ok((bits >> 32) as u32 & 1 << 31 | (bits >> 29) as u32 & !0 >> 1);
+            // The double's sign, the low 8 bits of its exponent, and the high 23 of its fraction.
+            let (sign, rest) = ((bits >> 63) as u32, (bits >> 29) as u32 & 0x7fff_ffff);
+            return Ok(sign << 31 | rest);
         }
         let value: f32 =
             word.parse().or(word.trim_end_matches('f').parse()).map_err(|_| self.unknown("number", word))?;
@@ -52,11 +54,12 @@ fn is_hexadecimal(word: &str) -> bool {
 fn not_a_number(word: &str) -> Option<u64> {
     let (sign, name) = word.strip_prefix('-').map_or((0, word), |name| (1 << 63, name));
     let is = |known: &str| known.trim_end_matches('0') == name.trim_end_matches('0');
-    match () {
-        () if is(INFINITY) => Some(sign | f64::INFINITY.to_bits()),
+    if is(INFINITY) {
+        Some(sign | f64::INFINITY.to_bits())
+    } else if is(NAN) && sign != 0 {
         // A negative NaN that is not the indefinite one is nearly always the true of a comparison.
-        () if is(NAN) && sign != 0 => Some(u64::MAX),
-        () if is(NAN) || is(INDEFINITE) => Some(sign | 0x7ff8 << 48),
-        () => None,
+        Some(u64::MAX)
+    } else {
+        (is(NAN) || is(INDEFINITE)).then_some(sign | 0x7ff8 << 48)
     }
 }

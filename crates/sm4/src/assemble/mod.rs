@@ -53,7 +53,10 @@ pub fn assemble_validated(text: &str, legacy: &dyn LegacyCode) -> Result<Vec<u8>
     // A fault in a signature belongs to no statement.
     let statement = offset.and_then(|offset| code.statements.iter().rfind(|statement| statement.0 <= offset));
     let placeless = Error::new(error.kind(), error.code(), error.message().to_owned());
-    Err(statement.into_iter().fold(placeless, |error, statement| error.at(Scanner::new(text).place_of(statement.1))))
+    Err(match statement {
+        Some(&(_, position)) => placeless.at(Scanner::new(text).place_of(position)),
+        None => placeless,
+    })
 }
 
 /// The chunks that a text without directives gives.

@@ -124,11 +124,10 @@ impl Scanner<'_> {
             } else {
                 return Err(self.expected("a number"));
             }
-            sign = match () {
-                () if self.accept("+") => 1,
-                () if self.accept("-") => -1,
-                () => return self.require("]").map(|()| (constant, nested)),
+            let Some((_, next)) = [("+", 1), ("-", -1)].into_iter().find(|(symbol, _)| self.accept(symbol)) else {
+                return self.require("]").map(|()| (constant, nested));
             };
+            sign = next;
         }
     }
 

@@ -81,13 +81,14 @@ impl Printer<'_> {
             if self.style == Style::Fxc || !self.vkd3d_declaration(declaration, instruction) {
                 self.declaration(declaration, instruction).map_err(|error| encoded.locate(error))?;
             }
-        } else if self.style != Style::Fxc {
-            encoded.decode(instruction)?;
-            self.vkd3d_instruction(instruction);
         } else {
             encoded.decode(instruction)?;
-            self.mnemonic(instruction);
-            self.operands(instruction);
+            if self.style == Style::Fxc {
+                self.mnemonic(instruction);
+                self.operands(instruction);
+            } else {
+                self.vkd3d_instruction(instruction);
+            }
         }
         self.out.put('\n');
         Ok(())

@@ -1,9 +1,9 @@
-//! The declarations of resources and of the stage's state: their limits, and a record for the instructions.
+//! The declarations of resources: their limits, and a record for the instructions.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use dxshade_base::Result;
-use dxshade_base::d3d::{Dimension, Stage, TessDomain, TessPrimitive, Topology};
+use dxshade_base::d3d::{Dimension, Stage, TessDomain, TessPrimitive};
 
 use super::registers::Register;
 use super::{Validator, ensure, errors, rule, within};
@@ -20,9 +20,6 @@ const RESOURCE_SLOTS: u32 = 128;
 const INTERFACE_SLOTS: u32 = 253;
 const STREAMS: u32 = 4;
 const STRUCTURE_BYTES: u32 = 2048;
-const CONTROL_POINTS: u32 = 32;
-const GS_INSTANCES: u32 = 32;
-const GS_OUTPUT_SCALARS: u32 = 1024;
 const PATCH_CONSTANT_SCALARS: u32 = 128;
 
 /// What a declared register holds.
@@ -55,17 +52,17 @@ pub(super) struct Declared {
     /// The last register of each range, by kind, space and first register.
     extents: BTreeMap<(Kind, u32, u32), u32>,
     /// The declarations so far, of those that may come only once.
-    seen: BTreeSet<Opcode>,
+    pub seen: BTreeSet<Opcode>,
     pub immediate_rows: Option<u32>,
     pub input_vertices: Option<u32>,
     pub output_points: Option<u32>,
     pub domain: Option<TessDomain>,
     pub stream: Option<u32>,
     pub has_interfaces: bool,
-    tess_primitive: Option<TessPrimitive>,
-    max_output_vertices: u32,
-    streams: u32,
-    has_strips: bool,
+    pub tess_primitive: Option<TessPrimitive>,
+    pub max_output_vertices: u32,
+    pub streams: u32,
+    pub has_strips: bool,
     shared_bytes: u64,
 }
 
@@ -225,84 +222,5 @@ impl Validator<'_> {
         self.declared.has_interfaces = true;
         let slots = Range { last: register + length - 1, ..Range::single(register) };
         self.record(Kind::Interface, slots, Resource::Interface { length, call_sites, dynamically_indexed })
-    }
-
-    fn stage_state(&mut self, declaration: &Declaration<'_>) -> Result<()> {
-        use Declaration as D;
-        let (declared, opcode) = (&mut self.declared, declaration.opcode());
-        ensure(declared.seen.insert(opcode), || errors::repeated(&"this declaration"))?;
-        ensure(self.phase.is_none_or(|phase| phase == Opcode::HsDecls), || errors::outside(Opcode::HsDecls.name()))?;
-        match *declaration {
-            D::GlobalFlags(flags) => {
-                declared.flags = flags;
-                rule(GlobalFlags::all().contains(flags), "a flag is unknown")?;
-                let is_early = flags.contains(GlobalFlags::EARLY_DEPTH_STENCIL);
-                rule(!is_early || self.program.stage == Stage::Pixel, "only a pixel shader has early depth tests")?;
-            }
-            D::InputPrimitive(primitive) => {
-                declared.input_vertices = Some(primitive.vertices());
-                self.registers.require_vertices(primitive.vertices())?;
-            }
-            D::OutputTopology(topology) => {
-                declared.has_strips |= topology != Topology::PointList;
-                let is_strip = !matches!(topology, Topology::LineList | Topology::TriangleList);
-                rule(is_strip, "a geometry shader emits points or strips")?;
-            }
-            D::MaxOutputVertices(count) => {
-                declared.max_output_vertices = count;
-                within("the number of vertices", count, 0, GS_OUTPUT_SCALARS)?;
-            }
-            D::GsInstances(count) => within("the number of instances", count, 1, GS_INSTANCES)?,
-            D::InputControlPoints(count) => {
-                declared.input_vertices = Some(count);
-                within("the number of control points", count, 0, CONTROL_POINTS)?;
-            }
-            D::OutputControlPoints(count) => {
-                declared.output_points = Some(count);
-                within("the number of control points", count, 0, CONTROL_POINTS)?;
-            }
-            D::TessDomain(domain) => declared.domain = Some(domain),
-            D::TessPrimitive(primitive) => declared.tess_primitive = Some(primitive),
-            D::MaxTessFactor(factor) => rule((1.0..=64.0).contains(&factor), "the factor must be from 1 to 64")?,
-            D::ThreadGroup([x, y, z]) => {
-                // The specification gives Shader Model 4 a depth of 1, but FXC writes more.
-                let threads = if self.program.model < V5_0 { 768 } else { 1024 };
-                within("the group's width", x, 1, threads)?;
-                within("the group's height", y, 1, threads)?;
-                within("the group's depth", z, 1, 64)?;
-                within("the number of threads", x * y * z, 1, threads)?;
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// What can be told only when all declarations are known.
-    pub(super) fn require_stage_state(&self) -> Result<()> {
-        use Opcode::*;
-        let declared = &self.declared;
-        let required: &[Opcode] = match self.program.stage {
-            Stage::Geometry if self.registers.widest_output() == 0 => &[DclInputPrimitive, DclMaxOut],
-            Stage::Geometry => &[DclInputPrimitive, DclOutputTopology, DclMaxOut],
-            Stage::Hull => &[
-                DclInputControlPointCount,
-                DclOutputControlPointCount,
-                DclTessDomain,
-                DclTessPartitioning,
-                DclTessOutputPrimitive,
-            ],
-            Stage::Domain => &[DclInputControlPointCount, DclTessDomain],
-            Stage::Compute => &[DclThreadGroup],
-            _ => &[],
-        };
-        required.iter().try_for_each(|opcode| ensure(declared.seen.contains(opcode), || errors::missing(*opcode)))?;
-        rule(declared.streams < 2 || !declared.has_strips, "with several streams, each must emit points")?;
-        let scalars = declared.max_output_vertices * self.registers.widest_output();
-        within("the number of scalars that an invocation may emit", scalars, 0, GS_OUTPUT_SCALARS)?;
-        let suits_domain = declared.tess_primitive.is_none_or(|primitive| {
-            let is_isoline = declared.domain == Some(TessDomain::Isoline);
-            primitive == TessPrimitive::Point || is_isoline == (primitive == TessPrimitive::Line)
-        });
-        rule(suits_domain, "isolines give points or lines, and other domains points or triangles")
     }
 }

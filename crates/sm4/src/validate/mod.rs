@@ -9,8 +9,10 @@ mod errors;
 mod flow;
 mod instruction;
 mod operand;
+mod phase;
 mod registers;
 mod signatures;
+mod stage;
 mod varying;
 
 use dxshade_base::d3d::{Model, Stage};
@@ -19,8 +21,8 @@ use dxshade_container::Container;
 
 use self::declaration::Declared;
 use self::flow::Flow;
+use self::phase::PhaseRegisters;
 use self::signatures::Signatures;
-use self::varying::PhaseRegisters;
 use crate::{Declaration, Encoded, Encoder, Flags, GlobalFlags, Instruction, Opcode, Program, syntax};
 
 /// Checks the code of a container, and its agreement with the signatures. An error has its byte offset.
