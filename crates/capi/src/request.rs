@@ -80,7 +80,8 @@ impl<'a> Request<'a> {
         request.fill(|info: &mut ScanDescriptorInfo| info.descriptors = Default::default());
         request.fill(|info: &mut ScanSignatureInfo| info.signatures = Default::default());
         request.fill(|info: &mut ScanCombinedResourceSamplerInfo| info.combined_samplers = Default::default());
-        (messages.source_name, messages.level) = (info.source_name.owned(), info.log_level);
+        messages.source_name = info.source_name.owned();
+        messages.level = info.log_level;
         messages.warn_of_truncation = request.option(option::WARN_IMPLICIT_TRUNCATION) != Some(0);
         let (source, (extension, _)) = (request.source, SOURCES.get(info.source_type as usize).unwrap_or(&SOURCES[0]));
         if environment::is_logged(Level::Trace) {

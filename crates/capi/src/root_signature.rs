@@ -160,7 +160,8 @@ fn version(number: u32) -> Result<Version> {
 
 fn read(description: &Description) -> Result<RootSignature> {
     let (mut signature, version) = (RootSignature::default(), version(description.version)?);
-    (signature.version, signature.flags) = (version, RootFlags::from_bits_retain(description.flags));
+    signature.version = version;
+    signature.flags = RootFlags::from_bits_retain(description.flags);
     signature.parameters =
         description.parameters.items().iter().map(|it| read_parameter(it, version)).collect::<Result<_>>()?;
     signature.static_samplers = description.static_samplers.items().iter().map(read_sampler).collect::<Result<_>>()?;
@@ -196,8 +197,10 @@ fn read_parameter(RootParameter { kind, contents, visibility }: &RootParameter, 
 
 fn read_range([kind, count, register, space, flags, offset]: [u32; 6]) -> Result<DescriptorRange> {
     let mut range = DescriptorRange::new(known("type of range", kind, RegisterClass::from_number)?, register);
-    (range.count, range.space, range.offset, range.flags) =
-        (count, space, offset, DescriptorFlags::from_bits_retain(flags));
+    range.count = count;
+    range.space = space;
+    range.offset = offset;
+    range.flags = DescriptorFlags::from_bits_retain(flags);
     Ok(range)
 }
 
@@ -211,8 +214,12 @@ fn read_sampler(given: &Sampler) -> Result<StaticSampler> {
     sampler.comparison = known("comparison", given.comparison, Comparison::from_number)?;
     sampler.border_color = known("border colour", given.border_colour, BorderColor::from_number)?;
     sampler.visibility = known("visibility", given.visibility, Visibility::from_number)?;
-    (sampler.register, sampler.space, sampler.max_anisotropy) = (given.register, given.space, given.max_anisotropy);
-    (sampler.mip_lod_bias, sampler.min_lod, sampler.max_lod) = (given.mip_lod_bias, given.min_lod, given.max_lod);
+    sampler.register = given.register;
+    sampler.space = given.space;
+    sampler.max_anisotropy = given.max_anisotropy;
+    sampler.mip_lod_bias = given.mip_lod_bias;
+    sampler.min_lod = given.min_lod;
+    sampler.max_lod = given.max_lod;
     Ok(sampler)
 }
 

@@ -60,6 +60,9 @@ int main(void)
     CHECK(!CALL(D3DCompile, source, strlen(source), NULL, macros, &include, "main", "ps_5_1", 1, 0, &code, &errors));
     CHECK(!errors && !open_files);
 
+    other = code;
+    CHECK(CALL(D3DPreprocess, "#error", strlen("#error"), NULL, NULL, NULL, &other, NULL) && other == code);
+
     CHECK(!CALL(D3DDisassemble, BYTES(code), SIZE(code), 0, NULL, &other) && strstr(BYTES(other), "CB0[2:2][1]"));
     RELEASE(other);
     CHECK(!CALL(D3DGetInputSignatureBlob, BYTES(code), SIZE(code), &other) && !memcmp(BYTES(other) + 36, "ISGN", 4));

@@ -125,7 +125,8 @@ pub(crate) fn reset(builder: &mut Builder, options: &Options) {
     builder.reset(is_portable.then(|| Portable::new(&options.bindings, &options.parameters, &device)));
 }
 
-/// Compiles a shader. The format of `input` is found from its content.
+/// Compiles a shader. `input` is HLSL if the options name a [profile](crate::hlsl::Hlsl::profile), and otherwise bytecode
+/// of any model.
 ///
 /// ```
 /// use dxshade::options::{BindingKind, DescriptorType};

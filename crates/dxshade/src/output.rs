@@ -56,7 +56,9 @@ fn inputs(interface: &Interface) -> Vec<Varying> {
     let varying = |input: &Element| {
         let mut varying = Varying::default();
         varying.semantic = interface.name(input.semantic).to_owned();
-        (varying.index, varying.location, varying.component) = (input.index, input.register, input.component);
+        varying.index = input.index;
+        varying.location = input.register;
+        varying.component = input.component;
         (varying.first_lane, varying.lanes) = (input.mask.lowest(), input.mask.count());
         varying
     };

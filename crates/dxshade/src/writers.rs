@@ -1,5 +1,6 @@
 //! The end of the route to SPIR-V, GLSL and MSL: the passes that they share, and then the target's writer.
 
+use dxshade_base::Order;
 use dxshade_ir::Builder;
 use dxshade_ir::binding::Layout;
 use dxshade_ir::passes::{self, Pipeline};
@@ -37,10 +38,9 @@ impl Writers {
         let mut output = Output { immediate_constants, ..Output::new(code, &builder.interface, options) };
         if !options.code_only {
             output.bindings = self.layout.descriptors.iter().map(|descriptor| descriptor.binding.clone()).collect();
+            let name = |descriptor| self.text.descriptor_name(descriptor);
             match language {
-                Some(_) => output
-                    .binding_names
-                    .extend((0..output.bindings.len()).map(|index| self.text.descriptor_name(index))),
+                Some(_) => output.binding_names = (0..output.bindings.len()).map(name).collect(),
                 None => merge_aliases(&mut output.bindings),
             }
         }
@@ -57,7 +57,7 @@ impl Writers {
         dxshade_text::number_bindings(&mut self.layout, &options.bindings, language);
         let mut constants = names::from_bytecode(bytecode, builder.interface_mut());
         constants.extend(names::from_source(&builder.interface));
-        constants.sort_unstable();
+        constants.order();
         let (layout, device) = (&self.layout, &options.device);
         let job = dxshade_text::Job { module: builder, layout, device, language, constants: &constants };
         dxshade_text::write(job, &mut self.text)

@@ -76,11 +76,11 @@ winapi! {
         text: BlobOut, messages: BlobOut,
     ) -> Outcome {
         respond(messages, |messages| {
-            let text = text.ok_or(E_INVALIDARG)?.write(ptr::null_mut());
             let result = dxshade::preprocess(unsafe { ffi::items(data, size) }, &source(name, macros, include));
             let diagnostics = result.as_ref().map_or(Vec::new(), |output| output.diagnostics.clone());
             let output = report(messages, result, &diagnostics)?;
-            *text = Blob::text(output.text);
+            // Unlike `D3DCompile`, it leaves its output alone after a failure.
+            text.ok_or(E_INVALIDARG)?.write(Blob::text(output.text));
             Ok(())
         })
     }

@@ -16,7 +16,8 @@ pub(super) fn apply(request: &Request<'_>, shader: &Shader<'_>, linking: &mut Li
     }
     if let Some(info) = request.get::<TransformFeedbackInfo>().filter(|info| !info.elements.is_empty()) {
         let output = linking.stream_output.insert(StreamOutput::default());
-        (output.entries, output.strides) = (info.elements.iter().map(captured).collect(), info.buffer_strides.to_vec());
+        output.entries = info.elements.iter().map(captured).collect();
+        output.strides = info.buffer_strides.to_vec();
     }
     if let Some(info) = request.get::<VaryingMapInfo>() {
         let [_, outputs, _] = signature::scan(request, shader.reflection()?);
@@ -34,10 +35,12 @@ fn render_target(swizzle: u32) -> RenderTarget {
 
 fn captured(element: &TransformFeedbackElement) -> StreamOutputEntry {
     let mut entry = StreamOutputEntry::default();
-    (entry.stream, entry.semantic, entry.index) =
-        (element.stream, element.semantic_name.owned(), element.semantic_index);
-    (entry.first_lane, entry.lanes, entry.buffer) =
-        (element.component_index, element.component_count, element.output_slot.into());
+    entry.stream = element.stream;
+    entry.semantic = element.semantic_name.owned();
+    entry.index = element.semantic_index;
+    entry.first_lane = element.component_index;
+    entry.lanes = element.component_count;
+    entry.buffer = element.output_slot.into();
     entry
 }
 
@@ -72,7 +75,9 @@ fn varyings(map: &[VaryingMap], outputs: &[Entry<'_>], is_direct3d9: bool) -> Ve
 fn varying(output: Option<&Entry<'_>>, location: u32, mask: u8) -> Varying {
     let mut varying = Varying::default();
     if let Some(output) = output {
-        (varying.semantic, varying.index, varying.component) = (output.semantic.into(), output.index, output.component);
+        varying.semantic = output.semantic.into();
+        varying.index = output.index;
+        varying.component = output.component;
     }
     (varying.location, varying.first_lane) = (location, mask.trailing_zeros() as u8);
     varying.lanes = signature::span(mask).count_ones() as u8;

@@ -18,7 +18,9 @@ use crate::scan::{Shader, denormal_modes};
 
 pub(crate) fn translate(request: &Request<'_>, shader: &Shader<'_>) -> Result<Vec<u8>> {
     let mut options = Options::vkd3d();
-    (options.ignore_checksum, options.code_only, options.verify) = (true, true, ENVIRONMENT.force_validation);
+    options.ignore_checksum = true;
+    options.code_only = true;
+    options.verify = ENVIRONMENT.force_validation;
     options.debug_names = !request.is_on(option::STRIP_DEBUG);
     describe_device(request, &mut options);
     bindings::apply(request, &mut options)?;

@@ -111,7 +111,8 @@ fn compile_source(
     sources: &Arc<Sources>,
     options: &mut Options,
 ) -> Result<Output> {
-    (options.hlsl.name, options.hlsl.includes) = (input::name(path), Some(sources.includes()));
+    options.hlsl.name = input::name(path);
+    options.hlsl.includes = Some(sources.includes());
     let result = compiler.compile(sources.read(path)?.text.as_bytes(), options);
     hlsl::show(compiler.diagnostics());
     match compiler.diagnostics().iter().filter(|it| it.severity() == Severity::Error).count() {
