@@ -21,7 +21,9 @@ fn repaired(input: &[u8]) -> Vec<u8> {
 /// To every target, with the verifier on. Gives the bytecode, if that was written.
 fn write(input: &[u8], hlsl: Hlsl) -> Option<Vec<u8>> {
     let mut options = Options::default();
-    (options.hlsl, options.verify, options.debug_names) = (hlsl, true, true);
+    options.hlsl = hlsl;
+    options.verify = true;
+    options.debug_names = true;
     let outputs = [Target::Spirv, Target::Glsl, Target::Msl, Target::Bytecode].map(|target| {
         options.target = target;
         accepted(dxshade::compile(input, &options))
@@ -111,7 +113,8 @@ pub fn hlsl(input: &[u8]) {
     let first_line = String::from_utf8_lossy(input.split(|&byte| byte == b'\n').next().unwrap_or_default());
     let ["//", profile, entry] = first_line.split_whitespace().collect::<Vec<_>>()[..] else { return };
     let mut options = Hlsl::default();
-    (options.profile, options.entry) = (profile.into(), entry.into());
+    options.profile = profile.into();
+    options.entry = entry.into();
     if let Some(code) = write(input, options).filter(|_| !profile.starts_with("fx") && !profile.starts_with("root")) {
         dxshade::validate(&code).expect("our own bytecode is valid");
     }

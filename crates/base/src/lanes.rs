@@ -1,7 +1,7 @@
 //! Write masks and swizzles over the four lanes of a register. Every Direct3D format packs them the same way.
 
 use std::fmt::{self, Write};
-use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
 const LANE_NAMES: [char; 4] = ['x', 'y', 'z', 'w'];
 
@@ -93,7 +93,8 @@ static LANE_TABLES: [([u8; 4], [u8; 4]); 16] = {
     let (mut tables, mut entry) = ([([0; 4], [0; 4]); 16], 0);
     while entry < 64 {
         let (mask, lane) = (Mask(entry / 4), entry % 4);
-        let (rank, (packed, ranks)) = (Mask(mask.0 & Mask::first(lane).0).count(), &mut tables[mask.0 as usize]);
+        let rank = Mask(mask.0 & Mask::first(lane).0).count();
+        let (packed, ranks) = &mut tables[mask.0 as usize];
         if mask.has(lane) {
             if rank == 0 {
                 *packed = [lane; 4];
@@ -118,6 +119,13 @@ impl BitOrAssign for Mask {
     #[inline]
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
+    }
+}
+
+impl BitAndAssign for Mask {
+    #[inline]
+    fn bitand_assign(&mut self, other: Self) {
+        self.0 &= other.0;
     }
 }
 
@@ -195,7 +203,9 @@ enum Index {
 static PICKS: [[[Index; 4]; 256]; 16] = {
     let (mut picks, mut entry) = ([[[Index::X; 4]; 256]; 16], 0);
     while entry < 16 * 256 * 4 {
-        let (mask, swizzle, rank) = (entry / 1024, entry / 4 % 256, entry % 4);
+        let mask = entry / 1024;
+        let swizzle = entry / 4 % 256;
+        let rank = entry % 4;
         let lane = Swizzle(swizzle as u8).lane(LANE_TABLES[mask].0[rank]);
         picks[mask][swizzle][rank] = [Index::X, Index::Y, Index::Z, Index::W][lane as usize];
         entry += 1;

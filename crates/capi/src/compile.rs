@@ -141,7 +141,8 @@ fn bytecode<'a>(request: &Request<'a>, messages: &mut Messages) -> Result<Cow<'a
 pub(crate) fn to_bytecode(hlsl: Hlsl) -> Options {
     let mut options = Options::default();
     (options.target, options.hlsl) = (Target::Bytecode, hlsl);
-    (options.code_only, options.verify) = (true, ENVIRONMENT.force_validation);
+    options.code_only = true;
+    options.verify = ENVIRONMENT.force_validation;
     options
 }
 
@@ -179,7 +180,8 @@ fn check_profile(profile: &str, target_type: u32) -> Result {
 fn list(request: &Request<'_>, code: &[u8]) -> Result<Vec<u8>> {
     let flags = request.option(option::FORMATTING).unwrap_or(formatting::INDENT);
     let mut options = ListingOptions::default();
-    (options.dialect, options.ignore_checksum) = (Dialect::Vkd3d, true);
+    options.dialect = Dialect::Vkd3d;
+    options.ignore_checksum = true;
     [options.colour, options.indent, options.signatures] =
         [formatting::COLOUR, formatting::INDENT, formatting::IO_SIGNATURES].map(|flag| flags & flag != 0);
     Ok(dxshade::disassemble(code, &options)?.into())

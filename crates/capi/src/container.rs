@@ -40,7 +40,8 @@ extern "C" fn vkd3d_shader_parse_dxbc(
     messages: Out<*const u8>,
 ) -> c_int {
     call(messages, |_| {
-        let (bytes, out) = (required(dxbc, "dxbc")?.bytes(), required(out, "desc")?);
+        let bytes = required(dxbc, "dxbc")?.bytes();
+        let out = required(out, "desc")?;
         let container = match flags & IGNORE_CHECKSUM {
             0 => open(bytes)?,
             _ => Container::parse(bytes).map_err(Failure::of_container)?,
@@ -52,7 +53,8 @@ extern "C" fn vkd3d_shader_parse_dxbc(
         });
         let [tag, checksum @ .., version, size]: [u32; 7] =
             std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]));
-        let (section_count, sections) = (sections.len(), ffi::hand_over(sections.collect()));
+        let section_count = sections.len();
+        let sections = ffi::hand_over(sections.collect());
         out.write(Description { tag, checksum, version, size: size as usize, section_count, sections });
         Ok(())
     })
@@ -72,7 +74,8 @@ unsafe extern "C" fn vkd3d_shader_serialize_dxbc(
 ) -> c_int {
     call(messages, |_| {
         // SAFETY: the caller gives so many sections.
-        let (out, sections) = (required(out, "dxbc")?, unsafe { ffi::items(sections, count) });
+        let out = required(out, "dxbc")?;
+        let sections = unsafe { ffi::items(sections, count) };
         let chunks: Vec<_> =
             sections.iter().map(|section| (Tag(section.tag.to_le_bytes()), section.data.bytes())).collect();
         if chunks.iter().map(|(_, data)| data.len()).sum::<usize>() > dxshade::MAX_INPUT_BYTES {

@@ -83,7 +83,8 @@ impl<'a> Request<'a> {
         messages.source_name = info.source_name.owned();
         messages.level = info.log_level;
         messages.warn_of_truncation = request.option(option::WARN_IMPLICIT_TRUNCATION) != Some(0);
-        let (source, (extension, _)) = (request.source, SOURCES.get(info.source_type as usize).unwrap_or(&SOURCES[0]));
+        let source = request.source;
+        let (extension, _) = SOURCES.get(info.source_type as usize).unwrap_or(&SOURCES[0]);
         if environment::is_logged(Level::Trace) {
             environment::log(
                 Level::Trace,

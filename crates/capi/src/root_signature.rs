@@ -120,7 +120,9 @@ extern "C" fn vkd3d_shader_convert_root_signature(
     given: Option<&Description>,
 ) -> c_int {
     call(None, |_| {
-        let (out, signature, to) = (required(out, "dst")?, read(required(given, "src")?)?, version(to)?);
+        let out = required(out, "dst")?;
+        let signature = read(required(given, "src")?)?;
+        let to = version(to)?;
         if signature.version == to {
             return Err(Failure::argument("the root signature has that version already"));
         }
@@ -159,7 +161,8 @@ fn version(number: u32) -> Result<Version> {
 }
 
 fn read(description: &Description) -> Result<RootSignature> {
-    let (mut signature, version) = (RootSignature::default(), version(description.version)?);
+    let mut signature = RootSignature::default();
+    let version = version(description.version)?;
     signature.version = version;
     signature.flags = RootFlags::from_bits_retain(description.flags);
     signature.parameters =

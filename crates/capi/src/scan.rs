@@ -129,7 +129,8 @@ pub(crate) fn denormal_modes(request: &Request<'_>, own: [u32; 3]) -> [u32; 3] {
 
 fn descriptor(resource: &Resource, api_version: u32) -> DescriptorInfo {
     let &Resource { class, space, register, count, dimension, usage, .. } = resource;
-    let (is_sampler, is_uav) = (class == RegisterClass::Sampler, class == RegisterClass::Uav);
+    let is_sampler = class == RegisterClass::Sampler;
+    let is_uav = class == RegisterClass::Uav;
     // The ABI numbers shapes and types as Direct3D's tokens do, but has only one kind of buffer.
     let resource_type = match dimension {
         _ if is_sampler => 0,
@@ -161,7 +162,8 @@ fn pairs(reflection: &Reflection) -> Vec<[u32; 4]> {
         Some([space, register.wrapping_add(element?)])
     };
     let pairs = reflection.reads.iter().filter(|read| !read.feedback).filter_map(|read| {
-        let ([a, b], [c, d]) = (register(read.view)?, read.sampler.map_or(Some([0, DUMMY_SAMPLER_INDEX]), register)?);
+        let [a, b] = register(read.view)?;
+        let [c, d] = read.sampler.map_or(Some([0, DUMMY_SAMPLER_INDEX]), register)?;
         Some([a, b, c, d])
     });
     pairs.collect()

@@ -29,7 +29,8 @@ pub(crate) struct Entry<'a> {
 impl<'a> From<&'a Element> for Entry<'a> {
     fn from(element: &'a Element) -> Self {
         let &Element { index, mask, used_mask, component, precision, system_value, stream, .. } = element;
-        let (semantic, register) = (element.semantic.as_str(), element.register.unwrap_or(u32::MAX));
+        let semantic = element.semantic.as_str();
+        let register = element.register.unwrap_or(u32::MAX);
         Self { semantic, index, register, mask, used_mask, component, precision, system_value, stream }
     }
 }
@@ -48,7 +49,8 @@ impl<'a> Entry<'a> {
             self.mask = span(self.mask);
             self.used_mask = if named == 0 { self.used_mask } else { named & self.mask };
         } else if named != 0 && self.mask != 1 {
-            (self.mask, self.used_mask) = (if is_output { named } else { self.mask }, named);
+            self.mask = if is_output { named } else { self.mask };
+            self.used_mask = named;
         }
         self.component = ComponentType::Float;
         match self.system_value {
@@ -124,7 +126,8 @@ fn add_varyings(varyings: &mut Vec<Entry<'_>>, reflection: &Reflection, paramete
     let has = |varyings: &[Entry<'_>], semantic, index| {
         varyings.iter().any(|it| (it.semantic, it.index) == (semantic, index))
     };
-    let (is_pixel, has_fixed_registers) = (reflection.stage == Stage::Pixel, reflection.model.major < 3);
+    let is_pixel = reflection.stage == Stage::Pixel;
+    let has_fixed_registers = reflection.model.major < 3;
     if !is_pixel && has_fixed_registers && !has(varyings, "COLOR", 0) {
         varyings.push(Entry::added("COLOR", fixed_register("COLOR"), 0xf));
     }
@@ -148,7 +151,8 @@ pub(crate) fn hand_over(entries: &[Entry<'_>]) -> List<SignatureElement> {
     // SAFETY: the spare capacity has room for each name and its zero, and no `push` moves or reaches it.
     let mut name = unsafe { elements.as_mut_ptr().add(entries.len()) }.cast::<u8>();
     for entry in entries {
-        let (semantic_name, length) = (unsafe { Text::new(name.cast()) }, entry.semantic.len());
+        let semantic_name = unsafe { Text::new(name.cast()) };
+        let length = entry.semantic.len();
         unsafe {
             name.copy_from_nonoverlapping(entry.semantic.as_ptr(), length);
             name.add(length).write(0);

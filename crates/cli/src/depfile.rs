@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 
 /// Each input also gets an empty rule, so that Make goes on when one has been deleted.
 pub(crate) fn rules<'a>(target: &Path, inputs: impl Iterator<Item = &'a Path>) -> Result<Vec<u8>> {
-    let (mut rule, mut empty_rules) = ([escape(target)?, b":".into()].concat(), Vec::new());
+    let mut rule = [escape(target)?, b":".into()].concat();
+    let mut empty_rules = Vec::new();
     for input in inputs {
         let name = escape(input)?;
         rule.extend([b" \\\n  ", &name[..]].concat());

@@ -159,7 +159,8 @@ impl Batch {
             } else {
                 return true;
             };
-            let (input, output) = (input::name(&job.input), job.output.display());
+            let input = input::name(&job.input);
+            let output = job.output.display();
             self.errors.push(anyhow!("{input}: its output {output} would replace {obstacle}"));
             false
         });

@@ -65,7 +65,9 @@ impl SourceFlags {
         content: Content,
         work: impl FnOnce(&str, Hlsl) -> dxshade::Result<Vec<u8>>,
     ) -> Result<()> {
-        let (sources, mut options, mut products) = (self.sources(), Hlsl::default(), Products::default());
+        let sources = self.sources();
+        let mut options = Hlsl::default();
+        let mut products = Products::default();
         options.name = input::name(&job.input);
         options.defines = self.defines().collect();
         options.includes = Some(sources.includes());

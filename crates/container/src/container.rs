@@ -137,7 +137,10 @@ impl<'a> Container<'a> {
         let mut header = Reader::new(bytes, 0, "the container's header");
         header.require(1, HEADER_SIZE as u32)?;
         header.bytes(VERSION_OFFSET as u32)?;
-        let (major, minor, size, count) = (header.u16()?, header.u16()?, header.u32()? as usize, header.u32()?);
+        let major = header.u16()?;
+        let minor = header.u16()?;
+        let size = header.u32()? as usize;
+        let count = header.u32()?;
         if (major, minor) != (1, 0) {
             return Err(errors::container_version(major, minor).at_offset(VERSION_OFFSET));
         }
@@ -169,7 +172,8 @@ impl<'a> Container<'a> {
         else {
             return Err(errors::chunk_outside(index, start).at_offset(HEADER_SIZE + 4 * index));
         };
-        let (tag, size) = (Tag([a, b, c, d]), u32::from_le_bytes(*size) as usize);
+        let tag = Tag([a, b, c, d]);
+        let size = u32::from_le_bytes(*size) as usize;
         let data = rest.get(..size).ok_or_else(|| errors::chunk_cut(tag, size, rest.len()).at_offset(start + 4))?;
         Ok(Chunk { tag, data, offset: start + CHUNK_HEADER_SIZE })
     }

@@ -93,7 +93,8 @@ pub fn placed_names(bytes: &[u8], origin: usize) -> Result<Vec<(&str, RegisterSe
     let [.., count, first] = words::<5>(&mut block.at(0)?)?;
     table(&block, (first, count, CONSTANT_BYTES), |record| {
         let [name, place, size] = words(record)?;
-        let ([set, register], [count, _]) = (halves(place).map(u32::from), halves(size).map(u32::from));
+        let [set, register] = halves(place).map(u32::from);
+        let [count, _] = halves(size).map(u32::from);
         Ok((name_at(&block, name)?, known("register set", set, RegisterSet::from_number)?, register..register + count))
     })
 }
@@ -128,7 +129,8 @@ impl ConstantTable {
             ];
             writer.patch(HEADER_BYTES + CONSTANT_BYTES * index, &record);
         }
-        let (target, creator) = (writer.string(&self.target), writer.string(&self.creator));
+        let target = writer.string(&self.target);
+        let creator = writer.string(&self.creator);
         let first = if self.constants.is_empty() { 0 } else { HEADER_BYTES };
         writer.patch(0, &[HEADER_BYTES, creator, self.version, self.constants.len() as u32, first, self.flags, target]);
         writer.align();
@@ -164,7 +166,8 @@ struct TableReader<'a> {
 impl TableReader<'_> {
     fn constant(&mut self, record: &mut Reader<'_>) -> Result<Constant> {
         let [name, place, size, ty, default] = words(record)?;
-        let ([set, register], [count, reserved]) = (halves(place), halves(size));
+        let [set, register] = halves(place);
+        let [count, reserved] = halves(size);
         let set = known("register set", set.into(), RegisterSet::from_number)?;
         let ty = self.ty(ty, 0)?;
         let default = (default != 0).then(|| self.default(default, set, &ty)).transpose()?;

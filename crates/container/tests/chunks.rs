@@ -120,7 +120,8 @@ fn fields_mean_what_the_source_says() {
         (BindingKind::Texture, Dimension::Texture2dMs, 4, 2)
     );
     let buffers = rdef.constant_buffers().unwrap();
-    let (tint, view) = (&buffers[0].variables[0], &buffers[1].variables[0]);
+    let tint = &buffers[0].variables[0];
+    let view = &buffers[1].variables[0];
     assert_eq!(tint.default, Some([1.0, 0.5, 0.25, 1.0].map(f32::to_bits).to_vec()));
     assert_eq!((view.offset, view.ty.class, view.ty.rows, view.ty.columns), (16, TypeClass::RowMajorMatrix, 3, 4));
 

@@ -31,8 +31,8 @@ const ROW_MAJOR: u64 = 1;
 
 /// Adds names, channels and layouts to the interface that a scan of this container gave. Returns the compiler's name.
 pub fn annotate(interface: &mut Interface, container: &Container<'_>) -> Result<Option<String>> {
-    let (program, mut module) =
-        (container.find(Tag::STAT).map_or_else(|| Program::of(container), Program::parse)?, Module::default());
+    let program = container.find(Tag::STAT).map_or_else(|| Program::of(container), Program::parse)?;
+    let mut module = Module::default();
     module.read(&program, Detail::Everything)?;
     let has_16_bits = container.features()?.contains(Features::NATIVE_16_BIT);
     let mut types = Types { module: &module, structures: FxHashMap::default(), has_16_bits, budget: EXPANDED_BYTES };
@@ -115,8 +115,8 @@ impl Types<'_> {
             let (ty, size, alignment) = self.member(ty, field, is_tight)?;
             let packed = field.tagged(tag::OFFSET).number().unwrap_or(0) as u32;
             let offset = if is_tight { round_up(end, alignment) } else { packed };
-            let (name, used) =
-                (self.text(field.tagged(tag::NAME).text())?, field.tagged(tag::USED).number() == Some(1));
+            let name = self.text(field.tagged(tag::NAME).text())?;
+            let used = field.tagged(tag::USED).number() == Some(1);
             variables.push(Variable { name, ty: Arc::new(ty), offset, size, used, ..Variable::default() });
             end = offset.saturating_add(size);
         }
@@ -125,7 +125,8 @@ impl Types<'_> {
 
     /// The type of a member, its size, and the size of its widest number.
     fn member(&mut self, whole: TypeId, field: Metadata<'_>, is_tight: bool) -> Result<(Type, u32, u32)> {
-        let ((inner, mut elements), matrix) = (self.strip(whole), field.tagged(tag::MATRIX));
+        let (inner, mut elements) = self.strip(whole);
+        let matrix = field.tagged(tag::MATRIX);
         let (base, bytes) = base_type(field.tagged(tag::COMPONENT).number().unwrap_or(0), self.has_16_bits);
         let in_rows = |count: u32, size: u32| match is_tight {
             true => count.saturating_mul(size),
@@ -161,7 +162,8 @@ impl Types<'_> {
         let name = ["hostlayout.", "dx.alignment.legacy.", "struct.", "class."]
             .iter()
             .fold(&*name, |name, prefix| name.strip_prefix(prefix).unwrap_or(name));
-        let (name, variables) = (Some(self.text(name)?), self.variables(id, is_tight)?);
+        let name = Some(self.text(name)?);
+        let variables = self.variables(id, is_tight)?;
         let end = variables.iter().map(|member| member.offset.saturating_add(member.size)).max().unwrap_or(0);
         let members: Vec<Member> =
             variables.into_iter().map(|Variable { name, ty, offset, .. }| Member::new(name, ty, offset)).collect();

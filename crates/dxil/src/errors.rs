@@ -40,6 +40,8 @@ dxshade_base::errors! {
 /// `found` as a `u32`, if it is in the range.
 #[inline]
 pub(crate) fn in_range(what: &str, found: impl Into<u64>, least: u32, most: u32) -> dxshade_base::Result<u32> {
-    let (found, least, most) = (found.into(), least.into(), most.into());
+    let found = found.into();
+    let least = least.into();
+    let most = most.into();
     if (least..=most).contains(&found) { Ok(found as u32) } else { Err(out_of_range(what, found, least, most)) }
 }

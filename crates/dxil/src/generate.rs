@@ -23,7 +23,8 @@ impl Writer {
     }
 
     fn variable(&mut self, value: u64, width: usize) {
-        let (piece, rest) = (value % (1 << (width - 1)), value >> (width - 1));
+        let piece = value % (1 << (width - 1));
+        let rest = value >> (width - 1);
         self.fixed(piece | u64::from(rest != 0) << (width - 1), width);
         if rest != 0 {
             self.variable(rest, width);

@@ -28,13 +28,18 @@ impl<'a> Program<'a> {
 
     pub(crate) fn parse(chunk: Chunk<'a>) -> Result<Self> {
         let mut reader = chunk.reader();
-        let (model, kind, _words) = (reader.u16()? as u8, reader.u16()?, reader.u32()?);
+        let model = reader.u16()? as u8;
+        let kind = reader.u16()?;
+        let _words = reader.u32()?;
         if reader.array()? != *b"DXIL" {
             return Err(errors::bad_magic("DXIL header")).at_offset(chunk.offset + 8);
         }
-        let (_version, offset, size) = (reader.u32()?, reader.u32()?, reader.u32()?);
+        let _version = reader.u32()?;
+        let offset = reader.u32()?;
+        let size = reader.u32()?;
         let mut reader = reader.at(offset.saturating_add(8))?;
-        let (origin, model) = (reader.offset(), Model::new(model >> 4, model & 15));
+        let origin = reader.offset();
+        let model = Model::new(model >> 4, model & 15);
         Ok(Self { kind, model, bitcode: reader.bytes(size)?, origin, header: chunk.offset })
     }
 

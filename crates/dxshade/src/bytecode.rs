@@ -28,7 +28,8 @@ impl Writer {
 
     /// Adds to the container that was written for a module its copy for Direct3D 9's hardware.
     pub(crate) fn add_level9(&mut self, module: &Builder, container: &[u8], level: u8) -> Result<Vec<u8>> {
-        let (copy, container) = (self.sm1.level9(module, level)?, Container::parse(container)?);
+        let copy = self.sm1.level9(module, level)?;
+        let container = Container::parse(container)?;
         let others = container.chunks().map(|chunk| (chunk.tag, chunk.data));
         Ok(dxshade_container::write_container(&[(Tag::AON9, &copy[..])].into_iter().chain(others).collect::<Vec<_>>()))
     }

@@ -317,7 +317,8 @@ impl BackEnd for Route<'_> {
             return self.writers.portable(builder, &[], self.options);
         }
         let root_signature = root_signature.map(RootSignature::to_chunk).transpose()?;
-        let (flags, root_signature) = (flags(&self.options.hlsl), root_signature.as_deref());
+        let flags = flags(&self.options.hlsl);
+        let root_signature = root_signature.as_deref();
         let settings = dxshade_sm4::select::Settings { flags, root_signature, reflection: None, interfaces };
         let mut code = self.writers.bytecode.write(builder, settings, self.options.verifies())?;
         if let Some((_, level)) = self.options.hlsl.profile.split_once("_level_9_") {

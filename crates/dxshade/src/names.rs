@@ -45,12 +45,14 @@ fn from_rdef<'a>(bytecode: &'a [u8], interface: &mut Interface) -> Result<Vec<Co
     let mut constants = Vec::new();
     let Some(chunk) = Container::parse(bytecode)?.find(Tag::RDEF) else { return Ok(constants) };
     let rdef = Rdef::parse(chunk)?;
-    let (mut bindings, mut lists) = (rdef.bindings()?, rdef.variable_lists()?);
+    let mut bindings = rdef.bindings()?;
+    let mut lists = rdef.variable_lists()?;
     bindings.order_by_key(|it| (it.kind.class(), it.space, it.register));
     lists.order_by_key(|list| list.name);
     for id in interface.resources.indices() {
         let resource = &interface.resources[id];
-        let (class, start) = (resource.class, (resource.class, resource.space, resource.register));
+        let class = resource.class;
+        let start = (resource.class, resource.space, resource.register);
         let before = &bindings[..bindings.partition_point(|it| (it.kind.class(), it.space, it.register) <= start)];
         let Some(binding) = before.last().filter(|it| {
             (it.kind.class(), it.space, Role::Declared) == (class, resource.space, resource.role)
@@ -79,7 +81,8 @@ fn from_ctab<'a>(bytecode: &'a [u8], interface: &mut Interface) -> Result<Vec<Co
             match (set, resource.class, resource.register) {
                 _ if resource.role != Role::Declared => {}
                 (RegisterSet::Float, RegisterClass::Cbv, 0) | (RegisterSet::Int, RegisterClass::Cbv, 1) => {
-                    let (offset, size) = (16 * registers.start, 16 * registers.len() as u32);
+                    let offset = 16 * registers.start;
+                    let size = 16 * registers.len() as u32;
                     constants.push(Constant { buffer: id, offset, size, name });
                 }
                 (RegisterSet::Sampler, RegisterClass::Srv | RegisterClass::Sampler, register)

@@ -63,9 +63,11 @@ impl Options {
         bindings.declaration_order = true;
         [bindings.raw_srvs, bindings.raw_uavs, bindings.counters] = [BufferStyle::Texel; 3];
         parameters.point_size = Some(PointSize::default());
-        (direct3d9.boolean_rows, direct3d9.varyings_by_register) = (true, true);
+        direct3d9.boolean_rows = true;
+        direct3d9.varyings_by_register = true;
         direct3d9.arithmetic = Arithmetic::Fast;
-        (device.discard, device.typed_uav_reads) = (Discard::Kill, TypedUavReads::R32);
+        device.discard = Discard::Kill;
+        device.typed_uav_reads = TypedUavReads::R32;
         options
     }
 

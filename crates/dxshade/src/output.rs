@@ -59,7 +59,8 @@ fn inputs(interface: &Interface) -> Vec<Varying> {
         varying.index = input.index;
         varying.location = input.register;
         varying.component = input.component;
-        (varying.first_lane, varying.lanes) = (input.mask.lowest(), input.mask.count());
+        varying.first_lane = input.mask.lowest();
+        varying.lanes = input.mask.count();
         varying
     };
     interface.signature(Io::Input).map(|(_, input)| input).filter(is_plain).map(varying).collect()

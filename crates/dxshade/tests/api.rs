@@ -56,10 +56,14 @@ fn bytecode_is_translated_with_a_binding_model() -> Result<()> {
 
 #[test]
 fn source_is_compiled_with_includes_messages_and_a_capture() {
-    let (mut options, mut compiler, saved) = (Options::default(), Compiler::new(), Arc::new(Mutex::new(Vec::new())));
+    let mut options = Options::default();
+    let mut compiler = Compiler::new();
+    let saved = Arc::new(Mutex::new(Vec::new()));
     let names = Arc::clone(&saved);
     options.capture = Some(Capture::new(move |name, _| names.lock().unwrap().push(name.to_owned())));
-    (options.target, options.hlsl.profile, options.hlsl.name) = (Target::Bytecode, "ps_5_0".into(), "a.hlsl".into());
+    options.target = Target::Bytecode;
+    options.hlsl.profile = "ps_5_0".into();
+    options.hlsl.name = "a.hlsl".into();
     options.hlsl.includes =
         Some(Includes::new(|file: &IncludeRequest<'_>| Ok(IncludedFile::new(file.name, "float4 k;"))));
     let source = b"#include \"k.h\"\nfloat4 main() : SV_Target { return k * GAIN; }";
@@ -89,9 +93,11 @@ fn a_shader_is_reflected() -> Result<()> {
 #[test]
 fn a_compiler_keeps_nothing_from_one_call_to_the_next() -> Result<()> {
     let direct3d9 = dxshade::assemble("ps_2_0 \n dcl t0 \n dcl_2d s0 \n texld r0, t0, s0 \n mov oC0, r0")?;
-    let (shaders, mut compiler) = ([TINT, DXIL, &direct3d9, &TINT[..100]], Compiler::new());
+    let shaders = [TINT, DXIL, &direct3d9, &TINT[..100]];
+    let mut compiler = Compiler::new();
     for (earlier, shader) in shaders.into_iter().flat_map(|earlier| shaders.map(|shader| (earlier, shader))) {
-        let (compiled, reflected) = (Options::default(), ReflectOptions::default());
+        let compiled = Options::default();
+        let reflected = ReflectOptions::default();
         assert_eq!(compiler.compile(earlier, &compiled), dxshade::compile(earlier, &compiled));
         assert_eq!(compiler.reflect(shader, &reflected), dxshade::reflect(shader, &reflected));
     }
@@ -100,7 +106,8 @@ fn a_compiler_keeps_nothing_from_one_call_to_the_next() -> Result<()> {
 
 #[test]
 fn a_listing_is_assembled_again() -> Result<()> {
-    let (mut listing, mut assembly) = (ListingOptions::default(), AssemblyOptions::default());
+    let mut listing = ListingOptions::default();
+    let mut assembly = AssemblyOptions::default();
     (listing.exact, assembly.validate) = (true, true);
     let rebuilt = dxshade::assemble_with(&dxshade::disassemble(TINT, &listing)?, &assembly)?;
     dxshade::validate(&rebuilt)?;
@@ -117,7 +124,8 @@ fn a_root_signature_is_put_into_a_container() -> Result<()> {
     let text = "DescriptorTable(SRV(t0), visibility = SHADER_VISIBILITY_PIXEL)";
     assert_eq!(signature, RootSignature::from_text(text, Version::V1_1)?);
 
-    let (chunk, mut shader) = (signature.to_chunk()?, Container::parse(TINT)?);
+    let chunk = signature.to_chunk()?;
+    let mut shader = Container::parse(TINT)?;
     assert_eq!((shader.checksum(), shader.signature(Signature::Output)?[0].mask), (Checksum::Signed, 0xf));
     shader.strip(Part::Reflection);
     shader.insert(Tag::RTS0, &chunk);

@@ -9,7 +9,8 @@ const DXIL: &[u8] = include_bytes!("dxil/sample.dxil");
 
 fn list(input: &[u8], change: impl FnOnce(&mut ListingOptions)) -> dxshade::Result<String> {
     let mut options = ListingOptions::default();
-    (options.dialect, options.ignore_checksum) = (Dialect::Vkd3d, true);
+    options.dialect = Dialect::Vkd3d;
+    options.ignore_checksum = true;
     change(&mut options);
     dxshade::disassemble(input, &options)
 }
@@ -110,7 +111,8 @@ fn damage_gives_a_listing_or_an_error() {
     for input in [&direct3d9(), TINT, DXIL, FADE] {
         let mut refused = 0;
         for seed in 0..rounds {
-            let (mut random, mut damaged) = (fastrand::Rng::with_seed(seed), input.to_vec());
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut damaged = input.to_vec();
             for _ in 0..random.u8(1..3) {
                 *random.choice(&mut damaged).unwrap() ^= 1 << random.u8(..8);
             }

@@ -6,7 +6,8 @@ use dxshade::{Options, Result, Target};
 
 fn compile(profile: &str, source: &str) -> Result<Vec<u8>> {
     let mut options = Options::default();
-    (options.target, options.hlsl.profile) = (Target::Bytecode, profile.into());
+    options.target = Target::Bytecode;
+    options.hlsl.profile = profile.into();
     dxshade::compile(source.as_bytes(), &options).map(|output| output.code)
 }
 

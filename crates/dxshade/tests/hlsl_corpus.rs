@@ -49,7 +49,8 @@ impl<'a> Case<'a> {
         let mut options = Options::default();
         options.target = target;
         let hlsl = &mut options.hlsl;
-        (hlsl.profile, hlsl.entry) = (self.profile.into(), self.entry.into());
+        hlsl.profile = self.profile.into();
+        hlsl.entry = self.entry.into();
         hlsl.name = corpus.join(self.file).display().to_string();
         hlsl.includes = Some(Includes::new(beside_includer));
         for define in self.defines.split(' ').filter(|&define| define != "-") {
@@ -57,8 +58,10 @@ impl<'a> Case<'a> {
             hlsl.defines.push((name.into(), body.into()));
         }
         let has = |bit| self.flags & bit != 0;
-        (hlsl.row_major, hlsl.backwards_compatible) = (has(0x8), has(0x1000));
-        (hlsl.ieee_strict, hlsl.unbounded_tables) = (has(0x2000), has(0x10_0000));
+        hlsl.row_major = has(0x8);
+        hlsl.backwards_compatible = has(0x1000);
+        hlsl.ieee_strict = has(0x2000);
+        hlsl.unbounded_tables = has(0x10_0000);
         hlsl.skip_optimization = has(0x4);
         hlsl.flow_control = if has(0x200) { FlowControl::Avoid } else { FlowControl::Automatic };
         options
@@ -207,7 +210,9 @@ fn the_corpus_compiles_for_direct3d9_as_with_fxc() {
         listing.split("// approximately ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
     };
     let constants = |bytecode: &[u8]| dxshade::reflect(bytecode, &Default::default()).unwrap().constants;
-    let (mut compiler, mut ratios, mut same_table) = (Compiler::new(), Vec::new(), Figure::default());
+    let mut compiler = Compiler::new();
+    let mut ratios = Vec::new();
+    let mut same_table = Figure::default();
     let is_direct3d9 = |case: &Case| &case.profile[3..] < "4" || case.profile.contains("level");
     for case in String::from_utf8_lossy(&table).lines().filter_map(Case::parse_shader).filter(is_direct3d9) {
         let Some(theirs) = case.output.map(|path| fs::read(corpus.join(path)).unwrap()) else { continue };

@@ -285,7 +285,8 @@ impl Effect {
                 for (inner, pass) in technique.passes.iter().enumerate() {
                     for state in &pass.states {
                         let StateValue::Shader(shader) = &state.value else { continue };
-                        let (technique, pass) = (label(&technique.name, outer), label(&pass.name, inner));
+                        let technique = label(&technique.name, outer);
+                        let pass = label(&pass.name, inner);
                         found.push((format!("{prefix}{technique}.{pass}.{}", state.name), shader));
                     }
                 }

@@ -21,7 +21,9 @@ pub(crate) fn assemble(
 ) -> Result<Vec<u8>> {
     // The line and column of each token in `text`.
     let (mut text, mut places) = (String::new(), Vec::new());
-    let (mut line, mut line_start, mut source_line) = (0, 0, None);
+    let mut line = 0;
+    let mut line_start = 0;
+    let mut source_line = None;
     for token in &tokens[range.start.0 as usize..range.end.0 as usize] {
         // A comment that begins with `;` is still there, and ends with its line.
         let location = sources.locate(token.span());

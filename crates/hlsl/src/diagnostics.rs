@@ -86,7 +86,8 @@ impl Diagnostic {
         let Some(location) = span.map(|span| sources.locate(span)) else {
             return Self { severity, error, excerpt: None };
         };
-        let (line, Range { start, end }) = (location.line_text, location.columns);
+        let line = location.line_text;
+        let Range { start, end } = location.columns;
         // A generated file may be one line.
         let parts = [start.saturating_sub(400)..start, start..end, end..line.len().min(end + 400)];
         let [before, fault, after] = parts.map(|part| String::from_utf8_lossy(&line[part]));

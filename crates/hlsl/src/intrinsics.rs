@@ -208,7 +208,9 @@ pub(crate) fn signatures(name: &str) -> &'static [Signature] {
 
 /// For each character, how many names in the table start with an earlier one.
 static ROWS_BEFORE: [u8; 129] = {
-    let (mut counts, mut letter, mut row) = ([0; 129], 0, 0);
+    let mut counts = [0; 129];
+    let mut letter = 0;
+    let mut row = 0;
     while letter < counts.len() {
         while row < TABLE.len() && (TABLE[row].name.as_bytes()[0] as usize) < letter {
             row += 1;

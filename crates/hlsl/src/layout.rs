@@ -69,7 +69,8 @@ impl Packing {
 
     /// From one row of a matrix to the next, and from one column to the next.
     pub(crate) fn steps(self, numeric: Numeric) -> (u32, u32) {
-        let (vector, lane) = (self.vector_stride(numeric), numeric.scalar.bytes());
+        let vector = self.vector_stride(numeric);
+        let lane = numeric.scalar.bytes();
         if numeric.is_column_major() { (lane, vector) } else { (vector, lane) }
     }
 
@@ -113,7 +114,8 @@ pub(crate) fn lay_out(kind: StructKind, fields: &mut [Field]) -> Summary {
         summary.contents |= field.ty.contents();
         summary.depth = summary.depth.max(field.ty.depth() + 1);
         for packing in Packing::ALL {
-            let (offset, end) = (&mut field.offsets[packing as usize], &mut summary.sizes[packing as usize]);
+            let offset = &mut field.offsets[packing as usize];
+            let end = &mut summary.sizes[packing as usize];
             *offset = packing.place_after(previous, *end, field.ty);
             *end = *offset + packing.size(field.ty);
         }

@@ -158,8 +158,8 @@ impl Module {
             Op::Const => Some(inst.bits() != 0),
             Op::Not => self.decide(operands[0], of_phi, budget).map(|holds| !holds),
             Op::And | Op::Or => {
-                let (verdicts, decisive) =
-                    (operands.map(|side| self.decide(side, of_phi, budget)), Some(inst.op == Op::Or));
+                let verdicts = operands.map(|side| self.decide(side, of_phi, budget));
+                let decisive = Some(inst.op == Op::Or);
                 if verdicts.contains(&decisive) { decisive } else { verdicts[0].and(verdicts[1]) }
             }
             Op::SLt | Op::FLt | Op::SGe | Op::FGe | Op::ULt | Op::UGe => {

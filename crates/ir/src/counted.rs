@@ -50,7 +50,8 @@ impl Module {
         match inst.op {
             Op::Bitcast | Op::SToF | Op::UToF => self.uniform(inst.operand(0).lane(lane.position())),
             Op::LoadConstant => {
-                let (buffer, row) = (self[inst.operand(0)].resource(), self.as_u32(inst.operand(1))?);
+                let buffer = self[inst.operand(0)].resource();
+                let row = self.as_u32(inst.operand(1))?;
                 Some(Uniform { buffer, row, lane: lane.position() })
             }
             _ => None,
@@ -87,7 +88,8 @@ impl Module {
         if self[region].op != Op::Loop || self[test].op != Op::If {
             return None;
         }
-        let (condition, exit) = (self[test].operand(0), values(test.0 + 1).find(|&value| !is_free(&self[value]))?);
+        let condition = self[test].operand(0);
+        let exit = values(test.0 + 1).find(|&value| !is_free(&self[value]))?;
         let prepares = |value: Value| {
             value == condition || is_free(&self[value]) || matches!(self[value].op, Op::Phi | Op::SToF | Op::UToF)
         };
@@ -108,7 +110,8 @@ impl Module {
             self.phis(region).enumerate().find(|&(_, phi)| comparison.operands().any(|it| it == phi))?;
         let is_left = comparison.operand(0) == counter;
         let limit = comparison.operand(is_left.into());
-        let (start, step) = (self.number(self.list(&self[region])[index].lane(0))?, self.step(region, index, counter)?);
+        let start = self.number(self.list(&self[region])[index].lane(0))?;
+        let step = self.step(region, index, counter)?;
         let trips = match self.number(limit.lane(0)) {
             Some(end) => {
                 let counts =
@@ -166,7 +169,8 @@ impl Builder {
         condition: impl FnOnce(&mut Self, Value) -> Value,
     ) {
         let condition = self.before(branch, |b| {
-            let (handle, row) = (b.handle(buffer, Value::NONE, false), b.u32(row));
+            let handle = b.handle(buffer, Value::NONE, false);
+            let row = b.u32(row);
             let words = b.load_constant(handle, row);
             let word = b.gather(&[words.lane(0)], Scalar::I32);
             condition(b, word)

@@ -52,7 +52,8 @@ struct WideMask {
 }
 
 static WIDE_MASKS: [WideMask; 16] = {
-    let (mut masks, mut entry) = ([WideMask { ranks: [0; 4], lanes: [0; 4] }; 16], 0);
+    let mut masks = [WideMask { ranks: [0; 4], lanes: [0; 4] }; 16];
+    let mut entry = 0;
     while entry < 16 * 4 {
         let (mask, lane) = (Mask::new(entry as u8 / 4), entry % 4);
         masks[entry / 4].ranks[lane] = mask.ranks()[lane] as u32;

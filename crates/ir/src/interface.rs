@@ -130,8 +130,11 @@ impl Interface {
     /// Whether Vulkan, OpenGL and Metal have a variable of their own for an element, so that it needs no location.
     pub fn is_builtin(&self, element: &Element) -> bool {
         use SystemValue::*;
-        let (stage, ty, is_input) = (self.stage, element.ty(), element.io == Io::Input);
-        let (from_assembler, into_pixel) = (stage == Stage::Vertex && is_input, stage == Stage::Pixel && is_input);
+        let stage = self.stage;
+        let ty = element.ty();
+        let is_input = element.io == Io::Input;
+        let from_assembler = stage == Stage::Vertex && is_input;
+        let into_pixel = stage == Stage::Pixel && is_input;
         let to_rasterizer = self.feeds_rasterizer() && element.io == Io::Output;
         match element.system_value {
             _ if element.io == Io::Patch => element.is_tess_factor() && ty == Type::F32,

@@ -528,7 +528,8 @@ bitflags::bitflags! {
 #[macro_export]
 macro_rules! table_by_op {
     ($entry:path) => {{
-        let (mut table, mut index) = ([$entry($crate::Op::Nop); $crate::Op::ALL.len()], 0);
+        let mut table = [$entry($crate::Op::Nop); $crate::Op::ALL.len()];
+        let mut index = 0;
         while index < table.len() {
             table[index] = $entry($crate::Op::ALL[index]);
             index += 1;

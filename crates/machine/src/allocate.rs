@@ -54,7 +54,9 @@ impl Register {
         if now < self.until {
             return;
         }
-        (self.taken, self.booked, self.until) = (Mask::NONE, Mask::NONE, u32::MAX);
+        self.taken = Mask::NONE;
+        self.booked = Mask::NONE;
+        self.until = u32::MAX;
         for (lane, Bookings(bookings)) in (0..).zip(&mut self.lanes) {
             while bookings.pop_if(|booking| booking.1 <= now).is_some() {}
             let Some(&(start, end)) = bookings.last() else { continue };
@@ -125,7 +127,8 @@ impl Allocator {
     fn note_apart(&mut self, code: &Code, webs: &mut Webs) {
         self.apart.clear();
         for inst in code.order.iter().map(|&id| &code.insts[id]).filter(|inst| inst.is(Traits::APART)) {
-            let (operands, result) = (code.operands(inst), webs.slot_of(inst.result(inst.lanes.lowest())));
+            let operands = code.operands(inst);
+            let result = webs.slot_of(inst.result(inst.lanes.lowest()));
             for read in [0, operands.len() - 1].into_iter().filter_map(|index| operands[index].first().temp()) {
                 let read = webs.slot_of(read);
                 self.apart.extend([(webs.name(result), read), (webs.name(read), result)]);

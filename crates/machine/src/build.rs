@@ -34,7 +34,10 @@ impl Building {
         self.fixed.clear();
         self.outputs.clear();
         self.unkept.clear();
-        (self.block, self.place, self.epoch, self.has_modifiers) = (0, 0, 0, false);
+        self.block = 0;
+        self.place = 0;
+        self.epoch = 0;
+        self.has_modifiers = false;
     }
 }
 
@@ -131,7 +134,8 @@ impl Machine {
     /// A [lanewise](Traits::LANEWISE) computation of the lanes of its first operand. A lane that has been computed
     /// before is not computed again.
     pub fn lanewise(&mut self, mut operation: Operation, operands: &[Lanes]) -> Lanes {
-        let (lanes, is_second) = (operands[0].mask(), operation.is(Traits::SECOND));
+        let lanes = operands[0].mask();
+        let is_second = operation.is(Traits::SECOND);
         operation.traits -= Traits::SECOND;
         self.building.has_modifiers |= operation.op == Op::Mov && !operation.is(Traits::SATURATED) && !lanes.is_empty();
         let id = self.append(operation, lanes, operands);
@@ -161,7 +165,8 @@ impl Machine {
 
     /// Gives the instruction that was made last its [status](crate::Inst::status).
     pub fn add_status(&mut self) {
-        let (id, temp) = (InstId(self.code.insts.len() as u32 - 1), self.code.new_temp());
+        let id = InstId(self.code.insts.len() as u32 - 1);
+        let temp = self.code.new_temp();
         self.code.temps[temp].def = id;
         self.code.insts[id].status = temp;
     }
@@ -193,7 +198,8 @@ impl Machine {
             let first = self.code.temps.next_index();
             for lane in 0..4 {
                 let temp = self.code.new_temp();
-                (self.code.temps[temp].home, self.code.temps[temp].pin) = (home, Some(lane));
+                self.code.temps[temp].home = home;
+                self.code.temps[temp].pin = Some(lane);
             }
             self.building.outputs.push(first);
             first
@@ -214,7 +220,8 @@ impl Machine {
         let id = self.append(Operation::copy(purpose), lanes.mask(), &[lanes]);
         let Code { temps, insts, .. } = &mut self.code;
         for lane in lanes.mask().lanes() {
-            let (edge, variable) = (insts[id].result(lane), variables[usize::from(lane)]);
+            let edge = insts[id].result(lane);
+            let variable = variables[usize::from(lane)];
             temps[edge].variable = variable;
             if purpose != Purpose::Output {
                 temps[edge].next_edge = std::mem::replace(&mut temps[variable].next_edge, edge);

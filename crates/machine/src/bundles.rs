@@ -81,7 +81,8 @@ impl Bundles {
         while let Some(child) = self.joined.pop() {
             let guest = self.nodes[child];
             let host = &mut self.nodes[guest.parent];
-            (host.size, host.pins) = (host.size - guest.size, host.pins & !guest.pins);
+            host.size -= guest.size;
+            host.pins &= !guest.pins;
             self.nodes[child].parent = child;
         }
     }

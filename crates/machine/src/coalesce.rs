@@ -209,7 +209,8 @@ impl Plan<'_> {
 
     /// Lets two slots, and those that they already share with, share a lane if they can.
     fn overlay(&mut self, one: usize, other: usize) -> bool {
-        let (low, high) = (self.class[one].min(self.class[other]), self.class[one].max(self.class[other]));
+        let low = self.class[one].min(self.class[other]);
+        let high = self.class[one].max(self.class[other]);
         if low == high {
             return true;
         }

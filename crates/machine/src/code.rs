@@ -379,8 +379,8 @@ impl Code {
                 self.pool[inst.operand_range()].iter_mut().for_each(|operand| operand[lane] = Source::NONE);
             }
         }
-        inst.lanes = inst.lanes & kept;
-        inst.second = inst.second & kept;
+        inst.lanes &= kept;
+        inst.second &= kept;
     }
 
     /// Empties the order, and calls `visit` for each instruction that was in it.

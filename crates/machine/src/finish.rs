@@ -39,7 +39,9 @@ impl Code {
         if inst.results == [Temp::NONE; 4] {
             return;
         }
-        let (mut order, mut lanes, mut second) = ([inst.order.lane(inst.lanes.lowest()); 4], Mask::NONE, Mask::NONE);
+        let mut order = [inst.order.lane(inst.lanes.lowest()); 4];
+        let mut lanes = Mask::NONE;
+        let mut second = Mask::NONE;
         let is_copy = matches!(inst.op(), Op::Copy(_));
         for from in inst.lanes.lanes() {
             let to = locations[inst.result(from)];
@@ -50,7 +52,9 @@ impl Code {
                 second |= if inst.second.has(from) { Mask::lane(to.lane) } else { Mask::NONE };
             }
         }
-        (inst.order, inst.lanes, inst.second) = (Swizzle::new(order), lanes, second);
+        inst.order = Swizzle::new(order);
+        inst.lanes = lanes;
+        inst.second = second;
         if inst.is(Traits::LANEWISE) {
             operands.iter_mut().for_each(|operand| *operand = operand.swizzled(inst.order, lanes));
             inst.order = Swizzle::IDENTITY;
@@ -133,7 +137,8 @@ impl Code {
             }
             (Some((Op::Continue, true)), Some((Op::Break, false)), Op::EndLoop) => {
                 let test = &mut self.insts[self.order[count - 2]].operation;
-                (test.op, test.traits) = (Op::Break, test.traits ^ Traits::ON_ZERO);
+                test.op = Op::Break;
+                test.traits ^= Traits::ON_ZERO;
                 self.order[count - 1] = id;
             }
             _ => self.order.push(id),

@@ -28,8 +28,9 @@ impl Code {
     fn replace(&mut self, id: InstId, operation: Operation, operands: &[Lanes]) {
         let inst = &mut self.insts[id];
         let operation = operation.with(inst.operation.traits & Traits::RELAXED);
-        (inst.operation, inst.first_operand, inst.operand_count) =
-            (operation, self.pool.len() as u32, operands.len() as u8);
+        inst.operation = operation;
+        inst.first_operand = self.pool.len() as u32;
+        inst.operand_count = operands.len() as u8;
         self.pool.extend_from_slice(operands);
     }
 
@@ -46,7 +47,9 @@ impl Code {
 
     /// What a term of a sum is the product of, and whether anything else reads that product.
     fn factors(&self, sum: &Inst, term: Lanes) -> Option<([Lanes; 2], bool)> {
-        let (mut factors, mut is_shared, mut is_whole) = ([Lanes::NONE; 2], false, true);
+        let mut factors = [Lanes::NONE; 2];
+        let mut is_shared = false;
+        let mut is_whole = true;
         for lane in sum.lanes.lanes() {
             let (source, temp) = (term[lane], term[lane].temp()?);
             let (product, at) = self.definition(source)?;
@@ -116,7 +119,8 @@ impl Code {
     }
 
     fn saturate_earlier(&mut self, id: InstId) {
-        let (mov, saturated) = (self.insts[id], self.pool[self.insts[id].first_operand as usize]);
+        let mov = self.insts[id];
+        let saturated = self.pool[self.insts[id].first_operand as usize];
         for lane in mov.lanes.lanes() {
             let Some(temp) = saturated[lane].temp().filter(|_| self.insts[id].lanes.has(lane)) else { continue };
             let earlier = self.temps[temp].def;

@@ -160,7 +160,7 @@ fn split(code: &mut Code, bundles: &mut Bundles, id: InstId) {
                 piece |= Mask::lane(lane);
             }
         }
-        rest = rest & !piece;
+        rest &= !piece;
         let piece = if rest.is_empty() { id } else { code.detach(id, piece) };
         append(code, bundles, piece);
     }

@@ -50,7 +50,8 @@ impl Lifetime {
         }
         let (head, tail) = (self.0[first], self.0[first + count - 1]);
         let grows = count > 1 || new.start < head.start || new.end > head.end;
-        (new.start, new.end) = (new.start.min(head.start), new.end.max(tail.end));
+        new.start = new.start.min(head.start);
+        new.end = new.end.max(tail.end);
         self.0[first] = new;
         self.0.drain(first + 1..first + count);
         grows
@@ -112,7 +113,9 @@ impl Liveness {
         self.lifetimes.resize_with(code.temps.len(), Lifetime::default);
         self.births.reset(code.temps.len(), Birth::default());
         for (position, &id) in code.order.iter().enumerate() {
-            let (inst, part, time) = (&code.insts[id], self.part_at[position], 2 * position as u32 + 1);
+            let inst = &code.insts[id];
+            let part = self.part_at[position];
+            let time = 2 * position as u32 + 1;
             let mut previous = Temp::NONE;
             code.for_each_read(inst, |temp| {
                 if std::mem::replace(&mut previous, temp) != temp {

@@ -90,7 +90,8 @@ impl<T: Target> Lowering<'_, T> {
     /// Lowers the part that a marker begins.
     fn part(&mut self, marker: Value) -> Result<()> {
         let module = self.module;
-        let (mut value, end) = (Value(marker.0 + 1), module[marker].next_marker());
+        let mut value = Value(marker.0 + 1);
+        let end = module[marker].next_marker();
         while value < end {
             let inst = &module[value];
             self.machine.building.place = inst.place;
@@ -134,7 +135,8 @@ impl<T: Target> Lowering<'_, T> {
                     Lanes::from_fn(mask, |lane| values[word][inst.operand(lane.into())][inst.source(lane).position()])
                 }
                 _ => Lanes::from_fn(mask, |lane| {
-                    let (index, from) = (usize::from(lane) * width + word, words(&self.module[inst.operand(0)]));
+                    let index = usize::from(lane) * width + word;
+                    let from = words(&self.module[inst.operand(0)]);
                     values[index % from][inst.operand(0)][(index / from) as u8]
                 }),
             };
@@ -143,7 +145,8 @@ impl<T: Target> Lowering<'_, T> {
 
     fn branch(&mut self, region: Value) -> Result<()> {
         let module = self.module;
-        let (otherwise, end) = (module[region].next_marker(), module.end_of(region));
+        let otherwise = module[region].next_marker();
+        let end = module.end_of(region);
         let exit = |part: Value| &module[Value(module[part].next_marker().0 - 1)];
         let rejoins = |part| exit(part).op == Ir::Break && exit(part).operand(0) == region;
         // A part that leaves needs no `else` after it. Of two, the one that can end a loop's body goes last.
@@ -188,7 +191,8 @@ impl<T: Target> Lowering<'_, T> {
     #[inline(never)]
     fn enter(&mut self, region: Value) {
         let module = self.module;
-        let (marker, repeat) = (&module[region], &module[Value(module.end_of(region).0 - 1)]);
+        let marker = &module[region];
+        let repeat = &module[Value(module.end_of(region).0 - 1)];
         let index = |phi: Value| (phi.0 - region.0 - 1) as usize;
         self.expect(region, |phi, lane| module.origin(module.list(repeat)[index(phi)].lane(lane)) != phi.lane(lane));
         if marker.op == Ir::Loop {
@@ -201,7 +205,8 @@ impl<T: Target> Lowering<'_, T> {
         for phi in module.phis(region) {
             for word in 0..words(&module[phi]) {
                 let values = &self.machine.building.values[word];
-                let (carried, first) = (values[phi], values[module.list(marker)[index(phi)]]);
+                let carried = values[phi];
+                let first = values[module.list(marker)[index(phi)]];
                 let copy = self.machine.append(Operation::copy(Purpose::Operand), carried.mask(), &[carried]);
                 let copy = self.machine.code.results(copy);
                 self.machine.building.values[word][phi] =

@@ -44,7 +44,8 @@ impl Numbering {
     /// For each lane of the newest instruction, the earliest temp that is visible and equals it.
     pub(crate) fn find_or_add(&mut self, code: &Code, id: InstId) -> Lanes {
         let inst = &code.insts[id];
-        let (operands, op) = (code.operands(inst), inst.op().number() as u64);
+        let operands = code.operands(inst);
+        let op = inst.op().number() as u64;
         Lanes::from_fn(inst.lanes, |lane| {
             let wanted = keys(inst, operands, lane);
             let hash =

@@ -67,9 +67,12 @@ impl Packer {
         // An output is written in place only from the block that hands it over.
         let first_block = if code.sole_output(inst.result(inst.lanes.lowest())).is_some() { inst.block } else { 0 };
         let mut walk = Walk { position: code.order.len(), must_not_pass_writes: inst.is(Traits::READS) };
-        let (mut best, mut weighed, mut next) = (None::<(usize, Partner)>, 0, self.links[id].earlier);
+        let mut best = None::<(usize, Partner)>;
+        let mut weighed = 0;
+        let mut next = self.links[id].earlier;
         while let Some(candidate) = next.filter(|_| weighed < CANDIDATES) {
-            let (other, position) = (&code.insts[candidate], self.links[candidate].position as usize);
+            let other = &code.insts[candidate];
+            let position = self.links[candidate].position as usize;
             next = self.links[candidate].earlier;
             if position + WINDOW < code.order.len() || other.block < first_block {
                 break;
@@ -107,7 +110,8 @@ impl Packer {
         while walk.position > end + 1 {
             walk.position -= 1;
             let between = code.order[walk.position];
-            let (inst, is_needed) = (&code.insts[between], self.links[between].needed_by == stamp);
+            let inst = &code.insts[between];
+            let is_needed = self.links[between].needed_by == stamp;
             let is_fixed = inst.is(Traits::WRITES) || inst.part != code.insts[id].part || inst.op() == Op::Phi;
             if is_needed && is_fixed || inst.is(Traits::WRITES) && walk.must_not_pass_writes {
                 return false;

@@ -28,7 +28,8 @@ impl Pruner {
             if used == inst.lanes && !used.is_empty() && !inst.status.is_some() {
                 return code.order.push(id);
             }
-            let (writes, has_status) = (inst.is(Traits::WRITES), is_used(inst.status));
+            let writes = inst.is(Traits::WRITES);
+            let has_status = is_used(inst.status);
             if !writes && !has_status && used.is_empty() {
                 return;
             }

@@ -122,7 +122,8 @@ impl Source {
     /// This float, with more modifiers applied to it.
     #[inline]
     pub fn modified(mut self, modifiers: Modifiers) -> Self {
-        let (absolute, negate) = (modifiers.contains(Modifiers::ABSOLUTE), modifiers.contains(Modifiers::NEGATE));
+        let absolute = modifiers.contains(Modifiers::ABSOLUTE);
+        let negate = modifiers.contains(Modifiers::NEGATE);
         match self.file {
             File::None => {}
             File::Immediate => self.id = self.id & !(SIGN * u32::from(absolute)) ^ (SIGN * u32::from(negate)),

@@ -104,7 +104,9 @@ pub struct Swizzles(pub &'static [Swizzle]);
 
 /// The orders of four things. The first `n!` of them move only the first `n`.
 pub(crate) const ORDERS: [[u8; 4]; 24] = {
-    let (mut orders, mut count, mut code) = ([[0; 4]; 24], 0, 256);
+    let mut orders = [[0; 4]; 24];
+    let mut count = 0;
+    let mut code = 256;
     while code > 0 {
         code -= 1;
         let order = [code as u8 & 3, code as u8 >> 2 & 3, code as u8 >> 4 & 3, code as u8 >> 6];
@@ -137,7 +139,7 @@ impl Swizzles {
             const LARGEST_FIRST: [u8; 15] = [15, 7, 11, 13, 14, 3, 12, 5, 10, 6, 9, 1, 2, 4, 8];
             let fitting = Some(allowed & AGREEMENTS[usize::from(fields(!mask))]).filter(|_| !mask.is_empty())?;
             let piece = Mask::new(LARGEST_FIRST.into_iter().find(|bits| fitting >> bits & 1 != 0)?);
-            mask = mask & !piece;
+            mask &= !piece;
             Some(piece)
         })
     }

@@ -45,7 +45,8 @@ pub(crate) fn parse(text: &str, route: &str, driver: &str) -> Result<Vec<Known>>
 fn parse_entry(line: &str, cause: &str, route: &str, driver: &str) -> Result<Vec<Known>> {
     let (bounds, words): (Vec<&str>, Vec<&str>) = line.split_whitespace().partition(|word| word.contains(['<', '>']));
     let [routes, file, patterns @ ..] = &words[..] else { bail!("expected routes, a file and checks") };
-    let ([targets, routes], [target, route]) = (with_target(routes), with_target(route));
+    let [targets, routes] = with_target(routes);
+    let [target, route] = with_target(route);
     let mut applies = targets.split(',').any(|name| name == target) && routes.split(',').any(|name| name == route);
     for bound in bounds {
         applies &= within(driver, bound).with_context(|| format!("`{bound}` is no bound on a version"))?;

@@ -123,7 +123,8 @@ impl Bound {
             bytes.extend(data(Slot::new(SlotKind::PushConstants, 0)));
         }
         for range in &options.bindings.push_constants {
-            let (start, end) = (range.offset as usize, (range.offset + range.size) as usize);
+            let start = range.offset as usize;
+            let end = (range.offset + range.size) as usize;
             bytes.resize(end.max(bytes.len()), 0);
             let source = data(Slot { kind: SlotKind::Cbv, space: range.space, index: range.register });
             bytes[start..end].iter_mut().zip(source).for_each(|(to, from)| *to = *from);

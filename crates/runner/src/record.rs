@@ -71,7 +71,8 @@ fn record_file(suite: &Suite, name: &str, arguments: &Arguments) -> Result<()> {
         };
         references.0.entry(digest).or_default().compiles.push(compile);
     }
-    let (text, path) = (serialise(&references)?, suite.reference_path(name));
+    let text = serialise(&references)?;
+    let path = suite.reference_path(name);
     if text != serialise(&file.references)? {
         ensure!(
             arguments.fxc.is_some() || arguments.dxc.is_some(),

@@ -18,7 +18,8 @@ pub(crate) struct FoldedState {
 impl FoldedState {
     pub(crate) fn new(target: Target, overlay: Option<&str>) -> Result<Self> {
         let mut options = target.options();
-        (options.glsl.check_bounds, options.msl.check_bounds) = (true, true);
+        options.glsl.check_bounds = true;
+        options.msl.check_bounds = true;
         let mut json = serde_json::to_value(options)?;
         lay_over(&mut json, &serde_json::from_str(overlay.unwrap_or("{}"))?);
         Ok(Self { options: serde_json::from_value(json).context("in --options")?, planes: [None; 8] })
@@ -29,7 +30,8 @@ impl FoldedState {
         match change {
             LegacyChange::AlphaTest(comparison, reference) => {
                 let test = parameters.alpha_test.insert(AlphaTest::default());
-                (test.comparison, test.reference) = (comparison.into(), reference.into());
+                test.comparison = comparison.into();
+                test.reference = reference.into();
             }
             LegacyChange::FlatShading(flat) => parameters.flat_shading = flat.into(),
             LegacyChange::ClipPlane(index, plane) => {
@@ -41,13 +43,17 @@ impl FoldedState {
             LegacyChange::PointSprite(on) => direct3d9.point_sprites = on.into(),
             LegacyChange::PointSize([size, min, max]) => {
                 let point = parameters.point_size.insert(PointSize::default());
-                (point.size, point.min, point.max) = (size.into(), Some(min.into()), Some(max.into()));
+                point.size = size.into();
+                point.min = Some(min.into());
+                point.max = Some(max.into());
             }
             LegacyChange::FogColour(colour) => self.fog().colour = colour.into(),
             LegacyChange::Fog(mode, distance, [start, end]) => {
                 let fog = self.fog();
                 (fog.mode, fog.distance) = (mode.into(), distance.into());
-                (fog.start, fog.end, fog.density) = (start.into(), end.into(), start.into());
+                fog.start = start.into();
+                fog.end = end.into();
+                fog.density = start.into();
             }
         }
     }
@@ -76,10 +82,12 @@ impl FoldedState {
         }
         let last = selection.shaders.iter().map(|shader| shader.stage).rfind(|&stage| stage != Stage::Pixel);
         if Some(stage) != last {
-            (options.parameters.clip_planes, options.parameters.point_size) = (None, None);
+            options.parameters.clip_planes = None;
+            options.parameters.point_size = None;
         }
         if options.target == dxshade::Target::Glsl {
-            (options.glsl.flip_y, options.glsl.map_depth) = (Some(stage) == last, Some(stage) == last);
+            options.glsl.flip_y = Some(stage) == last;
+            options.glsl.map_depth = Some(stage) == last;
             options.bindings.first_binding = neighbours.next_binding;
             options.linking.varyings.clone_from(&neighbours.pixel_inputs);
             options.parameters.tessellator_partitioning = neighbours.partitioning;
@@ -111,7 +119,8 @@ impl Neighbours {
     pub(crate) fn follow(&mut self, earlier: &Output) {
         let ends = earlier.bindings.iter().map(|it| it.binding.saturating_add(it.count));
         self.next_binding = ends.fold(self.next_binding, u32::max);
-        (self.partitioning, self.primitive) = (earlier.tessellator_partitioning, earlier.tessellator_primitive);
+        self.partitioning = earlier.tessellator_partitioning;
+        self.primitive = earlier.tessellator_primitive;
     }
 }
 

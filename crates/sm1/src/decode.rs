@@ -72,7 +72,8 @@ impl<'a> Tokens<'a> {
         if token as u16 != COMMENT {
             return Ok(None);
         }
-        let (origin, length) = (self.offset(), (token >> 16 & 0x7fff) as usize);
+        let origin = self.offset();
+        let length = (token >> 16 & 0x7fff) as usize;
         let cut_short = || errors::long_comment(length, self.rest.len()).at_offset(origin - 4);
         let (words, rest) = self.rest.split_at_checked(length).ok_or_else(cut_short)?;
         self.rest = rest;
@@ -177,7 +178,8 @@ impl<'a> Decoder<'a> {
         for source in &mut instruction.sources[..info.sources.into()] {
             *source = self.source()?;
         }
-        let (stated, found) = ((token >> 24 & 15) as usize, (self.offset() - start) / 4);
+        let stated = (token >> 24 & 15) as usize;
+        let found = (self.offset() - start) / 4;
         if self.version.major() >= 2 && stated != found {
             return Err(errors::wrong_length(info.name, stated, found));
         }

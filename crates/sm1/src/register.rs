@@ -138,7 +138,8 @@ impl FileNumbers {
     /// The register that an operand token names.
     #[inline]
     pub(crate) fn register(&self, token: u32) -> Option<Register> {
-        let (file, number) = (token >> 28 & 7 | token >> 8 & 0x18, token as u16 % BANK);
+        let file = token >> 28 & 7 | token >> 8 & 0x18;
+        let number = token as u16 % BANK;
         match self.0[file as usize] {
             Some(file) => Some(Register { file, number }),
             None => {

@@ -65,7 +65,8 @@ fn a_scan_gives_signatures_in_their_own_registers() {
     let mut interface = Interface::default();
     Lifter::default().scan(&mut interface, &assemble(source.as_bytes()).unwrap(), &Direct3d9::default()).unwrap();
     let elements = interface.elements.iter().map(|element| {
-        let (name, register) = (interface.name(element.semantic), element.register.cast_signed());
+        let name = interface.name(element.semantic);
+        let register = element.register.cast_signed();
         format!("{name}{} {register}.{} uses {}", element.index, element.mask, element.used)
     });
     assert_eq!(

@@ -25,7 +25,8 @@ fn sources() -> Vec<String> {
 fn mutate(rng: &mut Rng, shaders: &[Vec<u8>]) -> Vec<u8> {
     let mut tokens = rng.choice(shaders).unwrap().as_chunks::<4>().0.to_vec();
     for _ in 0..rng.usize(1..4) {
-        let (at, other) = (rng.usize(..tokens.len()), rng.choice(shaders).unwrap().as_chunks::<4>().0);
+        let at = rng.usize(..tokens.len());
+        let other = rng.choice(shaders).unwrap().as_chunks::<4>().0;
         match rng.u8(..8) {
             0 => tokens[at] = *rng.choice(other).unwrap(),
             1 => drop(tokens.splice(at..at, other[1..other.len() - 1].iter().copied())),
@@ -39,10 +40,14 @@ fn mutate(rng: &mut Rng, shaders: &[Vec<u8>]) -> Vec<u8> {
 
 /// Leaves every choice about the samplers for later, which takes the most code.
 fn late_state() -> Direct3d9 {
-    let (mut options, mut sampler) = (Direct3d9::default(), SamplerState::default());
+    let mut options = Direct3d9::default();
+    let mut sampler = SamplerState::default();
     let flag = Parameter::PushConstant { offset: 0 };
-    (sampler.unbound, sampler.shadow, sampler.clamp_reference, sampler.fetch4, sampler.projected) =
-        (flag, flag, flag, flag, flag);
+    sampler.unbound = flag;
+    sampler.shadow = flag;
+    sampler.clamp_reference = flag;
+    sampler.fetch4 = flag;
+    sampler.projected = flag;
     sampler.dimension = Some(Parameter::PushConstant { offset: 4 });
     (options.samplers, options.fuse_mad) = (vec![sampler; 4], false);
     options
@@ -51,11 +56,13 @@ fn late_state() -> Direct3d9 {
 #[test]
 fn damaged_bytecode_is_refused_or_valid() {
     let shaders: Vec<_> = sources().iter().map(|source| assemble(source.as_bytes()).unwrap()).collect();
-    let (mut lifter, mut builder, options) =
-        (Lifter::default(), Builder::default(), [Direct3d9::default(), late_state()]);
+    let mut lifter = Lifter::default();
+    let mut builder = Builder::default();
+    let options = [Direct3d9::default(), late_state()];
     let mut accepted = 0;
     for seed in 0..MUTANTS {
-        let (bytes, options) = (mutate(&mut Rng::with_seed(seed), &shaders), &options[seed as usize % 2]);
+        let bytes = mutate(&mut Rng::with_seed(seed), &shaders);
+        let options = &options[seed as usize % 2];
         let mut listing = String::new();
         if seed % 4 == 0 && write_listing(&mut listing, &bytes, 0, ListingOptions { exact: true }).is_ok() {
             assert!(
@@ -84,7 +91,8 @@ fn damaged_text_is_refused_with_a_place_or_decodes() {
         let mut rng = Rng::with_seed(seed);
         let mut text = rng.choice(&sources).unwrap().clone().into_bytes();
         for _ in 0..rng.usize(1..4) {
-            let (at, byte) = (rng.usize(..text.len()), *rng.choice(b"0189acrxe_.,+-![]()#/*;\"\n \xff").unwrap());
+            let at = rng.usize(..text.len());
+            let byte = *rng.choice(b"0189acrxe_.,+-![]()#/*;\"\n \xff").unwrap();
             if rng.bool() { text[at] = byte } else { text.insert(at, byte) }
         }
         match assemble(&text) {

@@ -184,8 +184,13 @@ impl Instruction {
     /// Makes this an instruction without operands or controls.
     #[inline]
     pub fn reset(&mut self, opcode: Opcode) {
-        (self.opcode, self.call_site, self.count, self.nested_count) = (opcode, 0, 0, 0);
-        (self.controls, self.extensions, self.stray) = (0, [0; 3], None);
+        self.opcode = opcode;
+        self.call_site = 0;
+        self.count = 0;
+        self.nested_count = 0;
+        self.controls = 0;
+        self.extensions = [0; 3];
+        self.stray = None;
     }
 
     /// Appends the next operand of the row.

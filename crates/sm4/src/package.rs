@@ -30,7 +30,8 @@ impl Package<'_> {
     /// The chunks of a container for these parts and this code.
     pub fn into_chunks(self, code: Vec<u8>) -> Result<Chunks> {
         let program = Program::new(&code, 0)?;
-        let (Program { stage, model, .. }, signatures) = (program, self.signature_chunks(&program));
+        let Program { stage, model, .. } = program;
+        let signatures = self.signature_chunks(&program);
         let reflection = self.reflection.map(|bytes| (Tag::RDEF, bytes));
         let interface = reflection.into_iter().chain(signatures).chain(self.linkage.map(|bytes| (Tag::IFCE, bytes)));
 

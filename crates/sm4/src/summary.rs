@@ -74,7 +74,8 @@ impl Counter<'_> {
 
     fn declaration(&mut self, declaration: &Declaration<'_>) {
         use Declaration as D;
-        let (stage, counts) = (self.program.stage, &mut self.summary.statistics);
+        let stage = self.program.stage;
+        let counts = &mut self.summary.statistics;
         match *declaration {
             D::GlobalFlags(flags) => {
                 for (flag, feature) in [
@@ -118,7 +119,8 @@ impl Counter<'_> {
     }
 
     fn varying(&mut self, varying: &Varying) {
-        let (kind, counts) = (varying.operand.kind(), &mut self.summary.statistics);
+        let kind = varying.operand.kind();
+        let counts = &mut self.summary.statistics;
         self.phase_declarations += 1;
         counts.declarations = counts.declarations.max(self.phase_declarations);
         if matches!(varying.interpolation, Some(Interpolation::LinearSample | Interpolation::NoPerspectiveSample))
@@ -134,7 +136,8 @@ impl Counter<'_> {
     }
 
     fn instruction(&mut self, instruction: &Instruction) {
-        let (opcode, counts) = (instruction.opcode, &mut self.summary.statistics);
+        let opcode = instruction.opcode;
+        let counts = &mut self.summary.statistics;
         if opcode.is(Flags::PHASE) {
             self.phase_declarations = 0;
         } else if !matches!(opcode, Opcode::Label | Opcode::Abort) {
@@ -158,7 +161,8 @@ impl Counter<'_> {
 /// The count, if any, to which an instruction adds besides that of all instructions.
 fn category<'a>(counts: &'a mut Statistics, instruction: &Instruction) -> Option<&'a mut u32> {
     use Opcode::*;
-    let (opcode, row) = (instruction.opcode.without_status(), instruction.opcode.row());
+    let opcode = instruction.opcode.without_status();
+    let row = instruction.opcode.row();
     let has = |kind| instruction.operands().iter().any(|operand| operand.kind() == kind);
     Some(match opcode {
         Mov | DMov if has(Kind::IndexableTemp) => &mut counts.array_instructions,

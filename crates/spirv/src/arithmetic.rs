@@ -111,7 +111,8 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     const fn new(op: Op) -> Self {
-        let (none, length) = (Self { head: 0, head_on_booleans: 0, extended: 0 }, 3 + op.info().operands.len());
+        let none = Self { head: 0, head_on_booleans: 0, extended: 0 };
+        let length = 3 + op.info().operands.len();
         match encoding(op) {
             Some(Encoding::Core(op)) => Self { head: head(op, length), ..none },
             Some(Encoding::Bitwise(op, other)) => {
@@ -145,11 +146,13 @@ impl Writer<'_> {
     pub(crate) fn other_arithmetic(&mut self, inst: &Inst) -> Id {
         let id = match inst.op {
             Op::Saturate => {
-                let ([value], [zero, one]) = (self.operands(inst), self.out.unit_range(inst.ty));
+                let [value] = self.operands(inst);
+                let [zero, one] = self.out.unit_range(inst.ty);
                 self.out.extended(Glsl::NClamp, inst.ty, [value, zero, one, 0], 3)
             }
             Op::SMulHigh | Op::UMulHigh => {
-                let (operands, half) = (self.operands::<2>(inst), self.out.ty(inst.ty));
+                let operands = self.operands::<2>(inst);
+                let half = self.out.ty(inst.ty);
                 let halves = self.out.shared_type(Spv::TypeStruct, &[half, half]);
                 let op = if inst.op == Op::SMulHigh { Spv::SMulExtended } else { Spv::UMulExtended };
                 let product = self.out.op(op, halves, &operands);
@@ -200,7 +203,8 @@ impl Writer<'_> {
     #[inline(never)]
     fn compose_several(&mut self, inst: &Inst) -> Id {
         // A missing operand is one lane wide.
-        let (sources, count) = (inst.padded_operands(), usize::from(inst.ty.lanes));
+        let sources = inst.padded_operands();
+        let count = usize::from(inst.ty.lanes);
         let widths = sources.map(|source| self.module.ty(source).lanes);
         if widths == [1; 4] {
             return self.out.core(Spv::CompositeConstruct, inst.ty, self.operands(inst), count);
@@ -223,7 +227,8 @@ impl Writer<'_> {
     fn construct(&mut self, inst: &Inst, widths: [u8; 4]) -> Id {
         let (mut parts, mut count, mut lane) = ([0; 4], 0, 0);
         while lane < inst.ty.lanes {
-            let (source, width) = (inst.source(lane), widths[usize::from(lane & 3)]);
+            let source = inst.source(lane);
+            let width = widths[usize::from(lane & 3)];
             let is_whole = source.position() == 0
                 && lane + width <= inst.ty.lanes
                 && (1..width).all(|each| inst.source(lane + each) == source.value().lane(each));

@@ -360,8 +360,8 @@ impl Assembly {
     /// SPIR-V lets a pointer type be declared twice, so it does no harm that one may evict another.
     #[inline]
     pub(crate) fn pointer(&mut self, class: StorageClass, pointee: Id) -> Id {
-        let (key, slot) =
-            (pointee << 8 | class as u32, (pointee + 11 * class as u32) as usize % self.known.pointers.len());
+        let key = pointee << 8 | class as u32;
+        let slot = (pointee + 11 * class as u32) as usize % self.known.pointers.len();
         if self.known.pointers[slot].0 != key {
             self.known.pointers[slot] = (key, self.new_type(Op::TypePointer, &[class as u32, pointee]));
         }

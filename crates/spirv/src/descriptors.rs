@@ -68,7 +68,8 @@ impl Writer<'_> {
     /// The descriptor of a handle. With combined samplers, a texture's depends on `sampler`.
     #[inline(always)]
     pub(crate) fn select(&mut self, handle: Value, sampler: Value) -> Result<Selected> {
-        let (layout, resource) = (self.job.layout, self.module[handle].resource());
+        let layout = self.job.layout;
+        let resource = self.module[handle].resource();
         let descriptor = layout.placements[resource].descriptor.or_else(|| {
             let sampler = sampler.is_some().then(|| self.module[sampler].resource());
             layout.descriptor_of_pair(&self.module.interface, resource, sampler)
@@ -121,7 +122,8 @@ impl Writer<'_> {
     }
 
     fn index_in_array(&mut self, selected: &Selected, descriptor: &Descriptor) -> Id {
-        let (index, offset) = (self.module[selected.handle].operand(0), descriptor.binding.array_offset);
+        let index = self.module[selected.handle].operand(0);
+        let offset = descriptor.binding.array_offset;
         if let Some(constant) = self.module.as_u32(index).or((!index.is_some()).then_some(0)) {
             return self.out.u32(constant.saturating_add(offset));
         }
@@ -168,7 +170,8 @@ impl Writer<'_> {
 
     /// A pointer to the descriptor itself.
     pub(crate) fn point_at_descriptor(&mut self, selected: &Selected) -> Id {
-        let (index, Declared { class, ty, variable, .. }) = (self.array_index(selected), selected.declared);
+        let index = self.array_index(selected);
+        let Declared { class, ty, variable, .. } = selected.declared;
         let pointer = self.out.chain(class, ty, variable, index.as_slice());
         self.mark_non_uniform(pointer, selected.non_uniform)
     }
@@ -176,7 +179,8 @@ impl Writer<'_> {
     /// A pointer to a row of a uniform buffer or a word of a storage buffer.
     #[inline(always)]
     pub(crate) fn point_into_block(&mut self, selected: &Selected, element: Id) -> Id {
-        let (Declared { element_pointer, variable, .. }, member) = (selected.declared, self.out.u32(0));
+        let Declared { element_pointer, variable, .. } = selected.declared;
+        let member = self.out.u32(0);
         let pointer = match self.array_index(selected) {
             Some(index) => self.out.op(Op::AccessChain, element_pointer, &[variable, index, member, element]),
             None => self.out.op(Op::AccessChain, element_pointer, &[variable, member, element]),
@@ -202,7 +206,8 @@ impl Writer<'_> {
     #[cold]
     fn declare_descriptor(&mut self, index: usize, alias: Option<Scalar>) -> Result<Declared> {
         let descriptor = &self.job.layout.descriptors[index];
-        let (binding, resource) = (&descriptor.binding, &self.module.interface.resources[descriptor.resource]);
+        let binding = &descriptor.binding;
+        let resource = &self.module.interface.resources[descriptor.resource];
         let mut declared = self.descriptor_type(descriptor, resource, alias);
         if alias.is_none()
             && declared.kind == DescriptorType::UniformBuffer

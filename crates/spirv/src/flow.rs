@@ -177,7 +177,9 @@ impl Writer<'_> {
     }
 
     fn begin_block(&mut self) {
-        let (merge, zero, body) = (self.flow.top().merge.label, self.out.u32(0), self.out.new_id());
+        let merge = self.flow.top().merge.label;
+        let zero = self.out.u32(0);
+        let body = self.out.new_id();
         self.out.code.put(Spv::SelectionMerge, &[merge, 0]);
         self.terminate(Spv::Switch, &[zero, body]);
         self.begin_label(body);
@@ -197,7 +199,8 @@ impl Writer<'_> {
             Some(exit) => self.take_edge(exit),
             None => self.out.new_id(),
         });
-        let (merge, [condition]) = (self.flow.top().merge.label, self.operands(inst));
+        let merge = self.flow.top().merge.label;
+        let [condition] = self.operands(inst);
         // A conditional `break` or `continue` is no selection of its own.
         if then_exit.is_none() || else_exit.is_none() || !targets.contains(&merge) {
             self.out.code.put(Spv::SelectionMerge, &[merge, control(inst)]);
@@ -209,11 +212,14 @@ impl Writer<'_> {
 
     fn begin_loop(&mut self, marker: Value, inst: &Inst) {
         let module = self.module;
-        let (before, [header, body, continuing]) = (self.flow.label, [(); 3].map(|()| self.out.new_id()));
+        let before = self.flow.label;
+        let [header, body, continuing] = [(); 3].map(|()| self.out.new_id());
         self.terminate(Spv::Branch, &[header]);
         self.begin_label(header);
         let frame = self.flow.top();
-        (frame.header, frame.header_phis, frame.continuing.label) = (header, self.out.code.len(), continuing);
+        frame.header = header;
+        frame.header_phis = self.out.code.len();
+        frame.continuing.label = continuing;
         let merge = frame.merge.label;
         for phi in self.job.phis(marker) {
             let first = self.id(module.list(inst)[phi.position_after(marker)]);
@@ -236,7 +242,8 @@ impl Writer<'_> {
 
     fn begin_switch(&mut self, marker: Value, inst: &Inst) -> Result<()> {
         let module = self.module;
-        let (merge, [selector]) = (self.flow.top().merge.label, self.operands(inst));
+        let merge = self.flow.top().merge.label;
+        let [selector] = self.operands(inst);
         let words = module.ty(inst.operand(0)).bits().div_ceil(32) as usize;
         self.out.code.put(Spv::SelectionMerge, &[merge, control(inst)]);
         let (start, mut cases) = (self.out.code.len(), 0);
@@ -259,7 +266,9 @@ impl Writer<'_> {
     }
 
     pub(crate) fn discard(&mut self, inst: &Inst) -> Id {
-        let ([condition], discarded, merge) = (self.operands(inst), self.out.new_id(), self.out.new_id());
+        let [condition] = self.operands(inst);
+        let discarded = self.out.new_id();
+        let merge = self.out.new_id();
         self.out.code.put(Spv::SelectionMerge, &[merge, 0]);
         self.terminate(Spv::BranchConditional, &[condition, discarded, merge]);
         self.begin_label(discarded);

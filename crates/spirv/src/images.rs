@@ -70,7 +70,8 @@ impl Writer<'_> {
     }
 
     fn sampled_image(&mut self, inst: &Inst) -> Result<(Selected, Id)> {
-        let (texture_handle, sampler_handle) = (inst.operand(0), inst.operand(1));
+        let texture_handle = inst.operand(0);
+        let sampler_handle = inst.operand(1);
         let texture = self.select(texture_handle, sampler_handle)?;
         let (label, last_texture, last_sampler, last) = self.descriptors.last_sampled;
         if (label, last_texture, last_sampler) == (self.flow.label, texture_handle, sampler_handle) {
@@ -90,15 +91,16 @@ impl Writer<'_> {
 
     /// Writes the read that computes `value`, which gives `ty`.
     fn read(&mut self, value: Value, op: Spv, view: &Selected, ty: Type, operands: &Operands) -> Id {
-        let (signed, operands) = (view.declared.signed, &operands.words[..operands.count]);
+        let signed = view.declared.signed;
+        let operands = &operands.words[..operands.count];
         let texel_type = self.out.type_with_sign(ty, signed);
         let texel = if self.module[value].flags.contains(Flags::FEEDBACK) {
             self.out.require(Capability::SparseResidency);
             let code_type = self.out.ty(Type::I32);
             let pair_type = self.out.shared_type(Spv::TypeStruct, &[code_type, texel_type]);
             let pair = self.out.op(sparse(op), pair_type, operands);
-            let (code, feedback) =
-                (self.out.op(Spv::CompositeExtract, code_type, &[pair, 0]), &mut self.memory.feedback);
+            let code = self.out.op(Spv::CompositeExtract, code_type, &[pair, 0]);
+            let feedback = &mut self.memory.feedback;
             feedback.insert(feedback.partition_point(|&(read, _)| read < value), (value, code));
             self.out.op(Spv::CompositeExtract, texel_type, &[pair, 1])
         } else {
@@ -148,7 +150,9 @@ impl Writer<'_> {
         if !view.declared.has_format {
             self.out.require(Capability::StorageImageWriteWithoutFormat);
         }
-        let (image, coordinates, mut texel) = (self.image(&view), self.id(inst.operand(1)), self.id(inst.operand(2)));
+        let image = self.image(&view);
+        let coordinates = self.id(inst.operand(1));
+        let mut texel = self.id(inst.operand(2));
         if view.declared.scalar == Scalar::I64 {
             let pair = self.out.typed(Spv::Bitcast, Scalar::I64.times(2), &[texel]);
             texel = self.out.typed(Spv::CompositeConstruct, Scalar::I64.times(4), &[pair, pair]);
@@ -177,7 +181,8 @@ impl Writer<'_> {
     }
 
     pub(crate) fn sample(&mut self, value: Value, inst: &Inst) -> Result<Id> {
-        let (sampling, (texture, sampled)) = (self.module.sampling(inst), self.sampled_image(inst)?);
+        let sampling = self.module.sampling(inst);
+        let (texture, sampled) = self.sampled_image(inst)?;
         let mut operands = Operands::new(sampled, self.id(sampling.coordinates));
         let compares = sampling.reference.is_some();
         if compares {
@@ -207,7 +212,8 @@ impl Writer<'_> {
         match self.module.constant_bits(offset) {
             Some([0, 0, 0, 0]) => {}
             Some(bits) => {
-                let (lanes, lane_type) = (usize::from(ty.lanes), self.out.type_with_sign(ty.lane(), true));
+                let lanes = usize::from(ty.lanes);
+                let lane_type = self.out.type_with_sign(ty.lane(), true);
                 let mut words = [self.out.type_with_sign(ty, true), 0, 0, 0, 0];
                 (0..lanes).for_each(|lane| {
                     words[1 + lane] = self.out.shared_constant(Spv::Constant, &[lane_type, bits[lane] as u32])

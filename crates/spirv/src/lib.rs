@@ -102,7 +102,8 @@ struct Writer<'a> {
 impl Writer<'_> {
     #[inline(never)]
     fn write_code(&mut self) -> Result<()> {
-        let (code, schedule) = (self.module.code().as_slice(), self.job.schedule);
+        let code = self.module.code().as_slice();
+        let schedule = self.job.schedule;
         for &constant in schedule.constants() {
             *self.id_mut(constant) = self.declare_constant(&code[constant.0 as usize]);
         }

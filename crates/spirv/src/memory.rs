@@ -41,7 +41,9 @@ impl State {
         self.specializations.reset(module.interface.parameters.len(), 0);
         self.push_offsets.clear();
         self.feedback.clear();
-        (self.push_constants, self.fences_uavs, self.has_interlock) = (0, false, false);
+        self.push_constants = 0;
+        self.fences_uavs = false;
+        self.has_interlock = false;
     }
 }
 
@@ -64,15 +66,18 @@ impl Writer<'_> {
             let operands = [pointer, access.unwrap_or(0), 0, 0];
             return Ok(self.out.core(Spv::Load, inst.ty, operands, 1 + usize::from(is_volatile)));
         }
-        let (value, ty) = (self.id(inst.operand(1)), self.module.ty(inst.operand(1)));
+        let value = self.id(inst.operand(1));
+        let ty = self.module.ty(inst.operand(1));
         if ty == variable.element {
             let pointer = self.point_at_element(inst.variable(), index)?;
             self.out.code.put_two(Spv::Store, &[pointer, value], access.as_slice());
             return Ok(0);
         }
         for (source, lane) in (0..).zip(inst.mask().lanes()) {
-            let (value, lane) = (self.extract(value, ty, source), self.out.u32(lane.into()));
-            let (array, lane_type) = (self.array(inst.variable())?, self.out.ty(ty.lane()));
+            let value = self.extract(value, ty, source);
+            let lane = self.out.u32(lane.into());
+            let array = self.array(inst.variable())?;
+            let lane_type = self.out.ty(ty.lane());
             let pointer = self.out.chain(storage_class(variable.storage), lane_type, array.variable, &[index, lane]);
             self.out.code.put_two(Spv::Store, &[pointer, value], access.as_slice());
         }
@@ -93,7 +98,8 @@ impl Writer<'_> {
     #[cold]
     fn declare_variable(&mut self, id: VariableId) -> Result<Array> {
         let variable = &self.module.variables[id];
-        let (element, length) = (self.out.ty(variable.element), variable.padded_length());
+        let element = self.out.ty(variable.element);
+        let length = variable.padded_length();
         let array = self.out.array(element, length);
         let initializer = match variable.storage {
             Storage::Table if length as usize > MAX_OPERANDS => return Err(errors::too_large("entries in a table")),
@@ -116,7 +122,8 @@ impl Writer<'_> {
     }
 
     pub(crate) fn load_constant(&mut self, inst: &Inst) -> Result<Id> {
-        let (buffer, row) = (self.select(inst.operand(0), Value::NONE)?, self.id(inst.operand(1)));
+        let buffer = self.select(inst.operand(0), Value::NONE)?;
+        let row = self.id(inst.operand(1));
         if self.job.debug_names && self.descriptors.blocks.contains_key(&buffer.descriptor) {
             return self.load_named_row(&buffer, inst);
         }
@@ -166,7 +173,8 @@ impl Writer<'_> {
 
     pub(crate) fn access_word(&mut self, value: Value, inst: &Inst) -> Result<Id> {
         let ty = if inst.op == Op::StoreWord { self.module.ty(inst.operand(2)) } else { inst.ty };
-        let (buffer, index) = (self.select_as(inst.operand(0), ty.scalar)?, self.id(inst.operand(1)));
+        let buffer = self.select_as(inst.operand(0), ty.scalar)?;
+        let index = self.id(inst.operand(1));
         let stored = (inst.op == Op::StoreWord).then(|| self.id(inst.operand(2)));
         if buffer.declared.kind != DescriptorType::StorageBuffer {
             return Ok(self.access_word_of_image(value, &buffer, index, stored));
@@ -199,7 +207,8 @@ impl Writer<'_> {
 
     fn raw_access_chain(&mut self, buffer: &Selected, inst: &Inst, ty: Type) -> Id {
         self.out.require(Capability::RawAccessChainsNV);
-        let (address, address_type) = (self.id(inst.operand(1)), self.module.ty(inst.operand(1)));
+        let address = self.id(inst.operand(1));
+        let address_type = self.module.ty(inst.operand(1));
         let (stride, index, robustness) =
             match self.module.resource(inst.operand(0)).filter(|_| address_type.lanes == 2) {
                 Some(structured) => (
@@ -209,8 +218,10 @@ impl Writer<'_> {
                 ),
                 None => (0, self.out.u32(0), RawAccessChainOperands::ROBUSTNESS_PER_COMPONENT_NV),
             };
-        let (base, stride) = (self.point_at_descriptor(buffer), self.out.u32(stride));
-        let (offset, pointee) = (self.extract(address, address_type, address_type.lanes - 1), self.out.ty(ty));
+        let base = self.point_at_descriptor(buffer);
+        let stride = self.out.u32(stride);
+        let offset = self.extract(address, address_type, address_type.lanes - 1);
+        let pointee = self.out.ty(ty);
         let pointer = self.out.pointer(buffer.declared.class, pointee);
         let pointer = self.out.op(Spv::RawAccessChainNV, pointer, &[base, stride, index, offset, robustness.bits()]);
         self.mark_non_uniform(pointer, buffer.non_uniform)
@@ -271,20 +282,23 @@ impl Writer<'_> {
         if view.declared.kind == DescriptorType::StorageBuffer {
             return (self.point_into_block(view, address), ty);
         }
-        let (image, sample, pointer) =
-            (self.point_at_descriptor(view), self.out.u32(0), self.out.pointer(StorageClass::Image, ty));
+        let image = self.point_at_descriptor(view);
+        let sample = self.out.u32(0);
+        let pointer = self.out.pointer(StorageClass::Image, ty);
         let pointer = self.out.op(Spv::ImageTexelPointer, pointer, &[image, address, sample]);
         (self.mark_non_uniform(pointer, view.non_uniform), ty)
     }
 
     pub(crate) fn counter(&mut self, inst: &Inst) -> Result<Id> {
-        let (counter, zero, scope) =
-            (self.select_counter(inst.operand(0))?, self.out.u32(0), self.out.u32(Scope::Device as u32));
+        let counter = self.select_counter(inst.operand(0))?;
+        let zero = self.out.u32(0);
+        let scope = self.out.u32(Scope::Device as u32);
         let (pointer, ty) = self.point_for_atomic(&counter, zero);
         if inst.op == Op::IncrementCounter {
             return Ok(self.out.op(Spv::AtomicIIncrement, ty, &[pointer, scope, zero]));
         }
-        let (before, one) = (self.out.op(Spv::AtomicIDecrement, ty, &[pointer, scope, zero]), self.out.u32(1));
+        let before = self.out.op(Spv::AtomicIDecrement, ty, &[pointer, scope, zero]);
+        let one = self.out.u32(1);
         Ok(self.out.op(Spv::ISub, ty, &[before, one]))
     }
 

@@ -160,7 +160,8 @@ impl Writer<'_> {
     }
 
     fn float_modes(&mut self) {
-        let (controls, asked) = (&self.job.device.float_controls, self.module.interface.state.denormals);
+        let controls = &self.job.device.float_controls;
+        let asked = self.module.interface.state.denormals;
         let denormals_32 =
             if asked == Denormals::Any || controls.override_shader { controls.denormals_32 } else { asked };
         let widths =

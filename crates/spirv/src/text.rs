@@ -227,7 +227,8 @@ impl Format {
 
     /// What has no decimal form that `spirv-as` reads exactly is in hexadecimal, with the exponent that its bits say.
     fn write_float(self, text: &mut String, bits: u64) -> fmt::Result {
-        let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+        let single = f32::from_bits(bits as u32);
+        let double = f64::from_bits(bits);
         let (fraction_bits, bias) = match self.bits {
             32 if single.is_normal() || single == 0.0 => return write!(text, "{single:?}"),
             64 if double.is_normal() || double == 0.0 => return write!(text, "{double:?}"),

@@ -72,13 +72,14 @@ impl Shape {
         };
         let (count, lanes) =
             if ty.class == TypeClass::ColumnMajorMatrix { (ty.columns, ty.rows) } else { (ty.rows, ty.columns) };
-        let (count, ty) = (u32::from(count), scalar.times(u8::try_from(lanes).ok().filter(|it| (1..=4).contains(it))?));
+        let count = u32::from(count);
+        let ty = scalar.times(u8::try_from(lanes).ok().filter(|it| (1..=4).contains(it))?);
         let vector = Self { id: out.type_with_sign(ty, signed), size: ty.bits() / 8, parts: Parts::Lanes(ty) };
         Some(match count {
             1 => vector,
             2..=4 if scalar == Scalar::F32 && lanes > 1 => {
-                let (id, size) =
-                    (out.shared_type(Op::TypeMatrix, &[vector.id, count]), (count - 1) * ROW + vector.size);
+                let id = out.shared_type(Op::TypeMatrix, &[vector.id, count]);
+                let size = (count - 1) * ROW + vector.size;
                 Self { id, size, parts: Parts::Elements { element: Box::new(vector), is_matrix: true } }
             }
             2..=4 => vector.repeated(out, count),
@@ -113,7 +114,10 @@ impl Shape {
     ) -> Self {
         let mut members: Vec<_> = members.collect();
         members.order_by_key(|member| member.1);
-        let (mut parts, mut declared, mut free, mut size) = (Vec::new(), Vec::new(), 0, 0);
+        let mut parts = Vec::new();
+        let mut declared = Vec::new();
+        let mut free = 0;
+        let mut size = 0;
         for (name, offset, bytes, ty) in members {
             let shape = Self::of(out, ty).filter(|shape| offset >= free && offset % shape.alignment(out) == 0);
             if let Some(shape) = &shape {
@@ -182,7 +186,8 @@ impl Writer<'_> {
         let row = self.module.as_u32(inst.operand(1));
         let words = row.map(|row| [0, 4, 8, 12].map(|byte| block.find(row * ROW + byte, Vec::new())));
         let Some(words) = words.filter(|words| !words.iter().any(|word| matches!(word.0, Found::Unfit))) else {
-            let (rows, row) = (self.select_as(inst.operand(0), Scalar::I32)?, self.id(inst.operand(1)));
+            let rows = self.select_as(inst.operand(0), Scalar::I32)?;
+            let row = self.id(inst.operand(1));
             let pointer = self.point_into_block(&rows, row);
             return Ok(self.out.typed(Op::Load, inst.ty, &[pointer]));
         };

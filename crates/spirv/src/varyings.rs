@@ -111,14 +111,15 @@ impl Writer<'_> {
 
     pub(crate) fn output(&mut self, inst: &Inst) -> Result<Id> {
         let interface = &self.module.interface;
-        let (varying, ty, [value]) =
-            (self.varying(inst.element())?, self.module.ty(inst.operand(0)), self.operands(inst));
+        let varying = self.varying(inst.element())?;
+        let ty = self.module.ty(inst.operand(0));
+        let [value] = self.operands(inst);
         let is_control_point = interface.vertices(interface.elements[inst.element()].io).is_some();
         let vertex = is_control_point.then(|| self.builtin(Builtin::ControlPointId)).transpose()?;
         for lane in 0..ty.lanes / varying.ty.lanes {
             let part = if ty == varying.ty { value } else { self.extract(value, ty, lane) };
-            let (part, (pointer, _)) =
-                (self.out.add_sign(part, varying.ty, varying.signed), self.point_at(varying, vertex, lane));
+            let part = self.out.add_sign(part, varying.ty, varying.signed);
+            let (pointer, _) = self.point_at(varying, vertex, lane);
             self.out.code.put(Spv::Store, &[pointer, part]);
         }
         Ok(0)
@@ -208,7 +209,8 @@ impl Writer<'_> {
         }
         let interface = &self.module.interface;
         let element = &interface.elements[id];
-        let (class, vertices) = (self.class_of(element), interface.vertices(element.io));
+        let class = self.class_of(element);
+        let vertices = interface.vertices(element.io);
         let varying = match self.builtin_for(id) {
             Some((shape, entry)) => {
                 let known = self.varyings.builtins.len();
@@ -340,10 +342,8 @@ impl Writer<'_> {
 
     fn declare_plain(&mut self, element: &Element, class: StorageClass, vertices: Option<u32>) -> Varying {
         let interface = &self.module.interface;
-        let (ty, signed) = (
-            element.ty(),
-            matches!(element.component, ComponentType::Int | ComponentType::Int16 | ComponentType::Int64),
-        );
+        let ty = element.ty();
+        let signed = matches!(element.component, ComponentType::Int | ComponentType::Int16 | ComponentType::Int64);
         let single = self.out.type_with_sign(ty, signed);
         let whole = vertices
             .or(element.per_vertex.then_some(3))

@@ -35,7 +35,8 @@ impl Writer<'_> {
 
     pub(crate) fn wave(&mut self, inst: &Inst) -> Result<Id> {
         use Capability::*;
-        let (scope, [first, second]) = (self.out.u32(Scope::Subgroup as u32), self.operands(inst));
+        let scope = self.out.u32(Scope::Subgroup as u32);
+        let [first, second] = self.operands(inst);
         let is_prefix = inst.op == Op::WavePrefix || inst.op == Op::BallotCount && inst.aux != 0;
         let extent = if is_prefix { GroupOperation::ExclusiveScan } else { GroupOperation::Reduce } as u32;
         let (capability, op, operands): (_, _, &[Id]) = match inst.op {

@@ -31,7 +31,8 @@ impl<D: Dialect> Printer<'_, D> {
 
     #[inline(never)]
     fn construct(&mut self, inst: &Inst) -> Expr {
-        let (mut parts, count) = ([(Expr::NONE, 0); 4], usize::from(inst.ty.lanes));
+        let mut parts = [(Expr::NONE, 0); 4];
+        let count = usize::from(inst.ty.lanes);
         (0..inst.ty.lanes).for_each(|lane| parts[usize::from(lane)] = self.part(inst.source(lane)));
         let is_same = |a: &Part, b: &Part| a.0.range() == b.0.range() && !a.0.is_none();
         let is_one_run = parts[..count].iter().all(|part| is_same(part, &parts[0]));

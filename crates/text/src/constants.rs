@@ -66,7 +66,8 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     fn find_members(&mut self, id: ResourceId) {
-        let (buffer, all) = (&self.module.interface.resources[id], self.job.constants);
+        let buffer = &self.module.interface.resources[id];
+        let all = self.job.constants;
         let total = buffer.size.div_ceil(16).max(1);
         let own = &all[all.partition_point(|it| it.buffer < id)..all.partition_point(|it| it.buffer <= id)];
         if own.is_empty() || buffer.usage.contains(Usage::DYNAMIC_ROW) {
@@ -75,7 +76,8 @@ impl<D: Dialect> Printer<'_, D> {
         }
         let mut next = 0;
         for sharing in own.chunk_by(|a, b| a.offset / 16 == b.offset / 16) {
-            let (first, last) = (sharing[0].offset / 16, sharing[sharing.len() - 1]);
+            let first = sharing[0].offset / 16;
+            let last = sharing[sharing.len() - 1];
             let end = last.offset.saturating_add(last.size).div_ceil(16).min(total);
             if first < next || end <= first {
                 continue;
@@ -92,7 +94,8 @@ impl<D: Dialect> Printer<'_, D> {
 
     fn add_rows(&mut self, rows: Range<u32>, name: &str) {
         if !rows.is_empty() {
-            let (name, count) = (self.text((Prefix(name), "c", rows.start)), rows.end - rows.start);
+            let name = self.text((Prefix(name), "c", rows.start));
+            let count = rows.end - rows.start;
             let (name, row) = (name.of(Scalar::F32.times(4)), rows.start);
             self.lists.constants.members.push(Member { row, rows: (count > 1).then_some(count), name });
         }
@@ -117,7 +120,8 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     pub(crate) fn load_constant(&mut self, inst: &Inst) -> Expr {
-        let (buffer, row) = (self.view(inst.operand(0), Value::NONE, Variant::Plain), inst.operand(1));
+        let buffer = self.view(inst.operand(0), Value::NONE, Variant::Plain);
+        let row = inst.operand(1);
         let Some(wanted) = self.module.as_u32(row) else {
             let test = D::bounds_test(self, &buffer, row, 16);
             let load = self.computed((buffer.expr, ".c", Subscript(row)));

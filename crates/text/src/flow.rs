@@ -193,10 +193,13 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// GLSL switches only on words, so any other selector first picks the number of its case.
     fn begin_switch(&mut self, marker: Value, inst: &Inst) {
-        let (module, end, mut selector) = (self.module, self.top().end, self.expr(inst.operand(0)));
+        let module = self.module;
+        let end = self.top().end;
+        let mut selector = self.expr(inst.operand(0));
         self.declare_phis(end);
         if selector.ty != Type::I32 {
-            let (wide, none) = (self.pin(selector), self.text("0u").of(Type::I32));
+            let wide = self.pin(selector);
+            let none = self.text("0u").of(Type::I32);
             selector = self.variable(none);
             for case in module.later_markers(marker).filter(|&case| case != end) {
                 for &constant in module.list(&module[case]) {

@@ -43,7 +43,8 @@ impl<D: Dialect> Printer<'_, D> {
 
     #[inline(never)]
     pub(crate) fn put_constant(&mut self, value: Value, signed: bool, level: Level) {
-        let (ty, bits) = (self.module.ty(value), self.module.constant_bits(value).unwrap_or_default());
+        let ty = self.module.ty(value);
+        let bits = self.module.constant_bits(value).unwrap_or_default();
         let has_minus = || (signed || ty.scalar.is_float()) && bits[0] > ty.scalar.ones() >> 1;
         if level == Level::Postfix && ty.lanes == 1 && has_minus() {
             return self.put(("(", Literal(ty, bits, signed), ")"));
@@ -96,7 +97,8 @@ impl<D: Dialect> Printer<'_, D> {
 
     #[cold]
     fn put_other_float(&mut self, scalar: Scalar, bits: u64) {
-        let (half, double) = (half::f16::from_bits(bits as u16), f64::from_bits(bits));
+        let half = half::f16::from_bits(bits as u16);
+        let double = f64::from_bits(bits);
         match scalar {
             Scalar::F16 if half.is_normal() || bits == 0 => {
                 self.put((scalar.times(1), "("));
@@ -107,7 +109,8 @@ impl<D: Dialect> Printer<'_, D> {
             // Only GLSL has doubles.
             _ if double.is_normal() || bits == 0 => self.put((zmij::Buffer::new().format_finite(double), "lf")),
             _ => {
-                let (low, high) = (Hexadecimal(bits & 0xffff_ffff), Hexadecimal(bits >> 32));
+                let low = Hexadecimal(bits & 0xffff_ffff);
+                let high = Hexadecimal(bits >> 32);
                 self.put(("packDouble2x32(uvec2(", low, "u, ", high, "u))"));
             }
         }

@@ -32,7 +32,9 @@ pub(crate) struct Loop {
 
 impl<D: Dialect> Printer<'_, D> {
     pub(crate) fn begin_loop(&mut self, marker: Value, inst: &Inst) {
-        let (module, end, continuing) = (self.module, self.top().end, inst.next_marker());
+        let module = self.module;
+        let end = self.top().end;
+        let continuing = inst.next_marker();
         let (counter, step) = self.find_counter(marker, end).unwrap_or_default();
         let leaving = self.uses.values[marker].first_exit;
         let results = if leaving.is_some() { module.list(&module[leaving]) } else { &[] };
@@ -88,7 +90,8 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// What a value of the `repeat` is, when the loop is continued by this exit.
     fn through(&self, next: Value, exit: &Inst) -> Value {
-        let (inst, continuing) = (&self.module[next], self.module[exit.operand(0)].next_marker());
+        let inst = &self.module[next];
+        let continuing = self.module[exit.operand(0)].next_marker();
         let is_carried = inst.op == Op::Phi && inst.operand(0) == continuing;
         if is_carried { self.module.list(exit)[(next.0 - continuing.0 - 1) as usize] } else { next }
     }
@@ -124,7 +127,8 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// Whether a phi holds what an exit carries to it already.
     pub(crate) fn is_in_place(&self, exit: Value, phi: Value, carried: Value) -> bool {
-        let (op, region) = (self.module[exit].op, self.module[exit].operand(0));
+        let op = self.module[exit].op;
+        let region = self.module[exit].operand(0);
         let is_first_break =
             (op, self.module[region].op) == (Op::Break, Op::Loop) && self.uses.values[region].first_exit == exit;
         is_first_break && carried < region || self.exprs[phi].range() == self.exprs[carried].range()
@@ -134,7 +138,8 @@ impl<D: Dialect> Printer<'_, D> {
     pub(crate) fn take_as_loop_condition(&mut self, marker: Value, inst: &Inst) -> bool {
         let (module, around) = (self.module, self.frame_of(inst.scope));
         let Some(this) = around.as_loop.filter(|_| around.part == self.sections.body.len()) else { return false };
-        let (end, leaves_if_true) = (self.top().end, self.is_bare(inst.next_marker(), marker));
+        let end = self.top().end;
+        let leaves_if_true = self.is_bare(inst.next_marker(), marker);
         let (staying, leaving) =
             if leaves_if_true { (inst.next_marker(), marker) } else { (marker, inst.next_marker()) };
         let exit = &module[Value(leaving.0 + 1)];
@@ -196,7 +201,8 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     pub(crate) fn repeat(&mut self, inst: &Inst) {
-        let (module, counter) = (self.module, self.top().as_loop.map(|this| this.counter));
+        let module = self.module;
+        let counter = self.top().as_loop.map(|this| this.counter);
         for (phi, &next) in module.phis(inst.operand(0)).zip(module.list(inst)) {
             if Some(phi) != counter {
                 self.add_copy(phi, next);

@@ -14,7 +14,8 @@ impl<D: Dialect> Printer<'_, D> {
             self.lists.variables[id] = self.declare_array(id);
         }
         // An atomic out of range is undefined, but must still compile.
-        let (array, last) = (self.lists.variables[id], self.module.variables[id].padded_length().saturating_sub(1));
+        let array = self.lists.variables[id];
+        let last = self.module.variables[id].padded_length().saturating_sub(1);
         match self.module.as_u32(index) {
             Some(constant) => self.computed((array, "[", constant.min(last), "]")),
             None => self.computed((array, Subscript(index))),
@@ -23,7 +24,8 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// The builder has clamped the index of any other array.
     fn groupshared_test(&mut self, inst: &Inst) -> Option<Expr> {
-        let (variable, index) = (&self.module.variables[inst.variable()], inst.operand(0));
+        let variable = &self.module.variables[inst.variable()];
+        let index = inst.operand(0);
         let (Language::Glsl(&GlslOptions { check_bounds, .. }) | Language::Msl(&MslOptions { check_bounds, .. })) =
             self.job.language;
         (check_bounds && variable.storage == Storage::Groupshared && !self.module[index].is_constant()).then(|| {
@@ -48,12 +50,14 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     pub(crate) fn load_variable(&mut self, inst: &Inst) -> Expr {
-        let (test, element) = (self.groupshared_test(inst), self.element_of(inst.variable(), inst.operand(0)));
+        let test = self.groupshared_test(inst);
+        let element = self.element_of(inst.variable(), inst.operand(0));
         self.checked(test, element, inst.ty)
     }
 
     pub(crate) fn store_variable(&mut self, inst: &Inst) -> Expr {
-        let (test, element) = (self.groupshared_test(inst), self.element_of(inst.variable(), inst.operand(0)));
+        let test = self.groupshared_test(inst);
+        let element = self.element_of(inst.variable(), inst.operand(0));
         self.pin_if_tested(test, Some(inst.operand(1)));
         let mask = inst.mask();
         let is_partial = mask.count() < self.module.variables[inst.variable()].element.lanes;
@@ -64,7 +68,8 @@ impl<D: Dialect> Printer<'_, D> {
     #[cold]
     fn declare_array(&mut self, id: VariableId) -> Expr {
         let (variable, syntax) = (&self.module.variables[id], D::SYNTAX);
-        let (ty, length) = (variable.element, variable.padded_length().max(1));
+        let ty = variable.element;
+        let length = variable.padded_length().max(1);
         let kind = match variable.storage {
             Storage::Local => "x",
             Storage::Groupshared => "g",

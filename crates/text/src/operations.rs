@@ -147,7 +147,8 @@ impl<D: Dialect> Printer<'_, D> {
                 continue;
             }
             let signed = rest[0] == b's';
-            let (hole, level) = (rest[usize::from(signed)], rest[usize::from(signed) + 1]);
+            let hole = rest[usize::from(signed)];
+            let level = rest[usize::from(signed) + 1];
             rest = &rest[usize::from(signed) + if level == b'}' { 2 } else { 3 }..];
             let level = match level {
                 b'.' => Level::Postfix,

@@ -131,7 +131,8 @@ pub(crate) struct Printer<'a, D> {
 }
 
 pub(crate) fn print<D: Dialect>(job: Job<'_>, dialect: D, buffers: &mut Buffers) -> Result<Vec<u8>> {
-    let (module, Buffers { scratch, sections, exprs, uses, lists }) = (job.module, buffers);
+    let module = job.module;
+    let Buffers { scratch, sections, exprs, uses, lists } = buffers;
     let Sections { varyings, globals, helpers, locals, body } = sections;
     [&mut *scratch, varyings, globals, helpers, locals, body].into_iter().for_each(|buffer| buffer.truncate(0));
     exprs.reset(module.code().len(), Expr::NONE);

@@ -131,7 +131,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
     /// The descriptor of a handle. With combined samplers, a texture's depends on `sampler`.
     #[inline]
     pub(crate) fn view(&mut self, handle: Value, sampler: Value, variant: Variant) -> View {
-        let (layout, resource) = (self.job.layout, self.module[handle].resource());
+        let layout = self.job.layout;
+        let resource = self.module[handle].resource();
         let descriptor = layout.placements[resource].descriptor.or_else(|| {
             let sampler = sampler.is_some().then(|| self.module[sampler].resource());
             layout.descriptor_of_pair(&self.module.interface, resource, sampler)
@@ -146,7 +147,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
     #[inline]
     fn select(&mut self, handle: Value, descriptor: Option<usize>, variant: Variant) -> View {
         let Some(index) = descriptor else { return self.missing_view() };
-        let (descriptor, handle) = (&self.job.layout.descriptors[index], &self.module[handle]);
+        let descriptor = &self.job.layout.descriptors[index];
+        let handle = &self.module[handle];
         let mut expr = match self.lists.resources.variables[index] {
             (first, variable) if first == variant && !variable.is_none() => variable,
             _ => self.variable_of(index, variant),
@@ -160,8 +162,10 @@ impl<'a, D: Dialect> Printer<'a, D> {
             let member = (descriptor.array == Some(UNBOUNDED)).then_some(".value");
             expr = self.text((is_pointer.then_some("(*"), expr, "[", element, "]", member, is_pointer.then_some(")")));
         }
-        let (resource, binding) = (&self.module.interface.resources[descriptor.resource], &descriptor.binding);
-        let (kind, texels) = (binding.descriptor, Texels::of(resource, binding));
+        let resource = &self.module.interface.resources[descriptor.resource];
+        let binding = &descriptor.binding;
+        let kind = binding.descriptor;
+        let texels = Texels::of(resource, binding);
         View { expr, descriptor: index, element, kind, texels, usage: resource.usage }
     }
 
@@ -183,7 +187,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
         let name = D::declare_descriptor(self, &declaration, variant);
         let state = &mut self.lists.resources;
         if state.variables[index].1.is_none() {
-            (state.variables[index], state.names[index]) = ((variant, declaration.variable), name);
+            state.variables[index] = (variant, declaration.variable);
+            state.names[index] = name;
         } else {
             state.aliases.push((index, variant, declaration.variable));
         }
@@ -191,8 +196,10 @@ impl<'a, D: Dialect> Printer<'a, D> {
     }
 
     fn describe(&mut self, index: usize) -> Declaration<'a> {
-        let (descriptor, interface) = (&self.job.layout.descriptors[index], &self.module.interface);
-        let (binding, resource) = (&descriptor.binding, &interface.resources[descriptor.resource]);
+        let descriptor = &self.job.layout.descriptors[index];
+        let interface = &self.module.interface;
+        let binding = &descriptor.binding;
+        let resource = &interface.resources[descriptor.resource];
         // Ranges that share a mapped array each declare their own part of it.
         let length = descriptor.array.map(|length| match length {
             UNBOUNDED => UNBOUNDED,
@@ -237,9 +244,11 @@ impl<'a, D: Dialect> Printer<'a, D> {
 
     /// A coordinate, a gradient or an offset of one axis, as that of a texture which is one texel high.
     pub(crate) fn with_second_axis(&mut self, expr: Expr, second: &str) -> Expr {
-        let (ty, signed) = (expr.ty.scalar.times(expr.ty.lanes + 1), expr.is_signed());
+        let ty = expr.ty.scalar.times(expr.ty.lanes + 1);
+        let signed = expr.is_signed();
         let expr = if expr.ty.lanes > 1 { self.pin(expr) } else { expr };
-        let (x, layer) = (self.lanes(expr, 0, 1), (expr.ty.lanes > 1).then(|| (", ", self.lanes(expr, 1, 1))));
+        let x = self.lanes(expr, 0, 1);
+        let layer = (expr.ty.lanes > 1).then(|| (", ", self.lanes(expr, 1, 1)));
         self.computed((TypeName(ty, signed), "(", x, ", ", second, layer, ")")).of(ty).signed(signed)
     }
 }

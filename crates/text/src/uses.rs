@@ -44,7 +44,9 @@ impl Uses {
         self.values.reset(module.code().len(), Use::default());
         self.elements.reset(module.interface.elements.len(), false);
         self.pulled.clear();
-        (self.fences_uavs, self.last_convergent, self.scalars) = (false, Value::NONE, 0);
+        self.fences_uavs = false;
+        self.last_convergent = Value::NONE;
+        self.scalars = 0;
         let (mut last_marker, mut last_write) = (Value::NONE, Value::NONE);
         for (value, inst) in module.code().enumerate() {
             self.scalars |= 1 << inst.ty.scalar as u8;

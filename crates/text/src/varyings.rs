@@ -90,7 +90,8 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// Declares the location of this entry of the sorted list, for all the elements there.
     fn declare_location(&mut self, index: usize) {
-        let (interface, located) = (&self.module.interface, std::mem::take(&mut self.lists.located));
+        let interface = &self.module.interface;
+        let located = std::mem::take(&mut self.lists.located);
         let key @ (is_output, number, is_second) = located[index].0;
         let sharing = &located[located.partition_point(|it| it.0 < key)..located.partition_point(|it| it.0 <= key)];
         let element = interface.elements[sharing[0].2];
@@ -116,7 +117,8 @@ impl<D: Dialect> Printer<'_, D> {
             && !element.per_vertex
             && sharing.iter().any(|it| self.uses.pulled.binary_search(&it.2).is_ok());
         let mut place = D::declare_location(self, &Location { number, is_output, element, ty, name, is_pulled });
-        (place.variable, place.is_pulled) = (place.variable.of(ty.0).signed(signed), is_pulled);
+        place.variable = place.variable.of(ty.0).signed(signed);
+        place.is_pulled = is_pulled;
         for &(_, first_lane, id) in sharing {
             self.lists.elements[id] = Some(Place { first_lane, ..place });
         }
@@ -158,7 +160,8 @@ impl<D: Dialect> Printer<'_, D> {
     /// Writes an output, of the given vertex where there are several.
     pub(crate) fn write_output(&mut self, inst: &Inst, vertex: &str) {
         let (place, value) = (self.place(inst.element()), inst.operand(0));
-        let (Place { variable, member, .. }, ty) = (place, self.module.ty(value));
+        let Place { variable, member, .. } = place;
+        let ty = self.module.ty(value);
         let mut whole = variable;
         if place.has_vertices {
             whole = self.text((variable, vertex, member)).of(variable.ty).signed(variable.is_signed());

@@ -59,8 +59,9 @@ impl Rig {
         let source = fs::read(Path::new(TESTS).join("shaders.hlsl"))?;
         for (entry, profile) in [("compute", "cs_5_0"), ("vertex", "vs_5_0"), ("pixel", "ps_5_0")] {
             let mut options = dxshade::Options::default();
-            (options.target, options.hlsl.entry, options.hlsl.profile) =
-                (dxshade::Target::Bytecode, entry.into(), profile.into());
+            options.target = dxshade::Target::Bytecode;
+            options.hlsl.entry = entry.into();
+            options.hlsl.profile = profile.into();
             fs::write(self.folder.join(format!("{entry}.dxbc")), dxshade::compile(&source, &options)?.code)?;
         }
         Ok(())
@@ -98,7 +99,8 @@ impl Rig {
     }
 
     fn build(&self, name: &str, flags: &[String]) -> Result<PathBuf> {
-        let (source, program) = (format!("{TESTS}/{name}.c"), self.folder.join(name));
+        let source = format!("{TESTS}/{name}.c");
+        let program = self.folder.join(name);
         run(c_compiler().args(["-Wall", "-Werror", &source, "-pthread", "-ldl", "-o"]).arg(&program).args(flags))?;
         Ok(program)
     }

@@ -105,15 +105,18 @@ struct Linker {
 impl Linker {
     /// The file that lists a library's symbols, and a command that links them with all that they need.
     fn start(&self, name: &str) -> Result<(PathBuf, Command)> {
-        let (exports, mut command) = (Path::new(CAPI).join(format!("package/{name}.exports")), c_compiler());
+        let exports = Path::new(CAPI).join(format!("package/{name}.exports"));
+        let mut command = c_compiler();
         command.args(fs::read_to_string(&exports)?.lines().map(|symbol| format!("-Wl,--require-defined={symbol}")));
         command.arg("-Wl,--gc-sections").arg(&self.archive);
         Ok((exports, command))
     }
 
     fn shared(&self, name: &str, folder: &Path) -> Result<()> {
-        let ((exports, mut command), soname) = (self.start(name)?, format!("{name}.so.1"));
-        let (script, symbols) = (self.scratch.join(format!("{name}.map")), fs::read_to_string(exports)?);
+        let (exports, mut command) = self.start(name)?;
+        let soname = format!("{name}.so.1");
+        let script = self.scratch.join(format!("{name}.map"));
+        let symbols = fs::read_to_string(exports)?;
         fs::write(&script, format!("{SYMBOL_VERSION} {{ global: {} local: *; }};", symbols.replace('\n', ";")))?;
         fs::create_dir_all(folder)?;
         // With its own unwinder, the library needs nothing but the C runtime.
@@ -134,7 +137,8 @@ impl Linker {
 
     /// One object in which only the exports are global, so that it cannot clash with another library written in Rust.
     fn archive(&self, name: &str, folder: &Path) -> Result<()> {
-        let ((exports, mut command), object) = (self.start(name)?, self.scratch.join(format!("{name}.o")));
+        let (exports, mut command) = self.start(name)?;
+        let object = self.scratch.join(format!("{name}.o"));
         run(command.args(["-r", "-nostdlib", "-Wl,--force-group-allocation,--strip-debug", "-o"]).arg(&object))?;
         let without_bitcode = ["--remove-section=.llvmbc", "--remove-section=.llvmcmd"];
         run(Command::new("objcopy").args(without_bitcode).arg("--keep-global-symbols").arg(exports).arg(&object))?;

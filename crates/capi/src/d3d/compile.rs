@@ -88,7 +88,8 @@ winapi! {
     #[unsafe(no_mangle)]
     fn D3DDisassemble(data: *const u8, size: usize, flags: u32, comments: Text, out: BlobOut) -> Outcome {
         outcome(|| {
-            let (out, code) = (out.ok_or(E_INVALIDARG)?, unsafe { ffi::items(data, size) });
+            let out = out.ok_or(E_INVALIDARG)?;
+            let code = unsafe { ffi::items(data, size) };
             let mut options = ListingOptions::default();
             [options.instruction_numbers, options.offsets, options.hexadecimal] = [0x4, 0x20, 0x80].map(|bit| flags & bit != 0);
             let refusal = if code.is_empty() { E_INVALIDARG } else { E_FAIL };
@@ -160,7 +161,8 @@ fn apply_flags(hlsl: &mut Hlsl, flags: u32, effect_flags: u32, version: u32) {
         0x400 => FlowControl::Prefer,
         _ => FlowControl::Automatic,
     };
-    (hlsl.writable_uniforms, hlsl.keep_empty_buffers) = (version < 37, version <= 39);
+    hlsl.writable_uniforms = version < 37;
+    hlsl.keep_empty_buffers = version <= 39;
 }
 
 /// A pointer to an `ID3DInclude`, which has only these two methods.

@@ -45,7 +45,8 @@ winapi! {
     #[unsafe(no_mangle)]
     fn D3DGetBlobPart(data: *const u8, size: usize, part: u32, flags: u32, out: BlobOut) -> Outcome {
         outcome(|| {
-            let (out, container) = (out.filter(|_| flags == 0).ok_or(D3DERR_INVALIDCALL)?, parse(data, size)?);
+            let out = out.filter(|_| flags == 0).ok_or(D3DERR_INVALIDCALL)?;
+            let container = parse(data, size)?;
             let unknown = if TEST_PARTS.contains(&part) { E_FAIL } else { D3DERR_INVALIDCALL };
             out.write(Blob::binary(extract(container.chunks(), PARTS.get(part as usize).ok_or(unknown)?).ok_or(E_FAIL)?));
             Ok(())

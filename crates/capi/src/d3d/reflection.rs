@@ -109,7 +109,8 @@ const DIMENSIONS: [Dimension; 12] = {
 
 impl Shader {
     fn new(code: &[u8]) -> dxshade::Result<Self> {
-        let (container, mut reflection) = (Container::parse(code)?, dxshade::reflect(code, &Default::default())?);
+        let container = Container::parse(code)?;
+        let mut reflection = dxshade::reflect(code, &Default::default())?;
         let signature = |which| container.signature(which).map(|entries| entries.iter().map(parameter).collect());
         Ok(Self {
             statistics: reflection.statistics.unwrap_or_default(),
@@ -127,7 +128,8 @@ impl Shader {
     }
 
     fn desc(&self) -> ShaderDesc {
-        let (Reflection { stage, model, compile_flags, .. }, s) = (&self.reflection, &self.statistics);
+        let Reflection { stage, model, compile_flags, .. } = &self.reflection;
+        let s = &self.statistics;
         let [inputs, outputs, patch_constants] = self.signatures.each_ref().map(|signature| signature.len() as u32);
         ShaderDesc {
             version: (*stage as u32) << 16 | u32::from(model.major) << 4 | u32::from(model.minor),
@@ -177,7 +179,8 @@ impl Shader {
         let desc = |index: usize| {
             let point @ &BindPoint { input_type, register, count, flags, space, id, .. } =
                 &self.reflection.bind_points[index];
-            let (name, samples) = (self.names[index].text(), point.samples_or_stride);
+            let name = self.names[index].text();
+            let samples = point.samples_or_stride;
             let return_type = point.return_type.map_or(0, |it| it as u32);
             let dimension = DIMENSIONS.iter().position(|&it| it == point.dimension).unwrap_or(0) as u32;
             BindDesc { name, input_type, register, count, flags, return_type, dimension, samples, space, id }
@@ -191,8 +194,8 @@ impl Shader {
 }
 
 fn parameter(entry: &SignatureEntry<'_>) -> (Name, ParameterDesc) {
-    let (name, &SignatureEntry { index, register, mask, read_write_mask, stream, .. }) =
-        (Name::new(entry.semantic), entry);
+    let name = Name::new(entry.semantic);
+    let &SignatureEntry { index, register, mask, read_write_mask, stream, .. } = entry;
     let desc = ParameterDesc {
         semantic: name.text(),
         index,
@@ -225,7 +228,8 @@ winapi! {
     #[unsafe(no_mangle)]
     fn D3DReflect(data: *const u8, size: usize, id: Option<&Guid>, out: Out<*mut c_void>) -> Outcome {
         outcome(|| {
-            let (code, out) = (unsafe { ffi::items(data, size) }, out.ok_or(E_INVALIDARG)?);
+            let code = unsafe { ffi::items(data, size) };
+            let out = out.ok_or(E_INVALIDARG)?;
             if !code.starts_with(b"DXBC") {
                 return Err(D3DERR_INVALIDCALL);
             }

@@ -92,7 +92,8 @@ pub(super) fn buffers(all: Vec<source::ConstantBuffer>) -> Vec<Buffer> {
                 Some(VariableData { name: Name::new(&source.name), ty: ty(&source.ty, 0), source, buffer }),
             )
         };
-        let (name, variables) = (Name::new(&name), variables.into_iter().map(variable).collect());
+        let name = Name::new(&name);
+        let variables = variables.into_iter().map(variable).collect();
         buffers.push(Object::new(
             BUFFER,
             Some(BufferData { name, kind: kind as u32, size, flags: user_packed.into(), variables }),
@@ -102,7 +103,8 @@ pub(super) fn buffers(all: Vec<source::ConstantBuffer>) -> Vec<Buffer> {
 }
 
 fn ty(source: &Arc<source::Type>, offset: u32) -> Type {
-    let (inheritance, related) = (source.inheritance.as_deref(), |other| Box::new(ty(other, 0)));
+    let inheritance = source.inheritance.as_deref();
+    let related = |other| Box::new(ty(other, 0));
     let data = TypeData {
         source: source.clone(),
         name: source.name.as_deref().map(Name::new),

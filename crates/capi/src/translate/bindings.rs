@@ -78,7 +78,8 @@ fn add_by_flags(map: &mut Vec<Mapping>, entry: Mapping, flags: u32) {
 
 fn mapping(kind: BindingKind, space: u32, register: u32, visibility: u32, to: &DescriptorBinding) -> Result<Mapping> {
     let mut entry = Mapping::new(kind, Register { space, register }, to.set, to.binding);
-    (entry.count, entry.stage) = (to.count.max(1), stage(visibility)?);
+    entry.count = to.count.max(1);
+    entry.stage = stage(visibility)?;
     Ok(entry)
 }
 

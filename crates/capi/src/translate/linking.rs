@@ -79,7 +79,8 @@ fn varying(output: Option<&Entry<'_>>, location: u32, mask: u8) -> Varying {
         varying.index = output.index;
         varying.component = output.component;
     }
-    (varying.location, varying.first_lane) = (location, mask.trailing_zeros() as u8);
+    varying.location = location;
+    varying.first_lane = mask.trailing_zeros() as u8;
     varying.lanes = signature::span(mask).count_ones() as u8;
     varying
 }

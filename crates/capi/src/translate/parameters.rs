@@ -132,7 +132,8 @@ impl<'a> Parameters<'a> {
         let comparison = self.or(ALPHA_TEST_FUNC, Comparison::Always)?;
         if comparison != Comparison::Always.into() {
             let test = state.alpha_test.insert(AlphaTest::default());
-            (test.comparison, test.reference) = (comparison, self.or(ALPHA_TEST_REF, 0.0)?);
+            test.comparison = comparison;
+            test.reference = self.or(ALPHA_TEST_REF, 0.0)?;
         }
         let enabled = self.or(CLIP_PLANE_MASK, 0)?;
         if enabled != 0.into() {
@@ -140,11 +141,14 @@ impl<'a> Parameters<'a> {
             clip.enabled = enabled;
             clip.planes = (0..PLANES).map(|plane| self.or(CLIP_PLANE_0 + plane, [0.0; 4])).collect::<Result<_>>()?;
         }
-        let (size, min, max) =
-            (self.get(POINT_SIZE, 1.0)?, self.get(POINT_SIZE_MIN, 1.0)?, self.get(POINT_SIZE_MAX, 1.0)?);
+        let size = self.get(POINT_SIZE, 1.0)?;
+        let min = self.get(POINT_SIZE_MIN, 1.0)?;
+        let max = self.get(POINT_SIZE_MAX, 1.0)?;
         if size.or(min).or(max).is_some() {
             let points = state.point_size.insert(PointSize::default());
-            (points.size, points.min, points.max) = (size.unwrap_or(points.size), min, max);
+            points.size = size.unwrap_or(points.size);
+            points.min = min;
+            points.max = max;
         }
         Ok(())
     }
@@ -163,9 +167,11 @@ impl<'a> Parameters<'a> {
             other => return Err(Failure::argument(format_args!("there is no fog mode {other}"))),
         };
         let fog = state.fog.insert(Fog::default());
-        (fog.mode, fog.distance) = (mode.into(), FogDistance::Varying.into());
-        (fog.colour, fog.end, fog.scale) =
-            (self.or(FOG_COLOUR, [0.0; 4])?, self.or(FOG_END, 1.0)?, Some(self.or(FOG_SCALE, 1.0)?));
+        fog.mode = mode.into();
+        fog.distance = FogDistance::Varying.into();
+        fog.colour = self.or(FOG_COLOUR, [0.0; 4])?;
+        fog.end = self.or(FOG_END, 1.0)?;
+        fog.scale = Some(self.or(FOG_SCALE, 1.0)?);
         Ok(())
     }
 

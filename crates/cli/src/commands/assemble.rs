@@ -22,7 +22,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(Arguments { files, validate, source }: Arguments) -> Result<()> {
     let assemble = |text: &str, preprocessor| {
         let mut options = dxshade::AssemblyOptions::default();
-        (options.validate, options.preprocessor) = (validate, preprocessor);
+        options.validate = validate;
+        options.preprocessor = preprocessor;
         dxshade::assemble_with(text, &options)
     };
     let is_listing = |path: &Path| has_extension(path, &["asm", "vsh", "psh"]);

@@ -67,7 +67,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let jobs = plan(lines.par_iter().map_init(flags, parse).collect(), &arguments.list);
 
     let work = |compiler: &mut Compiler, job: &Job| job.run(compiler).with_context(|| job.name.clone());
-    let (total, done) = (lines.len(), parallel::run(&jobs, |job| job.name.clone(), work));
+    let total = lines.len();
+    let done = parallel::run(&jobs, |job| job.name.clone(), work);
     note(format_args!("{done} of {total} jobs done in {:.2} s", start.elapsed().as_secs_f64()));
     ensure!(done == total, "{} of {total} jobs failed", total - done);
     Ok(())
@@ -108,8 +109,8 @@ impl Job {
         let (input, outputs) = paths.context("a job needs one input, and an output")?;
         let is_stream = input::is_standard(input) || outputs.iter().any(|path| output::is_stream(path));
         ensure!(!is_stream, "a job cannot use standard input or output");
-        let (reads, writes) =
-            (output::identity(input), outputs.iter().filter_map(|path| output::place(path)).collect());
+        let reads = output::identity(input);
+        let writes = outputs.iter().filter_map(|path| output::place(path)).collect();
         Ok(Self { name, work, outputs, reads, writes })
     }
 

@@ -165,7 +165,8 @@ fn list(bytes: &[u8]) -> Result<String> {
     };
     let mut text = format!("checksum: {checksum}\n  #  tag     offset      size\n");
     for (index, chunk) in container.chunks().iter().enumerate() {
-        let (offset, size) = (chunk.offset.unwrap_or_default(), chunk.data.len());
+        let offset = chunk.offset.unwrap_or_default();
+        let size = chunk.data.len();
         let description = chunk.tag.description().unwrap_or("unknown");
         writeln!(text, "{index:3}  {}{offset:10}{size:10}  {description}", chunk.tag)?;
     }

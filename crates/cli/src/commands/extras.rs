@@ -55,7 +55,8 @@ pub(crate) fn run(Arguments { prefix }: Arguments) -> Result<()> {
 
 /// A page for the command, and one for each subcommand.
 fn add_manual(command: &clap::Command, files: &mut Vec<(PathBuf, Vec<u8>)>) -> Result<()> {
-    let (manual, mut page) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    let manual = clap_mangen::Man::new(command.clone());
+    let mut page = Vec::new();
     manual.render(&mut page)?;
     if command.get_name() == "fxc" {
         let mut section = Roff::new();

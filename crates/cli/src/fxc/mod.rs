@@ -127,7 +127,8 @@ impl Job<'_> {
             })?
         } else {
             let sources = Sources::new(switches.folders.clone());
-            let (source, mut options) = (sources.read(self.input)?, self.options());
+            let source = sources.read(self.input)?;
+            let mut options = self.options();
             options.hlsl.includes = Some(sources.includes());
             let output = self.translate(compiler, source.text.as_bytes(), &options);
             self.products.depend_on_all(&sources);

@@ -58,7 +58,9 @@ fn root_signature_for(code: &[u8], path: &Path) -> Result<Vec<u8>> {
         let signature = RootSignature::from_bytes(bytes)?;
         signature.validate()?;
         for resource in shader.resources.iter().filter(|resource| resource.space != DESCRIPTOR_HEAP) {
-            let (class, space, register) = (resource.class, resource.space, resource.register);
+            let class = resource.class;
+            let space = resource.space;
+            let register = resource.register;
             if !signature.binds(shader.stage, class, space, register, resource.count) {
                 bail!("the root signature does not give the shader {class}{register} of space {space}");
             }

@@ -64,7 +64,9 @@ fn expand(words: impl IntoIterator<Item = OsString>, responses: &mut Vec<PathBuf
 
 /// As Windows splits a command line: quotes group, and a backslash is itself unless a quote follows.
 fn split(text: &str) -> Vec<OsString> {
-    let (mut words, mut word, mut is_quoted) = (Vec::new(), None::<String>, false);
+    let mut words = Vec::new();
+    let mut word = None::<String>;
+    let mut is_quoted = false;
     for character in text.chars().chain(['\n']) {
         match character {
             '"' => {

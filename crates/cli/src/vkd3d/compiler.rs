@@ -173,7 +173,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
         let types = table(&format!("Supported target types for source type '{}'", name(source)), source.products());
         return print(format!("{types}The default target type is '{}'.\n", name(source.products()[0])));
     }
-    let (mut products, sources) = (Products::default(), Sources::new(Vec::new()));
+    let mut products = Products::default();
+    let sources = Sources::new(Vec::new());
     let mut options = arguments.options();
     options.hlsl.includes = Some(sources.includes());
     let (bytes, content) = input::with(&arguments.file, |bytes| arguments.convert(bytes, options))?;
@@ -198,7 +199,8 @@ impl Arguments {
         options.hlsl.backwards_compatible = self.semantic_compat_map;
         options.hlsl.child_effect = self.child_effect;
         options.hlsl.keep_empty_buffers = self.fx_include_empty_buffers;
-        (options.hlsl.writable_uniforms, options.hlsl.unbounded_tables) = (true, true);
+        options.hlsl.writable_uniforms = true;
+        options.hlsl.unbounded_tables = true;
         options
     }
 
@@ -228,7 +230,8 @@ impl Arguments {
             Product::Msl => Target::Msl,
             _ => Target::Bytecode,
         };
-        let (mut compiler, text) = (Compiler::new(), (source == Source::Hlsl).then(|| input::text(bytes)));
+        let mut compiler = Compiler::new();
+        let text = (source == Source::Hlsl).then(|| input::text(bytes));
         let result = compiler.compile(text.as_ref().map_or(bytes, |text| text.as_bytes()), &options);
         compiler.diagnostics().iter().for_each(show);
         ensure!(compiler.diagnostics().iter().all(|it| it.severity() != Severity::Error), "it does not compile");

@@ -122,7 +122,8 @@ fn list(bytes: &[u8], container: &Container<'_>, with_data: bool, has_colour: bo
     for (index, chunk) in container.chunks().iter().enumerate() {
         let [size, offset] =
             [chunk.data.len(), chunk.offset.unwrap_or_default()].map(|it| format!("{it:#010x} ({it})"));
-        let (number, tag) = (u32::from_le_bytes(chunk.tag.0), characters(&chunk.tag.0));
+        let number = u32::from_le_bytes(chunk.tag.0);
+        let tag = characters(&chunk.tag.0);
         writeln!(text, "{index:2}  {number:08x} ({tag})  {size:24} {offset}")?;
         if with_data && !chunk.data.is_empty() {
             text.push('\n');

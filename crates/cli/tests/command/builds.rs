@@ -59,7 +59,8 @@ fn bytes_depend_on_neither_folder_nor_threads_nor_earlier_jobs() {
     let outputs = |root: &str, threads: u32| {
         let folder = project(root);
         let line = |(count, profile, extension)| {
-            let (input, output) = (folder.path(&format!("{root}a.hlsl")), format!("out/{count}-{profile}.{extension}"));
+            let input = folder.path(&format!("{root}a.hlsl"));
+            let output = format!("out/{count}-{profile}.{extension}");
             let job = serde_json::json!({"input": input, "output": output, "profile": profile, "define": {"N": count}});
             format!("{job}\n")
         };

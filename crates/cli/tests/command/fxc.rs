@@ -80,7 +80,8 @@ fn a_header_compiles_and_holds_the_bytecode() {
 fn messages_have_the_form_that_editors_parse() {
     let folder = project();
     folder.write("bad.hlsl", "float4 main() : SV_Target\n{\n    return missing;\n}\n");
-    let (message, failed) = ("bad.hlsl(3,12): error X3004: ", "compilation failed; no code produced");
+    let message = "bad.hlsl(3,12): error X3004: ";
+    let failed = "compilation failed; no code produced";
     folder.fails("fxc /nologo /T ps_5_0 /Fo out.cso bad.hlsl", 1, &[message, failed]);
     folder.fails("fxc /nologo /T ps_5_0 /Fo out.cso /Fe log.txt bad.hlsl", 1, &[failed]);
     assert!(folder.text("log.txt").starts_with(message) && !folder.path("out.cso").exists());

@@ -70,7 +70,8 @@ fn the_text_is_for_people() {
 fn resources_find_their_names_samplers_and_variables() {
     for (shader, shadows) in BUFFERS.into_iter().zip(["shadows[1]", "shadows"]) {
         let shader = reflect(shader);
-        let (resources, buffers) = (&shader["resources"], &shader["constant_buffers"]);
+        let resources = &shader["resources"];
+        let buffers = &shader["constant_buffers"];
         let name = |index: &Value| index.as_u64().map_or("-", |_| at(resources, index)["name"].as_str().unwrap());
         let pairs = shader["sampled_pairs"].as_array().unwrap().iter();
         let mut pairs: Vec<_> = pairs.map(|pair| (name(&pair["texture"]), name(&pair["sampler"]))).collect();

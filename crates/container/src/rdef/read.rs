@@ -191,14 +191,16 @@ impl Variables {
             self.reach(height)?;
             return Ok(ty);
         }
-        let (expanded_before, deepest_before) = (self.expanded, self.deepest);
+        let expanded_before = self.expanded;
+        let deepest_before = self.deepest;
         self.depth += 1;
         self.deepest = 0;
         self.reach(0)?;
         let record = chunk.at(offset)?;
         let ty = Arc::new(self.new_type(record).at_offset(record.offset())?);
         self.depth -= 1;
-        let (expanded, height) = (self.expanded - expanded_before, self.deepest - self.depth);
+        let expanded = self.expanded - expanded_before;
+        let height = self.deepest - self.depth;
         self.types.insert(offset, KnownType { ty: Arc::clone(&ty), expanded, height });
         self.deepest = self.deepest.max(deepest_before);
         Ok(ty)

@@ -73,7 +73,8 @@ fn range(entry: &mut Entry<'_>, class: RegisterClass, version: Version) -> Resul
     let (register, space) = entry.register(class)?;
     let count = entry.setting("numDescriptors", integer_or("unbounded", DescriptorRange::UNBOUNDED))?;
     let offset = entry.setting("offset", integer_or("DESCRIPTOR_RANGE_OFFSET_APPEND", DescriptorRange::APPEND))?;
-    let (count, offset) = (count.unwrap_or(1), offset.unwrap_or(DescriptorRange::APPEND));
+    let count = count.unwrap_or(1);
+    let offset = offset.unwrap_or(DescriptorRange::APPEND);
     Ok(DescriptorRange { class, register, space, count, offset, flags: entry.descriptor_flags(version)? })
 }
 

@@ -169,7 +169,8 @@ impl RootSignature {
             claims.push(Claim { class, space, first, end: end_of(first.into(), count), visibility, entry });
         };
         for (index, parameter) in self.parameters.iter().enumerate() {
-            let (entry, visibility) = (Entry::Parameter(index), parameter.visibility);
+            let entry = Entry::Parameter(index);
+            let visibility = parameter.visibility;
             match parameter.kind {
                 ParameterKind::Table(ref ranges) => {
                     for (place, range) in ranges.iter().enumerate() {
@@ -210,7 +211,8 @@ impl RootSignature {
             for (low, high) in visible.clone().zip(visible.skip(1)) {
                 if (low.class, low.space) == (high.class, high.space) && u64::from(high.first) < low.end {
                     let register = format!("{}{} of space {}", letter(high.class), high.first, high.space);
-                    let (earlier, later) = (low.entry.min(high.entry), low.entry.max(high.entry));
+                    let earlier = low.entry.min(high.entry);
+                    let later = low.entry.max(high.entry);
                     return Err(errors::register_bound_twice(&register, &earlier).within(later));
                 }
             }

@@ -62,10 +62,13 @@ impl<'a> Bits<'a> {
     #[inline(always)]
     pub(super) fn variable(&mut self, width: u8) -> u64 {
         let more = 1 << (width - 1);
-        let (mut piece, mut value, mut shift) = (self.fixed(width), 0, 0);
+        let mut piece = self.fixed(width);
+        let mut value = 0;
+        let mut shift = 0;
         while piece & more != 0 {
             value |= (piece ^ more).wrapping_shl(shift);
-            (piece, shift) = (self.fixed(width), shift.wrapping_add(u32::from(width) - 1));
+            piece = self.fixed(width);
+            shift = shift.wrapping_add(u32::from(width) - 1);
         }
         value | piece.wrapping_shl(shift)
     }

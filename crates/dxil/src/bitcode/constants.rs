@@ -80,7 +80,8 @@ impl Reader<'_> {
             }
             _ => return Err(errors::unknown_record("constant", code)),
         };
-        let (flags, result) = ((code == code::ADDRESS_IN_BOUNDS).into(), self.module.values.next_index());
+        let flags = (code == code::ADDRESS_IN_BOUNDS).into();
+        let result = self.module.values.next_index();
         Ok(Instruction { flags, ty, result, operands, ..Instruction::new(operation) })
     }
 }

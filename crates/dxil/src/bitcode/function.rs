@@ -52,7 +52,8 @@ impl Reader<'_> {
         for parameter in parameters.range() {
             self.module.add_value(TypeId(self.module.words[parameter]), Kind::Argument);
         }
-        let (first_block, first_instruction) = (self.module.blocks.len(), self.module.instructions.len());
+        let first_block = self.module.blocks.len();
+        let first_instruction = self.module.instructions.len();
         let boolean = self.module.add_type(Type::Int(1))?;
         let mut decoder = Decoder { blocks: 0, boolean, reader: self };
         let mut block_start = first_instruction;
@@ -159,7 +160,9 @@ impl Decoder<'_, '_> {
             }
             code::EXTRACT => (Operation::Extract, Some(self.extract(record)?), 0),
             code::SELECT => {
-                let (ty, _, _) = (self.typed_value(record)?, self.value(record)?, self.typed_value(record)?);
+                let ty = self.typed_value(record)?;
+                let _ = self.value(record)?;
+                let _ = self.typed_value(record)?;
                 self.reader.module.words[first..].rotate_right(1);
                 (Operation::Select, Some(ty), 0)
             }
@@ -195,7 +198,9 @@ impl Decoder<'_, '_> {
         Ok(match code {
             code::SWITCH => self.switch(record).map(|()| (Operation::Switch, None, 0))?,
             code::ALLOCATE => {
-                let (ty, _count_type, count) = (self.reader.ty(record.next()?)?, record.next()?, record.next()?);
+                let ty = self.reader.ty(record.next()?)?;
+                let _count_type = record.next()?;
+                let count = record.next()?;
                 self.push_value(count);
                 let flags = record.next()?;
                 let pointer = Type::Pointer { to: ty, space: 0 };
@@ -208,7 +213,9 @@ impl Decoder<'_, '_> {
                 (Operation::modify(record.next()?)?, Some(to), 0)
             }
             code::COMPARE_EXCHANGE => {
-                let (_, ty, _) = (self.typed_value(record)?, self.typed_value(record)?, self.value(record)?);
+                let _ = self.typed_value(record)?;
+                let ty = self.typed_value(record)?;
+                let _ = self.value(record)?;
                 // The flag of success is added once the operands are complete.
                 (Operation::CompareExchange, Some(ty), 0)
             }
@@ -218,11 +225,14 @@ impl Decoder<'_, '_> {
                 (Operation::Insert, Some(ty), 0)
             }
             code::EXTRACT_LANE => {
-                let (vector, _) = (self.typed_value(record)?, self.typed_value(record)?);
+                let vector = self.typed_value(record)?;
+                let _ = self.typed_value(record)?;
                 (Operation::ExtractLane, Some(self.reader.module.part(vector, None).ok_or_else(mistyped)?), 0)
             }
             code::INSERT_LANE | code::SHUFFLE => {
-                let (vector, _, last) = (self.typed_value(record)?, self.value(record)?, self.typed_value(record)?);
+                let vector = self.typed_value(record)?;
+                let _ = self.value(record)?;
+                let last = self.typed_value(record)?;
                 let module = &mut *self.reader.module;
                 match (code, module.types[vector], module.types[last]) {
                     (code::INSERT_LANE, ..) => (Operation::InsertLane, Some(vector), 0),
@@ -335,7 +345,8 @@ impl Decoder<'_, '_> {
     }
 
     fn phi(&mut self, record: &mut Record<'_>) -> Result<TypeId> {
-        let (ty, first) = (self.reader.ty(record.next()?)?, self.reader.module.words.len());
+        let ty = self.reader.ty(record.next()?)?;
+        let first = self.reader.module.words.len();
         while !record.is_empty() {
             let number = self.reader.next_number().wrapping_sub(record.signed()? as u32);
             self.block(record)?;

@@ -101,7 +101,8 @@ impl Reader<'_> {
             std::array::from_fn(|_| record.next_or_zero() as u8);
         let pointer = self.module.add_type(Type::Pointer { to: ty, space })?;
         let value = self.module.add_value(pointer, Kind::Global(self.module.globals.len() as u32));
-        let (is_constant, is_address_unnamed) = (flags & 1 != 0, unnamed != 0);
+        let is_constant = flags & 1 != 0;
+        let is_address_unnamed = unnamed != 0;
         let global = Global { value, ty, space, is_constant, initializer, linkage, alignment, is_address_unnamed };
         self.module.globals.push(global);
         Ok(())
@@ -168,7 +169,8 @@ impl Reader<'_> {
         }
         while let Some(code) = stream.next_record(block)? {
             let mut record = stream.record();
-            let (number, name) = (record.next()?, self.module.add_text(record.0));
+            let number = record.next()?;
+            let name = self.module.add_text(record.0);
             match code {
                 code::VALUE_NAME => {
                     let value = self.scope.value(number);

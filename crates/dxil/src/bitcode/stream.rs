@@ -209,14 +209,15 @@ impl<'a> Stream<'a> {
     }
 
     fn block_header(&mut self) -> Result<Block> {
-        let (id, width) = (self.bits.variable(8) as u32, self.bits.variable(4));
+        let id = self.bits.variable(8) as u32;
+        let width = self.bits.variable(4);
         self.bits.align();
         let words = self.bits.fixed(32);
         if words * 32 > self.bits.left() {
             return Err(errors::count_too_large("the number of words in a block", words));
         }
-        let (width, start) =
-            (errors::in_range("the width of a block's codes", width, 2, 32)? as u8, self.bits.position());
+        let width = errors::in_range("the width of a block's codes", width, 2, 32)? as u8;
+        let start = self.bits.position();
         Ok(Block { id, width, start, end: start + words * 32, first_abbreviation: usize::MAX })
     }
 
@@ -277,7 +278,8 @@ impl Buffers {
         let known =
             self.active.get(first_abbreviation..).and_then(|own| own.get((number - FIRST_ABBREVIATION) as usize));
         let Abbreviation { code, operands, item } = known.ok_or_else(|| errors::undefined("abbreviation", number))?;
-        let (code, scalars) = (bits.scalar(*code), &self.fields[operands.clone()]);
+        let code = bits.scalar(*code);
+        let scalars = &self.fields[operands.clone()];
         for (number, &field) in self.record.resized(scalars.len()).iter_mut().zip(scalars) {
             *number = bits.scalar(field);
         }
@@ -349,7 +351,8 @@ mod tests {
     #[test]
     fn records_are_counted_by_their_numbers_and_not_their_bits() {
         let read = |records| {
-            let (bytes, mut buffers) = (dense_block(records), Buffers::default());
+            let bytes = dense_block(records);
+            let mut buffers = Buffers::default();
             let (mut stream, block) = Stream::open(&bytes, 0, &mut buffers)?;
             while stream.next_record(block)?.is_some() {}
             Result::Ok(())

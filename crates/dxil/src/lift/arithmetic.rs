@@ -136,7 +136,9 @@ impl Lift<'_> {
     }
 
     pub(super) fn select(&mut self, condition: ValueId, choices: [ValueId; 2]) -> Result<Def> {
-        let (condition, a, b) = (self.typed(condition, Scalar::Bool)?, self.def(choices[0])?, self.def(choices[1])?);
+        let condition = self.typed(condition, Scalar::Bool)?;
+        let a = self.def(choices[0])?;
+        let b = self.def(choices[1])?;
         let form = a.form.join(b.form)?;
         if self.b.ty(a.value) != self.b.ty(b.value) {
             return Err(errors::wrong_operand(&"of the other's type"));
@@ -145,11 +147,13 @@ impl Lift<'_> {
     }
 
     pub(super) fn cast(&mut self, cast: Cast, operand: ValueId, ty: TypeId) -> Result<Def> {
-        let (from, to) = (*self.module.type_of(operand), self.module.types[ty]);
+        let from = *self.module.type_of(operand);
+        let to = self.module.types[ty];
         if let (Cast::Bits | Cast::AddressSpace, Type::Pointer { .. }) = (cast, to) {
             return self.pointer(operand).map(|(variable, index)| Def::new(Form::Pointer(variable), index));
         }
-        let (scalar, is_signed) = (self.result_scalar(ty)?, matches!(cast, Cast::SExt | Cast::SiToFp | Cast::FpToSi));
+        let scalar = self.result_scalar(ty)?;
+        let is_signed = matches!(cast, Cast::SExt | Cast::SiToFp | Cast::FpToSi);
         let value = if is_signed { self.signed(operand) } else { self.number(operand) }?;
         Ok(Def::number(match (cast, from, to) {
             (Cast::Trunc, Type::Int(2..), Type::Int(_)) => self.truncate(value, ty),

@@ -18,12 +18,14 @@ impl Lift<'_> {
         if call.opcode == Opcode::CBufferLoadLegacy {
             return Ok(Def::new(Form::Row, self.b.load_constant(buffer, place)));
         }
-        let (row, bytes) = (self.b.op_int(Op::UShr, place, 4), self.result_scalar(call.ty)?.bits().div_ceil(8).max(2));
-        let (row, offset) = (self.b.load_constant(buffer, row), self.b.op_int(Op::And, place, (16 - bytes).into()));
+        let row = self.b.op_int(Op::UShr, place, 4);
+        let bytes = self.result_scalar(call.ty)?.bits().div_ceil(8).max(2);
+        let row = self.b.load_constant(buffer, row);
+        let offset = self.b.op_int(Op::And, place, (16 - bytes).into());
         let mut chosen = self.row_member(row, 0, call.ty)?;
         for member in 1..16 / bytes {
-            let (is_this, value) =
-                (self.b.op_int(Op::IEq, offset, (member * bytes).into()), self.row_member(row, member, call.ty)?);
+            let is_this = self.b.op_int(Op::IEq, offset, (member * bytes).into());
+            let value = self.row_member(row, member, call.ty)?;
             chosen = self.b.select(is_this, value, chosen);
         }
         Ok(Def::number(chosen))
@@ -93,19 +95,21 @@ impl Lift<'_> {
     pub(super) fn store_buffer(&mut self, call: &Call<'_>) -> Result<()> {
         let buffer = self.view(call, 1, |resource| is_uav(resource) && resource.dimension.is_buffer())?;
         if buffer.dimension == Dimension::Buffer {
-            let (index, texel) = (self.word(call, 2)?, self.texel(call, 4, buffer)?);
+            let index = self.word(call, 2)?;
+            let texel = self.texel(call, 4, buffer)?;
             self.b.store_texel(buffer.handle, index, texel);
             return Ok(());
         }
         let mask = Mask::new(self.literal(call, 8)? as u8 & 15);
         let bits = self.result_scalar(self.module[call.argument(4)?].ty)?.bits();
-        let (scalar, mut numbers) = (with_width(Scalar::I32, bits), [Value::NONE; 4]);
+        let scalar = with_width(Scalar::I32, bits);
+        let mut numbers = [Value::NONE; 4];
         for lane in mask.lanes().map(usize::from) {
             numbers[lane] = self.stored(call.argument(4 + lane)?, scalar, false)?;
         }
         if scalar == Scalar::I32 && mask == Mask::first(mask.count().max(1)) {
-            let (address, words) =
-                (self.buffer_address(call, 2, buffer, 0)?, self.b.concat(&numbers[..mask.count().into()]));
+            let address = self.buffer_address(call, 2, buffer, 0)?;
+            let words = self.b.concat(&numbers[..mask.count().into()]);
             self.b.store_words(buffer.handle, address, words);
             return Ok(());
         }

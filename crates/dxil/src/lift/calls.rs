@@ -51,7 +51,8 @@ impl Lift<'_> {
         let arguments = arguments.map(|argument| self.def(argument.ok_or_else(|| errors::wrong_operand(&"a value"))?));
         let arguments: Vec<Def> = arguments.collect::<Result<_>>()?;
 
-        let (result, region) = (self.b.new_registers(1), self.b.begin_block());
+        let result = self.b.new_registers(1);
+        let region = self.b.begin_block();
         let outer = (std::mem::take(self.flow), self.block, self.inlined.replace(Inlined { region, result, depth }));
         // The body counts toward the limit even where it folds to nothing.
         let blocks = &module.blocks[function.blocks.range()];

@@ -42,8 +42,10 @@ impl Entry {
             }
             _ => None,
         };
-        let (properties, is_hull) = (record.item(4), interface.stage == Stage::Hull);
-        let (main, patch) = (body(record.item(0)), body(properties.tagged(tag::HULL).item(0)).filter(|_| is_hull));
+        let properties = record.item(4);
+        let is_hull = interface.stage == Stage::Hull;
+        let main = body(record.item(0));
+        let patch = body(properties.tagged(tag::HULL).item(0)).filter(|_| is_hull);
         if if is_hull { patch } else { main }.is_none() {
             return Err(errors::bad_metadata("the function of the entry point"));
         }

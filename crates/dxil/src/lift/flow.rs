@@ -115,7 +115,8 @@ impl<'a> Lift<'a> {
 
     /// Finds the last use of each value, the loops that store outputs, and the hint of each loop.
     fn survey_loops(&mut self, values: Span) {
-        let (module, blocks) = (self.module, &self.module.blocks[self.flow.blocks.range()]);
+        let module = self.module;
+        let blocks = &self.module.blocks[self.flow.blocks.range()];
         let Flow { plan, graph, last_uses, stores_outputs, hints, .. } = &mut *self.flow;
         reset(last_uses, values.range().len(), 0);
         reset(stores_outputs, blocks.len(), false);
@@ -144,7 +145,8 @@ impl<'a> Lift<'a> {
     }
 
     fn find_escaping_values(&mut self, values: Span) {
-        let (module, blocks) = (self.module, &self.module.blocks[self.flow.blocks.range()]);
+        let module = self.module;
+        let blocks = &self.module.blocks[self.flow.blocks.range()];
         let Flow { plan, last_uses, escaping, .. } = &mut *self.flow;
         for (block, span) in (0..).zip(blocks).filter(|&(block, _)| plan.loops_around(block).next().is_some()) {
             for value in
@@ -207,7 +209,9 @@ impl<'a> Lift<'a> {
     }
 
     fn block_code(&mut self, block: u32) -> Result<()> {
-        let (module, code, mut first) = (self.module, self.code(block), 0);
+        let module = self.module;
+        let code = self.code(block);
+        let mut first = 0;
         self.block = block;
         for (reg, phi) in self.phis(block) {
             let scalar = self.holder(phi.ty);
@@ -266,13 +270,15 @@ impl<'a> Lift<'a> {
     /// Opens the `if` or the `switch` for the last instruction of the current block. Nothing breaks to an `if`.
     fn begin_choice(&mut self, last: &Instruction) -> Result<Option<Region>> {
         let module = self.module;
-        let (operands, hint) = (module.words(last.operands), hint(module, self.span(self.block).end - 1, None));
+        let operands = module.words(last.operands);
+        let hint = hint(module, self.span(self.block).end - 1, None);
         if last.operation == Operation::Branch {
             let condition = self.typed(ValueId(operands[0]), Scalar::Bool)?;
             self.b.begin_if(condition, hint);
             return Ok(None);
         }
-        let (selector, labels) = (ValueId(operands[1]), &mut self.flow.labels);
+        let selector = ValueId(operands[1]);
+        let labels = &mut self.flow.labels;
         let ty @ Type::Int(_) = *module.type_of(selector) else { return Err(errors::wrong_operand(&"an integer")) };
         labels.clear();
         for &[_, label] in &module.pairs(last)[1..] {

@@ -36,7 +36,8 @@ impl Lift<'_> {
             }
             _ => return Ok(Def::new(Form::Heap { non_uniform: self.literal(call, 3)? != 0 }, self.word(call, 1)?)),
         };
-        let (register, non_uniform) = (self.word(call, index)?, self.literal(call, index + 1)? != 0);
+        let register = self.word(call, index)?;
+        let non_uniform = self.literal(call, index + 1)? != 0;
         let first = self.b.interface.resources[resource].register;
         // As a sum, it cancels the addition that DXC has made.
         let index = self.b.op_int(Op::IAdd, register, first.wrapping_neg().into());

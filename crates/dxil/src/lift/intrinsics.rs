@@ -105,7 +105,8 @@ impl Lift<'_> {
             Dot2AddHalf => self.dot_of_halves(call)?,
             Dot4AddI8Packed | Dot4AddU8Packed => self.dot_of_bytes(call)?,
             Unpack4x8 => {
-                let (is_signed, packed) = (self.literal(call, 1)? != 0, self.word(call, 2)?);
+                let is_signed = self.literal(call, 1)? != 0;
+                let packed = self.word(call, 2)?;
                 return Ok(Def::members(self.bytes(packed, is_signed), Value::NONE));
             }
             Pack4x8 => self.pack(call)?,
@@ -130,8 +131,8 @@ impl Lift<'_> {
     /// By the bits, which a driver that assumes finite numbers cannot reason away.
     fn classify(&mut self, call: &Call<'_>) -> Result<Value> {
         self.overload(call, |scalar| matches!(scalar, Scalar::F16 | Scalar::F32))?;
-        let (bits, infinity) =
-            (self.stored(call.argument(1)?, Scalar::I32, false)?, u64::from(f32::INFINITY.to_bits()));
+        let bits = self.stored(call.argument(1)?, Scalar::I32, false)?;
+        let infinity = u64::from(f32::INFINITY.to_bits());
         let magnitude = self.b.op_int(Op::And, bits, i32::MAX as u64);
         Ok(match call.opcode {
             Opcode::IsNan => self.b.op_int(Op::UGe, magnitude, infinity + 1),
@@ -167,7 +168,8 @@ impl Lift<'_> {
 
     /// Other targets count and reverse only 32 bits, so an integer of another width goes a word at a time.
     fn on_bits(&mut self, call: &Call<'_>) -> Result<Value> {
-        let (argument, is_signed) = (call.argument(1)?, call.opcode == Opcode::FirstbitSHi);
+        let argument = call.argument(1)?;
+        let is_signed = call.opcode == Opcode::FirstbitSHi;
         let bitcode::Type::Int(width @ (16 | 32 | 64)) = *self.module.type_of(argument) else {
             return Err(errors::wrong_operand(&"an integer of 16, 32 or 64 bits"));
         };
@@ -273,7 +275,8 @@ impl Lift<'_> {
             words = self.b.op_int(Op::SMin, words, most as u64);
         }
         let operands = [self.b.op_int(Op::And, words, 0xff), self.b.constant(Scalar::I32.times(4), [0, 8, 16, 24])];
-        let (bytes, zero) = (self.b.op(Op::Shl, operands), self.b.zero(Type::I32));
+        let bytes = self.b.op(Op::Shl, operands);
+        let zero = self.b.zero(Type::I32);
         Ok(self.fold_lanes(Op::Or, zero, bytes))
     }
 

@@ -116,12 +116,14 @@ impl Lift<'_> {
 
     /// Appends the words of a constant of the type `ty`. `budget` counts the parts that may still be visited.
     fn append_words(&self, constant: ValueId, ty: TypeId, words: &mut Vec<u32>, budget: &mut u32) -> Result<()> {
-        let (module, mistyped) = (self.module, || errors::wrong_operand(&"an initializer of its variable's type"));
+        let module = self.module;
+        let mistyped = || errors::wrong_operand(&"an initializer of its variable's type");
         let count = self.whole_extent(ty)?.elements(Scalar::I32) as usize;
         let end = words.len() + count.min(2 * MAX_ELEMENTS as usize);
         *budget = budget.checked_sub(1).ok_or_else(mistyped)?;
         let mut append = |ty: TypeId, bits: u64| {
-            let (bits, is_wide) = (self.held_bits(ty, bits), self.holder(ty).is_some_and(|scalar| scalar.bits() == 64));
+            let bits = self.held_bits(ty, bits);
+            let is_wide = self.holder(ty).is_some_and(|scalar| scalar.bits() == 64);
             words.extend([bits as u32, (bits >> 32) as u32].into_iter().take(1 + usize::from(is_wide)));
         };
         match module[constant].kind {
@@ -152,8 +154,10 @@ impl Lift<'_> {
             }
             let (id, _) = self.pointer(global.value)?;
             for index in 0..self.b.variables[id].length {
-                let (element, bits) = (self.b.variables[id].element, self.b.variables[id].entry(index));
-                let (index, value) = (self.b.u32(index), self.b.constant(element, bits));
+                let element = self.b.variables[id].element;
+                let bits = self.b.variables[id].entry(index);
+                let index = self.b.u32(index);
+                let value = self.b.constant(element, bits);
                 self.b.store(id, index, Mask::X, value);
             }
             self.b.check_limits()?;
@@ -170,9 +174,11 @@ impl Lift<'_> {
     }
 
     pub(super) fn address(&mut self, base: ValueId, indices: &[u32]) -> Result<Def> {
-        let (module, (variable, mut position)) = (self.module, self.pointer(base)?);
+        let module = self.module;
+        let (variable, mut position) = self.pointer(base)?;
         let Type::Pointer { to: mut ty, .. } = *module.type_of(base) else { return Err(errors::wrong_result()) };
-        let (element, budget) = (self.b.variables[variable].element.scalar, &mut { 4 * MAX_MEMBERS });
+        let element = self.b.variables[variable].element.scalar;
+        let budget = &mut { 4 * MAX_MEMBERS };
         for (level, &index) in indices.iter().enumerate() {
             let (whole, known) = (ty, module.number(ValueId(index)));
             if level > 0 {
@@ -185,7 +191,8 @@ impl Lift<'_> {
                     self.b.u32(before.elements(element))
                 }
                 _ => {
-                    let (index, size) = (self.stored(ValueId(index), Scalar::I32, true)?, self.extent(ty, budget)?);
+                    let index = self.stored(ValueId(index), Scalar::I32, true)?;
+                    let size = self.extent(ty, budget)?;
                     self.b.op_int(Op::IMul, index, size.elements(element).into())
                 }
             };
@@ -234,7 +241,8 @@ impl Lift<'_> {
             _ => self.stored(value, element.scalar, false)?,
         };
         for lane in 0..self.b.ty(elements).lanes {
-            let (index, value) = (self.b.op_int(Op::IAdd, index, lane.into()), self.b.extract(elements, lane));
+            let index = self.b.op_int(Op::IAdd, index, lane.into());
+            let value = self.b.extract(elements, lane);
             self.b.store(variable, index, Mask::X, value);
         }
         Ok(())
@@ -274,7 +282,8 @@ impl Lift<'_> {
 
     pub(super) fn compare_exchange(&mut self, pointer: ValueId, [comparand, value]: [ValueId; 2]) -> Result<Def> {
         let (variable, index, scalar) = self.shared_integer(pointer)?;
-        let (comparand, value) = (self.typed(comparand, scalar)?, self.typed(value, scalar)?);
+        let comparand = self.typed(comparand, scalar)?;
+        let value = self.typed(value, scalar)?;
         let old = self.b.shared_atomic(AtomicOp::CompareExchange, variable, index, value, comparand);
         Ok(Def::members(old, self.b.op(Op::IEq, [old, comparand])))
     }

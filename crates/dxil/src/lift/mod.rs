@@ -101,7 +101,8 @@ impl Lifter {
     }
 
     fn declare(&mut self, builder: &mut Builder) -> Result<Entry> {
-        let (is_portable, interface) = (builder.is_portable(), builder.interface_mut());
+        let is_portable = builder.is_portable();
+        let interface = builder.interface_mut();
         let record = self.module.named("dx.entryPoints").item(0);
         let entry = Entry::read(&self.module, record, interface)?;
         // Not every driver can pass 16 bits between stages, and passing 32 gives the same values.
@@ -164,7 +165,8 @@ impl Lift<'_> {
 
     #[inline]
     fn compute(&mut self, instruction: &Instruction) -> Result<Def> {
-        let (operands, ty) = (self.module.words(instruction.operands), instruction.ty);
+        let operands = self.module.words(instruction.operands);
+        let ty = instruction.ty;
         let operand = |index: usize| ValueId(operands[index]);
         self.b.flags = if instruction.is_precise { Flags::PRECISE } else { Flags::empty() };
         if !self.has_16_bits && matches!(self.module.types[ty], Type::Float(16)) {

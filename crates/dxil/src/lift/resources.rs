@@ -46,7 +46,8 @@ impl Resources {
                 let name = record.item(2).text();
                 // Many records could share one long string.
                 resource.name = interface.add_name(&name[..name.floor_char_boundary(1024)]);
-                let (register, id) = (resource.first_register(), interface.add_resource(resource)?);
+                let register = resource.first_register();
+                let id = interface.add_resource(resource)?;
                 ranges.push(id);
                 self.by_register.push(((class, register), id));
             }
@@ -71,7 +72,8 @@ impl Resources {
         if let Some(&known) = self.heap_views.get(&properties) {
             return Ok(known);
         }
-        let ([kind, bits, ..], detail) = (properties[0].to_le_bytes(), properties[1]);
+        let [kind, bits, ..] = properties[0].to_le_bytes();
+        let detail = properties[1];
         let [is_uav, is_ordered, is_coherent, compares] = [4, 5, 6, 7].map(|bit| bits >> bit & 1 != 0);
         let class = match kind.into() {
             CONSTANT_BUFFER => RegisterClass::Cbv,

@@ -37,7 +37,8 @@ impl Signatures {
         };
         self.elements.iter_mut().for_each(Vec::clear);
         for io in [Io::Input, Io::Output, Io::Patch].into_iter().take(count) {
-            let (records, mut taken) = (lists.item(io as usize).items(), Taken::default());
+            let records = lists.item(io as usize).items();
+            let mut taken = Taken::default();
             in_range("the number of elements in a signature", records.len() as u64, 0, MAX_ELEMENTS)?;
             for record in records {
                 let first = interface.elements.next_index();

@@ -112,7 +112,8 @@ impl Lift<'_> {
         }
         // Without neighbours the derivatives are 0, and so is the level.
         if op == Op::Sample && !self.use_quads() {
-            (op, sampling.level) = (Op::SampleLevel, std::mem::take(&mut sampling.min_level));
+            op = Op::SampleLevel;
+            sampling.level = std::mem::take(&mut sampling.min_level);
         }
         if op == Op::SampleLevel && !sampling.level.is_some() {
             sampling.level = self.b.f32(0.0);
@@ -133,7 +134,8 @@ impl Lift<'_> {
     }
 
     pub(super) fn level_of_detail(&mut self, call: &Call<'_>) -> Result<Value> {
-        let (texture, sampler) = (self.view(call, 1, Resource::has_levels)?, self.sampler(call)?);
+        let texture = self.view(call, 1, Resource::has_levels)?;
+        let sampler = self.sampler(call)?;
         let coordinates = self.vector(call, 3, Scalar::F32.times(texture.dimension.axes()))?;
         let is_clamped = self.literal(call, 6)? != 0;
         if !self.use_quads() {
@@ -148,8 +150,8 @@ impl Lift<'_> {
         self.overload(call, Scalar::is_float)?;
         let value = self.stored(call.argument(1)?, Scalar::F32, false)?;
         let which = call.opcode as usize - Opcode::DerivCoarseX as usize;
-        let (op, fineness) =
-            ([Op::DerivativeX, Op::DerivativeY][which % 2], [Fineness::Coarse, Fineness::Fine][which / 2]);
+        let op = [Op::DerivativeX, Op::DerivativeY][which % 2];
+        let fineness = [Fineness::Coarse, Fineness::Fine][which / 2];
         let derivative = if self.use_quads() { self.b.derivative(op, value, fineness) } else { self.b.zero(Type::F32) };
         self.fit(derivative, 0, call.ty)
     }

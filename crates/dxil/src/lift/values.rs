@@ -228,7 +228,8 @@ impl Lift<'_> {
                 let flags = self.b.flags;
                 self.expression_depth += 1;
                 let def = self.compute(&module.expressions[index as usize])?;
-                (self.expression_depth, self.b.flags) = (self.expression_depth - 1, flags);
+                self.expression_depth -= 1;
+                self.b.flags = flags;
                 if self.fits(id, &def) && self.b[def.value].is_constant() {
                     Ok(def)
                 } else {
@@ -324,7 +325,8 @@ impl Lift<'_> {
     pub(super) fn resize(&mut self, value: Value, to: Scalar, is_signed: bool) -> Value {
         match self.b.ty(value).scalar {
             Scalar::Bool => {
-                let (one, zero) = (self.b.int(to.times(1), if is_signed { !0 } else { 1 }), self.b.zero(to.times(1)));
+                let one = self.b.int(to.times(1), if is_signed { !0 } else { 1 });
+                let zero = self.b.zero(to.times(1));
                 self.b.select(value, one, zero)
             }
             from if from.is_float() => self.b.convert(Op::FResize, value, to),

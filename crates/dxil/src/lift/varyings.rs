@@ -27,7 +27,8 @@ impl Lift<'_> {
 
     /// The rows that the first three arguments may mean, the choice among those if there are several, and the lane.
     fn rows(&mut self, call: &Call<'_>, io: Io) -> Result<(Rows, Value, u8)> {
-        let (mut rows, row) = (self.signatures.rows(io, self.literal(call, 1)?)?, self.word(call, 2)?);
+        let mut rows = self.signatures.rows(io, self.literal(call, 1)?)?;
+        let row = self.word(call, 2)?;
         if let Some(known) = self.b.as_u32(row) {
             rows = Rows { first: ElementId(rows.first.0 + known.min(rows.count - 1)), count: 1 };
         }
@@ -82,11 +83,13 @@ impl Lift<'_> {
     pub(super) fn store_varying(&mut self, call: &Call<'_>) -> Result<()> {
         let (rows, row, lane) = self.rows(call, self.written())?;
         let element = &self.b.interface.elements[rows.first];
-        let (scalar, is_signed) =
-            (element.ty().scalar, matches!(element.component, ComponentType::Int | ComponentType::Int16));
-        let (value, mask) = (self.stored(call.argument(4)?, scalar, is_signed)?, Mask::lane(lane));
+        let scalar = element.ty().scalar;
+        let is_signed = matches!(element.component, ComponentType::Int | ComponentType::Int16);
+        let value = self.stored(call.argument(4)?, scalar, is_signed)?;
+        let mask = Mask::lane(lane);
         for index in 0..rows.count {
-            let (reg, mut value) = (self.register(ElementId(rows.first.0 + index)), value);
+            let reg = self.register(ElementId(rows.first.0 + index));
+            let mut value = value;
             if rows.count > 1 {
                 let old = self.b.read(reg, mask, scalar);
                 value = self.if_row_is(row, index, [value, old]);
@@ -113,13 +116,15 @@ impl Lift<'_> {
     /// A render target that was not written stays so.
     fn store_outputs(&mut self, stream: u8) {
         for id in self.b.interface.elements.indices() {
-            let (element, reg) = (&self.b.interface.elements[id], self.register(id));
+            let element = &self.b.interface.elements[id];
+            let reg = self.register(id);
             if (element.io, element.stream) == (self.written(), stream)
                 && (self.b.interface.stage != Stage::Pixel || self.b.lanes_of(reg) != [Lane::UNDEFINED; 4])
             {
                 // FXC compiles `[maxtessfactor]` into the code, while DXC only declares it.
                 let limit = self.b.interface.state.max_tess_factor.filter(|&limit| limit < MAX_TESS_FACTOR);
-                let (ty, limit) = (element.ty(), limit.filter(|_| element.is_tess_factor()));
+                let ty = element.ty();
+                let limit = limit.filter(|_| element.is_tess_factor());
                 let mut value = self.b.read(reg, Mask::first(ty.lanes), ty.scalar);
                 if let Some(limit) = limit.filter(|_| ty.scalar.is_float()) {
                     value = self.b.op_float(Op::FMin, value, limit.into());
@@ -169,13 +174,15 @@ impl Lift<'_> {
     }
 
     fn sample_index(&mut self) -> Result<Value> {
-        let (interface, system_value) = (self.b.interface_mut(), SystemValue::SampleIndex);
+        let interface = self.b.interface_mut();
+        let system_value = SystemValue::SampleIndex;
         let known =
             interface.signature(Io::Input).find(|(_, input)| input.system_value == system_value).map(|(id, _)| id);
         let id = match known {
             Some(id) => id,
             None => {
-                let (semantic, register) = (interface.add_name("SV_SampleIndex"), Element::NO_REGISTER);
+                let semantic = interface.add_name("SV_SampleIndex");
+                let register = Element::NO_REGISTER;
                 let (mask, component) = (Mask::X, ComponentType::Uint);
                 interface.add_element(Element {
                     semantic,
@@ -187,7 +194,8 @@ impl Lift<'_> {
                 })?
             }
         };
-        (interface.elements[id].used, interface.state.per_sample) = (interface.elements[id].mask, true);
+        interface.elements[id].used = interface.elements[id].mask;
+        interface.state.per_sample = true;
         Ok(self.b.input(id, Value::NONE))
     }
 }

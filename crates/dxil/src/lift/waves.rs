@@ -56,7 +56,8 @@ impl Lift<'_> {
                 self.count_lanes(ballot, call.opcode == WavePrefixBitCount)
             }
             WaveReadLaneAt => {
-                let (value, lane) = (self.number(call.argument(1)?)?, self.word(call, 2)?);
+                let value = self.number(call.argument(1)?)?;
+                let lane = self.word(call, 2)?;
                 self.read_lane(value, lane)
             }
             WaveReadLaneFirst => self.number(call.argument(1)?).map(|value| self.read_first(value))?,
@@ -112,7 +113,8 @@ impl Lift<'_> {
 
     /// `wave_reduce` or `wave_prefix`.
     fn reduce(&mut self, op: Op, reduction: Reduction, value: Value) -> Value {
-        let (is_left_out, identity) = (self.is_left_out(), self.identity(reduction, self.b.ty(value)));
+        let is_left_out = self.is_left_out();
+        let identity = self.identity(reduction, self.b.ty(value));
         let value = self.b.select(is_left_out, identity, value);
         self.b.append(Inst::new(op, self.b.ty(value), [value]).with_aux(reduction as u8))
     }
@@ -164,7 +166,8 @@ impl Lift<'_> {
     /// Takes the groups of lanes that have the same `key` in turn. All lanes that are left run `each`, told whether
     /// they are in this group, and those that are keep the result.
     fn for_each_group(&mut self, key: Value, each: impl FnOnce(&mut Self, Value) -> Value) -> Value {
-        let (kept, groups) = (self.b.new_registers(1), self.b.begin_loop(&[], Hint::None, 0));
+        let kept = self.b.new_registers(1);
+        let groups = self.b.begin_loop(&[], Hint::None, 0);
         let pair = [key, self.read_lane(key, Value::NONE)];
         let differs = self.b.op(Op::INe, pair);
         let differs = self.b.op(Op::Any, [differs]);

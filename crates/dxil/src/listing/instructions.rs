@@ -8,7 +8,8 @@ use crate::opcode::Opcode;
 
 impl Printer<'_> {
     pub(super) fn instruction(&mut self, index: usize) -> fmt::Result {
-        let (module, instruction) = (self.module, &self.module.instructions[index]);
+        let module = self.module;
+        let instruction = &self.module.instructions[index];
         self.put("  ")?;
         if instruction.has_result() {
             self.value(instruction.result).and_then(|()| self.put(" = "))?;
@@ -80,7 +81,8 @@ impl Printer<'_> {
     }
 
     fn operands(&mut self, instruction: &Instruction, is_constant: bool) -> fmt::Result {
-        let (module, operands) = (self.module, self.module.words(instruction.operands));
+        let module = self.module;
+        let operands = self.module.words(instruction.operands);
         match instruction.operation {
             Operation::Binary(_) | Operation::Compare(_) if !is_constant => {
                 self.typed_value(operands[0]).and_then(|()| self.put(", "))?;

@@ -20,7 +20,8 @@ const MAX_BYTES_FOR_EACH_BYTE: usize = 1024;
 
 /// The listing of the container's DXIL, of any kind of shader.
 pub fn disassemble(container: &Container<'_>) -> Result<String> {
-    let (program, mut module) = (Program::of(container)?, Module::default());
+    let program = Program::of(container)?;
+    let mut module = Module::default();
     module.read(&program, Detail::Everything)?;
     let limit = program.bitcode.len().saturating_mul(MAX_BYTES_FOR_EACH_BYTE).min(dxshade_base::limits::INPUT_BYTES);
     let mut printer = Printer {
@@ -191,7 +192,8 @@ impl Printer<'_> {
     }
 
     fn function(&mut self, function: &Function) -> fmt::Result {
-        let (module, has_body) = (self.module, !function.blocks.range().is_empty());
+        let module = self.module;
+        let has_body = !function.blocks.range().is_empty();
         let Type::Function { result, parameters } = module.types[function.ty] else { return Ok(()) };
         let arguments = (function.values.start..function.values.end).map(ValueId).take(parameters.range().len());
         let mut next = 0;

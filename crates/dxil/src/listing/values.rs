@@ -39,8 +39,8 @@ impl Printer<'_> {
         is_packed: bool,
         each: fn(&mut Self, u32) -> fmt::Result,
     ) -> fmt::Result {
-        let ([open, close], gap) =
-            (if is_packed { ["<{", "}>"] } else { ["{", "}"] }, if members.range().is_empty() { "" } else { " " });
+        let [open, close] = if is_packed { ["<{", "}>"] } else { ["{", "}"] };
+        let gap = if members.range().is_empty() { "" } else { " " };
         write!(self.out, "{open}{gap}")?;
         self.list(self.module.words(members).iter().copied(), each)?;
         write!(self.out, "{gap}{close}")

@@ -91,8 +91,10 @@ impl Graph {
                 self.targets.push(target);
             }
         }
-        let (node, targets) = (&mut self.nodes[block as usize], start..self.targets.len() as u32);
-        (node.ending, node.weight) = (if targets.len() < 2 { Ending::Plain } else { ending }, weight);
+        let node = &mut self.nodes[block as usize];
+        let targets = start..self.targets.len() as u32;
+        node.ending = if targets.len() < 2 { Ending::Plain } else { ending };
+        node.weight = weight;
         node.targets = targets;
     }
 
@@ -163,11 +165,16 @@ impl Graph {
             let (dominator, forward_edges) = forward.fold((NONE, 0), |(common, count), predecessor| {
                 (if common == NONE { predecessor } else { self.common_dominator(common, predecessor) }, count + 1)
             });
-            let (parent, first_leap) = (self.node(dominator), self.node(self.node(dominator).leap));
+            let parent = self.node(dominator);
+            let first_leap = self.node(self.node(dominator).leap);
             let doubles = parent.depth - first_leap.depth == first_leap.depth - self.node(first_leap.leap).depth;
-            let (depth, leap) = (parent.depth + 1, if doubles { first_leap.leap } else { dominator });
+            let depth = parent.depth + 1;
+            let leap = if doubles { first_leap.leap } else { dominator };
             let node = self.node_mut(block);
-            (node.dominator, node.forward_edges, node.depth, node.leap) = (dominator, forward_edges, depth, leap);
+            node.dominator = dominator;
+            node.forward_edges = forward_edges;
+            node.depth = depth;
+            node.leap = leap;
         }
     }
 
@@ -189,7 +196,8 @@ impl Graph {
         for &block in self.order[1..].iter().rev() {
             let Node { dominator, size, weight, .. } = self.nodes[block as usize];
             let parent = &mut self.nodes[dominator as usize];
-            (parent.size, parent.weight) = (parent.size + size, parent.weight.max(weight));
+            parent.size += size;
+            parent.weight = parent.weight.max(weight);
         }
         self.node_mut(0).next_preorder = 1;
         for &block in &self.order[1..] {
@@ -216,7 +224,8 @@ impl Graph {
         while let Some((block, _)) = pending.pop() {
             let member = self.outermost(block);
             if member != header {
-                (self.node_mut(member).outer, self.node_mut(member).outermost) = (header, header);
+                self.node_mut(member).outer = header;
+                self.node_mut(member).outermost = header;
                 pending.extend(self.predecessors(member).map(|predecessor| (predecessor, 0)));
             }
         }

@@ -290,7 +290,8 @@ impl Plan {
         };
         let side = |side: usize, context| Task::Branch { from, to: targets[side], context };
         let inner = Context { next: if alone.is_some() { NONE } else { context.next }, depth: context.depth + 1 };
-        let (end, otherwise) = (Task::Write(Step::End), Task::Write(Step::Else));
+        let end = Task::Write(Step::End);
+        let otherwise = Task::Write(Step::Else);
         self.steps.push(Step::If(from));
         match alone {
             None => self.tasks.extend([end, side(1, inner), otherwise, side(0, inner)]),

@@ -49,7 +49,9 @@ fn walk_graph(targets: &Targets, mut random: fastrand::Rng) -> Vec<u32> {
 
 /// For each step that opens a region, the steps that begin its other parts and its `End`; for those, the opener.
 fn match_regions(steps: &[Step]) -> (Vec<Vec<usize>>, Vec<usize>, usize) {
-    let (mut parts, mut opener, mut open) = (vec![Vec::new(); steps.len()], vec![0; steps.len()], Vec::new());
+    let mut parts = vec![Vec::new(); steps.len()];
+    let mut opener = vec![0; steps.len()];
+    let mut open = Vec::new();
     let mut deepest = 0;
     for (index, step) in steps.iter().enumerate() {
         match *step {
@@ -70,7 +72,10 @@ fn match_regions(steps: &[Step]) -> (Vec<Vec<usize>>, Vec<usize>, usize) {
 fn walk_plan(targets: &Targets, steps: &[Step], mut random: fastrand::Rng) -> Vec<u32> {
     let (parts, opener, _) = match_regions(steps);
     let end = |region: usize| *parts[region].last().unwrap();
-    let (mut path, mut index, mut chosen, mut edge) = (Vec::new(), 0, None, None);
+    let mut path = Vec::new();
+    let mut index = 0;
+    let mut chosen = None;
+    let mut edge = None;
     while path.len() < PATH_LENGTH {
         match steps[index] {
             Step::Code(block) => {

@@ -55,7 +55,9 @@ pub(super) fn add_details(reflection: &mut Reflection, container: &Container<'_>
 
 fn bind_point(binding: &Binding<'_>) -> BindPoint {
     let &Binding { name, kind, space, register, count, id, dimension, return_type, samples_or_stride, .. } = binding;
-    let (name, input_type, flags) = (name.to_owned(), kind as u32, binding.flags());
+    let name = name.to_owned();
+    let input_type = kind as u32;
+    let flags = binding.flags();
     BindPoint { name, input_type, flags, space, register, count, id, dimension, return_type, samples_or_stride }
 }
 

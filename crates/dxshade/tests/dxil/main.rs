@@ -126,8 +126,10 @@ fn random_graphs_translate_unless_they_are_irreducible() {
 
 #[test]
 fn damage_gives_a_result_or_an_error_with_a_place() {
-    let (mut listing, mut reflecting) = (ListingOptions::default(), ReflectOptions::default());
-    (listing.ignore_checksum, reflecting.ignore_checksum) = (true, true);
+    let mut listing = ListingOptions::default();
+    let mut reflecting = ReflectOptions::default();
+    listing.ignore_checksum = true;
+    reflecting.ignore_checksum = true;
     for seed in 0..1500 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut shader = if seed % 5 == 0 { DEBUG } else { SAMPLE }.to_vec();

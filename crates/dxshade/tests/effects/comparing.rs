@@ -12,7 +12,9 @@ use super::*;
 /// Takes the code out of an effect. A shader leaves its stage and model; an expression is handed back, with whether
 /// it gives floats.
 fn take_code(effect: &mut Effect) -> Vec<(Expression, bool)> {
-    let (version, mut expressions, mut states) = (effect.version, Vec::new(), Vec::<&mut State>::new());
+    let version = effect.version;
+    let mut expressions = Vec::new();
+    let mut states = Vec::<&mut State>::new();
     let strip = |shader: &mut Shader| {
         let reflection = dxshade::reflect(&shader.code, &Default::default());
         shader.code = reflection.map_or(Vec::new(), |it| vec![it.stage as u8, it.model.major, it.model.minor]);
@@ -41,7 +43,8 @@ fn take_code(effect: &mut Effect) -> Vec<(Expression, bool)> {
 }
 
 fn compare(ours: &[u8], theirs: &[u8]) -> Option<String> {
-    let (mut ours, mut theirs) = (read(ours).unwrap(), read(theirs).unwrap());
+    let mut ours = read(ours).unwrap();
+    let mut theirs = read(theirs).unwrap();
     let expressions = take_code(&mut ours).into_iter().zip(take_code(&mut theirs));
     if ours != theirs {
         let outlines = [&ours, &theirs].map(|effect| dxshade::effect::outline(effect).unwrap_or_default());
@@ -76,7 +79,8 @@ fn the_example_is_fxcs() {
 #[test]
 fn the_corpus_compiles_to_fxcs_effects() {
     let Some(folder) = suite("corpus") else { return };
-    let (cases, mut complaints) = (fs::read_to_string(folder.join("hlsl/cases.tsv")).unwrap(), Vec::new());
+    let cases = fs::read_to_string(folder.join("hlsl/cases.tsv")).unwrap();
+    let mut complaints = Vec::new();
     for row in cases.lines().map(|row| row.split('\t').collect::<Vec<_>>()).filter(|row| row[1].starts_with("fx_")) {
         let (path, mut options) = (folder.join(row[0]), options(row[1]));
         let beside = path.parent().unwrap().to_owned();

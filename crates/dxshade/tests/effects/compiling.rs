@@ -97,7 +97,8 @@ fn expressions_compute_what_hlsl_says_in_both_dialects() {
 
 #[test]
 fn a_state_block_depends_on_parameters_only_when_that_is_allowed() {
-    let (source, mut options) = ("float bias; SamplerState s { MipLODBias = bias; };", options("fx_4_0"));
+    let source = "float bias; SamplerState s { MipLODBias = bias; };";
+    let mut options = options("fx_4_0");
     assert_eq!(dxshade::compile(source.as_bytes(), &options).unwrap_err().code().number(), 9117);
     options.hlsl.slow_effect = true;
     let effect = read(&dxshade::compile(source.as_bytes(), &options).unwrap().code).unwrap();

@@ -110,8 +110,10 @@ impl Machine {
     fn compute(&self, operation: Operation, operands: &[f64]) -> f64 {
         use Operation::*;
         let held = |position: usize| operands.get(position).copied().unwrap_or_default();
-        let ([x, y], [u, v]) = ([0, 1].map(|n| self.as_float(held(n))), [0, 1].map(|n| held(n) as u32));
-        let ([i, j], mask) = ([u, v].map(u32::cast_signed), |holds: bool| u32::from(holds).wrapping_neg());
+        let [x, y] = [0, 1].map(|n| self.as_float(held(n)));
+        let [u, v] = [0, 1].map(|n| held(n) as u32);
+        let [i, j] = [u, v].map(u32::cast_signed);
+        let mask = |holds: bool| u32::from(holds).wrapping_neg();
         let float = match operation {
             Mov => return held(0),
             Cmp => return held(if x >= 0.0 { 1 } else { 2 }),

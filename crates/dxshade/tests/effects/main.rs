@@ -20,7 +20,8 @@ fn read(bytes: &[u8]) -> dxshade::Result<Effect> {
 
 fn options(profile: &str) -> dxshade::Options {
     let mut options = dxshade::Options::default();
-    (options.target, options.hlsl.profile) = (dxshade::Target::Bytecode, profile.into());
+    options.target = dxshade::Target::Bytecode;
+    options.hlsl.profile = profile.into();
     options
 }
 

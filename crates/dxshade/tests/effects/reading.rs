@@ -63,7 +63,8 @@ fn damage_gets_an_error_with_its_offset_or_an_effect_that_writes_back() {
     let (mut random, mut refused) = (fastrand::Rng::with_seed(6), 0);
     for (path, bytes) in corpus().into_iter().chain([("fade".into(), FADE.to_vec())]) {
         for _ in 0..100 {
-            let (mut damaged, place) = (bytes.clone(), random.usize(..bytes.len() - 4));
+            let mut damaged = bytes.clone();
+            let place = random.usize(..bytes.len() - 4);
             match random.u8(..4) {
                 0 => damaged.truncate(place),
                 1 => damaged[place] ^= 1 << random.u8(..8),

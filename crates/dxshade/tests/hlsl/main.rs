@@ -26,7 +26,8 @@ fn options(profile: &str) -> Options {
     };
     let mut options = Options::default();
     options.target = Target::Bytecode;
-    (options.hlsl.profile, options.hlsl.name) = (profile.into(), "a.hlsl".into());
+    options.hlsl.profile = profile.into();
+    options.hlsl.name = "a.hlsl".into();
     options.hlsl.includes = Some(Includes::new(open));
     options
 }
@@ -60,7 +61,8 @@ fn pixel_shader(globals: &str, body: &str) -> String {
 
 #[test]
 fn a_call_may_end_in_a_later_file_but_a_comment_may_not() {
-    let (source, options) = ("#define JOIN(a, b) a ## b\n#include \"open_comment.h\"\n, ss)", options("ps_5_0"));
+    let source = "#define JOIN(a, b) a ## b\n#include \"open_comment.h\"\n, ss)";
+    let options = options("ps_5_0");
     assert!(dxshade::preprocess(source.as_bytes(), &options.hlsl).unwrap().text.ends_with("pass\n"));
     assert_eq!(messages(source, &options)[0], "open_comment.h(1,23): error X1001");
 }
@@ -92,7 +94,8 @@ fn macros_expand_as_in_fxc() {
 #[test]
 fn preprocessed_text_compiles_to_the_same_bytes() {
     let globals = "#include \"once.h\"\n#include \"once.h\"\n#pragma pack_matrix(row_major)\n#define M -a\nfloat4x4 m;";
-    let (source, options) = (pixel_shader(globals, "a = mul(m, a-M) * once + 1 .xxxx"), options("ps_5_0"));
+    let source = pixel_shader(globals, "a = mul(m, a-M) * once + 1 .xxxx");
+    let options = options("ps_5_0");
     let text = dxshade::preprocess(source.as_bytes(), &options.hlsl).unwrap().text;
     assert_eq!(
         dxshade::compile(text.as_bytes(), &options).unwrap(),

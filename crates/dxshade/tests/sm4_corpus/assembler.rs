@@ -10,7 +10,8 @@ fn exact_listings_give_back_every_chunk() {
     for_each_shader(|shader| {
         let text = disassemble(&shader.bytes, true)?;
         let bytes = assemble(&text)?;
-        let (original, rebuilt) = (shader.container(), Container::parse(&bytes)?);
+        let original = shader.container();
+        let rebuilt = Container::parse(&bytes)?;
         if original
             .chunks()
             .map(|chunk| (chunk.tag, chunk.data))

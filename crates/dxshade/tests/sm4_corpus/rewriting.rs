@@ -13,8 +13,10 @@ fn counts(container: &Container<'_>) -> [f64; 2] {
 
 #[test]
 fn every_shader_is_valid_and_no_longer_when_written_again() {
-    let (mut compiler, mut options) = (Compiler::new(), Options::default());
-    (options.target, options.ignore_checksum) = (Target::Bytecode, true);
+    let mut compiler = Compiler::new();
+    let mut options = Options::default();
+    options.target = Target::Bytecode;
+    options.ignore_checksum = true;
     let (mut logarithms, mut shaders) = ([0.0; 2], 0.0);
     crate::for_each_shader(|shader| {
         let written = match compiler.compile(&shader.bytes, &options) {

@@ -4,7 +4,8 @@ use dxshade_sm4::{Encoder, Instruction, Program, words};
 fn every_instruction_decodes_and_encodes_back_to_its_tokens() {
     super::for_each_shader(|shader| {
         let program = Program::of(&shader.container())?;
-        let (mut encoder, mut instruction) = (Encoder::new(program.stage, program.model), Instruction::default());
+        let mut encoder = Encoder::new(program.stage, program.model);
+        let mut instruction = Instruction::default();
         for encoded in program.instructions() {
             let encoded = encoded?;
             encoder.clear();

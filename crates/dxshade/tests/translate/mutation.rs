@@ -141,7 +141,9 @@ fn check(compiler: &mut Compiler, input: &[u8], mut options: Options, texts: &mu
 fn damaged_shaders_are_translated_or_refused() {
     let rounds: u64 = env::var("DXSHADE_MUTATIONS").map_or(600, |rounds| rounds.parse().unwrap());
     let (shaders, mut compiler) = (shaders(), Compiler::new());
-    let (mut accepted, mut faults, mut texts) = (0, 0, Vec::new());
+    let mut accepted = 0;
+    let mut faults = 0;
+    let mut texts = Vec::new();
     for seed in 0..rounds {
         let mut random = Rng::with_seed(seed);
         let mut shader = random.choice(&shaders).unwrap().clone();

@@ -52,7 +52,8 @@ fn bindings(random: &mut Rng) -> Bindings {
     let kinds = [ConstantBuffer, Sampler, Srv, Uav, UavCounter, ClassInstances, ImmediateConstants];
     let mut heap = |kind| {
         let mut heap = Mapping::new(kind, Register::default(), 0, kind as u32);
-        (heap.count, heap.array_offset) = (pick(random, &[128, UNBOUNDED]), random.u32(..3));
+        heap.count = pick(random, &[128, UNBOUNDED]);
+        heap.array_offset = random.u32(..3);
         heap.dynamic_offset = random.bool().then(|| parameter(random, 5));
         heap
     };
@@ -66,8 +67,10 @@ fn linking(random: &mut Rng) -> Linking {
     let mut linking = Linking::default();
     let mut varying = |location| {
         with(|varying: &mut Varying| {
-            (varying.semantic, varying.index) = (pick(random, &SEMANTICS).into(), random.u32(..2));
-            (varying.location, varying.component) = (location, pick(random, &COMPONENTS));
+            varying.semantic = pick(random, &SEMANTICS).into();
+            varying.index = random.u32(..2);
+            varying.location = location;
+            varying.component = pick(random, &COMPONENTS);
             varying.first_lane = random.u8(..4);
             varying.lanes = random.u8(1..=4 - varying.first_lane);
         })
@@ -83,7 +86,8 @@ fn linking(random: &mut Rng) -> Linking {
     linking.dual_source_blending = seldom(random);
     linking.stream_output = seldom(random).then(|| {
         let entry = with(|entry: &mut StreamOutputEntry| {
-            (entry.semantic, entry.lanes) = (Some(pick(random, &SEMANTICS[..3]).into()), random.u8(1..=4));
+            entry.semantic = Some(pick(random, &SEMANTICS[..3]).into());
+            entry.lanes = random.u8(1..=4);
         });
         with(|output: &mut StreamOutput| {
             output.entries = vec![entry; random.usize(..3)];
@@ -101,7 +105,8 @@ fn parameters(random: &mut Rng) -> Parameters {
     state.alpha_test = seldom(random).then(|| {
         with(|test: &mut AlphaTest| {
             let comparison = pick(random, &[Comparison::Never, Comparison::Less, Comparison::Always]);
-            (test.comparison, test.reference) = (parameter(random, comparison), parameter(random, 0.5));
+            test.comparison = parameter(random, comparison);
+            test.reference = parameter(random, 0.5);
             test.precision = parameter(random, 8);
         })
     });
@@ -109,7 +114,8 @@ fn parameters(random: &mut Rng) -> Parameters {
     state.flat_shading = parameter(random, is_flat);
     state.clip_planes = seldom(random).then(|| {
         with(|clip: &mut ClipPlanes| {
-            (clip.enabled, clip.planes) = (parameter(random, 5), vec![parameter(random, [1.0; 4]); 3]);
+            clip.enabled = parameter(random, 5);
+            clip.planes = vec![parameter(random, [1.0; 4]); 3];
         })
     });
     state.point_size = seldom(random).then(|| with(|size: &mut PointSize| size.max = Some(parameter(random, 64.0))));

@@ -167,8 +167,8 @@ fn simple_instructions_give_the_code_that_the_general_way_does() {
             .to_owned();
         for _ in 0..8 {
             let (opcode, count) = random.choice(OPCODES).unwrap();
-            let (register, mask) =
-                (random.choice(["r0", "r1", "o1"]).unwrap(), random.choice(["x", "w", "yz", "xzw", "xyzw"]).unwrap());
+            let register = random.choice(["r0", "r1", "o1"]).unwrap();
+            let mask = random.choice(["x", "w", "yz", "xzw", "xyzw"]).unwrap();
             let sources: Vec<_> = (0..count).map(|_| random.choice(SOURCES).unwrap()).collect();
             text += &format!("{opcode} ? {register}.{mask}, {};", sources.join(", "));
         }

@@ -25,7 +25,8 @@ fn assembles_to_its_binary(input: &[u8], mut options: Options) -> bool {
 
 #[test]
 fn the_test_shaders_do_under_random_options() {
-    let (mut random, shaders) = (Rng::with_seed(0), mutation::compiled_test_shaders());
+    let mut random = Rng::with_seed(0);
+    let shaders = mutation::compiled_test_shaders();
     let accepted = shaders.iter().filter(|shader| assembles_to_its_binary(shader, options::at_random(&mut random)));
     assert!(accepted.count() > shaders.len() / 4 || VALIDATOR.is_none());
 }

@@ -28,7 +28,8 @@ fn from_hlsl(source: &str, profile: &str, mut options: Options) -> Output {
 
 /// What glslang has against these shaders, if it is installed.
 pub(crate) fn faults(shaders: &[Output]) -> String {
-    let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new("glslangValidator"));
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new("glslangValidator");
     for (index, shader) in shaders.iter().enumerate() {
         let stage = ["frag", "vert", "geom", "tesc", "tese", "comp"][shader.stage as usize];
         fs::write(folder.path().join(format!("{index}.{stage}")), &shader.code).unwrap();
@@ -85,7 +86,7 @@ fn glsl_reads_like_its_source() {
             vec3 _1 = vec3(0.0);
             for (uint _2 = 0u; int(_2) < int(floatBitsToUint(cb0.taps_c1).x); _2 += 1u) {
                 vec4 _3 = textureLod(ps_scene_t0_s0, TEXCOORD_v1.xy + vec2(float(int(_2)) * cb0.spacing_c0w, 0.0), 0.0);
-                _1 = _1 + _3.xyz;
+                _1 += _3.xyz;
             }
             SV_Target_o0 = vec4(_1 * cb0.tint_c0x, 1.0);
         }
@@ -123,7 +124,7 @@ fn msl_reads_like_its_source() {
             float3 _1 = float3(0.0f);
             for (uint _2 = 0u; int(_2) < int(as_type<uint4>(cb0.taps_c1).x); _2 += 1u) {
                 float4 _3 = scene_t0.sample(smooth_s0, in.TEXCOORD_v1.xy + float2(float(int(_2)) * cb0.spacing_c0w, 0.0f), level(0.0f));
-                _1 = _1 + _3.xyz;
+                _1 += _3.xyz;
             }
             out.SV_Target_o0 = float4(_1 * float3(cb0.tint_c0x), 1.0f);
             return out;

@@ -16,7 +16,8 @@ pub struct Input<'a> {
 impl Input<'_> {
     /// Its entry in the constant table, if it fits from `register` on.
     pub(super) fn constant(&self, register: u32) -> Option<Constant> {
-        let (register, count) = (u16::try_from(register).ok()?, u16::try_from(registers(&self.ty)).ok()?);
+        let register = u16::try_from(register).ok()?;
+        let count = u16::try_from(registers(&self.ty)).ok()?;
         let (name, ty) = (self.name.into(), described(&self.ty));
         Some(Constant { name, set: RegisterSet::Float, register, count, reserved: 0, ty, default: None })
     }

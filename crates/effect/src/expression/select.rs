@@ -140,7 +140,8 @@ impl Selector<'_> {
 
     /// Literals cannot be indexed, so each entry is compared in turn.
     fn read_table(&mut self, inst: &Inst) -> Result<Vec<Location>> {
-        let (table, index) = (&self.module.variables[inst.variable()], self.lane(inst.operand(0), 0)?);
+        let table = &self.module.variables[inst.variable()];
+        let index = self.lane(inst.operand(0), 0)?;
         if table.storage != Storage::Table {
             return Err(errors::not_in_expression("an index into a local array"));
         }

@@ -50,7 +50,8 @@ pub(crate) struct File<'a> {
 impl<'a> File<'a> {
     /// Also gives how many parameters and techniques there are.
     pub(crate) fn open(bytes: &'a [u8]) -> Result<(Self, [u32; 2])> {
-        let (mut budget, mut records) = (Budget::new(bytes), Reader::new(bytes, 0, "the effect"));
+        let mut budget = Budget::new(bytes);
+        let mut records = Reader::new(bytes, 0, "the effect");
         records.u32()?;
         let data = budget.block(&mut records)?;
         let [parameters, techniques, _blocks, _objects] = record(&mut records)?;
@@ -61,7 +62,8 @@ impl<'a> File<'a> {
     fn index_contents(&mut self, mut contents: Reader<'a>) -> Result<()> {
         let [objects, payloads] = record(&mut contents)?;
         for _ in 0..objects {
-            let (number, block) = (contents.u32()?, self.padded_block(&mut contents)?);
+            let number = contents.u32()?;
+            let block = self.padded_block(&mut contents)?;
             self.objects.insert(number, block);
         }
         for _ in 0..payloads {
@@ -147,14 +149,17 @@ impl<'a> File<'a> {
 
     fn technique(&mut self, technique: u32) -> Result<Technique> {
         let [name, annotations, passes] = record(&mut self.records)?;
-        let (name, annotations) = (self.string(name)?, self.annotations(annotations)?);
+        let name = self.string(name)?;
+        let annotations = self.annotations(annotations)?;
         let passes = (0..passes).map(|pass| self.pass(technique, pass)).collect::<Result<_>>()?;
         Ok(Technique { name, annotations, passes })
     }
 
     fn pass(&mut self, technique: u32, pass: u32) -> Result<Pass> {
         let [name, annotations, states] = record(&mut self.records)?;
-        let (name, annotations, mut records) = (self.string(name)?, self.annotations(annotations)?, self.records);
+        let name = self.string(name)?;
+        let annotations = self.annotations(annotations)?;
+        let mut records = self.records;
         let states =
             (0..states).map(|state| self.state(&mut records, [technique, pass, 0, state])).collect::<Result<_>>()?;
         self.records = records;
@@ -165,7 +170,8 @@ impl<'a> File<'a> {
         let start = *records;
         let [number, index, ty, value] = record(records)?;
         let info = known(Info::from_number(Version::Fx2_0, number), "state", number, &start)?;
-        let (ty, mut value) = (self.declaration(&mut self.data.at(ty)?, 0)?.ty, self.data.at(value)?);
+        let ty = self.declaration(&mut self.data.at(ty)?, 0)?.ty;
+        let mut value = self.data.at(value)?;
         let stored = match Holds::of(ty.base) {
             _ if ty.is_numeric() => {
                 let numbers = self.budget.words(&mut value, ty.components())?.into_iter();

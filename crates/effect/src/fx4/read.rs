@@ -81,7 +81,9 @@ impl<'a> File<'a> {
 
     /// Takes a name and a type that `fits`.
     fn variable(&mut self, what: &str, fits: fn(&Type) -> bool) -> Result<(Parameter, Form)> {
-        let (start, name, ty) = (self.records.offset(), self.next_string()?, self.records.u32()?);
+        let start = self.records.offset();
+        let name = self.next_string()?;
+        let ty = self.records.u32()?;
         match self.ty(ty, 0)? {
             (ty, form) if fits(&ty) => Ok((Parameter { name, ty, ..Parameter::default() }, form)),
             _ => Err(errors::misplaced_type(what).at_offset(start)),
@@ -121,8 +123,8 @@ impl<'a> File<'a> {
     fn object(&mut self, shared: bool) -> Result<Parameter> {
         let (variable, form) = self.variable("an object", |ty| ty.class == TypeClass::Object)?;
         let [semantic, _register] = record(&mut self.records)?;
-        let (count, variable) =
-            (variable.ty.count(), Parameter { semantic: self.string(semantic)?, shared, ..variable });
+        let count = variable.ty.count();
+        let variable = Parameter { semantic: self.string(semantic)?, shared, ..variable };
         let value = match Holds::of(variable.ty.base) {
             _ if shared => return Ok(variable),
             Holds::Nothing => Value::None,
@@ -150,7 +152,8 @@ impl<'a> File<'a> {
                 shader.stream_output.extend(declaration.map(|offset| self.string(offset)).transpose()?);
             }
             Form::Full => {
-                let (declarations, [streams, rasterized, count, instances]) = (record::<4>(reader)?, record(reader)?);
+                let declarations = record::<4>(reader)?;
+                let [streams, rasterized, count, instances] = record(reader)?;
                 let declarations = declarations.into_iter().take(streams as usize);
                 shader.stream_output = declarations.map(|offset| self.string(offset)).collect::<Result<_>>()?;
                 shader.rasterized_stream = rasterized;

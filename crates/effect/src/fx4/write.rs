@@ -97,7 +97,8 @@ impl File {
 
     fn buffer(&mut self, buffer: &Buffer) {
         let flags = u32::from(buffer.is_texture) * TEXTURE_BUFFER + u32::from(buffer.single) * SINGLE;
-        let (count, register) = (buffer.variables.len() as u32, buffer.register.unwrap_or(NONE));
+        let count = buffer.variables.len() as u32;
+        let register = buffer.register.unwrap_or(NONE);
         record!(self, self.name(&buffer.name), buffer.size, flags, count, register);
         if !buffer.shared {
             self.annotations(&buffer.annotations);

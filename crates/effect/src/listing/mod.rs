@@ -123,7 +123,9 @@ impl Listing<'_> {
             buffer.variables.iter().try_for_each(|variable| {
                 this.parameter(variable)?;
                 let column = this.out.len() - this.out.rfind('\n').unwrap_or(0);
-                let (gap, offset, size) = (COMMENT_COLUMN.saturating_sub(column), variable.offset, variable.ty.size);
+                let gap = COMMENT_COLUMN.saturating_sub(column);
+                let offset = variable.offset;
+                let size = variable.ty.size;
                 write!(this.out, ";{:gap$}// Offset: {offset:4}, size: {size:4}", "")
             })
         })?;

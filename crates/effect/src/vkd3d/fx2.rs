@@ -59,7 +59,8 @@ impl<'a> Listing<'a> {
     }
 
     fn value(&mut self, out: &mut Lines<'_>, ty: &Type, offset: u32) -> Result<()> {
-        let (mut value, is_array) = (self.file.data.at(offset)?, ty.elements > 0);
+        let mut value = self.file.data.at(offset)?;
+        let is_array = ty.elements > 0;
         out.put(if is_array { "{ " } else { "" });
         if ty.is_numeric() {
             let base = if ty.class == TypeClass::Struct { BaseType::Float } else { ty.base };
@@ -114,7 +115,8 @@ impl<'a> Listing<'a> {
             Some(_) => out.start(format_args!("{}[{index}] = ", info.name)),
             None => out.start(format_args!("{} = ", info.name)),
         }
-        let (ty, first) = (self.declaration(ty)?.ty, self.file.data.at(value)?.u32().unwrap_or(0));
+        let ty = self.declaration(ty)?.ty;
+        let first = self.file.data.at(value)?.u32().unwrap_or(0);
         let names = if info.takes == Takes::Bool || info.name == "ZEnable" { &[] } else { info.enumerants() };
         match (info.takes, names.iter().find(|row| row.1 == first)) {
             (Takes::Object(base), _) if Holds::of(base) == Holds::Shader => {
@@ -134,7 +136,8 @@ impl<'a> Listing<'a> {
     }
 
     fn object(&mut self, out: &mut Lines<'_>) -> Result<()> {
-        let (object, contents) = (self.file.records.u32()?, self.block()?.rest());
+        let object = self.file.records.u32()?;
+        let contents = self.block()?.rest();
         let base = self.objects.get(&object).copied().unwrap_or_default();
         let end = if contents.is_empty() { ',' } else { ':' };
         out.start(format_args!("{} object {object} size {} bytes{end}\n", base_name(base), contents.len()));
@@ -148,7 +151,8 @@ impl<'a> Listing<'a> {
     }
 
     fn payload(&mut self, out: &mut Lines<'_>) -> Result<()> {
-        let ([technique, owner, element, state, kind], mut block) = (record(&mut self.file.records)?, self.block()?);
+        let [technique, owner, element, state, kind] = record(&mut self.file.records)?;
+        let mut block = self.block()?;
         match technique {
             NONE => out.put(format_args!("parameter {owner}[{element}], state {state} =\n")),
             _ => out.put(format_args!("technique {technique}, pass {owner}, state {state} =\n")),

@@ -59,7 +59,9 @@ impl Listing<'_, '_> {
     }
 
     fn object(&mut self, object: &Parameter) -> Result<()> {
-        let (out, version, is_array) = (&mut *self.out, self.version, object.ty.elements > 1);
+        let out = &mut *self.out;
+        let version = self.version;
+        let is_array = object.ty.elements > 1;
         out.put(declaration(object));
         let end = if is_array { ",\n" } else { "\n" };
         match &object.value {

@@ -31,7 +31,8 @@ impl<'a> From<&Variable<'a>> for Parameter<'a> {
 
 /// What it costs to pass `value`; `None` if it cannot be passed.
 pub(super) fn argument_cost<'a>(parameter: Parameter<'a>, value: &Expr<'a>) -> Option<Cost> {
-    let (inwards, outwards) = (|| implicit_cost(value.ty, parameter.ty), || implicit_cost(parameter.ty, value.ty));
+    let inwards = || implicit_cost(value.ty, parameter.ty);
+    let outwards = || implicit_cost(parameter.ty, value.ty);
     match parameter.direction {
         Direction::In => inwards(),
         _ if value.ty.components() != parameter.ty.components() && value.ty.numeric().is_some() => None,
@@ -99,7 +100,8 @@ impl<'a> Checker<'a, '_> {
         name: Name,
         arguments: &[&'a syntax::Expr<'a>],
     ) -> Checked<'a> {
-        let (text, arguments) = (self.text(name), self.expressions(arguments)?);
+        let text = self.text(name);
+        let arguments = self.expressions(arguments)?;
         let Some((holder, _)) = methods_named(owner, name).next() else {
             return Err(messages::no_member(at, Type::Struct(owner), text));
         };

@@ -39,7 +39,8 @@ impl<'a> Checker<'a, '_> {
         for annotation in annotations {
             let element = self.type_name(annotation.ty)?.ty;
             for declarator in annotation.declarators {
-                let (name, at) = (self.text(declarator.name.name), declarator.name.at);
+                let name = self.text(declarator.name.name);
+                let at = declarator.name.at;
                 let value = declarator.initializer.ok_or_else(|| messages::const_without_value(at, name))?;
                 match (self.arrays(at, element, declarator.dimensions)?, declarator.dimensions) {
                     (_, [None, ..]) => self.flattened(value).map(drop)?,
@@ -107,7 +108,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn compile(&mut self, profile: Word, function: Word, arguments: &[&'a syntax::Expr<'a>]) -> Checked<'a> {
-        let (target, name) = (self.text(profile.name), self.text(function.name));
+        let target = self.text(profile.name);
+        let name = self.text(function.name);
         let is_known =
             Profile::from_name(target).is_some() || matches!(target, "ps_1_1" | "ps_1_2" | "ps_1_3" | "ps_1_4");
         let kind = match target.split('_').next().filter(|_| is_known) {

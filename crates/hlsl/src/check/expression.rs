@@ -112,7 +112,8 @@ impl<'a> Checker<'a, '_> {
         value: &'a syntax::Expr<'a>,
     ) -> Checked<'a> {
         let element = self.type_name(ty)?.ty;
-        let (ty, value) = (self.arrays(at, element, dimensions)?, self.expression(value)?);
+        let ty = self.arrays(at, element, dimensions)?;
+        let value = self.expression(value)?;
         if casts(value.ty, ty) { Ok(self.converted(value, ty)) } else { Err(messages::cannot_cast(at, value.ty, ty)) }
     }
 

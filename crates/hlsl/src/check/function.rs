@@ -105,8 +105,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn parameter(&mut self, syntax: &syntax::Parameter<'a>) -> Result<&'a Variable<'a>> {
-        let (declarator, declared) = (&syntax.declarator, self.type_name(syntax.ty)?);
-        let (name, at, modifiers) = (self.text(declarator.name.name), declarator.name.at, declared.modifiers);
+        let declarator = &syntax.declarator;
+        let declared = self.type_name(syntax.ty)?;
+        let name = self.text(declarator.name.name);
+        let at = declarator.name.at;
+        let modifiers = declared.modifiers;
         forbid(at, name, "a parameter", modifiers & (Modifiers::STATIC | Modifiers::EXTERN | Modifiers::GROUPSHARED))?;
         let direction = Direction::of(modifiers);
         if declared.ty == Type::Void {

@@ -108,7 +108,8 @@ fn product_types(left: Numeric, right: Numeric) -> Option<[Numeric; 3]> {
     let scalar = Domain::Numbers.admit(left.scalar.common(right.scalar))?;
     let (left, right) = (left.of(scalar), right.of(scalar));
     let inner = left.columns.min(if right.is_matrix() { right.rows } else { right.columns });
-    let (row, vector) = (Numeric { columns: inner, ..left }, |count| Numeric::vector(scalar, count));
+    let row = Numeric { columns: inner, ..left };
+    let vector = |count| Numeric::vector(scalar, count);
     Some(match (left.shape, right.shape) {
         (Shape::Scalar, _) => [right, right, right],
         (_, Shape::Scalar) => [left, left, left],
@@ -145,12 +146,14 @@ impl<'a> Checker<'a, '_> {
                 intrinsic = Intrinsic::Scale;
             }
             let [left, right, result] = product_types(given[0], given[1])?;
-            (parameters[0].ty, parameters[1].ty) = (left.into(), right.into());
+            parameters[0].ty = left.into();
+            parameters[1].ty = right.into();
             result.into()
         } else {
             let generic = generic_type(signature, arguments)?;
             for ((parameter, slot), argument) in parameters.iter_mut().zip(signature.parameters).zip(arguments) {
-                (parameter.ty, parameter.direction) = (slot_type(slot, generic, argument.ty)?, slot.direction);
+                parameter.ty = slot_type(slot, generic, argument.ty)?;
+                parameter.direction = slot.direction;
             }
             slot_type(&signature.result, generic, Type::Void)?
         };

@@ -160,7 +160,8 @@ impl<'a, 'c> Checker<'a, 'c> {
         let (name, at) = (self.text(name), syntax.name.at);
         let buffer = &*self.arena.alloc(Buffer { name, at, is_texture: syntax.is_texture, reservations });
         self.program.buffers.push(buffer);
-        let (outer, first) = (self.buffer.replace(buffer), self.program.globals.len());
+        let outer = self.buffer.replace(buffer);
+        let first = self.program.globals.len();
         self.items(syntax.items);
         self.buffer = outer;
         self.check_placement(buffer, first)
@@ -188,7 +189,9 @@ impl<'a, 'c> Checker<'a, 'c> {
 
     /// Checks some code, and tells what it uses.
     fn recording<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> (T, Usage<'a>) {
-        let (statics, written, calls) = (self.statics_used.len(), self.written.len(), self.calls.len());
+        let statics = self.statics_used.len();
+        let written = self.written.len();
+        let calls = self.calls.len();
         let result = check(self);
         let usage = Usage {
             statics: self.arena.alloc_slice_copy(&self.statics_used[statics..]),

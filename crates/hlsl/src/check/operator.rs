@@ -101,7 +101,8 @@ impl<'a> Checker<'a, '_> {
         if is_ordering && ty.scalar == Scalar::Uint && (is_signed(left) || is_signed(right)) {
             self.log.warn(messages::signed_mismatch(at));
         }
-        let (left, right) = (self.convert(left, ty.into())?, self.convert(right, ty.into())?);
+        let left = self.convert(left, ty.into())?;
+        let right = self.convert(right, ty.into())?;
         let result = if op.is_comparison() { ty.of(Scalar::Bool) } else { ty };
         let folded = match (left.kind, right.kind) {
             (ExprKind::Constant(left), ExprKind::Constant(right)) => fold(op, left, right, ty.scalar),
@@ -148,7 +149,8 @@ impl<'a> Checker<'a, '_> {
         target: &'a syntax::Expr<'a>,
         value: &'a syntax::Expr<'a>,
     ) -> Checked<'a> {
-        let (target, value) = (self.expression(target)?, self.expression(value)?);
+        let target = self.expression(target)?;
+        let value = self.expression(value)?;
         if let Some(op) = op {
             return self.update(at, op, target, value, false);
         }

@@ -74,7 +74,8 @@ impl<'a> Checker<'a, '_> {
 
     /// The value of an annotation, of the annotation's type.
     pub(crate) fn annotation(&mut self, declaration: &'a Declaration<'a>, declarator: &Declarator<'a>) -> Checked<'a> {
-        let (name, at) = (self.text(declarator.name.name), declarator.name.at);
+        let name = self.text(declarator.name.name);
+        let at = declarator.name.at;
         super::variable::forbid(at, name, "an annotation", declaration.ty.modifiers & Modifiers::STATIC)?;
         if let TypeKind::Struct { .. } = declaration.ty.kind {
             return Err(messages::misplaced_modifier(at, "struct", "an annotation"));

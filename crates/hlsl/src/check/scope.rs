@@ -158,7 +158,8 @@ impl<'a> Checker<'a, '_> {
     /// The structure and the member that a name such as `S::f` stands for.
     pub(super) fn split_member(&mut self, name: Name) -> Option<(&'a Struct<'a>, Name)> {
         let (owner, member) = split_scope(self.text(name))?;
-        let (owner, member) = (self.names.intern(owner), self.names.intern(member));
+        let owner = self.names.intern(owner);
+        let member = self.names.intern(member);
         match self.lookup(owner)? {
             Symbol::Type(Declared { ty: Type::Struct(owner), .. }) => Some((owner, member)),
             _ => None,

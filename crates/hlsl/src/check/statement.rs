@@ -47,7 +47,8 @@ impl<'a> Checker<'a, '_> {
     fn breakable(&mut self, kind: Breakable, statements: &'a [syntax::Statement<'a>]) -> &'a [Statement<'a>] {
         let outer = self.body;
         if let Some(body) = &mut self.body {
-            (body.innermost, body.in_loop) = (Some(kind), body.in_loop || kind == Breakable::Loop);
+            body.innermost = Some(kind);
+            body.in_loop = body.in_loop || kind == Breakable::Loop;
         }
         let statements = self.collect(|this| statements.iter().for_each(|statement| this.statement(statement)));
         self.body = outer;
@@ -151,7 +152,9 @@ impl<'a> Checker<'a, '_> {
             let step = syntax.step.map(|step| this.expression(step)).transpose();
             (condition, step, this.scoped(|this| this.breakable(Breakable::Loop, std::slice::from_ref(&syntax.body))))
         });
-        let (condition, step, tests_first) = (condition?, step?, syntax.tests_first);
+        let condition = condition?;
+        let step = step?;
+        let tests_first = syntax.tests_first;
         Ok(Statement::Loop(self.arena.alloc(Loop { at, hint, first_inner, condition, step, body, tests_first, usage })))
     }
 

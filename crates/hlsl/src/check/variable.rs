@@ -178,8 +178,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn check_variable_type(&self, word: Word, ty: Type, storage: Storage, modifiers: Modifiers) -> Result<()> {
-        let (name, at, contents) = (self.text(word.name), word.at, ty.contents());
-        let (profile, is_global) = (self.settings.profile, self.body.is_none());
+        let name = self.text(word.name);
+        let at = word.at;
+        let contents = ty.contents();
+        let profile = self.settings.profile;
+        let is_global = self.body.is_none();
         let is_half = ty.numeric().is_some_and(|numeric| numeric.scalar == Scalar::Half);
         Err(match storage {
             _ if is_half && is_global && !self.settings.backwards_compatible => messages::half_global(at, name),
@@ -224,7 +227,9 @@ impl<'a> Checker<'a, '_> {
         storage: Storage,
         initializer: Option<&'a syntax::Expr<'a>>,
     ) -> Result<(u32, Option<&'a [&'a Expr<'a>]>)> {
-        let (name, at, size) = (self.text(word.name), word.at, element.components());
+        let name = self.text(word.name);
+        let at = word.at;
+        let size = element.components();
         if size == 0 {
             return Err(messages::array_length(at));
         }

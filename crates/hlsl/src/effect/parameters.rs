@@ -21,13 +21,15 @@ impl<'a> Assembler<'a, '_> {
 
     /// Returns its position.
     pub(super) fn start_buffer(&mut self, syntax: &'a syntax::Buffer<'a>) -> Result<usize> {
-        let (mut buffer, position) = (model::Buffer::default(), self.effect.buffers.len());
+        let mut buffer = model::Buffer::default();
+        let position = self.effect.buffers.len();
         let sharing = syntax.sharing.map(|name| self.checker.names().text(name));
         let letter = if syntax.is_texture { b't' } else { b'b' };
         let checked = self.checker.parts().0.buffers.iter().find(|buffer| buffer.at == syntax.name.at);
         buffer.register =
             checked.and_then(|it| it.reservations.iter().find(|it| it.letter == letter)).map(|it| it.index);
-        (buffer.name, buffer.is_texture) = (self.text(syntax.name).into(), syntax.is_texture);
+        buffer.name = self.text(syntax.name).into();
+        buffer.is_texture = syntax.is_texture;
         buffer.single = sharing == Some("single") && self.version() == Version::Fx5_0;
         buffer.shared = sharing == Some("shared") && self.has_pool();
         buffer.annotations = self.annotations(syntax.annotations)?;
@@ -42,7 +44,9 @@ impl<'a> Assembler<'a, '_> {
 
     pub(super) fn parameter(&mut self, syntax: &'a Declarator<'a>, buffer: usize) -> Result<()> {
         let Some(variable) = self.checker.global(syntax.name.name) else { return Ok(()) };
-        let (name, at, kind) = (variable.name, variable.at, variable.ty.innermost().0.object().map(|it| it.kind));
+        let name = variable.name;
+        let at = variable.at;
+        let kind = variable.ty.innermost().0.object().map(|it| it.kind);
         let is_uniform = matches!(variable.storage, Storage::Uniform(_));
         let value = match kind.map(|kind| types::object_type(kind, self.version())) {
             _ if kind == Some(ObjectKind::Stateblock) => return self.state_block_variable(variable, syntax),
@@ -65,7 +69,9 @@ impl<'a> Assembler<'a, '_> {
             return Ok(());
         }
 
-        let (is_numeric, has_pool, buffers) = (parameter.ty.is_numeric(), self.has_pool(), &mut self.effect.buffers);
+        let is_numeric = parameter.ty.is_numeric();
+        let has_pool = self.has_pool();
+        let buffers = &mut self.effect.buffers;
         parameter.shared = if is_numeric { buffers[buffer].shared } else { is_shared && has_pool };
         if parameter.shared {
             (parameter.value, parameter.annotations) = Default::default();
@@ -73,7 +79,8 @@ impl<'a> Assembler<'a, '_> {
         match is_numeric {
             true if is_shared => return Err(messages::shared_number(at, name)),
             true => {
-                let (buffer, place) = (&mut buffers[buffer], self.offsets.get(&variable.number));
+                let buffer = &mut buffers[buffer];
+                let place = self.offsets.get(&variable.number);
                 // A class without fields has no place of its own.
                 (parameter.offset, parameter.user_packed) = place.copied().unwrap_or((buffer.size, false));
                 buffer.size = buffer.size.max((parameter.offset + parameter.ty.size).next_multiple_of(ROW));
@@ -86,7 +93,8 @@ impl<'a> Assembler<'a, '_> {
     }
 
     fn described(&self, at: At, name: &str, ty: Type<'a>, value: Value) -> Result<Parameter> {
-        let (mut parameter, version) = (Parameter::default(), self.version());
+        let mut parameter = Parameter::default();
+        let version = self.version();
         parameter.ty =
             types::describe(ty, version).map_err(|part| messages::parameter_type(at, name, part, version))?;
         let is_texture_array = Holds::of(parameter.ty.base) == Holds::Nothing && parameter.ty.elements > 0;
@@ -108,7 +116,8 @@ impl<'a> Assembler<'a, '_> {
         let all = syntax.iter().flat_map(|declaration| declaration.declarators.iter().map(move |it| (declaration, it)));
         self.require_distinct(all.clone().map(|(_, declarator)| declarator.name))?;
         all.map(|(declaration, declarator)| {
-            let (name, checked) = (self.text(declarator.name), self.checker.annotation(declaration, declarator)?);
+            let name = self.text(declarator.name);
+            let checked = self.checker.annotation(declaration, declarator)?;
             let value = match checked.ty.has_objects() {
                 true => Value::Strings(
                     strings(checked)
@@ -143,7 +152,8 @@ impl<'a> Assembler<'a, '_> {
     }
 
     fn objects(&mut self, variable: &'a Variable<'a>, syntax: &'a Declarator<'a>, base: BaseType) -> Result<Value> {
-        let (count, leaves) = (variable.ty.components() as usize, leaves(syntax.initializer));
+        let count = variable.ty.components() as usize;
+        let leaves = leaves(syntax.initializer);
         let wrong = |what| messages::wrong_initializer(variable.at, variable.name, what);
         Ok(match Holds::of(base) {
             Holds::Nothing => Value::None,
@@ -182,7 +192,8 @@ impl<'a> Assembler<'a, '_> {
 
 /// The values in an initialiser's nested braces.
 fn leaves<'a>(initializer: Option<&'a syntax::Expr<'a>>) -> Vec<&'a syntax::Expr<'a>> {
-    let (mut leaves, mut pending) = (Vec::new(), Vec::from_iter(initializer));
+    let mut leaves = Vec::new();
+    let mut pending = Vec::from_iter(initializer);
     while let Some(next) = pending.pop() {
         match next.kind {
             Syntax::List(items) => pending.extend(items.iter().rev()),

@@ -92,7 +92,8 @@ fn specialize<'a>(job: &Compile<'a>, arena: &'a bumpalo::Bump) -> Function<'a> {
         uniforms.iter().zip(job.arguments).for_each(|(uniform, &value)| uniform.initializer.set(Some(value)));
         let body: Vec<_> =
             uniforms.into_iter().map(Statement::Declare).chain(definition.body.iter().copied()).collect();
-        let (parameters, body) = (arena.alloc_slice_copy(&others), arena.alloc_slice_copy(&body));
+        let parameters = arena.alloc_slice_copy(&others);
+        let body = arena.alloc_slice_copy(&body);
         &*arena.alloc(Definition { parameters, body, ..*definition })
     });
     Function { definition: definition.into(), ..*job.function }
@@ -184,7 +185,8 @@ impl<'a> Assembler<'a, '_> {
                 Profile::from_name(target).map_or(BaseType::PixelShader, |profile| stage_type(profile.stage))
             }
             Syntax::Asm(ref tokens) if self.is_legacy() => {
-                let (names, assembler) = (self.checker.names(), |text: &str| self.back_end.assemble(text));
+                let names = self.checker.names();
+                let assembler = |text: &str| self.back_end.assemble(text);
                 shader.code = assembly::assemble(self.tokens, tokens.clone(), names, self.sources, &assembler)?;
                 if shader.code.get(2) == Some(&0xff) { BaseType::PixelShader } else { BaseType::VertexShader }
             }
@@ -247,7 +249,8 @@ impl<'a> Assembler<'a, '_> {
     }
 
     pub(super) fn instance(&mut self, syntax: &'a syntax::Expr<'a>) -> Result<Instance> {
-        let (mut instance, value) = (Instance::default(), self.checker.state_value(syntax, &[])?);
+        let mut instance = Instance::default();
+        let value = self.checker.state_value(syntax, &[])?;
         let wrong = || messages::not_an_instance(syntax.at);
         match (value.kind, value.ty) {
             (ExprKind::Variable(variable), Type::Struct(_)) => instance.name.push_str(variable.name),

@@ -43,18 +43,21 @@ pub(super) fn scalar_type(scalar: Scalar) -> Option<BaseType> {
 pub(super) fn describe(ty: Type<'_>, version: Version) -> Result<model::Type, Type<'_>> {
     let (element, count) = ty.innermost();
     let mut described = model::Type::default();
-    (described.size, described.stride) = (Packing::Rows.size(ty), Packing::Rows.stride(element));
+    described.size = Packing::Rows.size(ty);
+    described.stride = Packing::Rows.stride(element);
     described.elements = if let Type::Array(_) = ty { count } else { 0 };
     match element {
         Type::Numeric(numeric) => {
             described.base = scalar_type(numeric.scalar).ok_or(element)?;
             described.class = class(numeric);
-            (described.rows, described.columns) = (numeric.rows.into(), numeric.columns.into());
+            described.rows = numeric.rows.into();
+            described.columns = numeric.columns.into();
             let scalar = if numeric.scalar == Scalar::Half { Scalar::Float } else { numeric.scalar };
             described.name = numeric.of(scalar).to_string();
         }
         Type::Object(object) => {
-            (described.class, described.base) = (TypeClass::Object, object_type(object.kind, version).ok_or(element)?);
+            described.class = TypeClass::Object;
+            described.base = object_type(object.kind, version).ok_or(element)?;
             described.name.push_str(match object.kind {
                 ObjectKind::String => "String",
                 kind if kind.family() == Family::Sampler && kind != ObjectKind::ComparisonSampler => "SamplerState",
@@ -62,8 +65,10 @@ pub(super) fn describe(ty: Type<'_>, version: Version) -> Result<model::Type, Ty
             });
         }
         _ if let Some(interface) = element.interface() => {
-            (described.class, described.base) = (TypeClass::InterfacePointer, INTERFACE);
-            (described.name, described.size) = (interface.name.into(), INTERFACE_SIZE * count);
+            described.class = TypeClass::InterfacePointer;
+            described.base = INTERFACE;
+            described.name = interface.name.into();
+            described.size = INTERFACE_SIZE * count;
             described.stride = INTERFACE_SIZE;
         }
         Type::Struct(structure) if !element.has_objects() => add_members(&mut described, structure, version)?,
@@ -90,15 +95,18 @@ fn add_members<'a>(described: &mut model::Type, structure: &'a Struct<'a>, versi
     // Empty structures would count against no limit, however many there were.
     for (name, label, offset, ty) in base.into_iter().chain(own).filter(|member| member.3.components() > 0) {
         let mut member = model::Member::default();
-        (member.name, member.semantic, member.offset, member.ty) =
-            (name.into(), semantic(label), offset, describe(ty, version)?);
+        member.name = name.into();
+        member.semantic = semantic(label);
+        member.offset = offset;
+        member.ty = describe(ty, version)?;
         described.members.push(member);
     }
     if version == Version::Fx5_0 {
         // Here an interface is only a name, stored as a structure with nothing in it.
         described.interfaces.extend(structure.interfaces.iter().map(|interface| {
             let mut named = model::Type::default();
-            (named.name, named.class) = (interface.name.into(), TypeClass::Struct);
+            named.name = interface.name.into();
+            named.class = TypeClass::Struct;
             named
         }));
     }

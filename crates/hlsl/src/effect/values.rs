@@ -26,7 +26,9 @@ impl<'a> Assembler<'a, '_> {
             _ => (self.later_numbers(assignment)?, model::Type::default()),
         };
         let mut state = State::default();
-        (state.name, state.value, state.ty) = (assignment.info.name, value, self.is_legacy().then_some(ty));
+        state.name = assignment.info.name;
+        state.value = value;
+        state.ty = self.is_legacy().then_some(ty);
         Ok(state)
     }
 
@@ -163,7 +165,8 @@ impl<'a> Assembler<'a, '_> {
     /// `fx_2_0` converts a constant to the state's type, and leaves an expression's value to the runtime.
     fn legacy_numbers(&mut self, assignment: Assignment<'a>) -> Result<Typed> {
         let (info, value) = (assignment.info, self.checked(assignment)?);
-        let (count, given) = (value.ty.components(), value.ty.innermost().0.numeric());
+        let count = value.ty.components();
+        let given = value.ty.innermost().0.numeric();
         let (fits, wanted) = match info.takes {
             Takes::Floats(_) | Takes::Registers(_) => (true, "numbers"),
             Takes::Colour => (matches!(count, 1 | 4), "one number or four"),
@@ -195,7 +198,8 @@ impl<'a> Assembler<'a, '_> {
 
     /// Compiles a value to FXLC, with each component as a `scalar`.
     fn expression(&mut self, value: &'a Expr<'a>, scalar: Scalar) -> Result<model::Expression> {
-        let (lanes, components) = (result_lanes(value), self.checker.components_as(value, scalar)?);
+        let lanes = result_lanes(value);
+        let components = self.checker.components_as(value, scalar)?;
         let settings = Settings { flow: Hint::Flatten, keep_loops: false, ..*self.settings };
         let (program, log) = self.checker.parts();
         let variables = lower::state_value(program, components, &lanes, &settings, self.builder, log)?;
@@ -230,7 +234,8 @@ fn scalar_of(info: Info) -> Scalar {
 fn result_lanes(value: &Expr) -> Vec<u32> {
     let (element, count) = value.ty.innermost();
     let numeric = element.numeric().unwrap_or(Numeric::scalar(Scalar::Float));
-    let (rows, columns) = (u32::from(numeric.rows), u32::from(numeric.columns));
+    let rows = u32::from(numeric.rows);
+    let columns = u32::from(numeric.columns);
     let lane = |component: u32| match (component / (rows * columns), component / columns % rows, component % columns) {
         // A list in braces is one long vector.
         _ if matches!(value.kind, ExprKind::Compose(_)) && count > 1 => component,
@@ -242,13 +247,15 @@ fn result_lanes(value: &Expr) -> Vec<u32> {
 
 /// To `fx_2_0` every numeric state is a matrix, and a vector is one column.
 fn legacy_type(base: BaseType, info: Info, ty: Type) -> model::Type {
-    let (mut described, (element, count)) = (model::Type::default(), ty.innermost());
+    let mut described = model::Type::default();
+    let (element, count) = ty.innermost();
     let numeric = element.numeric().unwrap_or(Numeric::scalar(Scalar::Int));
     let (rows, columns) = if numeric.is_matrix() { (numeric.rows, numeric.columns) } else { (numeric.columns, 1) };
     let is_registers = matches!(info.takes, Takes::Registers(_));
     described.class = if is_registers { TypeClass::ColumnMajorMatrix } else { TypeClass::RowMajorMatrix };
     described.base = if base == BaseType::Uint { BaseType::Int } else { base };
-    (described.rows, described.columns) = (rows.into(), columns.into());
+    described.rows = rows.into();
+    described.columns = columns.into();
     described.elements = if let Type::Array(_) = ty { count } else { 0 };
     described
 }

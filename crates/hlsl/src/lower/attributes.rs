@@ -131,11 +131,13 @@ impl<'a> Lowerer<'a, '_> {
     fn hull_state(&mut self, entry: &Function<'a>, state: &mut StageState) -> Result<()> {
         let missing = |form| messages::attribute_missing(start_of(entry), entry.text, form);
         text(entry, "patchconstantfunc").ok_or_else(|| missing("patchconstantfunc(\"name\")"))?;
-        let (domain, primitive) = (choice(entry, "domain", &DOMAINS)?, choice(entry, "outputtopology", &TOPOLOGIES)?);
+        let domain = choice(entry, "domain", &DOMAINS)?;
+        let primitive = choice(entry, "outputtopology", &TOPOLOGIES)?;
         if primitive != TessPrimitive::Point && (primitive == TessPrimitive::Line) != (domain == TessDomain::Isoline) {
             return Err(messages::topology_for_other_domain(entry.at));
         }
-        (state.domain, state.tess_primitive) = (Some(domain), Some(primitive));
+        state.domain = Some(domain);
+        state.tess_primitive = Some(primitive);
         state.partitioning = Some(choice(entry, "partitioning", &PARTITIONINGS)?);
         [state.output_control_points] =
             self.counts(entry, "outputcontrolpoints")?.ok_or_else(|| missing("outputcontrolpoints(N)"))?;

@@ -56,7 +56,8 @@ pub(super) fn component_name(variable: &Variable, mut component: u32) -> String 
     } else {
         ""
     };
-    let (mut name, mut ty) = ([prefix, variable.name].concat(), variable.ty);
+    let mut name = [prefix, variable.name].concat();
+    let mut ty = variable.ty;
     loop {
         match ty {
             Type::Array(array) => {
@@ -134,7 +135,9 @@ impl<'a> Lowered<'a> {
 
     /// In the order in which free registers are handed out.
     fn claims(&self) -> Vec<Claim<'a>> {
-        let (mut buffers, mut implied, mut variables) = (Vec::new(), Vec::<Claim>::new(), Vec::new());
+        let mut buffers = Vec::new();
+        let mut implied = Vec::<Claim>::new();
+        let mut variables = Vec::new();
         let mut members = rustc_hash::FxHashMap::<(u32, RegisterClass), Vec<_>>::default();
         let mut buffer_ids = vec![None; self.uniforms.buffers.len()];
         for (origin, id) in self.origins.iter().zip((0..).map(ResourceId)) {
@@ -153,8 +156,8 @@ impl<'a> Lowered<'a> {
                         });
                         implied.len() - 1
                     });
-                    let (claim, distance) =
-                        (&mut implied[index], objects_before(variable.ty, RegisterClass::Sampler, component));
+                    let claim = &mut implied[index];
+                    let distance = objects_before(variable.ty, RegisterClass::Sampler, component);
                     claim.members.push((id, distance));
                     claim.length = claim.length.max(distance + 1);
                 }
@@ -164,7 +167,8 @@ impl<'a> Lowered<'a> {
         for (buffer, id) in
             self.uniforms.buffers.iter().zip(buffer_ids).filter(|(it, id)| id.is_some() || !it.reservations.is_empty())
         {
-            let (length, members) = (buffer.variable.map_or(1, range_length), id.into_iter().collect());
+            let length = buffer.variable.map_or(1, range_length);
+            let members = id.into_iter().collect();
             let list = if buffer.is_texture && buffer.variable.is_some() { &mut variables } else { &mut buffers };
             list.push(Claim {
                 name: buffer.name,
@@ -275,7 +279,9 @@ fn assign(claims: &[Claim], b: &mut Builder, settings: &Settings) -> Result<()> 
     let mut ordered = claims.iter().map(|claim| Ok((claim.reservation()?, claim))).collect::<Result<Vec<_>>>()?;
     ordered.order_by_key(|(reservation, _)| reservation.is_none());
     for (reservation, claim) in ordered {
-        let (class, is_used, space) = (claim.class, !claim.members.is_empty(), reservation.map_or(0, |it| it.space));
+        let class = claim.class;
+        let is_used = !claim.members.is_empty();
+        let space = reservation.map_or(0, |it| it.space);
         let lowest = if class == RegisterClass::Uav { first_uav } else { 0 };
         let clash = |range: &Range<u64>, with_unused: bool| {
             let others = taken.iter().filter(|other| (other.0, other.1) == (class, space) && (with_unused || other.3));
@@ -309,7 +315,8 @@ fn assign(claims: &[Claim], b: &mut Builder, settings: &Settings) -> Result<()> 
         }
         for &(id, distance) in &claim.members {
             let resource = &mut b.interface_mut().resources[id];
-            (resource.space, resource.register) = (space, range.start as u32 + distance);
+            resource.space = space;
+            resource.register = range.start as u32 + distance;
             resource.flags.set(ResourceFlags::RESERVED, reservation.is_some());
         }
         if is_used || !has_ranges {

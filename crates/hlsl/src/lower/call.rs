@@ -12,7 +12,9 @@ use crate::types::Type;
 impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     pub(super) fn call(&mut self, at: At, function: &'a Function<'a>, arguments: &'a [Argument<'a>]) -> Result<()> {
-        let (mut object, mut function, mut arguments) = (None, function, arguments);
+        let mut object = None;
+        let mut function = function;
+        let mut arguments = arguments;
         if function.is_method {
             let receiver = self.receiver(arguments[0].value)?;
             arguments = &arguments[1..];

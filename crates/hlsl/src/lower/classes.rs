@@ -96,7 +96,9 @@ impl<'a> Lowerer<'a, '_> {
                 _ => self.pass_target(argument)?,
             }
         }
-        let (end, targets_end, result) = (self.stack.len(), self.targets.len(), self.new_temporary(method.result));
+        let end = self.stack.len();
+        let targets_end = self.targets.len();
+        let result = self.new_temporary(method.result);
         let &(_, last) = tables.last().ok_or_else(|| messages::not_implemented(at, method.text))?;
         let has_choice = tables.len() > 1;
         if has_choice {

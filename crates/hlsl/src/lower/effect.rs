@@ -42,7 +42,8 @@ pub(crate) fn state_value<'a>(
     for (position, &register) in lanes.iter().enumerate() {
         let element = Element { io: Io::Output, register, mask: Mask::X, component, ..Element::default() };
         let element = lowerer.b.interface_mut().add_element(element);
-        let (element, lane) = (lowerer.located(element)?, lowerer.vector_at(position, 1, scalar));
+        let element = lowerer.located(element)?;
+        let lane = lowerer.vector_at(position, 1, scalar);
         lowerer.b.output(element, lane);
     }
     lowerer.b.end();

@@ -140,7 +140,8 @@ impl<'a> Lowerer<'a, '_> {
         ty: Numeric,
         gives_old: bool,
     ) -> Result<()> {
-        let (start, count) = (self.stack.len(), target.ty.components() as usize);
+        let start = self.stack.len();
+        let count = target.ty.components() as usize;
         self.expression(value)?;
         let (place, old) = (self.target(target)?, self.stack.len());
         self.read(&place)?;

@@ -33,7 +33,8 @@ impl<'a> Lowerer<'a, '_> {
             return self.push_evaluated(&attribute, op, position);
         };
         // An element that is chosen at run time: each that it may be is evaluated.
-        let (ty, nearest) = (numeric(attribute.ty), Place { index: Value::NONE, ..attribute });
+        let ty = numeric(attribute.ty);
+        let nearest = Place { index: Value::NONE, ..attribute };
         let last_offset = attribute.offsets(ty).into_iter().take(ty.count().into()).max().unwrap_or(0);
         let room = Packing::Registers.size(owner.ty).div_ceil(ROW) - (attribute.offset + u32::from(last_offset)) / ROW;
         let port = (first + attribute.offset / ROW) as usize;

@@ -90,7 +90,8 @@ impl<'a> Lowerer<'a, '_> {
         let (mut next, mut count) = (start, 0);
         for argument in arguments.iter().filter(|argument| argument.parameter.direction == Direction::In) {
             operands[count] = Operand { start: next, ty: numeric(argument.parameter.ty) };
-            (next, count) = (next + argument.parameter.ty.components() as usize, count + 1);
+            next += argument.parameter.ty.components() as usize;
+            count += 1;
         }
         let [first, second, _] = operands;
         self.b.flags.set(Flags::RELAXED, first.ty.scalar.is_minimum_precision());
@@ -253,7 +254,8 @@ impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     fn interlocked(&mut self, op: Atomic, arguments: &'a [Argument<'a>]) -> Result<()> {
         let (start, targets) = (self.stack.len(), self.targets.len());
-        let (place, ty) = (self.target(arguments[0].value)?, numeric(arguments[0].parameter.ty));
+        let place = self.target(arguments[0].value)?;
+        let ty = numeric(arguments[0].parameter.ty);
         let mut operands = [Value::NONE; 2];
         for (index, argument) in arguments[1..].iter().enumerate() {
             match argument.parameter.direction {
@@ -368,7 +370,8 @@ impl<'a> Lowerer<'a, '_> {
 fn masked_differences(b: &mut Builder, reference: Value, source: Value, sums: Value) -> Value {
     let ty = ir::Scalar::I32.times(3);
     let [low, high] = [0, 1].map(|lane| b.swizzle(source, Swizzle::splat(lane), 3));
-    let (right, left) = (b.constant(ty, [8, 16, 24, 0]), b.constant(ty, [24, 16, 8, 0]));
+    let right = b.constant(ty, [8, 16, 24, 0]);
+    let left = b.constant(ty, [24, 16, 8, 0]);
     let parts = [b.op(Op::UShr, [low, right]), b.op(Op::Shl, [high, left])];
     let later = b.op(Op::Or, parts);
     let windows = b.compose(&[source.lane(0), later.lane(0), later.lane(1), later.lane(2)]);
@@ -380,7 +383,8 @@ fn masked_differences(b: &mut Builder, reference: Value, source: Value, sums: Va
 fn add_wide(b: &mut Builder, left: Value, right: Value) -> Value {
     let sum = b.op(Op::IAdd, [left, right]);
     let wrapped = b.op(Op::ULt, [sum, left]);
-    let (borrow, zero) = (b.reinterpret(wrapped, ir::Scalar::I32), b.u32(0).lane(0));
+    let borrow = b.reinterpret(wrapped, ir::Scalar::I32);
+    let zero = b.u32(0).lane(0);
     let borrows = b.compose(&[zero, borrow.lane(0), zero, borrow.lane(2)][..b.ty(sum).lanes.into()]);
     b.op(Op::ISub, [sum, borrows])
 }

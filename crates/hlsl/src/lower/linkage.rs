@@ -75,7 +75,8 @@ impl<'a> Lowered<'a> {
             slots: slots.collect(),
         };
         let variables = self.classes.pointers.iter().map(|variable| self.pointer(variable)).collect();
-        let (name, kind) = ("$ThisPointer".into(), BufferKind::InterfacePointers);
+        let name = "$ThisPointer".into();
+        let kind = BufferKind::InterfacePointers;
         let size = linkage.slot_count().next_multiple_of(ROW);
         Some(Interfaces { linkage, pointers: ConstantBuffer { name, kind, size, variables, ..Default::default() } })
     }

@@ -187,7 +187,8 @@ impl<'a> Lowerer<'a, '_> {
             }
 
             let (attempt, start) = (self.attempt(), self.b.code().len());
-            let (on_continue, is_unrolling) = (Some(Next::Copy(self.b.begin_block())), mode == Unrolling::Forced);
+            let on_continue = Some(Next::Copy(self.b.begin_block()));
+            let is_unrolling = mode == Unrolling::Forced;
             self.exits = Exits { on_break: Some(region), on_continue, is_unrolling, ..outer };
             match self.statements(statement.body) {
                 // An index that would pass the end of its array bounds the loop.
@@ -289,7 +290,8 @@ impl<'a> Lowerer<'a, '_> {
                 for offset in
                     leaf.offsets(ty)[..ty.count().into()].iter().map(|&offset| leaf.offset + u32::from(offset))
                 {
-                    let (reg, mask) = (Reg(first.0 + offset / ROW), Mask::lane((offset % ROW / 4) as u8));
+                    let reg = Reg(first.0 + offset / ROW);
+                    let mask = Mask::lane((offset % ROW / 4) as u8);
                     match carried[start..].iter_mut().find(|known| known.reg == reg) {
                         Some(known) => known.mask |= mask,
                         None => carried.push(Carried { reg, mask, scalar: ty.scalar.lowered() }),

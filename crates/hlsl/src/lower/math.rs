@@ -22,7 +22,8 @@ pub(super) fn lanewise(
     [x, y, z]: [Value; 3],
 ) -> Value {
     use Lanewise::*;
-    let (is_constant, has_integers) = (b[x].is_constant(), b.interface.model.major >= 4);
+    let is_constant = b[x].is_constant();
+    let has_integers = b.interface.model.major >= 4;
     let mut unary = |op| b.op(op, [x]);
     match function {
         Ceil => unary(Op::Ceil),
@@ -49,7 +50,8 @@ pub(super) fn lanewise(
         }
         Acos => arc_cosine(b, x),
         Asin => {
-            let (right_angle, angle) = (b.float(b.ty(x), FRAC_PI_2), arc_cosine(b, x));
+            let right_angle = b.float(b.ty(x), FRAC_PI_2);
+            let angle = arc_cosine(b, x);
             b.op(Op::FSub, [right_angle, angle])
         }
         Atan => {
@@ -140,7 +142,9 @@ pub(super) fn lanewise(
         }
         Smoothstep => smoothstep(b, x, y, z),
         Step => {
-            let (reached, one, zero) = (b.op(Op::FGe, [y, x]), b.float(b.ty(x), 1.0), b.zero(b.ty(x)));
+            let reached = b.op(Op::FGe, [y, x]);
+            let one = b.float(b.ty(x), 1.0);
+            let zero = b.zero(b.ty(x));
             b.select(reached, one, zero)
         }
         Tan => {
@@ -162,7 +166,8 @@ pub(super) fn reciprocal(b: &mut Builder, value: Value) -> Value {
 
 /// `value`, negated where `model` is below zero.
 pub(super) fn with_sign_of(b: &mut Builder, value: Value, model: Value) -> Value {
-    let (is_positive, negated) = (b.op_float(Op::FGe, model, 0.0), b.op(Op::FNeg, [value]));
+    let is_positive = b.op_float(Op::FGe, model, 0.0);
+    let negated = b.op(Op::FNeg, [value]);
     b.select(is_positive, value, negated)
 }
 
@@ -207,7 +212,8 @@ fn arc_cosine(b: &mut Builder, x: Value) -> Value {
         let factor = polynomial(b, magnitude, &[-0.018_729_3, 0.074_261, -0.212_114_4, 1.570_728_8]);
         let rest = b.op(Op::FSub, [one, magnitude]);
         let root = b.op(Op::Sqrt, [rest]);
-        let (angle, is_negative) = (b.op(Op::FMul, [factor, root]), b.op_float(Op::FLt, x, 0.0));
+        let angle = b.op(Op::FMul, [factor, root]);
+        let is_negative = b.op_float(Op::FLt, x, 0.0);
         reflect_if(b, is_negative, angle, PI)
     })
 }
@@ -218,27 +224,32 @@ fn arc_tangent(b: &mut Builder, y: Value, x: Value) -> Value {
         return exact;
     }
     let sizes = [x, y].map(|side| b.op(Op::FAbs, [side]));
-    let (longer, shorter) = (b.op(Op::FMax, sizes), b.op(Op::FMin, sizes));
+    let longer = b.op(Op::FMax, sizes);
+    let shorter = b.op(Op::FMin, sizes);
     let scale = reciprocal(b, longer);
     let ratio = b.op(Op::FMul, [scale, shorter]);
     let square = b.op(Op::FMul, [ratio, ratio]);
     let factor = polynomial(b, square, &[0.020_835_1, -0.085_133, 0.180_141, -0.330_299_5, 0.999_866]);
-    let (angle, is_steep) = (b.op(Op::FMul, [ratio, factor]), b.op(Op::FLt, sizes));
+    let angle = b.op(Op::FMul, [ratio, factor]);
+    let is_steep = b.op(Op::FLt, sizes);
     let mut angle = reflect_if(b, is_steep, angle, FRAC_PI_2);
-    let (is_left, is_down) = (b.op_float(Op::FLt, x, 0.0), b.op_float(Op::FLt, y, 0.0));
+    let is_left = b.op_float(Op::FLt, x, 0.0);
+    let is_down = b.op_float(Op::FLt, y, 0.0);
     if b.splat_bits(is_left) != Some(0) {
         let half_turn = b.float(b.ty(x), -PI);
         let turn = only_if(b, is_left, half_turn);
         angle = b.op(Op::FAdd, [turn, angle]);
     }
-    let (flips, negated) = (b.op(Op::Xor, [is_down, is_left]), b.op(Op::FNeg, [angle]));
+    let flips = b.op(Op::Xor, [is_down, is_left]);
+    let negated = b.op(Op::FNeg, [angle]);
     b.select(flips, negated, angle)
 }
 
 fn hyperbolic(b: &mut Builder, function: Lanewise, x: Value) -> Value {
     let exponent = b.op_float(Op::FMul, x, LOG2_E);
     let powers = [exponent, b.op(Op::FNeg, [exponent])].map(|exponent| b.op(Op::Exp2, [exponent]));
-    let (sum, difference) = (b.op(Op::FAdd, powers), b.op(Op::FSub, powers));
+    let sum = b.op(Op::FAdd, powers);
+    let difference = b.op(Op::FSub, powers);
     match function {
         Lanewise::Cosh => b.op_float(Op::FMul, sum, 0.5),
         Lanewise::Sinh => b.op_float(Op::FMul, difference, 0.5),
@@ -250,7 +261,8 @@ fn hyperbolic(b: &mut Builder, function: Lanewise, x: Value) -> Value {
 }
 
 fn smoothstep(b: &mut Builder, low: Value, high: Value, x: Value) -> Value {
-    let (span, distance) = (b.op(Op::FSub, [high, low]), b.op(Op::FSub, [x, low]));
+    let span = b.op(Op::FSub, [high, low]);
+    let distance = b.op(Op::FSub, [x, low]);
     let scale = reciprocal(b, span);
     let fraction = b.op(Op::FMul, [scale, distance]);
     let t = b.op(Op::Saturate, [fraction]);
@@ -306,9 +318,11 @@ pub(super) fn split_exponent(b: &mut Builder, x: Value) -> [Value; 2] {
         let scale = b.op(Op::Exp2, [exponent]);
         return [b.op(Op::FDiv, [x, scale]), exponent];
     }
-    let (bits, is_nonzero) = (b.reinterpret(x, ir::Scalar::I32), b.op_float(Op::FNe, x, 0.0));
+    let bits = b.reinterpret(x, ir::Scalar::I32);
+    let is_nonzero = b.op_float(Op::FNe, x, 0.0);
     let half = u64::from(0.5f32.to_bits());
-    let (exponent, mantissa) = (b.op_int(Op::And, bits, EXPONENT_BITS), b.op_int(Op::And, bits, MANTISSA_BITS));
+    let exponent = b.op_int(Op::And, bits, EXPONENT_BITS);
+    let mantissa = b.op_int(Op::And, bits, MANTISSA_BITS);
     let [mantissa, exponent] =
         [b.op_int(Op::Or, mantissa, half), b.op_int(Op::ISub, exponent, half)].map(|it| only_if(b, is_nonzero, it));
     let exponent = b.op_int(Op::SShr, exponent, 23);

@@ -54,7 +54,8 @@ pub(super) fn normalize(b: &mut Builder, vector: Value) -> Value {
 }
 
 pub(super) fn cross(b: &mut Builder, left: Value, right: Value) -> Value {
-    let (next, previous) = (Swizzle::new([1, 2, 0, 0]), Swizzle::new([2, 0, 1, 0]));
+    let next = Swizzle::new([1, 2, 0, 0]);
+    let previous = Swizzle::new([2, 0, 1, 0]);
     let terms = [(next, previous), (previous, next)].map(|(first, second)| {
         let factors = [b.swizzle(left, first, 3), b.swizzle(right, second, 3)];
         b.op(Op::FMul, factors)
@@ -63,7 +64,8 @@ pub(super) fn cross(b: &mut Builder, left: Value, right: Value) -> Value {
 }
 
 pub(super) fn face_forward(b: &mut Builder, normal: Value, incident: Value, reference: Value) -> Value {
-    let (facing, away) = (b.op(Op::Dot, [reference, incident]), b.op(Op::FNeg, [normal]));
+    let facing = b.op(Op::Dot, [reference, incident]);
+    let away = b.op(Op::FNeg, [normal]);
     with_sign_of(b, away, facing)
 }
 
@@ -76,14 +78,16 @@ pub(super) fn reflect(b: &mut Builder, incident: Value, normal: Value) -> Value 
 
 pub(super) fn refract(b: &mut Builder, incident: Value, normal: Value, ratio: Value) -> Value {
     let (cosine, one) = (b.op(Op::Dot, [incident, normal]), b.f32(1.0));
-    let (cosine_squared, ratio_squared) = (b.op(Op::FMul, [cosine, cosine]), b.op(Op::FMul, [ratio, ratio]));
+    let cosine_squared = b.op(Op::FMul, [cosine, cosine]);
+    let ratio_squared = b.op(Op::FMul, [ratio, ratio]);
     let sine_squared = b.op(Op::FSub, [one, cosine_squared]);
     let bent = b.op(Op::FMul, [ratio_squared, sine_squared]);
     let rest = b.op(Op::FSub, [one, bent]);
     let root = b.op(Op::Sqrt, [rest]);
     let depth = multiply_add(b, Scalar::Float, ratio, cosine, root);
     let terms = [scaled(b, incident, ratio), scaled(b, normal, depth)];
-    let (ray, passes) = (b.op(Op::FSub, terms), b.op_float(Op::FGe, rest, 0.0));
+    let ray = b.op(Op::FSub, terms);
+    let passes = b.op_float(Op::FGe, rest, 0.0);
     only_if(b, passes, ray)
 }
 
@@ -164,7 +168,8 @@ impl Lowerer<'_, '_> {
     /// `matrix × vector` if `is_on_right`, else `vector × matrix`: by dot products or by a weighted sum, whichever
     /// takes the matrix's vectors as they are.
     fn combine(&mut self, vector: Value, matrix: Operand, is_on_right: bool) -> Value {
-        let (scalar, by_columns) = (matrix.ty.scalar, self.lies_in_columns(matrix));
+        let scalar = matrix.ty.scalar;
+        let by_columns = self.lies_in_columns(matrix);
         let (take, count) = if by_columns {
             (Self::column as fn(&mut Self, _, _) -> _, matrix.ty.columns)
         } else {
@@ -188,8 +193,8 @@ impl Lowerer<'_, '_> {
     /// Replaces a vector or matrix with the lane or row that `index` chooses at run time.
     pub(super) fn choose_part(&mut self, start: usize, whole: Numeric, part: Numeric, index: Value) {
         let (lanes, parts) = (part.count(), whole.count() / part.count());
-        let (spread, numbers) =
-            (self.b.splat(index, parts), self.b.constant(dxshade_ir::Scalar::I32.times(parts), [0, 1, 2, 3]));
+        let spread = self.b.splat(index, parts);
+        let numbers = self.b.constant(dxshade_ir::Scalar::I32.times(parts), [0, 1, 2, 3]);
         let matches = self.b.op(Op::IEq, [spread, numbers]);
         if self.settings.profile.has_direct3d9_code()
             && part.scalar.lowered() == dxshade_ir::Scalar::F32
@@ -199,10 +204,8 @@ impl Lowerer<'_, '_> {
         }
         let mut chosen = self.vector_at(start, lanes, part.scalar);
         for number in 1..parts {
-            let (is_this, this) = (
-                self.b.extract(matches, number),
-                self.vector_at(start + usize::from(number * lanes), lanes, part.scalar),
-            );
+            let is_this = self.b.extract(matches, number);
+            let this = self.vector_at(start + usize::from(number * lanes), lanes, part.scalar);
             chosen = self.b.select(is_this, this, chosen);
         }
         self.stack.truncate(start);

@@ -115,7 +115,8 @@ impl<'a> Lowerer<'a, '_> {
     /// Writes the value that starts at `start` on the stack, and leaves it there.
     pub(super) fn write(&mut self, place: &Place<'a>, mut start: usize) -> Result<()> {
         if let Some(held) = place.held {
-            let (ty, copy) = (super::expression::numeric(place.ty).of(held), self.stack.len());
+            let ty = super::expression::numeric(place.ty).of(held);
+            let copy = self.stack.len();
             self.stack.extend_from_within(start..start + usize::from(ty.count()));
             self.convert(place.ty, ty.into());
             self.write(&Place { ty: ty.into(), held: None, ..*place }, copy)?;
@@ -160,7 +161,8 @@ impl<'a> Lowerer<'a, '_> {
             }
             return Ok(());
         }
-        let (mut by_word, words_of_one) = ([Lane::UNDEFINED; WIDEST], (ty.scalar.bytes() / 4) as usize);
+        let mut by_word = [Lane::UNDEFINED; WIDEST];
+        let words_of_one = (ty.scalar.bytes() / 4) as usize;
         for run in addresses.runs(!matches!(place.root, Root::Words { .. })) {
             let words = self.load(place, run)?;
             let value = self.words_to_value(&words[..run.words.into()], ty.scalar);

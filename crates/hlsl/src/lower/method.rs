@@ -120,7 +120,8 @@ impl<'a> Lowerer<'a, '_> {
                 return self.read_by_rows(&element_place(handle, dimension, inputs.address, none, result));
             }
             Method::Load => {
-                let (lanes, offset) = (dimension.coordinates(), self.immediate_offset(inputs)?);
+                let lanes = dimension.coordinates();
+                let offset = self.immediate_offset(inputs)?;
                 let layer = if object.kind.has_mips() { self.b.extract(inputs.address, lanes) } else { inputs.sample };
                 let address = self.b.resize(inputs.address, lanes);
                 let texel = self.load_texel(handle, address, layer, offset)?;
@@ -148,7 +149,8 @@ impl<'a> Lowerer<'a, '_> {
                 return self.read(&element_place(handle, dimension, index, none, result));
             }
             Method::Append | Method::Emit | Method::RestartStrip => {
-                let (index, ty) = (self.counter(Op::IncrementCounter, handle)?, object.element);
+                let index = self.counter(Op::IncrementCounter, handle)?;
+                let ty = object.element;
                 return self.write(
                     &element_place(handle, dimension, index, none, ty),
                     self.stack.len() - ty.components() as usize,
@@ -261,7 +263,8 @@ impl<'a> Lowerer<'a, '_> {
         arguments: &[Argument<'a>],
     ) -> Result<()> {
         let dimension = object.kind.dimension();
-        let (extents, count) = (self.extents(handle, object.kind, mip), dimension.extents());
+        let extents = self.extents(handle, object.kind, mip);
+        let count = dimension.extents();
         let last = match dimension {
             Dimension::StructuredBuffer => self.b.u32(Packing::Tight.size(object.element)),
             _ if dimension.is_multisampled() && object.samples != 0 => self.b.u32(object.samples),

@@ -121,7 +121,9 @@ pub(crate) fn lower<'a>(
     start: &dyn Fn(&mut Builder),
     log: &mut Log,
 ) -> Result<Lowered<'a>> {
-    let (mut in_memory, mut work, messages) = (Vec::new(), 0, log.len());
+    let mut in_memory = Vec::new();
+    let mut work = 0;
+    let messages = log.len();
     loop {
         start(b);
         b.set_profile(settings.profile.stage, settings.profile.model);
@@ -154,7 +156,9 @@ pub(crate) fn evaluate<'a>(
     settings: &Settings,
     work: &mut usize,
 ) -> Result<Option<Vec<u64>>> {
-    let (mut b, mut log, mut in_memory) = (Builder::default(), Log::default(), Vec::new());
+    let mut b = Builder::default();
+    let mut log = Log::default();
+    let mut in_memory = Vec::new();
     b.reset(None);
     b.begin_function(Function::Main);
     let mut lowerer = Lowerer::new(&mut b, settings, &mut log, &mut in_memory, work);

@@ -105,7 +105,8 @@ impl<'a> Lowerer<'a, '_> {
         let mut component = place.component;
         if let Some(object) = place.ty.object().filter(|_| slot.is_some() && !self.settings.profile.at_least(5, 1)) {
             let fault = if object.kind.is_writable() { messages::not_addressable } else { messages::object_index };
-            (component, slot) = (self.b.as_u32(slot).ok_or_else(|| fault(self.at()))?, Value::NONE);
+            component = self.b.as_u32(slot).ok_or_else(|| fault(self.at()))?;
+            slot = Value::NONE;
         }
         let referents = &mut self.objects.referents;
         let number = *self.objects.numbers.entry((variable.number, component, slot)).or_insert_with(|| {
@@ -122,7 +123,8 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn write_object(&mut self, place: &Place<'a>, position: usize) -> Result<()> {
         let Root::Registers { first, .. } = place.root else { return Err(messages::read_only(self.at())) };
-        let (register, lane) = (dxshade_ir::Reg(first.0 + place.offset / ROW), self.stack[position]);
+        let register = dxshade_ir::Reg(first.0 + place.offset / ROW);
+        let lane = self.stack[position];
         // No loop carries an object from one iteration to the next.
         let outlives_iteration = self.exits.first_in_loop.is_some_and(|first| register < first);
         let held = self.b.lanes_of(register)[0];
@@ -286,7 +288,8 @@ pub(super) fn describe(object: &Object, class: RegisterClass, modifiers: Modifie
     };
     flags.set(ResourceFlags::GLOBALLY_COHERENT, modifiers.contains(Modifiers::GLOBALLYCOHERENT));
     let resource = Resource { flags, samples: object.samples, ..Resource::new(class, Register::default()) };
-    let (size, dimension) = (Packing::Tight.size(object.element), kind.dimension());
+    let size = Packing::Tight.size(object.element);
+    let dimension = kind.dimension();
     if class == RegisterClass::Sampler {
         return resource;
     } else if !kind.is_typed() {

@@ -98,7 +98,9 @@ impl Lowerer<'_, '_> {
                 .iter()
                 .position(|other| port.is_element() && other.is_element() && other.is_same_as(port));
             let Some(twin) = twin else { return Ok(number) };
-            let (other, name, index) = (&self.ports[twin], port.semantic.name, port.semantic.index);
+            let other = &self.ports[twin];
+            let name = port.semantic.name;
+            let index = port.semantic.index;
             if port.io == Io::Output || port.io == Io::Patch && self.stage() == Stage::Hull {
                 let is_plain = port.system_value() == SystemValue::None;
                 return Err(if is_plain { messages::repeated_output } else { messages::repeated_system_value }(
@@ -187,7 +189,9 @@ impl Lowerer<'_, '_> {
 
 /// Finds a port, with the rest of its array or matrix, the first register and lane.
 fn place(registers: &mut Vec<Register>, port: &Port, is_attribute: bool) -> (u32, u8) {
-    let (kind, count, value) = (port.kind(), port.span.unwrap_or(1) as usize, port.system_value());
+    let kind = port.kind();
+    let count = port.span.unwrap_or(1) as usize;
+    let value = port.system_value();
     let is_factor = port.io == Io::Patch && value != SystemValue::None;
     let starts_register = is_attribute || port.starts_register || is_factor && port.span.is_some();
     let is_from_rasterizer = matches!(value, SystemValue::SampleIndex | SystemValue::IsFrontFace);

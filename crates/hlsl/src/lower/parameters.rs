@@ -97,10 +97,8 @@ impl<'a> Lowerer<'a, '_> {
         {
             phase.clip_ports = Some(self.ports.len() as u32);
             for (planes, index) in planes.arguments.chunks(4).zip(0..) {
-                let (ty, semantic) = (
-                    Numeric::lanes(Scalar::Float, planes.len() as u8),
-                    Semantic { name: "SV_ClipDistance", index, ..Semantic::default() },
-                );
+                let ty = Numeric::lanes(Scalar::Float, planes.len() as u8);
+                let semantic = Semantic { name: "SV_ClipDistance", index, ..Semantic::default() };
                 self.add_ports(ty.into(), Side::of(result, Io::Output), Some(semantic))?;
             }
         }
@@ -108,7 +106,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn source(&mut self, parameter: &'a Variable<'a>, main: Option<&Phase<'a>>) -> Result<Source> {
-        let (stage, at, name) = (self.stage(), parameter.at, parameter.name);
+        let stage = self.stage();
+        let at = parameter.at;
+        let name = parameter.name;
         let primitive =
             PRIMITIVES.iter().find(|(modifier, _)| parameter.modifiers.contains(*modifier)).map(|row| row.1);
         if primitive.is_some() && stage != Stage::Geometry {
@@ -120,7 +120,8 @@ impl<'a> Lowerer<'a, '_> {
             return Err(messages::uniform_of_patch(at, name));
         }
         if parameter.ty.is_all_streams() {
-            let (first, mut streams) = (self.streams.len().min(u8::MAX.into()) as u8, Vec::new());
+            let first = self.streams.len().min(u8::MAX.into()) as u8;
+            let mut streams = Vec::new();
             parameter.ty.flatten(&mut streams);
             streams.iter().filter_map(|ty| ty.object()).try_for_each(|stream| self.add_stream(parameter, stream))?;
             let is_of_points = |stream: &Stream| stream.topology == Topology::PointList;
@@ -203,7 +204,8 @@ impl<'a> Lowerer<'a, '_> {
         let (Stage::Geometry, Family::Stream(topology)) = (self.stage(), object.kind.family()) else {
             return Err(messages::misplaced_stream(parameter.at, parameter.name));
         };
-        let (stream, mut first_port) = (self.streams.len().min(u8::MAX.into()) as u8, 0);
+        let stream = self.streams.len().min(u8::MAX.into()) as u8;
+        let mut first_port = 0;
         if stream < self.most_streams() {
             first_port = self.add_ports(
                 object.element,

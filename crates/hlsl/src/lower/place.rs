@@ -97,7 +97,8 @@ impl<'a> Place<'a> {
 
     /// The place of type `ty` whose component `n` is component `source(n)` of this one.
     fn pick(&self, ty: Type<'a>, source: impl Fn(u8) -> u8) -> Self {
-        let (offsets, mut picked) = (self.offsets(numeric(self.ty)), [0; 16]);
+        let offsets = self.offsets(numeric(self.ty));
+        let mut picked = [0; 16];
         (0..numeric(ty).count())
             .for_each(|component| picked[usize::from(component)] = offsets[usize::from(source(component))]);
         Self { ty, picked: Some(picked), ..*self }
@@ -310,7 +311,8 @@ fn narrowed<'a>(place: &Place<'a>, to: Type<'a>, converts: bool) -> Option<Place
 /// The uniform array that an expression is an unchanged copy of. Engines gather their uniforms in a `static const`
 /// structure, and to index that should not copy all of it to memory.
 fn copied_uniform<'a>(array: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
-    let (mut whole, mut component) = (Some(array).filter(|it| matches!(it.ty, Type::Array(_)))?, 0);
+    let mut whole = Some(array).filter(|it| matches!(it.ty, Type::Array(_)))?;
+    let mut component = 0;
     while let ExprKind::Field(base, field) = whole.kind {
         (whole, component) = (base, component + field.component);
     }

@@ -227,8 +227,9 @@ impl<'a> Lowerer<'a, '_> {
         };
         Ok(match self.b.ty(value).scalar {
             _ if port.is_signed_face => {
-                let (is_front, front, back) =
-                    (self.b.reinterpret(value, ir::Scalar::Bool), self.b.f32(1.0), self.b.f32(-1.0));
+                let is_front = self.b.reinterpret(value, ir::Scalar::Bool);
+                let front = self.b.f32(1.0);
+                let back = self.b.f32(-1.0);
                 let face = self.b.select(is_front, front, back);
                 self.cast(face, Scalar::Float, port.scalar)
             }
@@ -241,7 +242,9 @@ impl<'a> Lowerer<'a, '_> {
     /// Takes a value off the stack and writes it to the ports from `first` on. Lanes that were never set are left out.
     pub(super) fn write_ports(&mut self, first: u32, ty: Type<'a>, name: &str, at: At) -> Result<()> {
         let start = self.stack.len() - ty.components() as usize;
-        let (mut number, mut position, mut is_complete) = (first as usize, start, true);
+        let mut number = first as usize;
+        let mut position = start;
+        let mut is_complete = true;
         let mut unset = None;
         ty.for_each_leaf(&mut |leaf| {
             let leaf = numeric(leaf);
@@ -291,7 +294,8 @@ impl<'a> Lowerer<'a, '_> {
         }
         let element = &mut self.b.interface_mut().elements[port.element];
         element.used |= Mask::new(written << element.mask.lowest());
-        let (scalar, is_factor) = (element.ty().scalar, element.is_tess_factor());
+        let scalar = element.ty().scalar;
+        let is_factor = element.is_tess_factor();
         let value = self.b.gather(lanes, port.scalar.lowered());
         let mut value = self.b.reinterpret(value, scalar);
         if let Some(most) = self.b.interface.state.max_tess_factor.filter(|_| is_factor) {

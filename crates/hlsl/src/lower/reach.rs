@@ -33,7 +33,8 @@ fn walk<'a>(roots: &'a [&'a Function<'a>], mut visit: impl FnMut(Option<Usage<'a
 
 /// The globals that need a home before `entry` runs, in the order of the source.
 pub(super) fn globals<'a>(program: &Program<'a>, entry: &'a Function<'a>) -> Result<Vec<&'a Variable<'a>>> {
-    let (mut used, mut has_unknown_callee) = (FxHashSet::default(), false);
+    let mut used = FxHashSet::default();
+    let mut has_unknown_callee = false;
     let mut note = |usage: Usage<'a>, used: &mut FxHashSet<u32>| {
         used.extend(usage.statics.iter().map(|variable| variable.number));
         let recursive = walk(usage.calls, |usage| match usage {

@@ -74,7 +74,8 @@ pub(super) fn structured_element(
     alias: Option<&str>,
     settings: &Settings,
 ) -> ConstantBuffer {
-    let (size, ty) = (Packing::Tight.size(element), Describer::new(Packing::Tight, settings).describe(element, alias));
+    let size = Packing::Tight.size(element);
+    let ty = Describer::new(Packing::Tight, settings).describe(element, alias);
     let variables = vec![described::Variable { name: "$Element".into(), ty, size, used: true, ..Default::default() }];
     ConstantBuffer { name: name.into(), kind: BufferKind::ResourceElement, size, variables, ..Default::default() }
 }
@@ -145,7 +146,8 @@ fn place_default(ty: Type, bits: &[u64], words: &mut [u32]) {
             let (row_step, column_step) = Packing::Rows.steps(numeric);
             for (component, &value) in (0..numeric.count()).zip(bits) {
                 // FXC fills a default's matrices by columns, unlike all others.
-                let (row, column) = (u32::from(component % numeric.rows), u32::from(component / numeric.rows));
+                let row = u32::from(component % numeric.rows);
+                let column = u32::from(component / numeric.rows);
                 let word = (row * row_step + column * column_step) as usize / 4;
                 words[word] = if numeric.scalar == Scalar::Bool { (value as u32).wrapping_neg() } else { value as u32 };
                 if numeric.scalar == Scalar::Double {

@@ -102,8 +102,8 @@ impl<'a> Lowerer<'a, '_> {
         match (from.lowered(), to.lowered()) {
             (from, to) if from == to => value,
             (Bool, _) => {
-                let (one, zero) =
-                    (if to.is_float() { self.b.float(ty, 1.0) } else { self.b.int(ty, 1) }, self.b.zero(ty));
+                let one = if to.is_float() { self.b.float(ty, 1.0) } else { self.b.int(ty, 1) };
+                let zero = self.b.zero(ty);
                 self.b.select(value, one, zero)
             }
             (I32, Bool) => self.b.op_int(Op::INe, value, 0),

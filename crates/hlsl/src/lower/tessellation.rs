@@ -94,7 +94,7 @@ fn inside_factors(
 }
 
 fn smooth(b: &mut Builder, factors: Value, substitute: Value) -> Value {
-    let (is_small, substitute) =
-        (b.op_float(Op::FLt, factors, SMOOTH_FROM), b.op_float(Op::FMin, substitute, SMOOTH_FROM));
+    let is_small = b.op_float(Op::FLt, factors, SMOOTH_FROM);
+    let substitute = b.op_float(Op::FMin, substitute, SMOOTH_FROM);
     b.select(is_small, substitute, factors)
 }

@@ -149,7 +149,8 @@ impl<'a> Uniforms<'a> {
             let UniformBuffer { members, is_row_closed, .. } = &mut self.buffers[buffer];
             self.positions.insert(variable.number, (buffer, members.len()));
             let (offset, size) = (chosen.unwrap_or(0), Packing::Rows.size(ty));
-            let (is_placed, starts_row) = (chosen.is_some(), std::mem::take(is_row_closed));
+            let is_placed = chosen.is_some();
+            let starts_row = std::mem::take(is_row_closed);
             members.push(Member { variable, offset, size, is_placed, starts_row, is_indexed: false });
         } else if matches!(variable.ty, Type::Array(_) | Type::Struct(_)) && !contents.contains(Contents::INTERFACES) {
             self.buffers[buffer].is_row_closed = true;
@@ -164,7 +165,8 @@ impl UniformBuffer<'_> {
         let mut end = placed.map(|member| member.offset + member.size).max().unwrap_or(0);
         let mut previous = None;
         for member in self.members.iter_mut().filter(|member| !member.is_placed) {
-            let (free, ty) = (if member.starts_row { end.next_multiple_of(ROW) } else { end }, member.variable.ty);
+            let free = if member.starts_row { end.next_multiple_of(ROW) } else { end };
+            let ty = member.variable.ty;
             member.offset = Packing::Rows.place_after(previous.replace(ty), free, ty);
             // A buffer this large is refused if it is used.
             end = (member.offset + member.size).min(1 << 30);
@@ -187,7 +189,9 @@ impl<'a> Lowerer<'a, '_> {
             let buffer = &this.uniforms.buffers[number];
             let count = buffer.variable.map_or(Ok(1), |variable| this.range_length(variable))?;
             let resource = Resource { count, size: buffer.size(), ..Resource::new(class, Register::default()) };
-            let (dimension, return_type, flags) = (Dimension::Buffer, ReturnType::Mixed, ResourceFlags::TEXTURE_BUFFER);
+            let dimension = Dimension::Buffer;
+            let return_type = ReturnType::Mixed;
+            let flags = ResourceFlags::TEXTURE_BUFFER;
             Ok(if buffer.is_texture { Resource { dimension, return_type, flags, ..resource } } else { resource })
         })
     }
@@ -206,7 +210,8 @@ impl<'a> Lowerer<'a, '_> {
         member.is_indexed |= index.is_some() || class == RegisterClass::Srv;
         let offset = member.offset;
         let id = self.buffer_resource(number)?;
-        let (handle, row) = (self.handle_in_range(id, slot), self.add_constant(index, offset / ROW + row));
+        let handle = self.handle_in_range(id, slot);
+        let row = self.add_constant(index, offset / ROW + row);
         let whole = match class {
             RegisterClass::Srv => self.b.load_texel(handle, row, Value::NONE, Value::NONE),
             _ => self.b.load_constant(handle, row),

@@ -207,7 +207,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn constant_words(&self, first: Reg, ty: Type) -> Option<Vec<u32>> {
-        let (mut words, width, mut any) = (Vec::new(), usize::from(row_type(ty).lanes), false);
+        let mut words = Vec::new();
+        let width = usize::from(row_type(ty).lanes);
+        let mut any = false;
         for row in 0..rows(ty) {
             let mut entry = [0; 5];
             for (position, lane) in self.b.lanes_of(Reg(first.0 + row)).into_iter().enumerate() {
@@ -215,7 +217,9 @@ impl<'a> Lowerer<'a, '_> {
                     let is_bool = self.b.ty(lane.value()).scalar == ir::Scalar::Bool;
                     let bits =
                         self.b.lane_bits(lane).map(|bits| if is_bool { bits * u64::from(u32::MAX) } else { bits })?;
-                    (entry[position], entry[position + 1], any) = (bits as u32, (bits >> 32) as u32, true);
+                    entry[position] = bits as u32;
+                    entry[position + 1] = (bits >> 32) as u32;
+                    any = true;
                 }
             }
             words.extend(&entry[..width]);

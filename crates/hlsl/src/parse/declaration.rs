@@ -143,7 +143,8 @@ impl<'a> Parser<'a, '_> {
             let word = this.identifier()?;
             Ok((word, this.after(Sign::OpenBracket, |this| this.optional_expression(Sign::CloseBracket))?.flatten()))
         };
-        let (mut profile, (mut slot, mut offset)) = (None, subscripted(self)?);
+        let mut profile = None;
+        let (mut slot, mut offset) = subscripted(self)?;
         if !is_space(self) && self.accept(Sign::Comma) {
             let second = subscripted(self)?;
             // With a subscript, the first word is no profile to FXC, but a register of a kind that nothing has.

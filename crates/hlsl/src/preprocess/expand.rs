@@ -62,7 +62,8 @@ impl<'a> Preprocessor<'a, '_> {
     /// Puts the macro's expansion in front of the input. False if this is no proper use of it.
     #[inline(never)]
     fn expand(&mut self, name: Token, definition: Macro<'a>) -> bool {
-        let (start, first_end) = (self.scratch.len(), self.argument_ends.len());
+        let start = self.scratch.len();
+        let first_end = self.argument_ends.len();
         let body = match definition.body {
             Body::Tokens(body) if definition.parameters == 0 => {
                 self.scratch.extend(body.iter().map(|&token| placed_at(token, name)));
@@ -192,7 +193,8 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Carries out each `##` from `start` on, those that came in arguments too. Returns where the result starts.
     fn paste(&mut self, name: Token, start: usize) -> usize {
-        let (end, is_paste) = (self.scratch.len(), |token: &Token| token.kind == Sign::Paste.into());
+        let end = self.scratch.len();
+        let is_paste = |token: &Token| token.kind == Sign::Paste.into();
         if !self.scratch[start..].iter().any(is_paste) {
             return start;
         }

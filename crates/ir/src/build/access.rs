@@ -53,7 +53,8 @@ impl Builder {
     /// [`output`](Self::output) of a value that may have other lanes or another type than the element. Its bits are
     /// kept, unless the width differs too.
     pub fn output_fitted(&mut self, element: ElementId, value: Value) {
-        let (from, to) = (self.ty(value).scalar, self.interface.elements[element].ty());
+        let from = self.ty(value).scalar;
+        let to = self.interface.elements[element].ty();
         let mut value = self.resize(value, to.lanes);
         if from.bits() != to.scalar.bits() {
             let is_like = |scalar: &&Scalar| (scalar.is_float(), scalar.bits()) == (from.is_float(), to.scalar.bits());
@@ -70,7 +71,8 @@ impl Builder {
 
     /// The four registers of the class instance in a slot, or the number of its function table.
     pub fn class_instance(&mut self, first_slot: u32, element: Value, wants_table: bool) -> Value {
-        let (first, ty) = (self.u32(first_slot), Scalar::I32.times(if wants_table { 1 } else { 4 }));
+        let first = self.u32(first_slot);
+        let ty = Scalar::I32.times(if wants_table { 1 } else { 4 });
         if self.portable.is_none() {
             return self.append(Inst::new(Op::ClassInstance, ty, [first, element]).with_aux(wants_table.into()));
         }
@@ -81,7 +83,8 @@ impl Builder {
     /// The row that holds it, of the two that the runtime gives for each slot.
     pub fn class_instance_row(&mut self, first_slot: u32, element: Value, wants_table: bool) -> Value {
         let buffer = self.added_buffer(crate::Role::ClassInstances, Default::default());
-        let (buffer, rows) = (self.handle(buffer, Value::NONE, false), self.op_int(Op::IMul, element, 2));
+        let buffer = self.handle(buffer, Value::NONE, false);
+        let rows = self.op_int(Op::IMul, element, 2);
         let row = self.op_int(Op::IAdd, rows, (2 * first_slot + u32::from(wants_table)).into());
         self.load_constant(buffer, row)
     }
@@ -107,8 +110,8 @@ impl Builder {
             Some(index) if index >= variable.length => self.zero(variable.element),
             Some(index) if variable.storage == Storage::Table => self.constant(variable.element, variable.entry(index)),
             _ => {
-                let (element, since) =
-                    (variable.element, if variable.storage == Storage::Table { Value::NONE } else { self.fence });
+                let element = variable.element;
+                let since = if variable.storage == Storage::Table { Value::NONE } else { self.fence };
                 let index = self.clamped_index(id, index);
                 self.intern_inline(Inst::new(Op::Load, element, [index]).with_id(id.0), since)
             }

@@ -40,7 +40,8 @@ impl Builder {
 
     /// An operation whose second operand is a constant: `bits` in every lane of the first's type.
     pub fn op_int(&mut self, op: Op, value: Value, bits: u64) -> Value {
-        let (first, bits) = (&self[value], bits & self.ty(value).scalar.ones());
+        let first = &self[value];
+        let bits = bits & self.ty(value).scalar.ones();
         // Addresses are worked out with these, mostly from constants and zeros. Neither needs the operand made.
         if bits == 0 && op == Op::IAdd {
             return value;
@@ -92,7 +93,8 @@ impl Builder {
     /// Gives an instruction its type, and the flags that apply to it.
     #[inline(always)]
     pub(crate) fn typed(&self, mut inst: Inst) -> Inst {
-        let (first, yields) = (self.ty(inst.operand(0)), inst.op.info().yields);
+        let first = self.ty(inst.operand(0));
+        let yields = inst.op.info().yields;
         inst.ty = match yields {
             Yields::First => first,
             Yields::Second => self.ty(inst.operand(1)),

@@ -60,6 +60,8 @@ impl Builder {
         if checkpoint.depth > 0 {
             self.frames.top().is_left = checkpoint.was_left;
         }
-        (self.scope, self.fence, self.reachable) = (checkpoint.scope, checkpoint.fence, checkpoint.reachable);
+        self.scope = checkpoint.scope;
+        self.fence = checkpoint.fence;
+        self.reachable = checkpoint.reachable;
     }
 }

@@ -36,8 +36,8 @@ impl Builder {
     /// Takes the code out, and starts it again in the buffers that compacting left over.
     pub(crate) fn take_code(&mut self) -> Module {
         let Scratch { code, pool } = std::mem::take(&mut self.compacting);
-        let (code, pool) =
-            (std::mem::replace(&mut self.module.code, code), std::mem::replace(&mut self.module.pool, pool));
+        let code = std::mem::replace(&mut self.module.code, code);
+        let pool = std::mem::replace(&mut self.module.pool, pool);
         self.clear_code();
         Module { code, pool, ..Module::default() }
     }

@@ -102,7 +102,8 @@ impl Builder {
 
     #[inline(always)]
     fn find_or_push(&mut self, inst: Inst, since: Value, hash: u64, same: impl Fn(&Self, &Inst) -> bool) -> Value {
-        let (slots, home) = (self.table.slots.as_slice(), self.table.home(hash));
+        let slots = self.table.slots.as_slice();
+        let home = self.table.home(hash);
         let (mut probe, wrap) = (0, slots.len() - 1);
         loop {
             let candidate = slots[(home + probe) & wrap];

@@ -93,7 +93,8 @@ impl Builder {
     /// Ends the case before, which does not fall through. No label may occur twice in a switch.
     pub fn begin_case(&mut self, labels: &[u64], is_default: bool) {
         let marker = self.frames.top().marker;
-        let (scalar, start) = (self.ty(self[marker].operand(0)).scalar, self.pool.len());
+        let scalar = self.ty(self[marker].operand(0)).scalar;
+        let start = self.pool.len();
         for &label in labels {
             let label = self.scalar(scalar, label);
             self.module.pool.push(label);
@@ -107,7 +108,9 @@ impl Builder {
     /// Closes the innermost region.
     pub fn end(&mut self) {
         let frame = self.frames.top();
-        let (marker, part, has_default) = (frame.marker, frame.part, frame.has_default);
+        let marker = frame.marker;
+        let part = frame.part;
+        let has_default = frame.has_default;
         match self[marker].op {
             Op::Function => self.ret(),
             Op::If if part == marker => self.begin_else(),
@@ -120,7 +123,8 @@ impl Builder {
             return;
         }
         self.seal_part();
-        let (entry, mut breaks) = (self.frames.top().entry, std::mem::take(&mut self.frames.top().breaks));
+        let entry = self.frames.top().entry;
+        let mut breaks = std::mem::take(&mut self.frames.top().breaks);
         self.registers.undo(entry);
         let slots = [marker.0, 0, self.frames.top().last_exit.0, 0];
         let end = self.push_marker(Inst { slots, ..Inst::new(Op::End, Type::VOID, [marker]) });
@@ -172,8 +176,12 @@ impl Builder {
         self.fence = self.scope;
         let entry = self.registers.mark();
         let frame = self.frames.top();
-        (frame.marker, frame.entered, frame.entry) = (self.scope, self.reachable, entry);
-        (frame.part, frame.is_left, frame.last_exit) = (self.scope, false, Value::NONE);
+        frame.marker = self.scope;
+        frame.entered = self.reachable;
+        frame.entry = entry;
+        frame.part = self.scope;
+        frame.is_left = false;
+        frame.last_exit = Value::NONE;
         (frame.iteration, frame.has_default) = (None, false);
         frame.breaks.clear();
         frame.continues.clear();
@@ -200,7 +208,8 @@ impl Builder {
     /// Ends the current part with an exit that names `region`.
     #[inline(always)]
     pub(super) fn push_exit(&mut self, mut exit: Inst, region: Region) -> Value {
-        let (frame, value) = (&mut self.frames.all[region.0 as usize], self.module.code.next_index());
+        let frame = &mut self.frames.all[region.0 as usize];
+        let value = self.module.code.next_index();
         [exit.slots[0], exit.slots[1]] = [frame.marker.0, std::mem::replace(&mut frame.last_exit, value).0];
         self.frames.top().is_left = true;
         self.push(exit)

@@ -45,7 +45,8 @@ impl Builder {
 
 /// The same bits, cut into lanes of another width.
 fn regroup(bits: [u64; 4], from: Type, to: Type) -> [u64; 4] {
-    let (from_width, to_width) = (from.scalar.bits() as usize, to.scalar.bits() as usize);
+    let from_width = from.scalar.bits() as usize;
+    let to_width = to.scalar.bits() as usize;
     if from_width == to_width {
         return bits;
     }

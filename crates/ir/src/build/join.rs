@@ -81,9 +81,11 @@ impl Builder {
             let (mut rest, scalars) = self.differing_lanes(row, last_visible);
             let mut joined = row[0];
             while !rest.is_empty() {
-                let (mask, scalar) = (self.related_lanes(row, rest, scalars), scalars[usize::from(rest.lowest())]);
+                let mask = self.related_lanes(row, rest, scalars);
+                let scalar = scalars[usize::from(rest.lowest())];
                 let phi = self.push(Inst::new(Op::Phi, scalar.times(mask.count()), [landing]));
-                (joined, rest) = (Lane::blend(mask, phi.spread(mask), joined), rest & !mask);
+                joined = Lane::blend(mask, phi.spread(mask), joined);
+                rest &= !mask;
                 phis.push((index * edge_count, mask, scalar));
             }
             *self.registers.lanes_mut(reg) = joined;
@@ -105,7 +107,9 @@ impl Builder {
     /// The lanes of a register that need a phi, and the type of each. The first edge is left with what the others are.
     #[inline(always)]
     fn differing_lanes(&self, row: &mut [[Lane; 4]], last_visible: Value) -> (Mask, [Scalar; 4]) {
-        let (mut differing, mut scalars, untraced) = (Mask::NONE, [Scalar::Void; 4], row[0]);
+        let mut differing = Mask::NONE;
+        let mut scalars = [Scalar::Void; 4];
+        let untraced = row[0];
         let mut is_suspect = untraced.map(|lane| lane.value() > last_visible);
         for lanes in &row[1..] {
             is_suspect = std::array::from_fn(|lane| is_suspect[lane] | (lanes[lane] != untraced[lane]));
@@ -113,14 +117,16 @@ impl Builder {
         for lane in (0..4).filter(|&lane| is_suspect[lane]) {
             let first = self.origin(untraced[lane]);
             let origin = &self[first.value()];
-            let (mut differs, mut meeting) =
-                (first.value() > last_visible && !origin.is_constant(), Meeting::default().with(origin));
+            let mut differs = first.value() > last_visible && !origin.is_constant();
+            let mut meeting = Meeting::default().with(origin);
             for lanes in &row[1..] {
                 let other = self.origin(lanes[lane]);
-                (differs, meeting) = (differs | (other != first), meeting.with(&self[other.value()]));
+                differs |= other != first;
+                meeting = meeting.with(&self[other.value()]);
             }
             if differs {
-                (differing, scalars[lane]) = (differing | Mask::lane(lane as u8), meeting.scalar());
+                differing |= Mask::lane(lane as u8);
+                scalars[lane] = meeting.scalar();
             } else {
                 row[0][lane] = first;
             }
@@ -132,7 +138,8 @@ impl Builder {
     /// Unrelated scalars that only share a register stay apart, so that one does not keep the other alive.
     #[inline(always)]
     fn related_lanes(&self, row: &[[Lane; 4]], rest: Mask, scalars: [Scalar; 4]) -> Mask {
-        let (first, mut related) = (usize::from(rest.lowest()), Mask::lane(rest.lowest()));
+        let first = usize::from(rest.lowest());
+        let mut related = Mask::lane(rest.lowest());
         if rest == related {
             return related;
         }

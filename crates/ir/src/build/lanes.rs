@@ -164,7 +164,8 @@ impl Builder {
             }
         };
         let traced = [trace(x), trace(y), trace(z), trace(w)];
-        let (picked, sources) = (traced.map(|(lane, _)| lane), traced.map(|(_, source)| source));
+        let picked = traced.map(|(lane, _)| lane);
+        let sources = traced.map(|(_, source)| source);
         if sources.iter().any(|source| source.ty.scalar != ty.scalar) {
             return self.gather_converted(picked, ty);
         }
@@ -188,7 +189,8 @@ impl Builder {
         if sources.iter().all(|source| is_raw_bits(source, ty.scalar)) {
             return self.constant(ty, sources.map(Inst::bits));
         }
-        let (from, has_one_source) = (sources[0].ty.scalar, Lane::swizzle_of_one_value(picked).is_some());
+        let from = sources[0].ty.scalar;
+        let has_one_source = Lane::swizzle_of_one_value(picked).is_some();
         let has_one_type = sources.iter().all(|source| source.ty.scalar == from);
         // One bitcast of a whole source serves all its readers. Of several sources, one bitcast of the whole is less.
         if has_one_type && (!has_one_source || ty.scalar == Scalar::Bool || from == Scalar::Bool) {

@@ -57,7 +57,8 @@ impl Liveness {
         self.copies.clear();
         let flags = &mut alive[..code.len()];
         for (index, inst) in (1..code.len()).rev().map(|index| (index, &code[index])) {
-            let (class, value) = (CLASSES[inst.op as usize], Value(index as u32));
+            let class = CLASSES[inst.op as usize];
+            let value = Value(index as u32);
             if class >= Class::Write {
                 flags[index] = true;
             } else if !flags[index] {

@@ -58,9 +58,12 @@ impl Builder {
     }
 
     pub(super) fn close_loop(&mut self) {
-        let (marker, carried) = (self.frames.top().marker, std::mem::take(&mut self.frames.top().carried));
-        let (mut repeat, frame) = (Inst::new(Op::Repeat, Type::VOID, [marker]), self.frames.top());
-        let (is_in_body, is_continued) = (frame.iteration.is_some(), frame.continues.any());
+        let marker = self.frames.top().marker;
+        let carried = std::mem::take(&mut self.frames.top().carried);
+        let mut repeat = Inst::new(Op::Repeat, Type::VOID, [marker]);
+        let frame = self.frames.top();
+        let is_in_body = frame.iteration.is_some();
+        let is_continued = frame.continues.any();
         let last_values = if is_in_body && !is_continued && self.reachable {
             self.continue_only_here(&carried, &mut repeat)
         } else {

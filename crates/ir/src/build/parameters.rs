@@ -84,7 +84,8 @@ impl Builder {
             Parameter::PushConstant { offset } => self.late_value(LateValue::PushConstant { offset }),
             Parameter::Uniform { set, binding, offset } => {
                 let buffer = self.added_buffer(Role::Parameters, Register { space: set, register: binding });
-                let (handle, row) = (self.handle(buffer, Value::NONE, false), self.u32(offset / 16));
+                let handle = self.handle(buffer, Value::NONE, false);
+                let row = self.u32(offset / 16);
                 let row = self.load_constant(handle, row);
                 self.extract(row, (offset / 4 % 4) as u8)
             }

@@ -68,7 +68,8 @@ impl Schedule {
         let mut position = 1;
         for constants in constants {
             for &constant in constants.iter().rev() {
-                (self.order[position], self.positions[constant.0 as usize]) = (constant, position as u32);
+                self.order[position] = constant;
+                self.positions[constant.0 as usize] = position as u32;
                 position += 1;
             }
         }
@@ -101,10 +102,14 @@ impl Schedule {
     /// What is dead is added too, and then overwritten, which is quicker than a branch.
     #[inline]
     fn add(&mut self, start: Value, end: Value) {
-        let (range, order, mut length) = (start.0 as usize..end.0 as usize, self.order.as_mut_slice(), self.length);
-        let (alive, positions) = (&self.liveness.alive[..range.end], &mut self.positions[..range.end]);
+        let range = start.0 as usize..end.0 as usize;
+        let order = self.order.as_mut_slice();
+        let mut length = self.length;
+        let alive = &self.liveness.alive[..range.end];
+        let positions = &mut self.positions[..range.end];
         for index in range {
-            (order[length], positions[index]) = (Value(index as u32), length as u32);
+            order[length] = Value(index as u32);
+            positions[index] = length as u32;
             length += usize::from(alive[index]);
         }
         self.length = length;

@@ -43,7 +43,8 @@ impl Builder {
         if trigger == Trigger::Never {
             return false;
         }
-        let (first, second) = (&self[inst.operand(0)], &self[inst.operand(1)]);
+        let first = &self[inst.operand(0)];
+        let second = &self[inst.operand(1)];
         match trigger {
             Trigger::Negation => first.op == Op::FNeg || second.op == Op::FNeg,
             Trigger::Constant if second.op == Op::Const => may_absorb(inst.op, first, second.bits()),
@@ -153,7 +154,8 @@ impl Builder {
         }
         let scalar = self.ty(value).scalar;
         let bits = self.splat_bits(constant)?;
-        let (is_bool, is_ones) = (scalar == Scalar::Bool, bits == scalar.ones());
+        let is_bool = scalar == Scalar::Bool;
+        let is_ones = bits == scalar.ones();
         match (inst.op, bits) {
             (Op::IAdd | Op::ISub | Op::Or | Op::Xor | Op::Shl | Op::SShr | Op::UShr, 0) => Some(value),
             (Op::IMul | Op::UDiv | Op::SDiv, 1) => Some(value),

@@ -124,7 +124,8 @@ impl Builder {
 
     #[inline(always)]
     fn store_word(&mut self, start: Start, word: u8, lane: Lane) {
-        let (index, value) = (self.word_index(start, word), self.gather_picked([lane; 4], Type::I32));
+        let index = self.word_index(start, word);
+        let value = self.gather_picked([lane; 4], Type::I32);
         match start.shared {
             Some(variable) => self.store(variable, index, Mask::X, value),
             None => drop(self.append_write(Inst::new(Op::StoreWord, Type::VOID, [start.handle, index, value]))),

@@ -81,7 +81,8 @@ fn fog(b: &mut Builder, fog: &Fog) -> Result<()> {
         let haze = b.parameter(&fog.colour);
         let [clear, haze] = [colour, haze].map(|colour| b.resize(colour, 3));
         let operands = [b.splat(factor, 3), b.op(Op::FSub, [clear, haze]), haze];
-        let (mixed, is_off) = (b.op(Op::FMad, operands), b.op_int(Op::IEq, mode, FogMode::Off as u64));
+        let mixed = b.op(Op::FMad, operands);
+        let is_off = b.op_int(Op::IEq, mode, FogMode::Off as u64);
         let parts = [b.select(is_off, clear, mixed), b.extract(colour, 3)];
         b.concat(&parts)
     });
@@ -89,9 +90,11 @@ fn fog(b: &mut Builder, fog: &Fog) -> Result<()> {
 }
 
 fn pixel_distance(b: &mut Builder, fog: &Fog, position: ElementId) -> Value {
-    let (position, source) = (b.input(position, Value::NONE), b.parameter(&fog.distance));
-    let (is_w, z, w) =
-        (b.op_int(Op::IEq, source, FogDistance::W as u64), b.extract(position, 2), b.extract(position, 3));
+    let position = b.input(position, Value::NONE);
+    let source = b.parameter(&fog.distance);
+    let is_w = b.op_int(Op::IEq, source, FogDistance::W as u64);
+    let z = b.extract(position, 2);
+    let w = b.extract(position, 3);
     b.select(is_w, w, z)
 }
 

@@ -52,7 +52,8 @@ pub(super) fn apply_tessellator_state(b: &mut Builder, pipeline: &Pipeline<'_>) 
     if !matches!(b.interface.stage, Stage::Hull | Stage::Domain) {
         return Ok(());
     }
-    let (state, given) = (&mut b.interface_mut().state, pipeline.parameters);
+    let state = &mut b.interface_mut().state;
+    let given = pipeline.parameters;
     state.domain = given.tessellator_domain.or(state.domain);
     state.partitioning = given.tessellator_partitioning.or(state.partitioning);
     state.tess_primitive = given.tessellator_primitive.or(state.tess_primitive);

@@ -30,15 +30,18 @@ pub(super) fn zero_groupshared(b: &mut Builder, pipeline: &Pipeline<'_>) -> Resu
 
 /// Each thread takes every n-th element.
 fn zero_together(b: &mut Builder, id: VariableId) {
-    let (element, length) = (b.variables[id].element, b.variables[id].length);
+    let element = b.variables[id].element;
+    let length = b.variables[id].length;
     let threads: u64 = b.interface.state.thread_group.iter().map(|&threads| u64::from(threads)).product();
-    let (reg, first) = (b.new_registers(1), b.builtin(Builtin::GroupIndex));
+    let reg = b.new_registers(1);
+    let first = b.builtin(Builtin::GroupIndex);
     b.write(reg, Mask::X, first);
     let each = b.begin_loop(&[Carried { reg, mask: Mask::X, scalar: Scalar::I32 }], Hint::None, 0);
     let index = b.read(reg, Mask::X, Scalar::I32);
     let is_done = b.op_int(Op::UGe, index, length.into());
     b.when(is_done, |b| b.break_to(each));
-    let (zero, next) = (b.zero(element), b.op_int(Op::IAdd, index, threads));
+    let zero = b.zero(element);
+    let next = b.op_int(Op::IAdd, index, threads);
     b.store(id, index, Mask::first(element.lanes), zero);
     b.write(reg, Mask::X, next);
     b.end();

@@ -147,7 +147,8 @@ fn change_outputs(
 
 /// Runs `build` wherever a vertex for the rasterizer is complete.
 fn before_each_vertex(b: &mut Builder, mut build: impl FnMut(&mut Builder)) {
-    let (emits, stream) = (b.interface.stage == Stage::Geometry, b.interface.state.rasterized_stream);
+    let emits = b.interface.stage == Stage::Geometry;
+    let stream = b.interface.state.rasterized_stream;
     let completes = |inst: &Inst| if emits { inst.op == Op::Emit && inst.aux == stream } else { inst.op == Op::Return };
     for (end, _) in b.find_all(completes) {
         b.before(end, &mut build);

@@ -48,7 +48,8 @@ pub(super) fn test_alpha(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()>
     before_outputs(b, is_first_target, |b, _, colour| {
         let alpha = if b.ty(colour).lanes == 4 { b.extract(colour, 3) } else { b.f32(1.0) };
         let alpha = b.convert(Op::FResize, alpha, Scalar::F32);
-        let (comparison, reference) = (b.parameter(&test.comparison), b.parameter(&test.reference));
+        let comparison = b.parameter(&test.comparison);
+        let reference = b.parameter(&test.reference);
         let [alpha, reference] = [alpha, reference].map(|value| round_to_bits(b, value, &test.precision));
         let passes = compare(b, comparison, alpha, reference);
         let fails = b.op(Op::Not, [passes]);
@@ -65,7 +66,8 @@ fn round_to_bits(b: &mut Builder, fraction: Value, bits: &Parameter<u32>) -> Val
     let largest = b.op_int(Op::ISub, steps, 1);
     let factors = [b.op(Op::Saturate, [fraction]), b.convert(Op::UToF, largest, Scalar::F32)];
     let scaled = b.op(Op::FMul, factors);
-    let (is_exact, rounded) = (b.op_int(Op::IEq, bits, 0), b.op(Op::RoundEven, [scaled]));
+    let is_exact = b.op_int(Op::IEq, bits, 0);
+    let rounded = b.op(Op::RoundEven, [scaled]);
     b.select(is_exact, fraction, rounded)
 }
 
@@ -81,7 +83,8 @@ fn compare(b: &mut Builder, comparison: Value, left: Value, right: Value) -> Val
     ];
     let otherwise = b.op_int(Op::INe, comparison, Comparison::Never as u64);
     tests.into_iter().fold(otherwise, |others, (which, op, operands)| {
-        let (is_this, holds) = (b.op_int(Op::IEq, comparison, which as u64), b.op(op, operands));
+        let is_this = b.op_int(Op::IEq, comparison, which as u64);
+        let holds = b.op(op, operands);
         b.select(is_this, holds, others)
     })
 }
@@ -93,7 +96,8 @@ pub(super) fn fit_render_targets(b: &mut Builder, pipeline: &Pipeline<'_>) -> Re
     let linking = pipeline.linking;
     if linking.dual_source_blending {
         for colour in b.interface_mut().elements.iter_mut().filter(|element| is_colour(element)) {
-            (colour.second_source, colour.dropped) = (colour.register == 1, colour.dropped || colour.register > 1);
+            colour.second_source = colour.register == 1;
+            colour.dropped = colour.dropped || colour.register > 1;
             colour.register -= u32::from(colour.second_source);
         }
     }
@@ -107,7 +111,8 @@ pub(super) fn fit_render_targets(b: &mut Builder, pipeline: &Pipeline<'_>) -> Re
         let is_this =
             |element: &Element| is_colour(element) && element.register == register && element.ty().scalar.bits() == 32;
         for colour in b.interface_mut().elements.iter_mut().filter(|element| is_this(element)) {
-            (colour.mask, colour.component) = (Mask::ALL, target.component.unwrap_or(colour.component));
+            colour.mask = Mask::ALL;
+            colour.component = target.component.unwrap_or(colour.component);
         }
         let swizzle = |b: &mut Builder, id: ElementId, colour| {
             let lanes = b.padded_lanes(colour);

@@ -19,7 +19,8 @@ pub(super) fn capture(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
     };
     let strides = strides(declaration)?;
     let mut locations = Locations { taken: Taken::by(&b.interface), filling: [None; 4] };
-    let (own, mut offsets) = (b.interface.elements.len() as u32, [0; BUFFERS]);
+    let own = b.interface.elements.len() as u32;
+    let mut offsets = [0; BUFFERS];
     for (position, entry) in declaration.entries.iter().enumerate() {
         let refuse = |why| errors::bad_option(&format_args!("linking.stream_output.entries[{position}]"), why);
         let offset = &mut offsets[entry.buffer as usize];

@@ -37,7 +37,8 @@ pub(super) fn map_varyings(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result<(
     let Some(varyings) = pipeline.linking.varyings.as_ref().filter(|_| b.interface.feeds_rasterizer()) else {
         return Ok(());
     };
-    let (own, stream) = (b.interface.elements.len() as u32, b.interface.state.rasterized_stream);
+    let own = b.interface.elements.len() as u32;
+    let stream = b.interface.state.rasterized_stream;
     for id in b.interface.elements.indices() {
         let element = &b.interface.elements[id];
         let is_varying = element.io == Io::Output && !b.interface.is_builtin(element);
@@ -83,7 +84,8 @@ fn copy_output(b: &mut Builder, source: ElementId, copy: ElementId) {
 
 /// Interpolation is fixed in a shader. Where flat shading is decided later, both forms of a colour are passed.
 pub(super) fn shade_flat(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result<()> {
-    let (is_flat, stage) = (&pipeline.parameters.flat_shading, b.interface.stage);
+    let is_flat = &pipeline.parameters.flat_shading;
+    let stage = b.interface.stage;
     if *is_flat == Parameter::Value(false) || stage != Stage::Pixel && !b.interface.feeds_rasterizer() {
         return Ok(());
     }

@@ -41,9 +41,11 @@ pub(super) fn clip_to_planes(b: &mut Builder, pipeline: &Pipeline<'_>) -> Result
         }
         let output = add_system_output(b, SystemValue::ClipDistance, index)?;
         before_outputs(b, is_position, |b, _, position| {
-            let (plane, enabled) = (b.parameter(plane), b.parameter(&clip.enabled));
-            let (distance, bit, inside) =
-                (b.op(Op::Dot, [position, plane]), b.op_int(Op::And, enabled, 1 << index), b.f32(0.0));
+            let plane = b.parameter(plane);
+            let enabled = b.parameter(&clip.enabled);
+            let distance = b.op(Op::Dot, [position, plane]);
+            let bit = b.op_int(Op::And, enabled, 1 << index);
+            let inside = b.f32(0.0);
             let is_enabled = b.reinterpret(bit, Scalar::Bool);
             let distance = b.select(is_enabled, distance, inside);
             b.output(output, distance);

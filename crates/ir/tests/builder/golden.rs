@@ -41,11 +41,13 @@ fn a_mask_that_is_tested_is_its_comparison_again() {
 #[test]
 fn only_exact_identities_are_used() {
     let mut b = begin(false);
-    let (number, float) = (input(&mut b, Uint, 1), input(&mut b, Float, 1));
+    let number = input(&mut b, Uint, 1);
+    let float = input(&mut b, Float, 1);
     let steps = [(Op::IAdd, 2), (Op::IMul, 1), (Op::IAdd, 3), (Op::And, !0)];
     let sum = steps.into_iter().fold(number, |value, (op, bits)| b.op_int(op, value, bits));
     // These three are not what they seem for a negative zero or a NaN.
-    let (plus_zero, times_zero) = (b.op_float(Op::FAdd, float, 0.0), b.op_float(Op::FMul, float, 0.0));
+    let plus_zero = b.op_float(Op::FAdd, float, 0.0);
+    let times_zero = b.op_float(Op::FMul, float, 0.0);
     let is_less = b.op(Op::FLt, [plus_zero, times_zero]);
     let is_not_less = b.op(Op::Not, [is_less]);
     output(&mut b, sum);
@@ -79,7 +81,8 @@ fn compaction_drops_idle_regions_and_phis_that_only_feed_themselves() {
     let [count, unused] = lanes.map(|lane| b.read(reg, lane.mask, Scalar::I32));
     let is_done = b.op(Op::UGe, [count, limit]);
     b.when(is_done, |b| b.break_to(each));
-    let (is_odd, next) = (b.reinterpret(unused, Scalar::Bool), b.op_int(Op::IAdd, count, 1));
+    let is_odd = b.reinterpret(unused, Scalar::Bool);
+    let next = b.op_int(Op::IAdd, count, 1);
     b.when(is_odd, |b| b.write(reg, lanes[1].mask, next));
     b.write(reg, Mask::X, next);
     b.end();
@@ -158,7 +161,8 @@ fn an_exit_from_two_regions_goes_one_at_a_time() {
 fn a_hull_shader_makes_its_point_then_waits_then_makes_the_patch_once() {
     let mut b = begin(true);
     let interface = b.interface_mut();
-    (interface.stage, interface.state.output_control_points) = (Stage::Hull, 3);
+    interface.stage = Stage::Hull;
+    interface.state.output_control_points = 3;
     let [point, patch] = [Io::Output, Io::Patch].map(|io| element(&mut b, io, Float, 1));
     let (one, last) = (b.f32(1.0), b.u32(2));
     b.output(point, one);

@@ -11,7 +11,8 @@ pub(crate) fn run(module: &Module, inputs: &[Lanes]) -> Vec<Lanes> {
     let mut outputs = vec![[0; 4]; module.interface.signature(Io::Output).count()];
     let mut at = Value(1);
     for _ in 0..1_000_000 {
-        let (inst, get) = (&module[at], |value: Value| values[value.0 as usize]);
+        let inst = &module[at];
+        let get = |value: Value| values[value.0 as usize];
         let target = inst.operand(0);
         let landing = match inst.op {
             Op::Return => return outputs,
@@ -70,7 +71,8 @@ fn compute(module: &Module, inst: &Inst, get: impl Fn(Value) -> Lanes) -> Lanes 
 }
 
 fn compute_lane(op: Op, [a, b, c, d]: Lanes) -> u32 {
-    let ([x, y, z], [signed_a, signed_b]) = ([a, b, c].map(f32::from_bits), [a, b].map(u32::cast_signed));
+    let [x, y, z] = [a, b, c].map(f32::from_bits);
+    let [signed_a, signed_b] = [a, b].map(u32::cast_signed);
     let field = |offset: u32, width: u32| {
         assert!(offset + width <= 32, "a field must fit");
         u32::MAX.unbounded_shr(32 - width).unbounded_shl(offset)

@@ -106,7 +106,8 @@ impl Generator {
             6 if !self.open.is_empty() => self.exit(),
             7..10 if !self.open.is_empty() => Statement::If(source, [vec![], vec![self.exit()]]),
             _ => {
-                let (op, mask) = (self.random.choice(OPERATIONS).unwrap().0, Mask::new(self.random.u8(1..16)));
+                let op = self.random.choice(OPERATIONS).unwrap().0;
+                let mask = Mask::new(self.random.u8(1..16));
                 Statement::Assign(self.random.u32(..REGISTERS), mask, op, [source, self.source()])
             }
         }

@@ -52,7 +52,8 @@ const DIFFERENT: u8 = 1;
 const INCONCLUSIVE: u8 = 3;
 
 pub(crate) fn diff(arguments: &Arguments) -> Result<ExitCode> {
-    let ((a_code, a), (b_code, b)) = (load(&arguments.a)?, load(&arguments.b)?);
+    let (a_code, a) = load(&arguments.a)?;
+    let (b_code, b) = load(&arguments.b)?;
     if let Some(part) = interface_difference(&a, &b) {
         println!("different: the shaders disagree on their {part}");
         return Ok(DIFFERENT.into());
@@ -185,7 +186,9 @@ impl Tally {
             }
             if !word.agree(a, b, tolerance) {
                 self.different += 1;
-                let (slot, a, b) = (trusted.slot, word.show(a), word.show(b));
+                let slot = trusted.slot;
+                let a = word.show(a);
+                let b = word.show(b);
                 self.first_difference.get_or_insert_with(|| {
                     format!("in round {round}, word {lane} of element {element} of {slot} is {a} from A and {b} from B")
                 });

@@ -203,7 +203,9 @@ impl Generator {
     }
 
     fn any_or_all(&mut self, depth: u32) -> Expression {
-        let (scalar, shape, is_any) = (self.scalar(), self.shape(), self.random.bool());
+        let scalar = self.scalar();
+        let shape = self.shape();
+        let is_any = self.random.bool();
         let call = list(if is_any { "any(" } else { "all(" }, vec![self.expression(scalar, shape, depth)], ")");
         mapped(call, move |lanes| vec![(lanes.iter().any(|&lane| (lane != 0) == is_any) == is_any).into()])
     }

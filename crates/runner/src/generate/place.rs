@@ -111,8 +111,9 @@ impl Generator {
     }
 
     pub(super) fn at_computed_index(&mut self, array: &Place, element: &Type, length: usize, depth: u32) -> Place {
-        let (index, all, size) =
-            (self.expression(Scalar::Uint, Shape::SCALAR, depth), array.lanes.run.clone(), element.lanes());
+        let index = self.expression(Scalar::Uint, Shape::SCALAR, depth);
+        let all = array.lanes.run.clone();
+        let size = element.lanes();
         let text = format!("{}[{} % {length}u]", array.lanes.text, index.text);
         let pick =
             move |memory: &mut _| all(memory)[(index.run)(memory)[0] as usize % length * size..][..size].to_vec();

@@ -78,8 +78,8 @@ fn braced(statements: Vec<Statement>) -> Statement {
 fn note(place: &Place) -> Option<Statement> {
     let Type::Numbers(scalar, shape) = place.ty else { return None };
     let weights: Vec<u32> = (0..shape.columns as u32).map(|lane| 1 + 26 * lane * lane).collect();
-    let (value, row) =
-        (cast(place.read(), scalar, Scalar::Int, shape), Type::Numbers(Scalar::Uint, Shape::vector(shape.columns)));
+    let value = cast(place.read(), scalar, Scalar::Int, shape);
+    let row = Type::Numbers(Scalar::Uint, Shape::vector(shape.columns));
     let factors = weights.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
     let line = |index: usize| {
         let index = if shape.rows > 1 { format!("[{index}]") } else { String::new() };
@@ -111,10 +111,8 @@ impl Generator {
         let outer = self.variables.len();
         let (mut parameters, mut statements) = (Vec::new(), Vec::new());
         for _ in 0..self.random.u32(1..4) {
-            let (passing, ty) = (
-                self.one_of(&[Passing::In, Passing::In, Passing::Out, Passing::InOut, Passing::InOut]),
-                self.any_type(),
-            );
+            let passing = self.one_of(&[Passing::In, Passing::In, Passing::Out, Passing::InOut, Passing::InOut]);
+            let ty = self.any_type();
             let mut parameter = self.allocate(ty, true);
             parameter.is_parameter = true;
             if passing == Passing::Out {
@@ -133,7 +131,8 @@ impl Generator {
         let head = |(passing, parameter): &(Passing, Variable)| {
             ["", "out ", "inout "][*passing as usize].to_owned() + &parameter.head()
         };
-        let (name, body) = (format!("f{}", self.functions.len()), braced(statements));
+        let name = format!("f{}", self.functions.len());
+        let body = braced(statements);
         let returned = result.as_ref().map_or("void".into(), Type::to_string);
         let text =
             format!("{returned} {name}({})\n{}", parameters.iter().map(head).collect::<Vec<_>>().join(", "), body.text);
@@ -158,7 +157,8 @@ impl Generator {
 
     /// It may end in an exit.
     fn block(&mut self, context: &Context, may_exit: bool) -> Statement {
-        let (outer, context) = (self.variables.len(), Context { depth: context.depth + 1, ..context.clone() });
+        let outer = self.variables.len();
+        let context = Context { depth: context.depth + 1, ..context.clone() };
         let mut statements = self.statements(&context, 3);
         match self.random.u32(..if may_exit { 7 } else { 1 }) {
             1 | 2 if context.can_break => statements.push(Code::new("break;\n".into(), |_| Flow::Break)),
@@ -243,10 +243,12 @@ impl Generator {
             ("$0 ^= $1", |a, b, _| a ^ b),
             ("$0++", |a, _, _| a + 1),
         ];
-        let (depth, count) = (self.random.u32(..3), self.random.usize(1..=4));
+        let depth = self.random.u32(..3);
+        let count = self.random.usize(1..=4);
         // FXC can lose a write at a computed index to an array that is a parameter.
         let found = self.numbers_in(variable, if self.is_for_fxc && variable.is_parameter { 0 } else { depth });
-        let (scalar, place) = (found.1, if self.random.bool() { found.0 } else { self.swizzled(found, count, true) });
+        let scalar = found.1;
+        let place = if self.random.bool() { found.0 } else { self.swizzled(found, count, true) };
         let shape = place.ty.parts()[0].1;
         let value = self.expression(scalar, shape, 3);
         if !matches!(scalar, Scalar::Int | Scalar::Uint) || self.random.bool() {
@@ -267,8 +269,10 @@ impl Generator {
     fn call(&mut self) -> Statement {
         self.calls -= 1;
         let function = self.one_of(&self.functions.clone());
-        let (mut statements, mut arguments, mut copied_back, mut taken) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut statements = Vec::new();
+        let mut arguments = Vec::new();
+        let mut copied_back = Vec::new();
+        let mut taken = Vec::new();
         for (passing, parameter) in &function.parameters {
             let (declaration, argument) = if *passing == Passing::In {
                 self.value(&parameter.ty)
@@ -286,7 +290,8 @@ impl Generator {
             statements.extend(declaration);
             arguments.push(argument);
         }
-        let (arguments, result) = (list(&format!("{}(", function.name), arguments, ")"), function.result.clone());
+        let arguments = list(&format!("{}(", function.name), arguments, ")");
+        let result = function.result.clone();
         let call = Code::new(arguments.text, move |memory| {
             let mut lanes = (arguments.run)(memory).into_iter();
             for (_, parameter) in &function.parameters {
@@ -308,7 +313,8 @@ impl Generator {
 
     fn branch(&mut self, context: &Context) -> Statement {
         let attributes = if context.forbids_attributes { &[""; 4] } else { &["", "", "[branch] ", "[flatten] "] };
-        let (attribute, condition) = (self.one_of(attributes), self.condition());
+        let attribute = self.one_of(attributes);
+        let condition = self.condition();
         let (context, held_calls) = match attribute {
             // FXC refuses to flatten around what asks to stay a branch.
             "[flatten] " => (&Context { depth: MAX_DEPTH, ..context.clone() }, std::mem::take(&mut self.calls)),
@@ -316,7 +322,8 @@ impl Generator {
             "[branch] " => (&Context { forbids_attributes: self.is_for_fxc, ..context.clone() }, 0),
             _ => (context, 0),
         };
-        let (then, otherwise) = (self.block(context, true), self.random.bool().then(|| self.block(context, false)));
+        let then = self.block(context, true);
+        let otherwise = self.random.bool().then(|| self.block(context, false));
         self.calls += held_calls;
         let rest = otherwise.as_ref().map_or(String::new(), |otherwise| format!("else\n{}", otherwise.text));
         Code::new(format!("{attribute}if ({})\n{}{rest}", condition.text, then.text), move |memory| {
@@ -347,7 +354,9 @@ impl Generator {
             self.block(&Context { can_break: can_leave, can_continue: true, forbids_return, ..context.clone() }, false);
         self.variables.truncate(outer);
         let attribute = self.one_of(&["", "[loop] ", if is_fixed { "[unroll] " } else { "" }]);
-        let (name, end, rest) = (&counter.name, &limit.text, &body.text);
+        let name = &counter.name;
+        let end = &limit.text;
+        let rest = &body.text;
         // The counter of a `while` has moved on by the time that the body sees it.
         let (text, lead) = match form {
             0 => (format!("uint {name} = 0;\n{attribute}while ({name}++ < {end})\n{rest}"), 1),

@@ -54,7 +54,8 @@ pub(super) static HOST: Host = Host { texture, meet, discard };
 extern "C" fn texture(memory: Option<&Memory>, request: &mut Request) {
     let Some(memory) = memory else { return request.words = [0; 4] };
     let ([x, y, z], shape) = (request.texel, &memory.shape);
-    let (place, level) = ([x, y, z.saturating_add(request.layer)], if shape.samples > 1 { 0 } else { request.level });
+    let place = [x, y, z.saturating_add(request.layer)];
+    let level = if shape.samples > 1 { 0 } else { request.level };
     match request.access {
         Access::Read => request.words = memory.read(place, level),
         Access::Write => memory.write(place, level, request.words),
@@ -62,8 +63,8 @@ extern "C" fn texture(memory: Option<&Memory>, request: &mut Request) {
             request.address = memory.word(place, level).map_or(std::ptr::null_mut(), |word| word.as_ptr())
         }
         Access::Size => {
-            let ([width, height, depth], faces) =
-                (shape.level_extent(level.min(31)), if shape.dimension.is_cube() { 6 } else { 1 });
+            let [width, height, depth] = shape.level_extent(level.min(31));
+            let faces = if shape.dimension.is_cube() { 6 } else { 1 };
             request.words[0] =
                 [width, height, depth, shape.layers / faces, shape.levels, shape.samples][request.channel as usize];
         }

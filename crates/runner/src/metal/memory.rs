@@ -54,7 +54,8 @@ impl Memory {
             return Ok(self.slice(0, self.bytes));
         }
         ensure!(self.shape.contains(region), "the place is outside {}", region.slot);
-        let (first, row) = ((region.layer * self.shape.extent[1] + region.rows.start) as usize, self.shape.row_bytes());
+        let first = (region.layer * self.shape.extent[1] + region.rows.start) as usize;
+        let row = self.shape.row_bytes();
         Ok(self.slice(first * row, region.rows.len() * row))
     }
 

@@ -112,7 +112,8 @@ impl Cpu {
             CannotRun("blending or sample masks")
         );
         let extent = [0, 1].map(|axis| shapes.iter().map(|shape| shape.extent[axis]).min().unwrap_or(0));
-        let (vertex, pixel) = (self.function(program, Stage::Vertex)?, self.function(program, Stage::Pixel)?);
+        let vertex = self.function(program, Stage::Vertex)?;
+        let pixel = self.function(program, Stage::Pixel)?;
         let memory = |slot| self.resources.get(&slot).map(|bound| Arc::clone(&bound.memory));
         let vertices = raster::shade_vertices(&vertex, &program.attributes, draw, &memory)?;
         Triangles::new(vertices, pixel, raster.viewport(0, extent), extent).map(Rc::new)

@@ -153,18 +153,21 @@ impl Triangles {
     }
 
     fn weights(&self, index: usize, pixel: [u32; 2]) -> Weights {
-        let ([left, top, width, height], [x, y]) = (self.viewport, pixel.map(|it| f64::from(it) + 0.5));
+        let [left, top, width, height] = self.viewport;
+        let [x, y] = pixel.map(|it| f64::from(it) + 0.5);
         let positions = self.triangles[index].each_ref().map(|vertex| vertex.position);
         let corners =
             positions.map(|[x, y, _, w]| [left + (1.0 + x / w) * width / 2.0, top + (1.0 - y / w) * height / 2.0]);
         let edges = [0, 1, 2].map(|opposite| {
-            let ([ax, ay], [bx, by]) = (corners[(opposite + 1) % 3], corners[(opposite + 2) % 3]);
+            let [ax, ay] = corners[(opposite + 1) % 3];
+            let [bx, by] = corners[(opposite + 2) % 3];
             ([bx - ax, by - ay], (bx - ax) * (y - ay) - (by - ay) * (x - ax))
         });
         let area: f64 = edges.iter().map(|edge| edge.1).sum();
         // A centre that is on an edge belongs to the triangle whose top or left edge that is.
         let covers = |&(along, side): &([f64; 2], f64)| {
-            let ([across, down], side) = (along.map(|it| it * area.signum()), side * area.signum());
+            let [across, down] = along.map(|it| it * area.signum());
+            let side = side * area.signum();
             side > 0.0 || side == 0.0 && (down < 0.0 || down == 0.0 && across > 0.0)
         };
         let on_screen = edges.map(|edge| edge.1 / area);
@@ -176,7 +179,8 @@ impl Triangles {
     }
 
     fn run(&self, index: usize, pixel: [u32; 2]) -> Result<Outputs> {
-        let (corners, Weights { on_screen, is_front, .. }) = (&self.triangles[index], self.weights(index, pixel));
+        let corners = &self.triangles[index];
+        let Weights { on_screen, is_front, .. } = self.weights(index, pixel);
         let over_w = [0, 1, 2].map(|corner| on_screen[corner] / corners[corner].position[3]);
         let inverse_w: f64 = over_w.iter().sum();
         let in_space = over_w.map(|weight| weight / inverse_w);

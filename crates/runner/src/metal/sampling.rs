@@ -22,7 +22,8 @@ pub(super) fn sample(memory: &Memory, mut sampler: Sampler, request: &Request) -
     let (mut place, mut gradients) = (request.place, request.gradients);
     if shape.dimension.is_cube() {
         let face = face_of(place);
-        (layer, sampler.address) = (6 * layer + face as u32, [Address::Clamp; 3]);
+        layer = 6 * layer + face as u32;
+        sampler.address = [Address::Clamp; 3];
         let moved = gradients.map(|step| on_face(face, [0, 1, 2].map(|axis| place[axis] + step[axis])));
         place = on_face(face, place);
         gradients = moved.map(|moved| [0, 1, 2].map(|axis| moved[axis] - place[axis]));
@@ -78,17 +79,19 @@ impl Lookup<'_> {
     /// One of the texels around the place, by a bit for each axis, and its weight.
     fn corner(&self, level: u32, corner: usize) -> ([u32; 4], f32) {
         let extent = self.memory.shape.level_extent(level);
-        let (along, is_far) =
-            (|axis: usize| self.place[axis] * extent[axis] as f32 - 0.5, |axis| corner >> axis & 1 != 0);
+        let along = |axis: usize| self.place[axis] * extent[axis] as f32 - 0.5;
+        let is_far = |axis| corner >> axis & 1 != 0;
         let share = |axis| if is_far(axis) { along(axis).rem_euclid(1.0) } else { 1.0 - along(axis).rem_euclid(1.0) };
         let texel = self.texel(level, |axis| (along(axis).floor() as i32).saturating_add(is_far(axis).into()));
         (texel, (0..self.place.len()).map(share).product())
     }
 
     fn texel(&self, level: u32, index: impl Fn(usize) -> i32) -> [u32; 4] {
-        let (extent, mut place) = (self.memory.shape.level_extent(level), [0, 0, self.layer]);
+        let extent = self.memory.shape.level_extent(level);
+        let mut place = [0, 0, self.layer];
         for axis in 0..self.place.len() {
-            let (index, size) = (index(axis).saturating_add(self.request.offset[axis]), extent[axis] as i32);
+            let index = index(axis).saturating_add(self.request.offset[axis]);
+            let size = extent[axis] as i32;
             let mirrored = |index: i32| if index < 0 { !index } else { index };
             place[axis] = match self.sampler.address[axis] {
                 Address::Wrap => index.rem_euclid(size),
@@ -104,7 +107,8 @@ impl Lookup<'_> {
         }
         // The comparisons count from 1, with a bit each for less, equal and greater.
         let passing = self.sampler.comparison.unwrap_or(Comparison::Never) as i32 - 1;
-        let (reference, is_fixed_point) = (self.request.reference, self.memory.shape.format.bits < 32);
+        let reference = self.request.reference;
+        let is_fixed_point = self.memory.shape.format.bits < 32;
         let order =
             if is_fixed_point { reference.clamp(0.0, 1.0) } else { reference }.partial_cmp(&f32::from_bits(texel[0]));
         [f32::from(order.is_some_and(|order| passing >> (order as i32 + 1) & 1 != 0)).to_bits(); 4]

@@ -26,7 +26,8 @@ impl OpenGl {
         // OpenGL must be told two things that only the last stage before the rasterizer knows.
         let last =
             program.modules.iter().rfind(|(stage, _)| *stage != Stage::Pixel).context("there is no vertex shader")?;
-        let (text, mode) = (String::from_utf8_lossy(&last.1), self.mode(draw.topology));
+        let text = String::from_utf8_lossy(&last.1);
+        let mode = self.mode(draw.topology);
         for index in 0..CLIP_DISTANCES {
             self.switch(glow::CLIP_DISTANCE0 + index, text.contains(&format!("gl_ClipDistance[{index}]")));
         }
@@ -60,7 +61,9 @@ impl OpenGl {
 
     /// Attaches the render targets and the depth buffer, and gives the size that they have in common.
     unsafe fn attach(&self) -> Result<[u32; 2]> {
-        let (gl, mut colours, mut extent) = (&self.gl, Vec::new(), [u32::MAX; 2]);
+        let gl = &self.gl;
+        let mut colours = Vec::new();
+        let mut extent = [u32::MAX; 2];
         for (slot, memory) in
             self.resources.iter().filter(|(slot, _)| matches!(slot.kind, SlotKind::Rtv | SlotKind::Dsv))
         {
@@ -95,7 +98,8 @@ impl OpenGl {
     }
 
     unsafe fn feed(&self, &Attribute { location, buffer, offset, stride, format }: &Attribute) {
-        let (gl, [channels, stride, offset]) = (&self.gl, [format.channels, stride, offset].map(|it| it as i32));
+        let gl = &self.gl;
+        let [channels, stride, offset] = [format.channels, stride, offset].map(|it| it as i32);
         let Ok(buffer) = self.buffer(Slot::new(SlotKind::VertexBuffer, buffer)) else {
             return gl.vertex_attrib_4_f32(location, 0.0, 0.0, 0.0, 0.0);
         };

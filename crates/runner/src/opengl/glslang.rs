@@ -19,7 +19,8 @@ fn extension(stage: Stage) -> &'static str {
 }
 
 pub(crate) fn validate(texts: &[(Stage, &[u8])]) -> Result<Vec<Result<()>>> {
-    let (folder, mut command) = (tempfile::tempdir()?, tools::command("glslangValidator"));
+    let folder = tempfile::tempdir()?;
+    let mut command = tools::command("glslangValidator");
     for (index, (stage, text)) in texts.iter().enumerate() {
         let name = format!("{index}.{}", extension(*stage));
         fs::write(folder.path().join(&name), text)?;

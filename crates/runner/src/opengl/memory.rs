@@ -18,8 +18,8 @@ pub(super) struct Formats {
 pub(super) fn formats(format: Format) -> Formats {
     use glow::*;
     let column = format.channels as usize - 1;
-    let (floats, integers) =
-        ([RED, RG, RGB, RGBA][column], [RED_INTEGER, RG_INTEGER, RGB_INTEGER, RGBA_INTEGER][column]);
+    let floats = [RED, RG, RGB, RGBA][column];
+    let integers = [RED_INTEGER, RG_INTEGER, RGB_INTEGER, RGBA_INTEGER][column];
     let (internal, layout, ty) = match format.encoding {
         Encoding::Float => ([R32F, RG32F, RGB32F, RGBA32F][column], floats, FLOAT),
         Encoding::Sint => ([R32I, RG32I, RGB32I, RGBA32I][column], integers, INT),
@@ -78,15 +78,19 @@ impl Memory {
 
     /// The size of a level, with layers along the last axis.
     fn size(&self, level: u32) -> [i32; 3] {
-        let ([width, height, depth], layers) = (self.shape.level_extent(level), self.shape.layers);
+        let [width, height, depth] = self.shape.level_extent(level);
+        let layers = self.shape.layers;
         let size =
             if self.target == glow::TEXTURE_1D_ARRAY { [width, layers, 1] } else { [width, height, depth * layers] };
         size.map(|size| size as i32)
     }
 
     unsafe fn allocate(&self, gl: &Context) {
-        let (target, [width, height, depth], format) = (self.target, self.size(0), formats(self.shape.format).internal);
-        let (levels, samples) = (self.shape.levels as i32, self.shape.samples as i32);
+        let target = self.target;
+        let [width, height, depth] = self.size(0);
+        let format = formats(self.shape.format).internal;
+        let levels = self.shape.levels as i32;
+        let samples = self.shape.samples as i32;
         match target {
             glow::TEXTURE_1D => gl.tex_storage_1d(target, levels, format, width),
             glow::TEXTURE_1D_ARRAY | glow::TEXTURE_2D | glow::TEXTURE_CUBE_MAP => {
@@ -106,9 +110,11 @@ impl Memory {
     }
 
     unsafe fn upload(&self, gl: &Context) {
-        let (target, Formats { layout, ty, .. }) = (self.target, formats(self.shape.format));
+        let target = self.target;
+        let Formats { layout, ty, .. } = formats(self.shape.format);
         for (level, bytes) in (0..).zip(self.shape.levels()) {
-            let ([width, height, depth], data) = (self.size(level as u32), |bytes| PixelUnpackData::Slice(Some(bytes)));
+            let [width, height, depth] = self.size(level as u32);
+            let data = |bytes| PixelUnpackData::Slice(Some(bytes));
             match target {
                 glow::TEXTURE_1D => (gl.tex_sub_image_1d)(target, level, 0, width, layout, ty, bytes.as_ptr()),
                 glow::TEXTURE_1D_ARRAY | glow::TEXTURE_2D => {
@@ -208,8 +214,9 @@ impl Memory {
         let Formats { layout, ty, .. } = formats(self.shape.format);
         let (layout, ty) = if region.stencil { (glow::STENCIL_INDEX, glow::UNSIGNED_INT) } else { (layout, ty) };
         let mut bytes = vec![0; self.shape.row_bytes() * region.rows.len()];
-        let (top, rows, pixels) =
-            (region.rows.start as i32, region.rows.len() as i32, PixelPackData::Slice(Some(&mut bytes)));
+        let top = region.rows.start as i32;
+        let rows = region.rows.len() as i32;
+        let pixels = PixelPackData::Slice(Some(&mut bytes));
         self.attached(gl, glow::READ_FRAMEBUFFER, Some(region.layer), || {
             gl.read_pixels(0, top, self.size(0)[0], rows, layout, ty, pixels)
         })?;

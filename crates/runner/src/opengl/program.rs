@@ -71,7 +71,8 @@ impl OpenGl {
             Some(last) if last.sources == sources => last,
             _ => link(&self.gl, sources)?,
         };
-        let (gl, handle) = (&self.gl, self.last_program.insert(linked).handle);
+        let gl = &self.gl;
+        let handle = self.last_program.insert(linked).handle;
         gl.use_program(Some(handle));
         for (name, unit) in program.names.iter().filter(|(name, _)| !has_bindings && !name.is_empty()) {
             match gl.get_uniform_block_index(handle, name) {
@@ -87,9 +88,11 @@ impl OpenGl {
     }
 
     unsafe fn bind_descriptor(&self, descriptor: &Descriptor) -> Result<()> {
-        let (gl, unit, memory) =
-            (&self.gl, descriptor.binding + descriptor.element, self.resources.get(&descriptor.slot));
-        let (buffer, texture) = (memory.and_then(|it| it.buffer), memory.map(|it| it.texture));
+        let gl = &self.gl;
+        let unit = descriptor.binding + descriptor.element;
+        let memory = self.resources.get(&descriptor.slot);
+        let buffer = memory.and_then(|it| it.buffer);
+        let texture = memory.map(|it| it.texture);
         match descriptor.kind {
             DescriptorType::UniformBuffer => gl.bind_buffer_base(glow::UNIFORM_BUFFER, unit, buffer),
             DescriptorType::StorageBuffer => gl.bind_buffer_base(glow::SHADER_STORAGE_BUFFER, unit, buffer),

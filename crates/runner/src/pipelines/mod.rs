@@ -154,10 +154,12 @@ fn measure_module(
     scene: &mut Scene,
     code: Vec<u8>,
 ) -> Result<Vec<(Measure, Duration)>> {
-    let (module, mut program) = (Module::read(&code)?, rig.prepare(scene)?);
+    let module = Module::read(&code)?;
+    let mut program = rig.prepare(scene)?;
     program.modules.pop();
     program.modules.push((shader.stage, code.into()));
-    let (needed, timer) = (module.descriptors(), scene.bound.executor.timer()?);
+    let needed = module.descriptors();
+    let timer = scene.bound.executor.timer()?;
     if let Some(groups) = arguments.run.filter(|_| shader.stage == Stage::Compute && can_fill(&program, &needed)) {
         let groups = [groups, groups, 1];
         let creation = timer.time_creation(Work::Dispatch(&program, groups))?;
@@ -200,7 +202,10 @@ fn report(arguments: &Arguments, shaders: &[PathBuf], outcomes: &[Outcome]) {
     println!("\n| Work | List | Shaders | Ours, µs | The peer's, µs | Time ÷ the peer's |\n|---|---|---|---|---|---|");
     for ((measure, list), pairs) in rows {
         let mean = |side: usize| (pairs.iter().map(|pair| pair[side].ln()).sum::<f64>() / pairs.len() as f64).exp();
-        let (list, count, ours, theirs) = (list.display(), pairs.len(), mean(0), mean(1));
+        let list = list.display();
+        let count = pairs.len();
+        let ours = mean(0);
+        let theirs = mean(1);
         println!("| {measure:?} | {list} | {count} | {ours:.1} | {theirs:.1} | {:.2} |", ours / theirs);
     }
 }

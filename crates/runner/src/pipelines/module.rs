@@ -34,7 +34,8 @@ struct Variable {
 impl Module {
     pub(super) fn read(code: &[u8]) -> Result<Self> {
         let words: Vec<u32> = code.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        let (mut module, mut rest) = (Self::default(), words.get(HEADER_WORDS..).unwrap_or_default());
+        let mut module = Self::default();
+        let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
         while let Some(first) = rest.first() {
             let instruction = rest.split_off(..(first >> 16).max(1) as usize).context("the module is cut short")?;
             match (Op::from_u32(first & 0xffff).unwrap_or(Op::Nop), &instruction[1..]) {
@@ -81,7 +82,8 @@ impl Module {
             let set = self.decoration(variable.id, Decoration::DescriptorSet)?;
             let binding = self.decoration(variable.id, Decoration::Binding)?;
             let (ty, count) = self.elements(variable.pointer);
-            let (kind, slot) = (self.descriptor_type(ty, variable.class), Slot::new(SlotKind::Srv, 0));
+            let kind = self.descriptor_type(ty, variable.class);
+            let slot = Slot::new(SlotKind::Srv, 0);
             Some(Descriptor { set, binding, element: count - 1, kind, slot, sampler: Default::default() })
         };
         self.variables.iter().filter_map(describe).collect()
@@ -125,7 +127,9 @@ impl Module {
             };
             let mask = ((1 << lanes) - 1) << self.decoration(variable.id, Decoration::Component).unwrap_or(0);
             for register in first..first + count {
-                let (semantic, index, system_value) = ("READ".into(), ports.len() as u32, SystemValue::None);
+                let semantic = "READ".into();
+                let index = ports.len() as u32;
+                let system_value = SystemValue::None;
                 ports.push(Port { semantic, index, register, mask, component, system_value, home: 0 });
             }
         }

@@ -98,7 +98,8 @@ impl Data {
     }
 
     fn float(&mut self, [low, high]: [f32; 2]) -> f32 {
-        let (value, nudge) = (low + (high - low) * self.rng.f32(), NUDGE * (2.0 * self.rng.f32() - 1.0));
+        let value = low + (high - low) * self.rng.f32();
+        let nudge = NUDGE * (2.0 * self.rng.f32() - 1.0);
         if self.nudged { value + value * nudge } else { value }
     }
 }
@@ -147,7 +148,8 @@ fn mark_numbers(words: &mut [Word], start: usize, ty: &Type, in_rows: bool) -> u
         BaseType::Bool => &[Word::Bool],
         _ => &[Word::Integer],
     };
-    let (rows, columns) = (usize::from(ty.rows), usize::from(ty.columns));
+    let rows = usize::from(ty.rows);
+    let columns = usize::from(ty.columns);
     let (vectors, lanes) = if ty.class == TypeClass::ColumnMajorMatrix { (columns, rows) } else { (rows, columns) };
     let width = lanes * scalar.len();
     let length = vectors.saturating_sub(1) * if in_rows { width.next_multiple_of(4) } else { width } + width;

@@ -69,7 +69,8 @@ impl<'a> Rig<'a> {
         }
 
         let target = options.target;
-        (options.glsl.check_bounds, options.msl.check_bounds) = (true, true);
+        options.glsl.check_bounds = true;
+        options.msl.check_bounds = true;
         // The data holds whole floats.
         options.dxil.whole_min_float_constants = true;
         options.parameters.sample_count = samples(shader).into();
@@ -79,10 +80,11 @@ impl<'a> Rig<'a> {
 
         let generate = |stage, text: String, mut options: Options| {
             // In OpenGL the stages share their bindings, and the feeder of a pixel shader must flip Y.
-            (options.target, options.bindings.first_binding) = (target, NEIGHBOURS_BINDING);
+            options.target = target;
+            options.bindings.first_binding = NEIGHBOURS_BINDING;
             options.bindings.set = stage as u32;
-            (options.glsl.flip_y, options.glsl.map_depth) =
-                (shader.stage == Stage::Pixel, shader.stage == Stage::Pixel);
+            options.glsl.flip_y = shader.stage == Stage::Pixel;
+            options.glsl.map_depth = shader.stage == Stage::Pixel;
             let output = dxshade::assemble(&text).and_then(|bytecode| dxshade::compile(&bytecode, &options));
             anyhow::Ok((output.with_context(|| format!("in a generated shader:\n{text}"))?, options))
         };
@@ -260,12 +262,16 @@ pub(crate) fn is_captured(shader: &Reflection) -> bool {
 fn stream_output(shader: &Reflection) -> StreamOutput {
     let entry = |element: &Element| {
         let mut entry = StreamOutputEntry::default();
-        (entry.semantic, entry.index) = (Some(element.semantic.clone()), element.index);
-        (entry.stream, entry.buffer, entry.lanes) = (element.stream, element.stream, element.mask.count_ones() as u8);
+        entry.semantic = Some(element.semantic.clone());
+        entry.index = element.index;
+        entry.stream = element.stream;
+        entry.buffer = element.stream;
+        entry.lanes = element.mask.count_ones() as u8;
         entry
     };
     let mut declaration = StreamOutput::default();
-    (declaration.entries, declaration.rasterized_stream) = (shader.outputs.iter().map(entry).collect(), None);
+    declaration.entries = shader.outputs.iter().map(entry).collect();
+    declaration.rasterized_stream = None;
     declaration
 }
 

@@ -69,7 +69,8 @@ impl Port {
         };
         let counterpart = trusted.iter().find(is_it).unwrap_or(element);
         let home = 4 * counterpart.register? + counterpart.mask.trailing_zeros() % 4;
-        let (semantic, register) = (element.semantic.clone(), element.register?);
+        let semantic = element.semantic.clone();
+        let register = element.register?;
         // The assembler has only the types of Shader Model 5, and dxshade passes 32 bits between stages.
         let component = match component {
             ComponentType::Float16 => ComponentType::Float,
@@ -82,8 +83,10 @@ impl Port {
 
     /// `SV_Position`, in the first register after `others`.
     pub(super) fn position_after(others: &[Self]) -> Self {
-        let (component, system_value) = (ComponentType::Float, SystemValue::Position);
-        let (register, home) = (others.iter().map(|port| port.register + 1).max().unwrap_or(0), 4 * rows(others));
+        let component = ComponentType::Float;
+        let system_value = SystemValue::Position;
+        let register = others.iter().map(|port| port.register + 1).max().unwrap_or(0);
+        let home = 4 * rows(others);
         Self { semantic: "SV_Position".into(), index: 0, register, mask: 0xf, component, system_value, home }
     }
 
@@ -149,7 +152,8 @@ fn each(ports: &[Port], line: impl Fn(&Port) -> String) -> String {
 /// A vertex shader that copies the bits of a record, which has an attribute for each row, to its outputs.
 pub(super) fn feeder(outputs: &[Port]) -> String {
     let input = |register| {
-        let (component, system_value) = (ComponentType::Uint, SystemValue::None);
+        let component = ComponentType::Uint;
+        let system_value = SystemValue::None;
         Port { semantic: FEED.into(), index: register, register, mask: 0xf, component, system_value, home: 0 }
     };
     let inputs: Vec<Port> = (0..rows(outputs)).map(input).collect();
@@ -223,7 +227,8 @@ pub(super) fn domain_for(shader: &Reflection, ports: &Ports, control_points: u32
     let (constant_rows, point_rows) = (rows(constants), rows(points));
     let store = |port: &Port, register: String, first_row: u32| -> String {
         let store_lane = |(lane, word): (usize, usize)| {
-            let (offset, letter) = (16 * first_row as usize + 4 * word, &"xyzw"[lane..=lane]);
+            let offset = 16 * first_row as usize + 4 * word;
+            let letter = &"xyzw"[lane..=lane];
             format!("iadd r0.y, r0.x, l({offset})\nstore_raw u{PATCH_RECORD_UAV}.x, r0.y, {register}.{letter}\n")
         };
         port.words().map(store_lane).collect()

@@ -210,15 +210,16 @@ fn parse_draw(line: &mut Cursor) -> Result<Command> {
             ("triangle strip", Topology::TriangleStrip),
         ])?,
     };
-    let (vertices, instances) = (line.word()?, line.optional(Cursor::word).unwrap_or(1));
+    let vertices = line.word()?;
+    let instances = line.optional(Cursor::word).unwrap_or(1);
     let [first_vertex, first_instance] = if line.accept("from") { line.repeat(Cursor::word)? } else { [0, 0] };
     Ok(Command::Draw(Draw { topology, vertices, instances, first_vertex, first_instance }))
 }
 
 fn parse_translate(line: &mut Cursor) -> Result<Command> {
     use Expectation::*;
-    let (stage, expectation) =
-        (line.choose(STAGES)?, line.choose(&[("has", Has), ("lacks", Lacks), ("fails", Fails)])?);
+    let stage = line.choose(STAGES)?;
+    let expectation = line.choose(&[("has", Has), ("lacks", Lacks), ("fails", Fails)])?;
     ensure!(!line.rest().is_empty(), "no text to look for");
     Ok(Command::Translate(stage, expectation, line.rest().into()))
 }

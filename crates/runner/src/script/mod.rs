@@ -96,7 +96,8 @@ fn parse_section(number: u32, header: &str, body: &[Line]) -> Result<Section> {
     } else if header.accept("preproc") {
         Section::Preprocess { line: number, source: text_of(body), fails: header.accept("fail") }
     } else if header.accept("effect") {
-        let (stage, source) = (Stage::default(), Source::Effect(text_of(body)));
+        let stage = Stage::default();
+        let source = Source::Effect(text_of(body));
         Section::Effect(Shader { line: number, stage, source, fails: parse_qualifiers(header)? })
     } else if let Ok(stage) = header.choose(STAGES) {
         parse_shader(number, stage, header, body)?

@@ -111,7 +111,8 @@ impl Probe {
 
     /// Compares with the bytes of the region's rows.
     pub(crate) fn check(&self, bytes: &[u8]) -> Result<()> {
-        let (size, step) = (self.scalar.bytes(), step(self.scalar, &self.values));
+        let size = self.scalar.bytes();
+        let step = step(self.scalar, &self.values);
         for (y, row) in self.region.rows.clone().zip(bytes.chunks(bytes.len() / self.region.rows.len())) {
             for x in self.columns.clone() {
                 let texel = row.get(x as usize * step..).and_then(|rest| rest.get(..size * self.values.len()));
@@ -120,8 +121,8 @@ impl Probe {
                     texel.chunks(size).map(|bytes| bytes.iter().rfold(0, |bits, &byte| bits << 8 | byte as u64));
                 if !found.clone().zip(&self.values).all(|(found, &value)| self.scalar.matches(found, value, self.ulps))
                 {
-                    let (found, expected) =
-                        (self.scalar.show(&found.collect::<Vec<_>>()), self.scalar.show(&self.values));
+                    let found = self.scalar.show(&found.collect::<Vec<_>>());
+                    let expected = self.scalar.show(&self.values);
                     bail!("({x}, {y}) holds ({found}), not ({expected})");
                 }
             }

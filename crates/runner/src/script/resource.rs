@@ -339,7 +339,9 @@ pub(crate) struct InputElement {
 
 impl InputElement {
     pub(super) fn parse(line: &mut Cursor) -> Result<Self> {
-        let (buffer, format, semantic) = (line.word()?, Format::parse(line)?, line.token().into());
+        let buffer = line.word()?;
+        let format = Format::parse(line)?;
+        let semantic = line.token().into();
         Ok(Self { buffer, format, semantic, index: line.optional(Cursor::word).unwrap_or(0) })
     }
 }

@@ -65,8 +65,8 @@ pub(crate) fn validate(arguments: &Arguments) -> Result<ExitCode> {
         Target::Spirv => files.par_iter().flat_map_iter(|(name, shaders)| check_modules(name, shaders)).collect(),
         target => text::check(target, &files.iter().flat_map(|file| &file.1).map(|it| &it.1[..]).collect::<Vec<_>>())?,
     };
-    let (mut report, mut outcomes) =
-        (Report::new(&arguments.report, &arguments.target.qualify("validate"), "")?, outcomes.into_iter());
+    let mut report = Report::new(&arguments.report, &arguments.target.qualify("validate"), "")?;
+    let mut outcomes = outcomes.into_iter();
     for (name, shaders) in files {
         let checks = shaders.into_iter().map(|(check, _)| check);
         report.add(&format!("{}/{name}", suite.name), &checks.zip(&mut outcomes).collect::<Vec<_>>());

@@ -46,7 +46,8 @@ fn translate(target: Target, bytecode: &[u8], turn: usize) -> Result<Vec<(String
         texts.push(("for 300: ".into(), compile(&options).map_err(|error| anyhow!("for 300: {error}"))?));
     }
     options.glsl.version = OTHER_GLSL[turn % OTHER_GLSL.len()];
-    (options.msl.argument_buffers, options.msl.check_bounds) = (true, true);
+    options.msl.argument_buffers = true;
+    options.msl.check_bounds = true;
     match compile(&options) {
         Ok(output) if UNKNOWN_TO_GLSLANG.iter().any(|it| String::from_utf8_lossy(&output.code).contains(it)) => {}
         Ok(output) if target == Target::Glsl => texts.push((format!("for {}: ", options.glsl.version), output)),

@@ -103,8 +103,9 @@ impl Sets {
         use DescriptorType::*;
         let Descriptor { set, binding, element, kind, slot, sampler } = *descriptor;
         let device = &vulkan.device;
-        let (mut image, mut buffer, mut view) =
-            (vk::DescriptorImageInfo::default(), vk::Buffer::null(), vk::BufferView::null());
+        let mut image = vk::DescriptorImageInfo::default();
+        let mut buffer = vk::Buffer::null();
+        let mut view = vk::BufferView::null();
         if matches!(kind, Sampler | CombinedImageSampler) {
             image.sampler = self.keep(create_sampler(device, sampler)?);
         }

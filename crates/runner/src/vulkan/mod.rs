@@ -113,7 +113,8 @@ impl Vulkan {
     }
 
     fn graphics(&self, program: &Program, raster: &Raster, draw: Draw) -> Result<Graphics> {
-        let (attributes, targets) = (program.attributes.clone(), self.targets()?);
+        let attributes = program.attributes.clone();
+        let targets = self.targets()?;
         Ok(Graphics { attributes, topology: draw.topology, raster: raster.clone(), targets })
     }
 

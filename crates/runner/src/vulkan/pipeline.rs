@@ -43,7 +43,8 @@ pub(super) struct Targets {
 
 impl Key {
     pub(super) fn new(program: &Program, graphics: Option<Graphics>) -> Result<Self> {
-        let (modules, specialization) = (program.modules.clone(), program.specialization.clone());
+        let modules = program.modules.clone();
+        let specialization = program.specialization.clone();
         Ok(Self { modules, specialization, shape: descriptors::shape(program)?, graphics })
     }
 }

@@ -38,7 +38,8 @@ impl Lifting<'_> {
     }
 
     pub(super) fn mov(&mut self, instruction: &Instruction) -> Result<()> {
-        let (to, source) = (&instruction.destination, &instruction.sources[0]);
+        let to = &instruction.destination;
+        let source = &instruction.sources[0];
         if to.register.file == File::Address {
             let rounding = if instruction.opcode == Opcode::MovA { Op::RoundEven } else { Op::Floor };
             let value = self.read(source, to.mask)?;
@@ -86,7 +87,8 @@ impl Lifting<'_> {
             Sgn => {
                 let [value] = self.sources(instruction, mask)?;
                 let [minus_one, zero, one] = [-1.0, 0.0, 1.0].map(|sign| self.b.float(self.b.ty(value), sign));
-                let (is_negative, is_zero) = (self.b.op(Op::FLt, [value, zero]), self.b.op(Op::FEq, [value, zero]));
+                let is_negative = self.b.op(Op::FLt, [value, zero]);
+                let is_zero = self.b.op(Op::FEq, [value, zero]);
                 let otherwise = self.b.select(is_zero, zero, one);
                 self.b.select(is_negative, minus_one, otherwise)
             }
@@ -107,7 +109,8 @@ impl Lifting<'_> {
                 self.b.select(holds, first, second)
             }
             Nrm => {
-                let ([direction], [scaled]) = (self.sources(instruction, XYZ)?, self.sources(instruction, mask)?);
+                let [direction] = self.sources(instruction, XYZ)?;
+                let [scaled] = self.sources(instruction, mask)?;
                 let square = self.b.op(Op::Dot, [direction, direction]);
                 let scale = self.finite(Op::Rsqrt, square);
                 let scale = self.b.splat(scale, mask.count());
@@ -132,7 +135,8 @@ impl Lifting<'_> {
                 self.dot(a, b)
             }
             Dp2Add => {
-                let ([a, b], addend) = (self.sources(instruction, Mask::first(2))?, self.read_scalar(third)?);
+                let [a, b] = self.sources(instruction, Mask::first(2))?;
+                let addend = self.read_scalar(third)?;
                 let product = self.dot(a, b);
                 self.b.op(Op::FAdd, [product, addend])
             }
@@ -181,7 +185,8 @@ impl Lifting<'_> {
     }
 
     fn lighting(&mut self, source: &Source) -> Result<[Value; 4]> {
-        let (diffuse, specular) = (self.read(source, Mask::X)?, self.read(source, Mask::lane(1))?);
+        let diffuse = self.read(source, Mask::X)?;
+        let specular = self.read(source, Mask::lane(1))?;
         let exponent = self.read_scalar(source)?;
         let exponent = self.clamp(exponent, MAX_LIT_EXPONENT);
         let power = self.power(specular, exponent, false);
@@ -193,7 +198,8 @@ impl Lifting<'_> {
 
     fn cross(&mut self, instruction: &Instruction) -> Result<()> {
         let [a, b] = self.sources(instruction, XYZ)?;
-        let (next, previous) = (Swizzle::new([1, 2, 0, 0]), Swizzle::new([2, 0, 1, 0]));
+        let next = Swizzle::new([1, 2, 0, 0]);
+        let previous = Swizzle::new([2, 0, 1, 0]);
         let products = [(next, previous), (previous, next)].map(|(of_a, of_b)| {
             let factors = [self.b.swizzle(a, of_a, 3), self.b.swizzle(b, of_b, 3)];
             self.b.op(self.product, factors)

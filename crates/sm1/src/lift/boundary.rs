@@ -54,8 +54,9 @@ impl Lifting<'_> {
             let value = self.b.input(element, Value::NONE);
             let (lanes, mask) = match port.register {
                 Register::FACE => {
-                    let (is_front, front, back) =
-                        (self.b.reinterpret(value, Scalar::Bool), self.b.f32(1.0), self.b.f32(-1.0));
+                    let is_front = self.b.reinterpret(value, Scalar::Bool);
+                    let front = self.b.f32(1.0);
+                    let back = self.b.f32(-1.0);
                     ([self.b.select(is_front, front, back).lane(0); 4], Mask::ALL)
                 }
                 Register::PIXEL_POSITION => {
@@ -78,7 +79,8 @@ impl Lifting<'_> {
     /// Declares the outputs, and writes each from its register.
     pub(super) fn store_outputs(&mut self) -> Result<()> {
         let ports = self.ports;
-        let (mut specular_alpha, mut position) = (Lane::UNDEFINED, [Lane::UNDEFINED; 4]);
+        let mut specular_alpha = Lane::UNDEFINED;
+        let mut position = [Lane::UNDEFINED; 4];
         let is_replaced = |port: &Port| port.semantic == FOG && self.options.fog_output != FogOutput::Own;
         let replaced = ports.iter().find(|port| port.io() == Io::Output && is_replaced(port));
         for port in ports.iter().filter(|port| port.io() == Io::Output) {
@@ -169,9 +171,11 @@ impl Lifting<'_> {
         } else if self.is_varying(port) && self.options.varyings_by_register && port.semantic == FOG {
             (element.register, element.mask) = (FOG_REGISTER, Mask::ALL);
         } else if self.is_varying(port) {
-            (element.register, element.mask) = (self.location(port.semantic)?, Mask::ALL);
+            element.register = self.location(port.semantic)?;
+            element.mask = Mask::ALL;
         } else if element.system_value == SystemValue::PointSize {
-            (element.register, element.mask) = (Element::NO_REGISTER, Mask::X);
+            element.register = Element::NO_REGISTER;
+            element.mask = Mask::X;
         } else if element.system_value == SystemValue::Position {
             element.mask = Mask::ALL;
         }

@@ -47,7 +47,8 @@ impl Lifting<'_> {
                 }
                 _ => (0, instruction.literals.map(|bits| b.scalar(Scalar::F32, bits.into()))),
             };
-            let (table, number) = (&mut self.definitions[file], usize::from(instruction.destination.register.number));
+            let table = &mut self.definitions[file];
+            let number = usize::from(instruction.destination.register.number);
             if table.len() <= number {
                 table.resize(number + 1, [Lane::UNDEFINED; 4]);
             }
@@ -119,20 +120,24 @@ impl Lifting<'_> {
 
     /// The float constant whose number is computed. Outside the file it is 0.
     pub(super) fn indexed_constant(&mut self, number: Value) -> Value {
-        let (b, count) = (&mut *self.b, u64::from(self.resources.float_constants));
-        let (is_inside, row) = (b.op_int(Op::ULt, number, count), b.op_int(Op::UMin, number, count - 1));
-        let (stored, zero) = (b.load_constant(self.buffers[0], row), b.zero(ROW));
+        let b = &mut *self.b;
+        let count = u64::from(self.resources.float_constants);
+        let is_inside = b.op_int(Op::ULt, number, count);
+        let row = b.op_int(Op::UMin, number, count - 1);
+        let stored = b.load_constant(self.buffers[0], row);
+        let zero = b.zero(ROW);
         let stored = b.select(is_inside, stored, zero);
         match self.overrides {
             Overrides::None => stored,
             Overrides::Few(numbers) => numbers.into_iter().flatten().fold(stored, |otherwise, defined| {
-                let (is_it, value) =
-                    (b.op_int(Op::IEq, number, defined.into()), b.compose(&self.definitions[0][usize::from(defined)]));
+                let is_it = b.op_int(Op::IEq, number, defined.into());
+                let value = b.compose(&self.definitions[0][usize::from(defined)]);
                 b.select(is_it, value, otherwise)
             }),
             Overrides::Many { first, values, present } => {
                 let entry = b.op_int(Op::ISub, number, first.into());
-                let (is_present, value) = (b.load(present, entry), b.load(values, entry));
+                let is_present = b.load(present, entry);
+                let value = b.load(values, entry);
                 let is_present = b.reinterpret(is_present, Scalar::Bool);
                 b.select(is_present, value, stored)
             }

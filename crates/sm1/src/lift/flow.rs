@@ -69,7 +69,8 @@ impl Lifting<'_> {
         let control = &instruction.sources[usize::from(has_counter)];
         let [count, start, step, _] = swizzle(self.int_constant(control.register)?, control);
         let [count, start, step] = [count, start, step].map(|lane| self.b.gather(&[lane], Scalar::I32));
-        let (count, state) = (self.b.op_int(Op::SMin, count, MAX_ITERATIONS), self.b.new_registers(1));
+        let count = self.b.op_int(Op::SMin, count, MAX_ITERATIONS);
+        let state = self.b.new_registers(1);
         self.b.write(state, REMAINING, count);
         self.b.write(state, COUNTER, start);
 

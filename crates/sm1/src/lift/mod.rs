@@ -55,7 +55,8 @@ impl Lifter {
     /// which the code first names them. Gives the lanes that it names of each element's register.
     pub fn scan(&mut self, interface: &mut Interface, bytes: &[u8], options: &Direct3d9) -> Result<Vec<Mask>> {
         let version = self.program.read(bytes)?;
-        (interface.stage, interface.model) = (version.stage(), version.model());
+        interface.stage = version.stage();
+        interface.model = version.model();
         find_ports(&mut self.ports, version, &self.program)?;
         let mentions = self.program.mentions(version);
         let first = |register| mentions.iter().position(|&(other, _)| other == register).unwrap_or(usize::MAX);

@@ -147,7 +147,8 @@ impl Lifting<'_> {
     pub(super) fn quotient_or_one(&mut self, dividend: Value, divisor: Lane) -> Value {
         let b = &mut *self.b;
         let divisor = b.gather(&[divisor; 4][..b.ty(dividend).lanes.into()], Scalar::F32);
-        let (quotient, one) = (b.op(Op::FDiv, [dividend, divisor]), b.float(b.ty(dividend), 1.0));
+        let quotient = b.op(Op::FDiv, [dividend, divisor]);
+        let one = b.float(b.ty(dividend), 1.0);
         let is_zero = b.op_float(Op::FEq, divisor, 0.0);
         b.select(is_zero, one, quotient)
     }
@@ -170,8 +171,8 @@ impl Lifting<'_> {
         let mut chosen = self.b.zero(Scalar::F32.times(4));
         for register in self.declared(File::Input) {
             let lanes = *self.input_mut(register);
-            let (is_it, value) =
-                (self.b.op_int(Op::IEq, number, register.number.into()), self.b.gather(&lanes, Scalar::F32));
+            let is_it = self.b.op_int(Op::IEq, number, register.number.into());
+            let value = self.b.gather(&lanes, Scalar::F32);
             chosen = self.b.select(is_it, value, chosen);
         }
         Ok(chosen.lanes())
@@ -282,7 +283,8 @@ impl Lifting<'_> {
 
     /// `lanes` where the condition holds, and elsewhere what the register holds now.
     fn where_true(&mut self, condition: Value, reg: Reg, mask: Mask, lanes: [Lane; 4], scalar: Scalar) -> [Lane; 4] {
-        let (new, old) = (self.b.gather_masked(lanes, mask, scalar), self.b.read(reg, mask, scalar));
+        let new = self.b.gather_masked(lanes, mask, scalar);
+        let old = self.b.read(reg, mask, scalar);
         self.b.select(condition, new, old).spread(mask)
     }
 }

@@ -158,7 +158,9 @@ impl Program {
     #[inline]
     fn add(&mut self, version: Version, located: &Located) -> Result<bool> {
         let instruction = &located.instruction;
-        let (opcode, info, to) = (instruction.opcode, instruction.opcode.info(), &instruction.destination);
+        let opcode = instruction.opcode;
+        let info = instruction.opcode.info();
+        let to = &instruction.destination;
         if !version.is(info.profiles) {
             return Err(errors::not_in_profile(version, "such instruction"));
         }
@@ -213,7 +215,8 @@ impl Program {
         let stages = if version.is(ONLY_PS_13) { File::Texture } else { File::Temp };
         let mut coordinates = FileUse::default();
         for located in &self.code[..self.length] {
-            let (opcode, stage) = (located.instruction.opcode, located.instruction.destination.register);
+            let opcode = located.instruction.opcode;
+            let stage = located.instruction.destination.register;
             let is_texture_instruction = opcode.slots(version).texture > 0;
             if is_texture_instruction && stage.file != stages {
                 return Err(located.blame(errors::wrong_register(stage, "name a texture stage")));

@@ -73,7 +73,8 @@ impl Lifting<'_> {
         let state = &sampler_state(self.options, number);
         let black = [self.zero, self.zero, self.zero, self.one].map(|value| value.lane(0));
         let Some(sampler) = self.resources.samplers[usize::from(number)] else { return black };
-        let (read, shape) = (Read { state, sampler, coordinates, level }, shape(self.program, state, number));
+        let read = Read { state, sampler, coordinates, level };
+        let shape = shape(self.program, state, number);
         self.choose(&state.unbound, |_| black, |this| this.sample_any_shape(read, shape))
     }
 
@@ -115,13 +116,15 @@ impl Lifting<'_> {
 
     fn shadow_reference(&mut self, read: Read<'_>) -> Value {
         let depth = self.b.gather(&[read.coordinates[2]], Scalar::F32);
-        let (is_clamped, clamped) = (self.b.flag(&read.state.clamp_reference), self.b.op(Op::Saturate, [depth]));
+        let is_clamped = self.b.flag(&read.state.clamp_reference);
+        let clamped = self.b.op(Op::Saturate, [depth]);
         self.b.select(is_clamped, clamped, depth)
     }
 
     fn fetch4(&mut self, [texture, sampler]: [Value; 2], coordinates: Value) -> Texel {
         let b = &mut *self.b;
-        let (level, offset) = (b.u32(0), b.float(b.ty(coordinates), FETCH4_OFFSET));
+        let level = b.u32(0);
+        let offset = b.float(b.ty(coordinates), FETCH4_OFFSET);
         let size = b.size(texture, level);
         let size = b.convert(Op::UToF, size, Scalar::F32);
         let offset = b.op(Op::FDiv, [offset, size]);

@@ -144,7 +144,8 @@ pub(super) fn find_ports(ports: &mut Vec<Port>, version: Version, program: &Prog
 }
 
 fn declared_port(earlier: &[Port], version: Version, located: &Located) -> Result<Port> {
-    let (declaration, to) = (located.instruction.declaration(), located.instruction.destination);
+    let declaration = located.instruction.declaration();
+    let to = located.instruction.destination;
     let semantic = if version.is(PS) && (!version.is(PS_3) || to.register.file == File::Misc) {
         fixed_semantic(version, to.register)
     } else {

@@ -55,8 +55,10 @@ impl Lifting<'_> {
     fn matrix_row(&mut self, instruction: &Instruction) -> Result<[Lane; 4]> {
         use Opcode::*;
         let register = instruction.destination.register;
-        let (direction, texel) = (self.direction(register.number), self.read(&instruction.sources[0], XYZ)?);
-        let (row, zero) = (self.dot(direction, texel).lane(0), self.zero.lane(0));
+        let direction = self.direction(register.number);
+        let texel = self.read(&instruction.sources[0], XYZ)?;
+        let row = self.dot(direction, texel).lane(0);
+        let zero = self.zero.lane(0);
         let earlier = match instruction.opcode {
             TexDp3Tex => return Ok([row, zero, zero, zero]),
             TexDp3 | TexM3x2Pad | TexM3x3Pad => return Ok([row; 4]),
@@ -90,7 +92,8 @@ impl Lifting<'_> {
         let lengths = [self.dot(normal, eye), self.dot(normal, normal)];
         let ratio = self.b.op(Op::FDiv, lengths);
         let scale = self.b.op_float(Op::FMul, ratio, 2.0);
-        let (scale, away) = (self.b.splat(scale, 3), self.b.op(Op::FNeg, [eye]));
+        let scale = self.b.splat(scale, 3);
+        let away = self.b.op(Op::FNeg, [eye]);
         self.mad(scale, normal, away)
     }
 
@@ -144,11 +147,12 @@ impl Lifting<'_> {
 
     /// Moves the first two coordinates by the red and green of `slope`, through the stage's matrix.
     fn bump(&mut self, stage: u16, [u, v, z, w]: [Lane; 4], slope: &Source) -> Result<[Lane; 4]> {
-        let (matrix, slope) =
-            (self.b.parameter(&sampler_state(self.options, stage).bump_matrix), self.read_lanes(slope)?);
+        let matrix = self.b.parameter(&sampler_state(self.options, stage).bump_matrix);
+        let slope = self.read_lanes(slope)?;
         let mut moved = self.b.gather(&[u, v], Scalar::F32);
         for (row, along) in matrix.lanes().chunks(2).zip(slope) {
-            let (row, along) = (self.b.compose(row), self.b.gather(&[along; 2], Scalar::F32));
+            let row = self.b.compose(row);
+            let along = self.b.gather(&[along; 2], Scalar::F32);
             moved = self.mad(row, along, moved);
         }
         Ok([moved.lane(0), moved.lane(1), z, w])
@@ -156,8 +160,10 @@ impl Lifting<'_> {
 
     /// Scales a texel by the luminance in the blue of `bump`.
     fn illuminate(&mut self, stage: u16, texel: [Lane; 4], bump: &Source) -> Result<[Lane; 4]> {
-        let (state, blue) = (sampler_state(self.options, stage), self.read(bump, Mask::lane(2))?);
-        let (scale, offset) = (self.b.parameter(&state.luminance_scale), self.b.parameter(&state.luminance_offset));
+        let state = sampler_state(self.options, stage);
+        let blue = self.read(bump, Mask::lane(2))?;
+        let scale = self.b.parameter(&state.luminance_scale);
+        let offset = self.b.parameter(&state.luminance_offset);
         let luminance = self.mad(blue, scale, offset);
         let factors = [self.b.gather(&texel, Scalar::F32), self.b.splat(luminance, 4)];
         Ok(self.b.op(self.product, factors).lanes())

@@ -153,7 +153,8 @@ impl Subroutines {
 
 fn check_nesting(body: &[Located]) -> Result<()> {
     use Opcode::*;
-    let (mut open, mut depth) = ([None::<&Located>; MAX_NESTING], 0usize);
+    let mut open = [None::<&Located>; MAX_NESTING];
+    let mut depth = 0usize;
     for located in body {
         let opcode_of = |entry: &Option<&Located>| entry.map(|open| open.instruction.opcode);
         let innermost = open[..depth].last().and_then(opcode_of);

@@ -45,17 +45,22 @@ impl<'a> DebugInfo<'a> {
         info.files = count.map(|_| string(files.u32()?)).collect::<Result<_>>()?;
         let (count, mut places) = table(&mut header)?;
         for _ in count {
-            let (line, file, _offset) = (places.u16()?, places.u16()?, places.u32()?);
+            let line = places.u16()?;
+            let file = places.u16()?;
+            let _offset = places.u32()?;
             info.places.push((file, line));
         }
-        let ((count, mut variables), entry_point) = (table(&mut header)?, header.u32()?);
+        let (count, mut variables) = table(&mut header)?;
+        let entry_point = header.u32()?;
         for _ in count {
-            let (scope, name, _type) = (variables.u32()?, string(variables.u32()?)?, variables.u32()?);
+            let scope = variables.u32()?;
+            let name = string(variables.u32()?)?;
+            let _type = variables.u32()?;
             let scope = if scope == 0 { Some(&[][..]) } else { Some(string(scope)?).filter(|_| scope != entry_point) };
             let (count, mut writes) = table(&mut variables)?;
             for _ in count.take(MOST_WRITES - info.writes.len()) {
-                let (instruction, scalars) =
-                    (writes.u32()?, [writes.u16()?, writes.u16()?, writes.u16()?, writes.u16()?]);
+                let instruction = writes.u32()?;
+                let scalars = [writes.u16()?, writes.u16()?, writes.u16()?, writes.u16()?];
                 info.writes.push(Store { instruction, scope, name, scalars });
             }
         }

@@ -12,7 +12,8 @@ pub struct Float(pub f64);
 
 impl fmt::Display for Float {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (sign, value) = (if self.0.is_sign_negative() { "-" } else { "" }, self.0.abs());
+        let sign = if self.0.is_sign_negative() { "-" } else { "" };
+        let value = self.0.abs();
         if !value.is_finite() {
             let is_indefinite = self.0.to_bits() == 0xfff8 << 48;
             let (word, _) = SPECIAL_FLOATS[usize::from(value.is_nan()) + usize::from(is_indefinite)];

@@ -36,7 +36,8 @@ struct Line<'a> {
 
 impl Line<'_> {
     fn instruction(&mut self, instruction: &Instruction) -> fmt::Result {
-        let (head, to) = (instruction.opcode.info().head, &instruction.destination);
+        let head = instruction.opcode.info().head;
+        let to = &instruction.destination;
         if let Some(predicate) = &instruction.predicate {
             self.out.push('(');
             self.source(predicate)?;
@@ -88,7 +89,8 @@ impl Line<'_> {
     }
 
     fn usage(&mut self, instruction: &Instruction) -> fmt::Result {
-        let (declaration, index) = (instruction.declaration(), instruction.declaration().usage_index());
+        let declaration = instruction.declaration();
+        let index = instruction.declaration().usage_index();
         if instruction.destination.register.file == File::Sampler {
             return declaration.sampler_kind().map_or(Ok(()), |kind| write!(self.out, "_{kind}"));
         }

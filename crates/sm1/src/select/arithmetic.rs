@@ -121,7 +121,8 @@ impl Context<'_, '_> {
         let signed = |lanes: Lanes, side: usize| if subtracts && side == 1 { negated(lanes) } else { lanes };
         let addend = signed(b, 1);
         for side in (0..2).filter(|_| !self.inst.flags.contains(Flags::PRECISE)) {
-            let (value, (term, other)) = (self.inst.operand(side), if side == 0 { (a, addend) } else { (b, a) });
+            let value = self.inst.operand(side);
+            let (term, other) = if side == 0 { (a, addend) } else { (b, a) };
             if self.module[value].op == Ir::Dot
                 && self.selection.readers[value] == 1
                 && let Some([x, y, first]) = self.machine.operands_of(Op::Mad, term)
@@ -295,8 +296,8 @@ impl Context<'_, '_> {
                 self.selection.sincos.filter(|known| (known.0, known.1) == (reduced[lane], epoch)).map(|known| known.2);
             let operands = [Lanes::splat(reduced[lane], Mask::ALL)];
             // Before Shader Model 3 it spoils a third lane.
-            let (operation, count) =
-                (other(Opcode::SinCos, Traits::PINNED | Traits::APART), 3 - u8::from(self.profile.is_model_3()));
+            let operation = other(Opcode::SinCos, Traits::PINNED | Traits::APART);
+            let count = 3 - u8::from(self.profile.is_model_3());
             let both = known.unwrap_or_else(|| self.machine.vector(operation, count, &operands));
             self.selection.sincos = Some((reduced[lane], epoch, both));
             both[u8::from(is_sine)]

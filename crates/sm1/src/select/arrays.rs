@@ -80,7 +80,8 @@ fn choose(
         Some(known) => element(b, known.min(length.saturating_sub(1))),
         // Testing for "at least" takes one instruction less than for "equal", and out of range anything will do.
         None => (1..length).fold(element(b, 0), |lower, candidate| {
-            let (is_reached, value) = (b.op_int(Op::SGe, index, candidate.into()), element(b, candidate));
+            let is_reached = b.op_int(Op::SGe, index, candidate.into());
+            let value = element(b, candidate);
             b.select(is_reached, value, lower)
         }),
     };
@@ -88,12 +89,14 @@ fn choose(
 }
 
 fn store(rewriter: &mut Rewriter<'_>, inst: &Inst, first: Reg) {
-    let (index, value) = (rewriter.copy_of(inst.operand(0)), rewriter.copy_of(inst.operand(1)));
+    let index = rewriter.copy_of(inst.operand(0));
+    let value = rewriter.copy_of(inst.operand(1));
     let b = &mut *rewriter.builder;
     let reach = b.as_u32(index).map_or(0..b.variables[inst.variable()].length, |known| known..known + 1);
     for element in reach {
         let reg = Reg(first.0 + element);
-        let (is_it, old) = (b.op_int(Op::IEq, index, element.into()), b.read(reg, inst.mask(), b.ty(value).scalar));
+        let is_it = b.op_int(Op::IEq, index, element.into());
+        let old = b.read(reg, inst.mask(), b.ty(value).scalar);
         let new = b.select(is_it, value, old);
         b.write(reg, inst.mask(), new);
     }

@@ -59,9 +59,10 @@ impl<'a> Flow<'a> {
 
     pub(super) fn definitions(&self) -> impl Iterator<Item = Instruction> {
         (0..).zip(&self.integers).filter_map(|(number, held)| {
-            let (mut defi, [count, start, step]) = (Instruction::new(Opcode::DefI), held.flatten()?);
-            (defi.destination.register, defi.literals) =
-                (Register::new(File::IntConstant, number), [count, start, step, 0]);
+            let mut defi = Instruction::new(Opcode::DefI);
+            let [count, start, step] = held.flatten()?;
+            defi.destination.register = Register::new(File::IntConstant, number);
+            defi.literals = [count, start, step, 0];
             Some(defi)
         })
     }

@@ -19,8 +19,8 @@ const FORESIGHT: usize = 32;
 
 /// The instructions for steps that use `temps` temporary registers.
 pub(super) fn legalize(steps: &[Step], temps: u32, profile: &Profile) -> Result<Vec<Instruction>> {
-    let (scratch, instructions) =
-        (Scratch::new(temps, profile.temps), Vec::with_capacity(steps.len() + steps.len() / 4));
+    let scratch = Scratch::new(temps, profile.temps);
+    let instructions = Vec::with_capacity(steps.len() + steps.len() / 4);
     let mut code = Code { profile, instructions, scratch, addresses: [None; 4], ahead: &[] };
     for (position, dead) in dead_registers(steps, temps).into_iter().enumerate() {
         code.scratch.begin_step(dead);
@@ -124,7 +124,8 @@ impl<'a> Code<'a> {
         let has_lanes = self.profile.version.major() > 1;
         let position = if has_lanes { lane } else { 0 };
         if self.addresses[usize::from(position)] != Some(index) {
-            let (mut wanted, mut overwritten) = (Mask::lane(position), Mask::NONE);
+            let mut wanted = Mask::lane(position);
+            let mut overwritten = Mask::NONE;
             for step in self.foresee().take_while(|_| has_lanes) {
                 let indices = step.operands().iter().filter_map(|operand| operand.index).filter(|it| it.0 == register);
                 indices.for_each(|(_, lane)| wanted |= Mask::lane(lane) & !overwritten);

@@ -27,7 +27,8 @@ impl Selector {
     pub fn level9(&mut self, module: &Builder, level: u8) -> Result<Vec<u8>> {
         let (mut builder, old) = (module.clone(), &module.interface);
         let is_vertex = old.stage == Stage::Vertex;
-        let (mut floats, planes) = (copied_rows(module), clip_planes(module));
+        let mut floats = copied_rows(module);
+        let planes = clip_planes(module);
         let rows = floats.last().map_or(0, |last| last.target + last.rows);
 
         let interface = builder.interface_mut();
@@ -93,7 +94,8 @@ fn clip_planes(module: &Builder) -> Option<Vec<FloatMapping>> {
 fn count_loops(builder: &mut Builder, floats: &[FloatMapping]) -> Vec<LaneMapping> {
     let regions = builder.code().enumerate().filter(|(_, inst)| inst.op == Op::Loop);
     let loops: Vec<_> = regions.filter_map(|(region, _)| builder.counted_loop(region)).collect();
-    let (mut mappings, integers) = (Vec::<LaneMapping>::new(), builder.interface.resources.next_index());
+    let mut mappings = Vec::<LaneMapping>::new();
+    let integers = builder.interface.resources.next_index();
     builder
         .interface_mut()
         .resources
@@ -102,7 +104,9 @@ fn count_loops(builder: &mut Builder, floats: &[FloatMapping]) -> Vec<LaneMappin
     for counted in loops {
         let Trips::Uniform(Uniform { row, lane, .. }) = counted.trips else { continue };
         let Some(rows) = floats.iter().rfind(|rows| u32::from(rows.target) <= row) else { continue };
-        let (buffer, row, lane) = (rows.buffer, rows.first_row + row as u16 - rows.target, lane.into());
+        let buffer = rows.buffer;
+        let row = rows.first_row + row as u16 - rows.target;
+        let lane = lane.into();
         let known = mappings.iter().position(|it| (it.buffer, it.row, it.lane) == (buffer, row, lane));
         let target = known.unwrap_or(mappings.len()) as u16;
         mappings.extend(known.is_none().then_some(LaneMapping { buffer, row, lane, target }));
@@ -147,7 +151,8 @@ fn merge_elements(old: &Interface, new: &mut Interface) -> IndexVec<ElementId, E
 /// Each lane of an element, and the lane that it has in Direct3D 9. Between the stages, a vector that ends its register
 /// is reversed, so that ps_2_0 can read it with `wzyx`.
 fn lanes(interface: &Interface, element: &Element) -> impl Iterator<Item = (u8, u8)> + use<> {
-    let (first, is_varying) = (element.mask.lowest(), (interface.stage == Stage::Vertex) == (element.io == Io::Output));
+    let first = element.mask.lowest();
+    let is_varying = (interface.stage == Stage::Vertex) == (element.io == Io::Output);
     let is_reversed = is_varying && first > 0 && element.mask.has(3);
     element.mask.lanes().map(move |lane| (lane, if is_reversed { 3 + first - lane } else { lane }))
 }
@@ -178,7 +183,8 @@ fn copied_rows(module: &Builder) -> Vec<FloatMapping> {
             note_conversions(&variable.ty, variable.offset as usize / 4, &mut kinds);
         }
         for (row, &conversions) in (0..).zip(kinds.as_chunks().0).filter(|&(row, _)| is_read[usize::from(row)]) {
-            let (buffer, target) = (buffer.register as u16, mappings.last().map_or(0, |last| last.target + last.rows));
+            let buffer = buffer.register as u16;
+            let target = mappings.last().map_or(0, |last| last.target + last.rows);
             match mappings.last_mut() {
                 Some(last)
                     if (last.buffer, last.first_row + last.rows, last.conversions) == (buffer, row, conversions) =>
@@ -240,7 +246,8 @@ impl Mover<'_> {
                 if is_merged { rewriter.builder.gather(&read, inst.ty.scalar) } else { whole }
             }
             Op::Output => {
-                let (element, written) = (&self.old.elements[inst.element()], rewriter.copy_of(inst.operand(0)));
+                let element = &self.old.elements[inst.element()];
+                let written = rewriter.copy_of(inst.operand(0));
                 let held = &mut self.outputs[self.elements[inst.element()]];
                 return lanes(self.old, element)
                     .zip(written.lanes())
@@ -278,7 +285,8 @@ impl Mover<'_> {
             .iter()
             .find(holds)
             .map_or(0, |mapping| u32::from(mapping.target).wrapping_sub(mapping.first_row.into()));
-        let (handle, row) = (b.handle(CONSTANTS, Value::NONE, false), b.op_int(Op::IAdd, row, distance.into()));
+        let handle = b.handle(CONSTANTS, Value::NONE, false);
+        let row = b.op_int(Op::IAdd, row, distance.into());
         b.load_constant(handle, row)
     }
 
@@ -289,7 +297,8 @@ impl Mover<'_> {
                 continue;
             }
             if element.system_value == SystemValue::Position {
-                let (handle, row) = (b.handle(CONSTANTS, Value::NONE, false), b.u32(self.position_offset));
+                let handle = b.handle(CONSTANTS, Value::NONE, false);
+                let row = b.u32(self.position_offset);
                 let offset = b.load_constant(handle, row);
                 let operands = [[lanes[3]; 2], [offset.lane(0), offset.lane(1)], [lanes[0], lanes[1]]]
                     .map(|pair| b.gather(&pair, Scalar::F32));

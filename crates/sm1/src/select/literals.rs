@@ -160,7 +160,8 @@ impl Literals {
     pub(super) fn definitions(&self) -> impl Iterator<Item = Instruction> {
         self.rows.iter().map(|(number, row)| {
             let mut def = Instruction::new(Opcode::Def);
-            (def.destination.register, def.literals) = (Register::new(File::Constant, *number), row.bits);
+            def.destination.register = Register::new(File::Constant, *number);
+            def.literals = row.bits;
             def
         })
     }
@@ -175,7 +176,8 @@ fn grant(row: Row, wanted: &[Option<Row>; 4], freedom: Freedom) -> Option<Grant>
         let may_negate = matches!(freedom, Freedom::Few(_) | Freedom::All) && !plain.as_ref().is_some_and(is_there);
         let opposite = if may_negate { serve(grant.row, values.negated(), freedom).filter(is_there) } else { None };
         let (row, reading) = opposite.or(plain)?;
-        (grant.row, *read) = (row, (reading, if opposite.is_some() { Modifier::Negate } else { Modifier::None }));
+        grant.row = row;
+        *read = (reading, if opposite.is_some() { Modifier::Negate } else { Modifier::None });
     }
     Some(grant)
 }

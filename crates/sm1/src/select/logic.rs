@@ -135,7 +135,9 @@ impl Context<'_, '_> {
         for lane in condition.mask().lanes() {
             let (tested, if_negative) = self.sign_test(condition[lane]);
             let choices = if if_negative { [if_false, if_true] } else { [if_true, if_false] };
-            (operands[0][lane], operands[1][lane], operands[2][lane]) = (tested, choices[0][lane], choices[1][lane]);
+            operands[0][lane] = tested;
+            operands[1][lane] = choices[0][lane];
+            operands[2][lane] = choices[1][lane];
         }
         self.compute(Opcode::Cmp, &operands)
     }

@@ -127,8 +127,8 @@ fn declare_samplers(interface: &Interface, profile: &Profile) -> Result<Vec<Inst
             _ => SamplerKind::Flat,
         };
         let mut dcl = Instruction::new(Opcode::Dcl);
-        (dcl.literals[0], dcl.destination.register) =
-            (Declaration::sampler(kind).0, Register::new(File::Sampler, sampler.register as u16));
+        dcl.literals[0] = Declaration::sampler(kind).0;
+        dcl.destination.register = Register::new(File::Sampler, sampler.register as u16);
         Ok(dcl)
     };
     interface.resources.iter().filter(is_used).map(declare).collect()
@@ -161,7 +161,8 @@ fn constant_table(interface: &Interface, profile: &Profile, flags: u32) -> Const
             (_, BOOLEAN_SPACE) => RegisterSet::Bool,
             _ => RegisterSet::Float,
         };
-        let (register, count) = ((variable.offset / 16) as u16, (variable.size / 16) as u16);
+        let register = (variable.offset / 16) as u16;
+        let count = (variable.size / 16) as u16;
         let reserved = if variable.user_packed { register << 2 | 2 } else { 0 };
         Some(Constant {
             name: variable.name.clone(),

@@ -59,7 +59,8 @@ fn unnest_choices(b: &mut Builder) {
         let result = b.before(outer, |b| {
             let (mut result, mut goes_on) = (Value::NONE, Value::NONE);
             for &(choice, side) in &chain {
-                let (condition, stopped) = (b[choice].operand(0), b[choice].operand(3 - side));
+                let condition = b[choice].operand(0);
+                let stopped = b[choice].operand(3 - side);
                 let condition = if side == 1 { condition } else { b.op(Op::Not, [condition]) };
                 (result, goes_on) = match result.is_some() {
                     true => (b.select(goes_on, stopped, result), b.op(Op::And, [goes_on, condition])),
@@ -84,7 +85,8 @@ fn as_needed(module: &Module) -> Vec<Value> {
     }
     let is_root = |&value: &Value| matches!(module[value].op.info().effect, Effect::Writes | Effect::Structure);
     let mut pending: Vec<Value> = module.code().indices().rev().filter(is_root).collect();
-    let (mut order, mut is_done) = (Vec::new(), vec![false; depths.len()]);
+    let mut order = Vec::new();
+    let mut is_done = vec![false; depths.len()];
     while let Some(&value) = pending.last() {
         let waiting = module.uses(&module[value]).filter(|&operand| operand < value && !is_done[operand.0 as usize]);
         // What a choice falls back on is often what its other side goes on from.

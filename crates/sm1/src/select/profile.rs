@@ -58,7 +58,8 @@ impl Profile {
         let (&(name, _, temps, constants, slots, texture_slots, loops), version) =
             row.ok_or_else(|| errors::unknown_profile(name))?;
         let swizzles = matches!(name, "ps_2_0" | "ps_2_b" | "ps_4_0_level_9_1").then_some(FEW_SWIZZLES);
-        let (has_derivatives, has_dynamic_flow) = (version.is(PS) && swizzles.is_none(), loops > 1);
+        let has_derivatives = version.is(PS) && swizzles.is_none();
+        let has_dynamic_flow = loops > 1;
         Ok(Self {
             name,
             version,

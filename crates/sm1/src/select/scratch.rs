@@ -97,7 +97,8 @@ impl Scratch {
         let idle = self.free & !holding & !self.forbidden;
         let set = [idle & preferred, idle, oldest.unwrap_or(0)].into_iter().find(|&set| set != 0).unwrap_or(self.free);
         let number = set.trailing_zeros();
-        (self.free, self.count) = (self.free & !(1 << number), self.count.max(number + 1));
+        self.free &= !(1 << number);
+        self.count = self.count.max(number + 1);
         Register::new(File::Temp, number as u16)
     }
 

@@ -240,9 +240,10 @@ impl Context<'_, '_> {
     }
 
     fn output(&mut self) -> Lanes {
-        let (id, lanes) = (self.inst.element(), self.machine.lanes(self.inst.operand(0)));
-        let (element, Port { register, is_scalar, .. }) =
-            (&self.module.interface.elements[id], self.selection.ports[id]);
+        let id = self.inst.element();
+        let lanes = self.machine.lanes(self.inst.operand(0));
+        let element = &self.module.interface.elements[id];
+        let Port { register, is_scalar, .. } = self.selection.ports[id];
         let is_whole =
             matches!((element.system_value, element.index), (SystemValue::Position, 0) | (SystemValue::Target, _));
         let lanes = if is_whole {
@@ -296,7 +297,8 @@ impl Context<'_, '_> {
     }
 
     fn sample(&mut self) -> Result<Lanes> {
-        let (sampling, profile) = (self.module.sampling(self.inst), self.profile);
+        let sampling = self.module.sampling(self.inst);
+        let profile = self.profile;
         let sampler = self.module.resource(self.inst.operand(1)).ok_or_else(|| self.lacks("such sampler"))?;
         let mut place = self.machine.lanes(sampling.coordinates);
         let mut opcode = match self.inst.op {
@@ -321,11 +323,14 @@ impl Context<'_, '_> {
 
         let mut last = sampling.level.is_some().then(|| self.machine.lanes(sampling.level)[0]);
         if sampling.reference.is_some() {
-            (place[2], last) = (self.machine.lanes(sampling.reference)[0], None);
+            place[2] = self.machine.lanes(sampling.reference)[0];
+            last = None;
         } else if let Some((dividend, divisor)) =
             self.projection(sampling.coordinates).filter(|_| opcode == Opcode::TexLd)
         {
-            (opcode, place, last) = (Opcode::TexLdP, dividend, Some(divisor));
+            opcode = Opcode::TexLdP;
+            place = dividend;
+            last = Some(divisor);
         }
         // What has a fourth lane must have all. Those that do not matter are the cheapest to hand.
         if let Some(last) = last {

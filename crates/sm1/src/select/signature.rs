@@ -59,7 +59,8 @@ pub(super) fn find_ports(module: &Module, profile: &Profile) -> Result<Ports> {
 
 fn port(interface: &Interface, element: &Element, is_read: bool, profile: &Profile) -> Result<Port> {
     use Usage::*;
-    let (name, is_input) = (interface.name(element.semantic), element.io == Io::Input);
+    let name = interface.name(element.semantic);
+    let is_input = element.io == Io::Input;
     let alias = ALIASES.iter().find(|alias| alias.0.eq_ignore_ascii_case(name));
     let usage =
         alias.map(|alias| (alias.1, alias.2)).or_else(|| Some((Usage::from_name(&name.to_ascii_lowercase())?, 0)));
@@ -122,7 +123,9 @@ fn port(interface: &Interface, element: &Element, is_read: bool, profile: &Profi
 
 /// Numbers the registers that are in use, and gives their declarations.
 pub(super) fn declare(ports: &mut Ports, profile: &Profile) -> Result<Vec<Instruction>> {
-    let (mut inputs, mut outputs, mut declarations) = (0, 0, Vec::with_capacity(ports.len()));
+    let mut inputs = 0;
+    let mut outputs = 0;
+    let mut declarations = Vec::with_capacity(ports.len());
     // Inputs may repeat a semantic, and are then one register.
     let meaning = |port: &Port| (port.register, port.declaration.map(|declaration| declaration.0));
     let twins: Vec<_> =
@@ -150,7 +153,8 @@ pub(super) fn declare(ports: &mut Ports, profile: &Profile) -> Result<Vec<Instru
         }
         let Some(declaration) = port.declaration else { continue };
         let mut dcl = Instruction::new(Opcode::Dcl);
-        (dcl.literals[0], dcl.destination.register) = (declaration.0, port.register);
+        dcl.literals[0] = declaration.0;
+        dcl.destination.register = port.register;
         let is_whole = port.is_scalar || (file == File::Input && !profile.is_pixel());
         if file == File::Input && profile.is_pixel() && profile.is_model_3() {
             dcl.destination.mask = port.used;

@@ -119,7 +119,8 @@ pub(super) struct Steps<'a> {
 
 impl<'a> Steps<'a> {
     pub(super) fn of(module: &'a Module, machine: &'a Machine, profile: &'a Profile, ports: &'a Ports) -> Result<Self> {
-        let (literals, flow) = (Literals::new(&module.interface), Flow::new(&module.interface, profile)?);
+        let literals = Literals::new(&module.interface);
+        let flow = Flow::new(&module.interface, profile)?;
         let tables = module.variables.iter().map(|_| None).collect();
         let mut steps = Self { module, machine, profile, ports, literals, flow, tables, sincos_constants: None };
         steps.flow.steps.reserve(machine.instructions().len());

@@ -81,7 +81,8 @@ impl Overrides {
         let mut raw = HashMap::<Tag, VecDeque<RawChunk>>::new();
         self.chunks.into_iter().for_each(|chunk| raw.entry(chunk.tag).or_default().push_back(chunk));
 
-        let (mut chunks, mut unused) = (Chunks::new(), described.0.iter().map(|found| found.0).collect::<Vec<_>>());
+        let mut chunks = Chunks::new();
+        let mut unused = described.0.iter().map(|found| found.0).collect::<Vec<_>>();
         for tag in order {
             let raw = raw.get_mut(&tag).and_then(VecDeque::pop_front);
             let found = unused.iter().position(|chunk| family(chunk.0) == family(tag)).map(|at| unused.remove(at));

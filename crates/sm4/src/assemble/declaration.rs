@@ -212,7 +212,9 @@ impl Scanner<'_> {
 
     fn interface<'c>(&mut self, list: &'c mut Vec<Token>) -> Result<Interface<'c>> {
         let dynamically_indexed = self.accept_adjacent("_dynamicindexed");
-        let (register, length, call_sites) = (self.numbered("fp")?, self.bracketed()?, self.bracketed()?);
+        let register = self.numbered("fp")?;
+        let length = self.bracketed()?;
+        let call_sites = self.bracketed()?;
         let tables = self.words("ft", list)?;
         if tables.len() > u16::MAX.into() {
             return Err(errors::too_many("tables in an interface", u16::MAX.into()));

@@ -17,7 +17,8 @@ impl<'a> Scanner<'a> {
     /// Reads on from the end of the name of `instruction`'s opcode.
     pub(super) fn instruction(&mut self, instruction: &mut Instruction) -> Result<()> {
         self.controls(instruction)?;
-        let (opcode, slots) = (instruction.opcode, instruction.opcode.row().operands);
+        let opcode = instruction.opcode;
+        let slots = instruction.opcode.row().operands;
         for (position, &slot) in slots.iter().enumerate() {
             if self.peek().is_none() {
                 return Err(errors::operand_count(opcode.name(), slots.len(), position));
@@ -124,7 +125,8 @@ impl<'a> Scanner<'a> {
 
 /// `None` if the opcode does not take this suffix.
 fn apply_suffix(instruction: &mut Instruction, suffix: &str) -> Option<()> {
-    let (opcode, is) = (instruction.opcode, |name| suffix.eq_ignore_ascii_case(name));
+    let opcode = instruction.opcode;
+    let is = |name| suffix.eq_ignore_ascii_case(name);
     match opcode {
         // FXC prints `_sat` for the bit of `_ugroup`.
         Opcode::Sync if is("_sat") => instruction.set_saturate(),

@@ -28,7 +28,8 @@ impl<'a> Scanner<'a> {
         }
         if let Some(bits) = not_a_number(word) {
             // The double's sign, the low 8 bits of its exponent, and the high 23 of its fraction.
-            let (sign, rest) = ((bits >> 63) as u32, (bits >> 29) as u32 & 0x7fff_ffff);
+            let sign = (bits >> 63) as u32;
+            let rest = (bits >> 29) as u32 & 0x7fff_ffff;
             return Ok(sign << 31 | rest);
         }
         let value: f32 =

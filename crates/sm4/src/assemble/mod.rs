@@ -96,7 +96,9 @@ fn package<'a>(mut header: Header<'a>, program: &Program<'_>, summary: &Summary)
         package.signatures[kind as usize] = listed.map_or_else(|| implied::signature(program, kind), Ok)?;
     }
     package.reflection = header.creator.map(|creator| {
-        let (stage, model, interface_slots) = (Some(program.stage), program.model, header.linkage.slot_count());
+        let stage = Some(program.stage);
+        let model = program.model;
+        let interface_slots = header.linkage.slot_count();
         let start = rdef::Header { stage, model, flags: COMPILE_FLAGS, creator, interface_slots };
         rdef::write(&start, &header.bindings, &header.buffers)
     });

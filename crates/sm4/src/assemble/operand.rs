@@ -82,7 +82,9 @@ impl Scanner<'_> {
     }
 
     fn register(&mut self, kind: Kind, usage: Usage, instruction: &mut Instruction) -> Result<Operand> {
-        let (mut indices, mut relative, mut count) = ([0; 3], [None; 3], 0);
+        let mut indices = [0; 3];
+        let mut relative = [None; 3];
+        let mut count = 0;
         if self.rest().starts_with(|letter: char| letter.is_ascii_digit()) {
             (indices[0], count) = (self.number()?, 1);
         }
@@ -105,7 +107,9 @@ impl Scanner<'_> {
 
     /// `[3]`, `[r0.x]`, `[r0.x + 3]`, `[r0.x - 3]` or `[3 + r0.x]`.
     fn index(&mut self, usage: Usage, instruction: &mut Instruction) -> Result<(u32, Option<Nested>)> {
-        let (mut constant, mut nested, mut sign) = (0_u32, None, 1_i32);
+        let mut constant = 0_u32;
+        let mut nested = None;
+        let mut sign = 1_i32;
         self.require("[")?;
         loop {
             self.peek();

@@ -43,7 +43,8 @@ impl<'a> Tokens<'a> {
             Opcode::CustomData => self.custom_data(token >> CONTROLS_SHIFT)?,
             Opcode::DclConstantBuffer => {
                 let (range, rows) = if ranges {
-                    let (range, rows) = (self.range(Kind::ConstantBuffer, ranges)?, self.word()?);
+                    let range = self.range(Kind::ConstantBuffer, ranges)?;
+                    let rows = self.word()?;
                     (self.with_space(range, ranges)?, rows)
                 } else {
                     let [register, rows] = self.register(Kind::ConstantBuffer)?;
@@ -98,8 +99,11 @@ impl<'a> Tokens<'a> {
                 D::FunctionTable { table, bodies: self.list(length)? }
             }
             Opcode::DclInterface => {
-                let (register, call_sites, lengths) = (self.word()?, self.word()?, self.word()?);
-                let (length, tables) = ((lengths >> 16) as u16, self.list(lengths & 0xffff)?);
+                let register = self.word()?;
+                let call_sites = self.word()?;
+                let lengths = self.word()?;
+                let length = (lengths >> 16) as u16;
+                let tables = self.list(lengths & 0xffff)?;
                 D::Interface(Interface { register, length, call_sites, tables, dynamically_indexed: controls & 1 != 0 })
             }
             _ => return Err(errors::unknown("declaration", opcode as u32)),
@@ -133,7 +137,8 @@ impl<'a> Tokens<'a> {
         match opcode {
             Opcode::DclResourceRaw | Opcode::DclUavRaw => view.dimension = Dimension::RawBuffer,
             Opcode::DclResourceStructured | Opcode::DclUavStructured => {
-                (view.dimension, view.stride) = (Dimension::StructuredBuffer, self.word()?);
+                view.dimension = Dimension::StructuredBuffer;
+                view.stride = self.word()?;
             }
             _ => {
                 let typed = |number| Dimension::from_number(number).filter(|&found| found < Dimension::RawBuffer);
@@ -161,7 +166,9 @@ impl<'a> Tokens<'a> {
             IMMEDIATE_CONSTANTS_CLASS if self.0.len().is_multiple_of(4) => Declaration::ImmediateConstants(self.0),
             IMMEDIATE_CONSTANTS_CLASS => return Err(errors::partial_row(self.0.len())),
             MESSAGE_CLASS => {
-                let (id, format, text_length) = (self.word()?, self.word()?, self.word()?);
+                let id = self.word()?;
+                let format = self.word()?;
+                let text_length = self.word()?;
                 let (operand_count, operand_words) = (self.word()?, self.word()?);
                 let operands = self.list(operand_words)?;
                 let text = self.0.as_flattened().get(..text_length as usize);

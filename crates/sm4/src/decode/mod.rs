@@ -122,7 +122,8 @@ impl<'a> Cursor<'a> {
     /// The opcode and length of any instruction. By value, so that the caller's cursor can stay in registers.
     #[cold]
     fn measure(rest: &[Token], offset: usize) -> Result<(Opcode, usize)> {
-        let (token, second) = (words(rest).next().unwrap_or(0), words(rest).nth(1));
+        let token = words(rest).next().unwrap_or(0);
+        let second = words(rest).nth(1);
         let opcode = Opcode::from_number(token & OPCODE);
         let opcode = opcode.ok_or_else(|| errors::unknown_opcode(token & OPCODE).at_offset(offset))?;
         let (length, shortest) = match has_length_token(opcode, token) {

@@ -58,7 +58,8 @@ impl Tokens<'_> {
         let [token, first, rest @ ..] = self.0 else { return false };
         let (token, first) = (word(*token), word(*first));
         let mut take = |kind, values, rest| {
-            (*operand, self.0) = (Operand { values, token, extension: 0, kind, relative: 0 }, rest);
+            *operand = Operand { values, token, extension: 0, kind, relative: 0 };
+            self.0 = rest;
             true
         };
         // The bits above the number of indices are zero if all are constants and nothing extends the token.

@@ -73,7 +73,8 @@ impl<'a> Encoded<'a> {
     pub(crate) fn simple(&self) -> Option<(Destination, Sources<'a>)> {
         let ([head, token, number], rest) = self.tokens.split_first_chunk()?;
         let [head, token, number] = [*head, *token, *number].map(u32::from_le_bytes);
-        let (mask, unmasked) = (Mask::new((token >> 4) as u8), token & !0xf0);
+        let mask = Mask::new((token >> 4) as u8);
+        let unmasked = token & !0xf0;
         let is_simple = head & (EXTENDED | CONTROLS & !SATURATE) == 0
             && (unmasked == TEMP | MASKED || unmasked == OUTPUT | MASKED)
             && !mask.is_empty();
@@ -91,12 +92,16 @@ impl Sources<'_> {
 
     #[inline(always)]
     pub(crate) fn next(&mut self) -> Option<(Source, Modifiers)> {
-        let (mut token, mut first, mut modifiers) = (self.word()?, self.word()?, 0);
+        let mut token = self.word()?;
+        let mut first = self.word()?;
+        let mut modifiers = 0;
         if token & EXTENDED != 0 {
             if first & !(NEGATE | ABSOLUTE) != MODIFIER_TOKEN {
                 return None;
             }
-            (token, modifiers, first) = (token & !EXTENDED, first & !MODIFIER_TOKEN, self.word()?);
+            token &= !EXTENDED;
+            modifiers = first & !MODIFIER_TOKEN;
+            first = self.word()?;
         }
         let lanes = (token >> 4) as u8;
         let swizzle = match token & 15 {

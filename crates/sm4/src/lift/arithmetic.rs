@@ -233,7 +233,8 @@ impl Lift<'_> {
 
     fn with_carry(&mut self, instruction: &Instruction) -> Result<()> {
         self.both_destinations(instruction, |lift, position, mask| {
-            let ([a, b], adds) = (lift.sources(instruction, mask)?, instruction.opcode == Opcode::UAddC);
+            let [a, b] = lift.sources(instruction, mask)?;
+            let adds = instruction.opcode == Opcode::UAddC;
             let result = lift.b.op(if adds { Op::IAdd } else { Op::ISub }, [a, b]);
             if position == 0 {
                 return Ok(result);
@@ -245,8 +246,10 @@ impl Lift<'_> {
     }
 
     fn count_from_top(&mut self, op: Op, value: Value) -> Value {
-        let (from_bottom, top) = (self.b.op(op, [value]), self.b.int(self.b.ty(value), 31));
-        let (is_none, from_top) = (self.b.op_int(Op::IEq, from_bottom, !0), self.b.op(Op::ISub, [top, from_bottom]));
+        let from_bottom = self.b.op(op, [value]);
+        let top = self.b.int(self.b.ty(value), 31);
+        let is_none = self.b.op_int(Op::IEq, from_bottom, !0);
+        let from_top = self.b.op(Op::ISub, [top, from_bottom]);
         self.b.select(is_none, from_bottom, from_top)
     }
 

@@ -69,7 +69,8 @@ impl Lift<'_> {
 
     /// `store_raw` and `store_structured`.
     pub(super) fn store_words(&mut self, instruction: &Instruction) -> Result<()> {
-        let (operands, mask) = (instruction.operands(), instruction[0].mask());
+        let operands = instruction.operands();
+        let mask = instruction[0].mask();
         if mask != Mask::first(mask.count().max(1)) {
             return Err(errors::bad_mask(mask));
         }

@@ -27,7 +27,8 @@ impl<'a> Subroutines<'a> {
     }
 
     fn find(&mut self, kind: Kind, number: u32) -> Result<Cursor<'a>> {
-        let (mut cursor, mut label) = (std::mem::take(&mut self.unsearched), Instruction::default());
+        let mut cursor = std::mem::take(&mut self.unsearched);
+        let mut label = Instruction::default();
         while let Some(encoded) = cursor.next().transpose()?.filter(|encoded| !encoded.opcode.is(Flags::PHASE)) {
             if encoded.opcode == Opcode::Label {
                 encoded.decode(&mut label)?;

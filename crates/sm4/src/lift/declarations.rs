@@ -84,9 +84,12 @@ impl Declarations {
         container: &Container<'_>,
         program: &Program<'_>,
     ) -> Result<()> {
-        (interface.stage, interface.model) = (program.stage, program.model);
+        interface.stage = program.stage;
+        interface.model = program.model;
         interface.state.loads_any_uav_format = container.features()?.contains(Features::TYPED_UAV_LOAD_FORMATS);
-        (self.flags, self.immediate_constants, self.stream) = (GlobalFlags::empty(), None, 0);
+        self.flags = GlobalFlags::empty();
+        self.immediate_constants = None;
+        self.stream = 0;
         self.late_constants = None;
         self.resources.iter_mut().for_each(Numbered::clear);
         self.class_ranges.clear();
@@ -99,7 +102,9 @@ impl Declarations {
 
     pub(super) fn begin_phase(&mut self, phase: Opcode) {
         self.outputs = if matches!(phase, Opcode::HsForkPhase | Opcode::HsJoinPhase) { Io::Patch } else { Io::Output };
-        (self.temps, self.instances, self.indexed) = (0, 1, Default::default());
+        self.temps = 0;
+        self.instances = 1;
+        self.indexed = Default::default();
         self.arrays.clear();
     }
 

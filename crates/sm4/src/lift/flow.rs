@@ -132,7 +132,9 @@ impl<'a> Lift<'a> {
 
     /// Takes the labels that `cursor` is at, and begins their case.
     fn begin_case(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
-        let (first, mut is_default, mut ahead) = (self.open.labels.len(), false, *cursor);
+        let first = self.open.labels.len();
+        let mut is_default = false;
+        let mut ahead = *cursor;
         let mut label = Instruction::default();
         let after = loop {
             let Some(encoded) = self.step(&mut ahead)? else { break None };
@@ -163,7 +165,8 @@ impl<'a> Lift<'a> {
 
     /// Cases of the IR never fall through. One that does here gets its own copy of the code that it runs on into.
     fn end_case(&mut self, opcode: Opcode, cursor: &mut Cursor<'a>) -> Result<()> {
-        let (here, falls_through) = (self.b.place as usize, self.b.is_reachable());
+        let here = self.b.place as usize;
+        let falls_through = self.b.is_reachable();
         let switch = self.open.top("`switch`", Open::is_switch)?;
         if is_label(opcode) && falls_through {
             switch.resume.get_or_insert(here);

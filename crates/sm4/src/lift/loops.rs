@@ -49,7 +49,9 @@ impl Writes {
 impl<'a> Lift<'a> {
     /// Opens the loop whose body is at `cursor`. It carries `also` besides what that body writes.
     pub(super) fn begin_loop(&mut self, cursor: Cursor<'a>, also: &[Carried]) -> Result<Region> {
-        let (mut bodies, mut visited, mut instruction) = (Vec::new(), Vec::new(), Instruction::default());
+        let mut bodies = Vec::new();
+        let mut visited = Vec::new();
+        let mut instruction = Instruction::default();
         self.note_writes(cursor, &mut bodies, &mut instruction)?;
         while let Some(body) = bodies.pop() {
             self.steps += visited.len() / 8;
@@ -72,7 +74,7 @@ impl<'a> Lift<'a> {
                 });
                 let scalar = if is_float && !enters_as_number { Scalar::F32 } else { Scalar::I32 };
                 carried.push(Carried { reg, mask, scalar });
-                rest = rest & !mask;
+                rest &= !mask;
             }
         }
         Ok(self.b.begin_loop(carried, Hint::None, 0))
@@ -129,7 +131,8 @@ impl<'a> Lift<'a> {
         for (destination, slot) in
             instruction.destinations().iter().zip(slots).filter(|(destination, _)| !destination.mask().is_empty())
         {
-            let (mask, floats) = (destination.mask(), self.float_results(instruction, slot.ty));
+            let mask = destination.mask();
+            let floats = self.float_results(instruction, slot.ty);
             match destination.kind() {
                 Kind::Output if destination.is_relative() => {
                     let registers = self.declared.indexed_registers(self.declared.outputs, mask);
@@ -171,8 +174,8 @@ impl<'a> Lift<'a> {
             return Some(Mask::ALL);
         }
         let reg = (operand.kind() == Kind::Temp).then(|| self.temp(operand).ok()).flatten()?;
-        let (written, before) =
-            (self.writes.by_register.get(reg.0 as usize).copied().unwrap_or_default(), self.b.lanes_of(reg));
+        let written = self.writes.by_register.get(reg.0 as usize).copied().unwrap_or_default();
+        let before = self.b.lanes_of(reg);
         let is_float = |lane: u8| match written.lanes.has(lane) {
             true => written.floats.has(lane),
             false => self.b.ty(before[usize::from(lane)].value()).scalar == Scalar::F32,

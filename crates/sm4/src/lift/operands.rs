@@ -40,7 +40,8 @@ impl Lift<'_> {
 
     /// What each position of the swizzle reads, before modifiers. Only those in `positions` are meaningful.
     pub(super) fn lanes(&mut self, instruction: &Instruction, operand: &Operand, positions: Mask) -> Result<[Lane; 4]> {
-        let (register, swizzle) = (self.register(instruction, operand, positions)?, operand.swizzle());
+        let register = self.register(instruction, operand, positions)?;
+        let swizzle = operand.swizzle();
         Ok(swizzle.pick(Mask::ALL, &register))
     }
 
@@ -96,10 +97,8 @@ impl Lift<'_> {
             Kind::Immediate32 | Kind::Immediate64 => return Ok(self.immediate_lanes(operand.values, needed)),
             Kind::Temp => return Err(errors::undeclared(Kind::Temp, operand.values[0])),
             Kind::IndexableTemp => {
-                let (array, index) = (
-                    *self.declared.arrays.get(Kind::IndexableTemp, operand.values[0])?,
-                    self.index(instruction, operand, 1)?,
-                );
+                let array = *self.declared.arrays.get(Kind::IndexableTemp, operand.values[0])?;
+                let index = self.index(instruction, operand, 1)?;
                 self.b.load(array, index)
             }
             Kind::ImmediateConstantBuffer => {
@@ -276,8 +275,8 @@ impl Lift<'_> {
         let array = *self.declared.arrays.get(Kind::IndexableTemp, destination.values[0])?;
         let mask = destination.mask() & Mask::first(self.b.variables[array].element.lanes);
         if !mask.is_empty() {
-            let (index, value) =
-                (self.index(instruction, destination, 1)?, self.b.gather_masked(lanes, mask, Scalar::I32));
+            let index = self.index(instruction, destination, 1)?;
+            let value = self.b.gather_masked(lanes, mask, Scalar::I32);
             self.b.store(array, index, mask, value);
         }
         Ok(())

@@ -75,7 +75,8 @@ impl<'a> Lift<'a> {
         while let Some((phase, mut code)) = next {
             count = in_range("the number of phases", count + 1, 0, MAX_PHASES).at_offset(code.offset() - 4)?;
             self.b.check_limits().at_offset(code.offset() - 4)?;
-            let (is_first, in_patch) = (self.phase.is_none(), self.declared.outputs == Io::Patch);
+            let is_first = self.phase.is_none();
+            let in_patch = self.declared.outputs == Io::Patch;
             if phase == Opcode::HsDecls || phase == Opcode::HsControlPointPhase && !is_first {
                 return Err(errors::misplaced_phase().at_offset(code.offset() - 4));
             }

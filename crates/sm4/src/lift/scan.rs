@@ -31,7 +31,8 @@ impl Lifter {
     }
 
     fn scan_into(&mut self, module: &mut Module, container: &Container<'_>) -> Result<()> {
-        let (program, mut instruction) = (Program::of(container)?, Instruction::default());
+        let program = Program::of(container)?;
+        let mut instruction = Instruction::default();
         self.declared.begin(&mut module.interface, container, &program)?;
         let mut breakable = 0_u32;
         for encoded in program.instructions() {
@@ -83,7 +84,8 @@ impl Lifter {
                 (id, register.map(|register| register.wrapping_sub(interface.resources[id].register)))
             };
             let sampler = sampler.zip(row.position(Role::Sampler)).map(|(id, at)| element(id, &instruction[at]));
-            let (view, feedback) = (element(view, &instruction[position]), instruction.opcode.is(Flags::STATUS));
+            let view = element(view, &instruction[position]);
+            let feedback = instruction.opcode.is(Flags::STATUS);
             interface.reads.push(Read { view, sampler, feedback });
         }
         Ok(())

@@ -91,7 +91,9 @@ impl Signatures {
             ..Element::default()
         };
         if let Some(&(_, _, component, _)) = LONE_OUTPUTS.iter().find(|lone| lone.1 == found.system_value) {
-            (element.register, element.mask, element.component) = (Element::NO_REGISTER, Mask::X, component);
+            element.register = Element::NO_REGISTER;
+            element.mask = Mask::X;
+            element.component = component;
         }
         element.dropped |= io != Io::Input && output_slot(&element).is_none();
         self.add(interface, element)
@@ -128,8 +130,8 @@ impl Signatures {
     /// Notes the declaration of some lanes of a numbered register.
     pub(super) fn declare(&mut self, interface: &mut Interface, io: Io, stream: u8, varying: &Varying) -> Result<()> {
         let number = varying.operand.indices().last().copied().unwrap_or(0);
-        let (register, mask) =
-            (in_range("an input or output register", number, 0, REGISTERS - 1)?, varying.operand.mask());
+        let register = in_range("an input or output register", number, 0, REGISTERS - 1)?;
+        let mask = varying.operand.mask();
         let (system_value, index) = varying.name.map_or((SystemValue::None, 0), |name| name.system_value());
         for lane in mask.lanes() {
             if self.element(io, stream, register, lane).is_none() {
@@ -164,7 +166,8 @@ pub(super) fn declare_lone_output(interface: &mut Interface, kind: Kind) -> Resu
     let id = match known {
         Some(id) => id,
         None => {
-            let (semantic, register) = (interface.add_name(name), Element::NO_REGISTER);
+            let semantic = interface.add_name(name);
+            let register = Element::NO_REGISTER;
             interface.add_element(Element {
                 io: Io::Output,
                 semantic,

@@ -83,7 +83,8 @@ impl Lift<'_> {
         if simple.op == Op::Copy {
             return if saturate { None } else { self.simple_move(reg, mask, sources) };
         }
-        let (read, mut operands) = (if simple.op == Op::Dot { simple.factors } else { mask }, [Value::NONE; 3]);
+        let read = if simple.op == Op::Dot { simple.factors } else { mask };
+        let mut operands = [Value::NONE; 3];
         for operand in operands.iter_mut().take(simple.count.into()) {
             let (source, modifiers) = sources.next()?;
             *operand = match source {
@@ -125,7 +126,8 @@ impl Lift<'_> {
     #[inline(always)]
     fn simple_row(&mut self, buffer: u32, row: u32) -> Option<Value> {
         let id = self.declared.constant_buffer(buffer).filter(|_| !self.program.has_ranges())?;
-        let (handle, row) = (*self.handles.get(id.0 as usize)?, self.b.u32(row));
+        let handle = *self.handles.get(id.0 as usize)?;
+        let row = self.b.u32(row);
         Some(self.b.load_constant(handle, row))
     }
 

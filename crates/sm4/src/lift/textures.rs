@@ -68,10 +68,11 @@ impl Lift<'_> {
     /// Every form of `sample` and `gather4`.
     pub(super) fn sample(&mut self, instruction: &Instruction) -> Result<()> {
         use Opcode::*;
-        let (opcode, sources, compares) =
-            (instruction.opcode.without_status(), instruction.sources(), instruction.opcode.is(Flags::COMPARES));
-        let (has_offset, gathers) =
-            (matches!(opcode, Gather4Po | Gather4PoC), matches!(opcode, Gather4 | Gather4C | Gather4Po | Gather4PoC));
+        let opcode = instruction.opcode.without_status();
+        let sources = instruction.sources();
+        let compares = instruction.opcode.is(Flags::COMPARES);
+        let has_offset = matches!(opcode, Gather4Po | Gather4PoC);
+        let gathers = matches!(opcode, Gather4 | Gather4C | Gather4Po | Gather4PoC);
         let rest = &sources[1 + usize::from(has_offset)..];
         let (texture, dimension) = self.view(instruction, &rest[0], |view| {
             view.has_levels()
@@ -124,7 +125,8 @@ impl Lift<'_> {
 
     /// `ld`, `ldms` and `ld_uav_typed`.
     pub(super) fn load_texel(&mut self, instruction: &Instruction) -> Result<()> {
-        let (opcode, sources) = (instruction.opcode.without_status(), instruction.sources());
+        let opcode = instruction.opcode.without_status();
+        let sources = instruction.sources();
         let (view, dimension) =
             self.view(instruction, &sources[1], |view| is_typed(view) && !view.dimension.is_cube())?;
         let coordinates = self.vector(instruction, &sources[0], dimension.coordinates(), Scalar::I32)?;
@@ -163,8 +165,8 @@ impl Lift<'_> {
         }
         let mut lanes = self.b.padded_lanes(size);
         if instruction.info_type() == InfoType::RcpFloat {
-            let (inverse, lengths) =
-                (self.b.op(Op::Rcp, [size]), usize::from(dimension.extents() - u8::from(dimension.is_array())));
+            let inverse = self.b.op(Op::Rcp, [size]);
+            let lengths = usize::from(dimension.extents() - u8::from(dimension.is_array()));
             lanes[..lengths].copy_from_slice(&inverse.lanes()[..lengths]);
         }
         lanes[3] = levels.lane(0);

@@ -27,7 +27,8 @@ impl Lift<'_> {
         if !matches!(self.program.stage, Stage::Vertex | Stage::Pixel) {
             return;
         }
-        (self.inputs, self.input_count) = (self.b.new_registers(REGISTERS), REGISTERS);
+        self.inputs = self.b.new_registers(REGISTERS);
+        self.input_count = REGISTERS;
         for id in self.b.interface.elements.indices() {
             let Element { io, register, mask, used, .. } = self.b.interface.elements[id];
             if io == Io::Input && !used.is_empty() {
@@ -62,7 +63,8 @@ impl Lift<'_> {
             return Err(errors::wrong_operand(kind, "read with that many indices"));
         }
         let place = if has_vertices { self.index(instruction, operand, 0)? } else { place };
-        let (reading, dimension) = (Reading { io, needed, op, place }, usize::from(has_vertices));
+        let reading = Reading { io, needed, op, place };
+        let dimension = usize::from(has_vertices);
         if operand.relative(dimension).is_none() {
             let register = in_range("an input register", operand.values[dimension], 0, REGISTERS - 1)?;
             return Ok(self.input_register(reading, register));
@@ -97,8 +99,8 @@ impl Lift<'_> {
                 rest = rest & !Mask::lane(rest.lowest());
                 continue;
             };
-            let (mask, interpolation) =
-                (self.b.interface.elements[id].mask, self.b.interface.elements[id].interpolation);
+            let mask = self.b.interface.elements[id].mask;
+            let interpolation = self.b.interface.elements[id].interpolation;
             let value = if interpolation == Interpolation::Constant {
                 self.b.input(id, Value::NONE)
             } else {
@@ -107,7 +109,7 @@ impl Lift<'_> {
             for lane in mask.lanes() {
                 lanes[usize::from(lane)] = value.lane(lane - mask.lowest());
             }
-            rest = rest & !mask;
+            rest &= !mask;
         }
         lanes
     }
@@ -127,7 +129,9 @@ impl Lift<'_> {
             (Kind::DomainPoint, Stage::Domain) => Builtin::DomainLocation,
             (Kind::InputCoverage, Stage::Pixel) => Builtin::Coverage,
             (Kind::InnerCoverage, Stage::Pixel) => {
-                let (is_covered, one, zero) = (self.b.builtin(Builtin::InnerCoverage), self.b.u32(1), self.b.u32(0));
+                let is_covered = self.b.builtin(Builtin::InnerCoverage);
+                let one = self.b.u32(1);
+                let zero = self.b.u32(0);
                 return Ok([self.b.select(is_covered, one, zero).lane(0); 4]);
             }
             (Kind::ForkInstanceId | Kind::JoinInstanceId, _) if self.instance.is_some() => {

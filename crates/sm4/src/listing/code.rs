@@ -100,7 +100,9 @@ impl Printer<'_> {
         if opcode == Opcode::Sync {
             return sync_suffixes(out, instruction.sync_flags(), self.options.exact);
         }
-        let (offsets, dimension, types) = (instruction.offsets(), instruction.dimension(), instruction.return_types());
+        let offsets = instruction.offsets();
+        let dimension = instruction.dimension();
+        let types = instruction.return_types();
         out.put(offsets.map(|_| "_aoffimmi"));
         out.put((dimension.is_some() || types.is_some()).then_some("_indexable"));
         out.put(instruction.saturate().then_some("_sat"));
@@ -161,7 +163,8 @@ impl Printer<'_> {
     }
 
     fn immediate(&mut self, operand: &Operand, style: Literals) {
-        let (words, options) = (&operand.values[..operand.immediate_words()], self.options);
+        let words = &operand.values[..operand.immediate_words()];
+        let options = self.options;
         if operand.kind() == Kind::Immediate32 {
             let separator = if style == Literals::Guessed { "," } else { ", " };
             self.out.put(("l(", Joined(separator, words.iter().map(|&bits| Literal { bits, style, options })), ')'));

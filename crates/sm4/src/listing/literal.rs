@@ -72,7 +72,8 @@ fn single(out: &mut String, value: f32) {
     // A float has 24 significant bits and a million 14, so their product is exact and is rounded only here.
     let millionths = (f64::from(value.abs()) * 1e6).round_ties_even();
     if millionths < u64::MAX as f64 {
-        let (whole, fraction) = (millionths as u64 / 1_000_000, millionths as u64 % 1_000_000);
+        let whole = millionths as u64 / 1_000_000;
+        let fraction = millionths as u64 % 1_000_000;
         out.put((value.is_sign_negative().then_some('-'), whole, '.'));
         out.extend([100_000, 10_000, 1000, 100, 10, 1].map(|unit| digit(fraction / unit)));
     } else {

@@ -142,7 +142,9 @@ impl Printer<'_> {
     /// Gives whether it has written the declaration.
     pub(super) fn vkd3d_declaration(&mut self, declaration: &Declaration<'_>, scratch: &Instruction) -> bool {
         use Declaration as D;
-        let (out, name, ranges) = (&mut *self.out, name(declaration.opcode()), self.ranges);
+        let out = &mut *self.out;
+        let name = name(declaration.opcode());
+        let ranges = self.ranges;
         let register = |prefix, range: Range| (prefix, range.id, ranges.then(|| bounds(range)));
         match *declaration {
             D::GlobalFlags(flags) => {

@@ -86,7 +86,8 @@ impl Context<'_> {
 
     /// A `select` between these bits. A true condition is a mask, so choosing zero takes only an `and`.
     pub(super) fn choose(&mut self, if_true: Lanes, if_false: Lanes) -> Lanes {
-        let (mask, (tested, on_zero)) = (self.bits(0), condition(self.machine, self.inst.operand(0)));
+        let mask = self.bits(0);
+        let (tested, on_zero) = condition(self.machine, self.inst.operand(0));
         if if_false.is_all(0) && if_true.is_all(!0) {
             return mask;
         }

@@ -92,7 +92,8 @@ impl<'a> Bindings<'a> {
     fn entries(&self) -> impl Iterator<Item = Entry<'a>> + Clone {
         let has_ranges = self.interface.model >= V5_1;
         self.order.iter().flat_map(move |&id| {
-            let (resource, used) = (&self.interface.resources[id], &self.uses[id]);
+            let resource = &self.interface.resources[id];
+            let used = &self.uses[id];
             let Resource { register: first, space, count, .. } = *resource;
             let last = if count == UNBOUNDED { Range::UNBOUNDED } else { first.wrapping_add(count).wrapping_sub(1) };
             let elements = if has_ranges || is_in_instance(resource) { &[0][..] } else { &used.elements };
@@ -137,7 +138,8 @@ impl<'a> Bindings<'a> {
 
     /// A constant buffer is declared as far as it is read. An index may reach the end of any variable in use.
     fn rows(&self, id: ResourceId) -> u32 {
-        let (resource, used) = (&self.interface.resources[id], &self.uses[id]);
+        let resource = &self.interface.resources[id];
+        let used = &self.uses[id];
         let indexed_end = resource.layout.as_ref().and_then(|layout| {
             layout.variables.iter().filter(|variable| variable.used).map(|it| it.offset.saturating_add(it.size)).max()
         });

@@ -23,7 +23,8 @@ pub(super) fn container(
     bindings: &Bindings<'_>,
     settings: Settings<'_>,
 ) -> Result<Vec<u8>> {
-    let (stage, model) = (module.interface.stage, module.interface.model);
+    let stage = module.interface.stage;
+    let model = module.interface.model;
     let names = bindings.names();
     let described = bindings.describe(&names);
     let header = rdef::Header {

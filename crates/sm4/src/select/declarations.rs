@@ -16,7 +16,8 @@ const ALL_RESOURCES_BOUND: u32 = 1 << 21;
 
 /// Whether a hull shader's control points are its inputs, so that it needs no phase to make them.
 pub(super) fn passes_control_points_through(module: &Module) -> bool {
-    let (interface, state) = (&module.interface, &module.interface.state);
+    let interface = &module.interface;
+    let state = &module.interface.state;
     if interface.stage != Stage::Hull {
         return false;
     }
@@ -60,7 +61,8 @@ pub(super) fn globals(
     compile_flags: u32,
 ) -> Result<()> {
     let Interface { stage, model, state, .. } = &module.interface;
-    let (input_points, domain) = (Some(Declaration::InputControlPoints(state.input_control_points)), state.domain);
+    let input_points = Some(Declaration::InputControlPoints(state.input_control_points));
+    let domain = state.domain;
     if *stage == Stage::Hull {
         marker(out, Opcode::HsDecls)?;
         declare(
@@ -139,7 +141,8 @@ pub(super) fn phase(
 }
 
 fn geometry(out: &mut Encoder, module: &Module) {
-    let (interface, state) = (&module.interface, &module.interface.state);
+    let interface = &module.interface;
+    let state = &module.interface.state;
     declare(
         out,
         [

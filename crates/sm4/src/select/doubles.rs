@@ -51,7 +51,9 @@ impl Context<'_> {
             operation.traits = (operation.traits - Traits::CAN_SATURATE) | Traits::PINNED;
         }
 
-        let (mut low, mut high, count) = (Lanes::NONE, Lanes::NONE, inst.operands().len());
+        let mut low = Lanes::NONE;
+        let mut high = Lanes::NONE;
+        let count = inst.operands().len();
         for lane in 0..inst.ty.lanes {
             let mut operands = [Lanes::NONE; 3];
             for (index, operand) in inst.operands().enumerate() {

@@ -133,14 +133,16 @@ impl<'a, 'm> Emitter<'a, 'm> {
     }
 
     fn note_call_site(&mut self, inst: &Inst) {
-        let (slot, sites) = (self.instruction[0], &mut self.usage.call_sites);
+        let slot = self.instruction[0];
+        let sites = &mut self.usage.call_sites;
         let result = Operand::register(Kind::Temp, &[inst.destination.id]).select(Selection::Mask(inst.lanes));
         self.instruction.call_site = sites.iter().filter(|site| site.first_slot == slot.values[0]).count() as u32;
         sites.push(CallSite { first_slot: slot.values[0], is_indexed: slot.relative(1).is_some(), result });
     }
 
     fn controls(&mut self, inst: &Inst) {
-        let (instruction, control) = (&mut self.instruction, inst.operation.control);
+        let instruction = &mut self.instruction;
+        let control = inst.operation.control;
         let opcode = instruction.opcode;
         if inst.is(Traits::SATURATED) {
             instruction.set_saturate();
@@ -262,7 +264,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
                     self.bindings.read_row(id, indices[2], read, relative[2].is_some());
                 }
                 (indices[0], indices[1]) = self.bindings.register(id, indices[1]);
-                (first, non_uniform) = (usize::from(self.module.interface.model < V5_1), detail != 0);
+                first = usize::from(self.module.interface.model < V5_1);
+                non_uniform = detail != 0;
             }
             _ => {
                 self.usage.reads[kind as usize][end.checked_sub(1).map_or(0, |last| indices[last] as usize)] |= read;

@@ -274,7 +274,8 @@ impl Context<'_> {
             return a;
         }
         let extracted = self.field(Opcode::UBfe, a.mask(), |context, lane| {
-            let (mask, shifted) = (b[lane].id, |opcode| context.with_constant(opcode, a[lane]));
+            let mask = b[lane].id;
+            let shifted = |opcode| context.with_constant(opcode, a[lane]);
             let stays_below_sign = |&(_, count): &(Source, u32)| count <= mask.leading_zeros();
             let (whole, count) = shifted(Opcode::UShr).or(shifted(Opcode::IShr).filter(stays_below_sign))?;
             Field::new(mask, count, whole)
@@ -304,7 +305,8 @@ impl Context<'_> {
 
     fn shift_right(&mut self, a: Lanes, counts: Lanes) -> Lanes {
         let extracted = self.field(Opcode::UBfe, a.mask(), |context, lane| {
-            let ((whole, mask), count) = (context.with_constant(Opcode::And, a[lane])?, counts[lane].bits()?);
+            let (whole, mask) = context.with_constant(Opcode::And, a[lane])?;
+            let count = counts[lane].bits()?;
             Field::new(mask.wrapping_shr(count), count, whole)
         });
         extracted.unwrap_or_else(|| self.compute(Opcode::UShr, [a, counts]))

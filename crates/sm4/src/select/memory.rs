@@ -110,9 +110,12 @@ impl Context<'_> {
     }
 
     pub(super) fn load_words(&mut self) -> Lanes {
-        let (address, count, stride) = (self.bits(1), self.inst.ty.lanes, self.stride());
+        let address = self.bits(1);
+        let count = self.inst.ty.lanes;
+        let stride = self.stride();
         let (opcode, key @ [handle, index, base], offset) = self.locate(address);
-        let (operation, is_structured) = (operation(opcode), index.is_some());
+        let operation = operation(opcode);
+        let is_structured = index.is_some();
         let mut position = address[is_structured.into()];
         let is_shareable = !self.inst.flags.contains(Flags::FEEDBACK);
         if is_shareable && let Some(words) = self.recall(operation, key, offset, count) {
@@ -181,7 +184,8 @@ impl Context<'_> {
     }
 
     fn write_words(&mut self, Store { address, words }: Store) {
-        let (memory, first) = (Lanes::splat(self.bits(0)[0], words.mask()), address[0].into());
+        let memory = Lanes::splat(self.bits(0)[0], words.mask());
+        let first = address[0].into();
         match address[1].is_some() {
             true => self.machine.write(operation(Opcode::StoreStructured), &[memory, first, address[1].into(), words]),
             false => self.machine.write(operation(Opcode::StoreRaw), &[memory, first, words]),

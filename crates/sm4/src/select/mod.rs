@@ -86,7 +86,8 @@ impl Selector {
                 continue;
             }
             self.machine.compile(module, marker, &mut Selection::new(module, &tables, function), TEMP_REGISTERS)?;
-            let (first_place, first_site) = (self.places.len(), usage.call_sites.len());
+            let first_place = self.places.len();
+            let first_site = usage.call_sites.len();
             usage.begin_phase();
             Emitter::new(module, &self.machine, &mut usage, &mut bindings).emit(&mut body, &mut self.places)?;
             if let Some(interfaces) = settings.interfaces {

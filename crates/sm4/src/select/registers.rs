@@ -116,8 +116,8 @@ impl Context<'_> {
     fn varying(&mut self, vertex: Value, is_written: bool) -> Fixed {
         let interface = &self.module.interface;
         let element = &interface.elements[self.inst.element()];
-        let (kind, number) =
-            (file_of(element, interface.stage, self.function, is_written), (element.register, Temp::NONE));
+        let kind = file_of(element, interface.stage, self.function, is_written);
+        let number = (element.register, Temp::NONE);
         let register = match () {
             () if !kind.is_numbered() => fixed(kind, &[]),
             () if !is_written && interface.vertices(element.io).is_some() => fixed(kind, &[self.index(vertex), number]),
@@ -129,7 +129,8 @@ impl Context<'_> {
     pub(super) fn input(&mut self) -> Lanes {
         let inst = self.inst;
         let register = self.varying(if inst.op == Ir::Input { inst.operand(0) } else { Value::NONE }, false);
-        let (all, first) = (self.machine.fixed(register), self.module.interface.elements[inst.element()].mask.lowest());
+        let all = self.machine.fixed(register);
+        let first = self.module.interface.elements[inst.element()].mask.lowest();
         let lanes = Lanes::from_fn(Mask::first(inst.ty.lanes), |lane| all[first + lane]);
         let opcode = match inst.op {
             Ir::InputAtCentroid => {
@@ -180,7 +181,8 @@ impl Context<'_> {
     /// Elements that share a register are written together, after the last.
     fn output(&mut self) {
         let element = &self.module.interface.elements[self.inst.element()];
-        let (register, lanes) = (self.varying(Value::NONE, true), self.bits(0).spread(element.mask).only(element.used));
+        let register = self.varying(Value::NONE, true);
+        let lanes = self.bits(0).spread(element.mask).only(element.used);
         let outputs = &mut self.pending.outputs;
         match outputs.iter_mut().find(|output| output.0 == register) {
             Some((_, written)) => lanes.mask().lanes().for_each(|lane| written[lane] = lanes[lane]),
@@ -208,7 +210,8 @@ impl Context<'_> {
     }
 
     pub(super) fn store(&mut self) -> Result<Lanes> {
-        let (lanes, index) = (self.in_row(self.inst.operand(1), self.inst.mask())?, self.index(self.inst.operand(0)));
+        let lanes = self.in_row(self.inst.operand(1), self.inst.mask())?;
+        let index = self.index(self.inst.operand(0));
         let row = self.array_row(index)?;
         self.machine.write(array_move(), &[row.only(lanes.mask()), lanes]);
         Ok(Lanes::NONE)

@@ -28,7 +28,8 @@ impl Context<'_> {
     pub(super) fn sample(&mut self) -> Result<Lanes> {
         use Opcode::*;
         let (inst, sampling) = (self.inst, self.module.sampling(self.inst));
-        let (offsets, compares) = (self.immediate_offsets(sampling.offset), sampling.reference.is_some());
+        let offsets = self.immediate_offsets(sampling.offset);
+        let compares = sampling.reference.is_some();
         let mut opcode = match (inst.op, offsets.is_some(), compares) {
             (Ir::Gather, true, false) => Gather4,
             (Ir::Gather, true, true) => Gather4C,

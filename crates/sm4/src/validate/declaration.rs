@@ -168,7 +168,8 @@ impl Validator<'_> {
     }
 
     fn view(&mut self, view: &View) -> Result<()> {
-        let (is_compute, is_sm4) = (self.program.stage == Stage::Compute, self.program.model < V5_0);
+        let is_compute = self.program.stage == Stage::Compute;
+        let is_sm4 = self.program.model < V5_0;
         if view.uav && !is_compute {
             self.require_model("a UAV outside a compute shader", V5_0)?;
         }
@@ -191,8 +192,8 @@ impl Validator<'_> {
             return self.bind(Kind::Resource, view.range, RESOURCE_SLOTS, Resource::View(*view));
         }
         rule(!view.dimension.is_cube() && !view.dimension.is_multisampled(), "a UAV is no cube, and has one sample")?;
-        let (ordered, counted) =
-            (view.flags.contains(UavFlags::RASTERIZER_ORDERED), view.flags.contains(UavFlags::COUNTER));
+        let ordered = view.flags.contains(UavFlags::RASTERIZER_ORDERED);
+        let counted = view.flags.contains(UavFlags::COUNTER);
         rule(!ordered || self.program.stage == Stage::Pixel, "only a pixel shader has rasterizer-ordered views")?;
         rule(!counted || view.dimension == Dimension::StructuredBuffer, "only a structured buffer has a counter")?;
         self.bind(Kind::Uav, view.range, if is_sm4 { 1 } else { UAV_SLOTS }, Resource::View(*view))

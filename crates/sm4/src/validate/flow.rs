@@ -35,7 +35,8 @@ pub(super) struct Flow {
 impl Flow {
     pub(super) fn step(&mut self, instruction: &Instruction, offset: usize) -> Result<()> {
         use Opcode::*;
-        let (opcode, previous) = (instruction.opcode, self.previous.replace(instruction.opcode));
+        let opcode = instruction.opcode;
+        let previous = self.previous.replace(instruction.opcode);
         let has_case = previous != Some(Switch) || matches!(opcode, Case | Default | EndSwitch);
         ensure(has_case, || errors::outside("a case of its switch"))?;
         // Whether a loop or a switch ever ends is not looked into.

@@ -62,7 +62,8 @@ impl Validator<'_> {
 
     fn access(&self, instruction: &Instruction, operand: &Operand, view: Option<View>) -> Result<()> {
         use Opcode::*;
-        let (opcode, register) = (instruction.opcode.without_status(), Register::of(operand));
+        let opcode = instruction.opcode.without_status();
+        let register = Register::of(operand);
         let kinds: &[Kind] = match opcode {
             LdRaw | LdStructured => &[Kind::Resource, Kind::Uav, Kind::Shared],
             ResInfo | BufInfo => &[Kind::Resource, Kind::Uav],
@@ -72,7 +73,8 @@ impl Validator<'_> {
             _ => &[Kind::Resource],
         };
         ensure(kinds.contains(&register.kind), || errors::wrong_kind(register, "used by this instruction"))?;
-        let (is_store, lanes) = (matches!(opcode, StoreRaw | StoreStructured), operand.mask());
+        let is_store = matches!(opcode, StoreRaw | StoreStructured);
+        let lanes = operand.mask();
         let is_leading = !lanes.is_empty() && lanes == Mask::first(lanes.count());
         ensure(!is_store || is_leading, || errors::wrong_lanes(register, "the mask x, xy, xyz or xyzw"))?;
         ensure(opcode != StoreUavTyped || lanes == Mask::ALL, || errors::wrong_lanes(register, "the mask xyzw"))?;
@@ -159,7 +161,8 @@ fn suits(instruction: &Instruction, dimension: Dimension) -> bool {
 
 /// The lanes of an operand's register that the instruction is certain to read or write.
 fn lanes_used(instruction: &Instruction, position: usize, view: Option<View>) -> Mask {
-    let (operand, row) = (&instruction[position], instruction.opcode.row());
+    let operand = &instruction[position];
+    let row = instruction.opcode.row();
     let slot = row.operands[position];
     let written = match row.position(Role::Memory) {
         Some(memory) if slot.ty == Type::Bits => instruction[memory].mask(),

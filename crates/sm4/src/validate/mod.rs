@@ -38,7 +38,8 @@ pub fn validate(container: &Container<'_>) -> Result<()> {
         phase: None,
         in_code: false,
     };
-    let (mut instruction, mut encoder) = (Instruction::default(), Encoder::new(program.stage, program.model));
+    let mut instruction = Instruction::default();
+    let mut encoder = Encoder::new(program.stage, program.model);
     for encoded in program.instructions() {
         let encoded = encoded?;
         validator.current = encoded;
@@ -121,7 +122,9 @@ impl Validator<'_> {
 
     /// Whether the opcode may stand here at all.
     fn place(&mut self, declaration: Option<&Declaration<'_>>) -> Result<()> {
-        let (opcode, row, stage) = (self.current.opcode, self.current.opcode.row(), self.program.stage);
+        let opcode = self.current.opcode;
+        let row = self.current.opcode.row();
+        let stage = self.program.stage;
         self.require_model("it", row.model)?;
         ensure(row.stages.contains(stage), || errors::wrong_stage("it", stage))?;
         if matches!(declaration, Some(Declaration::Message(_) | Declaration::Data { .. })) {
@@ -136,7 +139,9 @@ impl Validator<'_> {
             ensure(in_order, || {
                 errors::misplaced("one control point phase, fork phases and join phases come in order")
             })?;
-            (self.phase, self.in_code, self.registers) = (Some(opcode), false, PhaseRegisters::default());
+            self.phase = Some(opcode);
+            self.in_code = false;
+            self.registers = PhaseRegisters::default();
         } else if declaration.is_some() {
             ensure(!self.in_code, errors::late_declaration)?;
         } else {

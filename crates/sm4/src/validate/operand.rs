@@ -12,7 +12,8 @@ use crate::{GlobalFlags, Instruction, Kind, Opcode, Operand, Role, Selection, Sl
 impl Validator<'_> {
     /// `lanes` are those of the register that the instruction is certain to read or write.
     pub(super) fn operand(&self, instruction: &Instruction, position: usize, lanes: Mask) -> Result<()> {
-        let (operand, slot) = (&instruction[position], instruction.opcode.row().operands[position]);
+        let operand = &instruction[position];
+        let slot = instruction.opcode.row().operands[position];
         require_kind(operand, slot)?;
         self.shape(operand)?;
         require_selection(operand, slot)?;

@@ -54,7 +54,7 @@ impl<'a> Signatures<'a> {
                     phase.is_some() || varying.operand.dimensions() == 2 || kind == SignatureKind::PatchConstant;
                 let agrees = declared.map_or(is_plain || passes_on, |value| value == element.system_value);
                 ensure(agrees, || errors::other_system_value(register, element.semantic))?;
-                left = left & !element.mask;
+                left &= !element.mask;
             }
         }
         ensure(elements(kind, register_of(&varying.operand)).next().is_some(), || absent(kind, left))?;

@@ -16,7 +16,8 @@ const DISTANCES: u32 = 8;
 
 impl Validator<'_> {
     pub(super) fn varying(&mut self, varying: &Varying, is_output: bool) -> Result<()> {
-        let (operand, register) = (&varying.operand, Register::of(&varying.operand));
+        let operand = &varying.operand;
+        let register = Register::of(&varying.operand);
         let (wanted, role) = if is_output { (Access::Output, "an output") } else { (Access::Input, "an input") };
         ensure(access(register.kind) == wanted, || errors::wrong_kind(register, role))?;
         ensure(self.phase != Some(Opcode::HsDecls), || errors::outside("a phase"))?;

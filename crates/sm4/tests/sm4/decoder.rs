@@ -9,7 +9,8 @@ fn chunk(version: u32, words: &[u32]) -> Vec<u8> {
 
 /// The last instruction of a chunk that starts at byte 100 of its file.
 fn decode(chunk: &[u8]) -> Result<Instruction> {
-    let (program, mut instruction) = (Program::new(chunk, 100)?, Instruction::default());
+    let program = Program::new(chunk, 100)?;
+    let mut instruction = Instruction::default();
     for encoded in program.instructions() {
         let encoded = encoded?;
         if encoded.is_declaration() {

@@ -9,7 +9,8 @@ use crate::{EXACT, LISTINGS, PLAIN, Verbatim, assemble, disassemble};
 fn mutate(rounds: usize, trial: impl Fn(&mut Rng, &str, &[u8]) -> bool) {
     let rounds = std::env::var("DXSHADE_MUTATIONS").map_or(rounds, |rounds| rounds.parse().unwrap());
     for (seed, (name, text)) in (0..).zip(LISTINGS) {
-        let (mut random, bytes) = (Rng::with_seed(seed), assemble(text).unwrap());
+        let mut random = Rng::with_seed(seed);
+        let bytes = assemble(text).unwrap();
         let accepted = (0..rounds).filter(|_| trial(&mut random, text, &bytes)).count();
         assert!(0 < accepted && accepted < rounds, "{name}: {accepted} of {rounds} accepted");
     }
@@ -17,7 +18,8 @@ fn mutate(rounds: usize, trial: impl Fn(&mut Rng, &str, &[u8]) -> bool) {
 
 fn damage_word(random: &mut Rng, chunk: &mut [u8]) {
     let words = chunk.as_chunks_mut::<4>().0;
-    let (at, other) = (random.usize(..words.len()), random.usize(..words.len()));
+    let at = random.usize(..words.len());
+    let other = random.usize(..words.len());
     let word = u32::from_le_bytes(words[at]);
     let new = match random.u8(..6) {
         0 => u32::from_le_bytes(words[other]),
@@ -39,8 +41,8 @@ fn damaged_containers_are_listed_exactly_or_refused() {
             damage_word(random, &mut chunks[victim].1);
         }
         let damaged = write_container(&chunks);
-        let (is_valid, is_listed) =
-            (dxshade_sm4::validate(&Container::parse(&damaged).unwrap()), disassemble(&damaged, PLAIN));
+        let is_valid = dxshade_sm4::validate(&Container::parse(&damaged).unwrap());
+        let is_listed = disassemble(&damaged, PLAIN);
         if let Ok(text) = disassemble(&damaged, EXACT) {
             let rebuilt = assemble(&text).unwrap();
             assert_eq!(rebuilt[20..], damaged[20..], "{text}");

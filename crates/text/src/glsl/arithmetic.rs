@@ -181,8 +181,8 @@ impl Writer<'_, '_> {
         let name = ["Add(", "Mul(", "Min(", "Max(", "Min(", "Max(", "And(", "Or(", "Xor("][usize::from(inst.aux)];
         let signed =
             inst.ty.scalar.is_int() && matches!(Reduction::ALL[usize::from(inst.aux)], Reduction::Min | Reduction::Max);
-        let (extent, operand) =
-            ((inst.op == Op::WavePrefix).then_some("Exclusive"), Operand(inst.operand(0), signed, Level::Choice));
+        let extent = (inst.op == Op::WavePrefix).then_some("Exclusive");
+        let operand = Operand(inst.operand(0), signed, Level::Choice);
         self.computed(("subgroup", extent, name, operand, ")")).signed(signed)
     }
 }

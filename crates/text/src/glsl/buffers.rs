@@ -26,8 +26,8 @@ impl Writer<'_, '_> {
         if declaration.length == Some(UNBOUNDED) {
             self.refuse(errors::unbounded());
         }
-        let (place, length) =
-            (self.has(&BINDINGS).then_some(("binding = ", number)), declaration.length.map(|it| ("[", it, "]")));
+        let place = self.has(&BINDINGS).then_some(("binding = ", number));
+        let length = declaration.length.map(|it| ("[", it, "]"));
         let (packing, access, members) = match binding.descriptor {
             DescriptorType::UniformBuffer => {
                 ("std140", ("", "uniform "), self.constant_members(declaration.descriptor))
@@ -49,7 +49,8 @@ impl Writer<'_, '_> {
 
     /// In Direct3D a barrier alone shows a group its own writes. Here the variable must be coherent too.
     pub(super) fn memory_qualifier(&self, declaration: &Declaration<'_>) -> &'static str {
-        let (resource, usage) = (declaration.resource, declaration.resource.usage);
+        let resource = declaration.resource;
+        let usage = declaration.resource.usage;
         let is_coherent =
             resource.flags.intersects(ResourceFlags::GLOBALLY_COHERENT | ResourceFlags::RASTERIZER_ORDERED)
                 || self.uses.fences_uavs && usage.contains(Usage::READ | Usage::WRITE);
@@ -73,7 +74,8 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn access_word(&mut self, inst: &Inst) -> Expr {
-        let (index, stored) = (inst.operand(1), (inst.op == Op::StoreWord).then(|| inst.operand(2)));
+        let index = inst.operand(1);
+        let stored = (inst.op == Op::StoreWord).then(|| inst.operand(2));
         let scalar = stored.map_or(inst.ty, |stored| self.module.ty(stored)).scalar;
         let View { expr: buffer, kind, .. } = self.words_view(inst.operand(0), scalar, false);
         match (kind, stored) {
@@ -88,7 +90,9 @@ impl Writer<'_, '_> {
     }
 
     fn atomic_target(&mut self, inst: &Inst, wants_sign: bool) -> Target {
-        let (handle, address, scalar) = (inst.operand(0), inst.operand(1), inst.ty.scalar);
+        let handle = inst.operand(0);
+        let address = inst.operand(1);
+        let scalar = inst.ty.scalar;
         if self.module[handle].op == Op::SharedHandle {
             let id = self.module[handle].variable();
             let scalar = self.module.variables[id].element.scalar;
@@ -122,7 +126,8 @@ impl Writer<'_, '_> {
                 // Only the type of the memory gives these their sign, so the other is done by hand.
                 let (value, ty) = (self.pinned(value), TypeName(inst.ty, signed));
                 let zero = self.text((ty, "(0)")).of(inst.ty).signed(signed);
-                let (old, seen) = (self.variable(zero), self.unset_variable(inst.ty, signed));
+                let old = self.variable(zero);
+                let seen = self.unset_variable(inst.ty, signed);
                 let extreme = if matches!(op, AtomicOp::SMin | AtomicOp::UMin) { "(min(" } else { "(max(" };
                 let new = (ty, extreme, WithSign(seen, wants_sign), ", ", WithSign(value, wants_sign), "))");
                 self.line("do {");

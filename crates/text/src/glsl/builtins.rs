@@ -56,7 +56,8 @@ impl Writer<'_, '_> {
             SystemValue::LineDetailTessFactor => (1, Some(1)),
             _ => (1, None),
         };
-        let ((name, feature), scalar) = (variable(element, interface.stage)?, element.ty().scalar);
+        let (name, feature) = variable(element, interface.stage)?;
+        let scalar = element.ty().scalar;
         self.need_any(feature);
         self.promise_depth(element.system_value);
         Some(Place { entry, ..Place::new(self.text(name).of(scalar.times(lanes)).signed(scalar.is_int())) })

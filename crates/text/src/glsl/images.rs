@@ -71,7 +71,8 @@ impl Writer<'_, '_> {
         let ty = (kind, if is_storage { "image" } else { "sampler" }, self.image_shape(dimension), shadow);
         let (format, access) = if is_storage { self.storage_qualifiers(declaration) } else { (None, ("", "")) };
         let layout = self.has(&BINDINGS).then_some(("layout(binding = ", number, format.map(|it| (", ", it)), ") "));
-        let (precision, length) = (self.dialect.is_es.then_some("highp "), declaration.length.map(|it| ("[", it, "]")));
+        let precision = self.dialect.is_es.then_some("highp ");
+        let length = declaration.length.map(|it| ("[", it, "]"));
         let name = declaration.variable;
         self.declare(|it| &mut it.globals, (layout, access, "uniform ", precision, ty, " ", name, length, ";\n"));
         name
@@ -130,14 +131,16 @@ impl Writer<'_, '_> {
         arguments: Expr,
         last: impl Piece,
     ) -> Expr {
-        let (inst, Texels { dimension, scalar, signed }) = (&self.module[value], view.texels);
+        let inst = &self.module[value];
+        let Texels { dimension, scalar, signed } = view.texels;
         let (family, suffix) = function;
         if !inst.flags.contains(Flags::FEEDBACK) || dimension.axes() == 1 {
             return self.computed((family, suffix, "(", arguments, last, ")")).signed(signed);
         }
         self.need(&SPARSE);
         let texel = self.unset_variable(inst.ty.of(scalar), signed);
-        let (initial, rest) = (if family.starts_with('i') { "sparseI" } else { "sparseT" }, &family[1..]);
+        let initial = if family.starts_with('i') { "sparseI" } else { "sparseT" };
+        let rest = &family[1..];
         // The suffix of a clamp has the extension's mark already.
         let is_marked = inst.op != Op::LoadTexel && self.module.sampling(inst).min_level.is_some();
         let function = (initial, rest, suffix, (!is_marked).then_some("ARB"));
@@ -153,7 +156,8 @@ impl Writer<'_, '_> {
         if view.texels.dimension.is_cube() {
             return self.lacks("loads from a cube");
         }
-        let (coordinates, level) = (self.texel_coordinates(&view, inst.operand(1)), inst.operand(2));
+        let coordinates = self.texel_coordinates(&view, inst.operand(1));
+        let level = inst.operand(2);
         let arguments = self.text((view.expr, ", ", coordinates, level.is_some().then_some((", ", Int(level)))));
         let function = if view.is_storage_image() { "imageLoad" } else { "texelFetch" };
         let texel = self.read(value, &view, (function, ""), arguments, "");
@@ -166,7 +170,8 @@ impl Writer<'_, '_> {
 
     pub(super) fn store_texel(&mut self, inst: &Inst) -> Expr {
         let view = self.view(inst.operand(0), Value::NONE, Variant::Plain);
-        let (coordinates, signed) = (self.texel_coordinates(&view, inst.operand(1)), view.texels.signed);
+        let coordinates = self.texel_coordinates(&view, inst.operand(1));
+        let signed = view.texels.signed;
         let start = ("imageStore(", view.expr, ", ", coordinates, ", ");
         if view.texels.scalar != Scalar::I64 {
             return self.line((start, Operand(inst.operand(2), signed, Level::Choice), ");"));
@@ -177,7 +182,8 @@ impl Writer<'_, '_> {
 
     pub(super) fn sample(&mut self, value: Value, inst: &Inst) -> Expr {
         let sampling = self.module.sampling(inst);
-        let (compares, is_gather) = (sampling.reference.is_some(), inst.op == Op::Gather);
+        let compares = sampling.reference.is_some();
+        let is_gather = inst.op == Op::Gather;
         let view = self.view(inst.operand(0), inst.operand(1), if compares { Variant::Shadow } else { Variant::Plain });
         let coordinates = self.sampling_coordinates(&view, &sampling, is_gather);
         let is_first_level = inst.op == Op::SampleLevel && self.module.splat_bits(sampling.level) == Some(0);
@@ -208,7 +214,8 @@ impl Writer<'_, '_> {
 
     /// With the reference of a comparison, which is the last lane if there is room.
     fn sampling_coordinates(&mut self, view: &View, sampling: &Sampling, is_gather: bool) -> Expr {
-        let (coordinates, reference) = (self.along_axes(view, sampling.coordinates, "0.5"), sampling.reference);
+        let coordinates = self.along_axes(view, sampling.coordinates, "0.5");
+        let reference = sampling.reference;
         match coordinates.ty.lanes {
             _ if !reference.is_some() => coordinates,
             lanes if is_gather || lanes == 4 => self.text((coordinates, ", ", reference)),
@@ -257,7 +264,8 @@ impl Writer<'_, '_> {
             self.need(&LOD_QUERY);
             let compares = |handle| self.module.resource(handle).is_some_and(|it| it.usage.contains(Usage::COMPARISON));
             let variant = if compares(handle) && compares(inst.operand(1)) { Variant::Shadow } else { Variant::Plain };
-            let (view, coordinates) = (self.view(handle, inst.operand(1), variant), self.expr(inst.operand(2)));
+            let view = self.view(handle, inst.operand(1), variant);
+            let coordinates = self.expr(inst.operand(2));
             let coordinates = self.lanes(coordinates, 0, view.texels.dimension.axes());
             return self.computed(("textureQueryLod(", view.expr, ", ", coordinates, ")"));
         }

@@ -106,7 +106,8 @@ impl Dialect for Glsl<'_> {
         }
         printer.put((demotes.then_some(DEMOTE), compares_cube_arrays.then_some(images::FIRST_LEVEL)));
         printer.put(is_es.then_some("precision highp float;\nprecision highp int;\n"));
-        let (start, signature) = (printer.end(), printer.text("void main()"));
+        let start = printer.end();
+        let signature = printer.text("void main()");
         printer.assemble(start, Expr::NONE, signature)
     }
 

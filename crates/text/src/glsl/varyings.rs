@@ -23,7 +23,8 @@ fn is_position_by_sample(interface: &Interface, element: &Element) -> bool {
 
 impl Writer<'_, '_> {
     pub(super) fn declare_varying(&mut self, location: &Location) -> Place {
-        let (&Location { number, is_output, ty, ref element, .. }, interface) = (location, &self.module.interface);
+        let &Location { number, is_output, ty, ref element, .. } = location;
+        let interface = &self.module.interface;
         let is_between_stages = interface.stage != if is_output { Stage::Pixel } else { Stage::Vertex };
         let has_vertices = interface.vertices(element.io).is_some() || element.per_vertex;
         // Before 4.30 and in ES, both sides of a varying must say that it is flat.
@@ -106,10 +107,12 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn output(&mut self, inst: &Inst) -> Expr {
-        let (interface, captures) = (&self.module.interface, &self.dialect.state.captures);
+        let interface = &self.module.interface;
+        let captures = &self.dialect.state.captures;
         let element = &interface.elements[inst.element()];
         if let Ok(index) = captures.binary_search_by_key(&inst.element(), |capture| capture.0) {
-            let (captured, value) = (captures[index].1, self.pinned(inst.operand(0)));
+            let captured = captures[index].1;
+            let value = self.pinned(inst.operand(0));
             self.assign(captured, value);
         }
         self.write_output(inst, "[gl_InvocationID]");

@@ -100,7 +100,8 @@ impl Writer<'_, '_> {
     /// The operations that take values from other threads. They know neither booleans nor 64 bits.
     fn exchange(&mut self, inst: &Inst) -> Expr {
         const REDUCTIONS: [&str; 9] = ["sum", "product", "min", "max", "min", "max", "and", "or", "xor"];
-        let (kind, other) = (usize::from(inst.aux), inst.operands().nth(1).filter(|lane| lane.is_some()));
+        let kind = usize::from(inst.aux);
+        let other = inst.operands().nth(1).filter(|lane| lane.is_some());
         let function = match inst.op {
             Op::WaveReduce => ("simd_", REDUCTIONS[kind]),
             Op::WavePrefix if inst.aux > Reduction::Product as u8 => {

@@ -47,8 +47,8 @@ impl Writer<'_, '_> {
             let index = options.sizes_buffer.saturating_sub(set);
             self.add_parameter(("constant uint* ", table, " [[buffer(", index, ")]]"));
         }
-        let (first, element) =
-            (binding.binding.saturating_add(binding.array_offset), buffer.element.map(|it| (" + ", it)));
+        let first = binding.binding.saturating_add(binding.array_offset);
+        let element = buffer.element.map(|it| (" + ", it));
         self.computed((table, "[", first, element, "] / ", bytes, "u")).at(Level::Product)
     }
 
@@ -56,15 +56,17 @@ impl Writer<'_, '_> {
         let is_in_heap =
             self.job.layout.descriptors.get(buffer.descriptor).is_some_and(|it| it.array == Some(UNBOUNDED));
         (self.dialect.options.check_bounds && !is_in_heap).then(|| {
-            let (length, index) = (self.buffer_length(buffer, bytes), self.pinned(index));
+            let length = self.buffer_length(buffer, bytes);
+            let index = self.pinned(index);
             self.computed((WithSign(index, false), " < ", length))
         })
     }
 
     pub(super) fn access_word(&mut self, inst: &Inst) -> Expr {
-        let (index, stored) = (inst.operand(1), (inst.op == Op::StoreWord).then(|| inst.operand(2)));
-        let (ty, buffer) =
-            (stored.map_or(inst.ty, |it| self.module.ty(it)), self.view(inst.operand(0), Value::NONE, Variant::Plain));
+        let index = inst.operand(1);
+        let stored = (inst.op == Op::StoreWord).then(|| inst.operand(2));
+        let ty = stored.map_or(inst.ty, |it| self.module.ty(it));
+        let buffer = self.view(inst.operand(0), Value::NONE, Variant::Plain);
         if buffer.kind != DescriptorType::StorageBuffer {
             return match stored {
                 Some(word) => self.line((buffer.expr, ".write(uint4(", word, "), ", index, ");")),
@@ -99,11 +101,13 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn atomic(&mut self, inst: &Inst) -> Expr {
-        let (op, [handle, address, value, comparand]) = (inst.atomic(), inst.padded_operands());
+        let op = inst.atomic();
+        let [handle, address, value, comparand] = inst.padded_operands();
         if inst.ty != Type::I32 {
             return self.lacks("atomics of 64 bits");
         }
-        let (wants_sign, mut test) = (matches!(op, AtomicOp::SMin | AtomicOp::SMax), None);
+        let wants_sign = matches!(op, AtomicOp::SMin | AtomicOp::SMax);
+        let mut test = None;
         let target = if self.module[handle].op == Op::SharedHandle {
             let word = self.element_of(self.module[handle].variable(), address);
             self.pointer_target("threadgroup", word, wants_sign)
@@ -131,7 +135,8 @@ impl Writer<'_, '_> {
     }
 
     fn atomic_call(&mut self, target: Target, op: AtomicOp, expected: Option<Expr>, value: Expr) -> Expr {
-        let (name, arguments) = (ATOMICS[op as usize], (target.place, expected.map(|it| (", &", it)), ", "));
+        let name = ATOMICS[op as usize];
+        let arguments = (target.place, expected.map(|it| (", &", it)), ", ");
         let Some(texture) = target.texture else {
             let orders = (", memory_order_relaxed", expected.map(|_| ", memory_order_relaxed"));
             return self.computed(("atomic_", name, "_explicit(", arguments, value, orders, ")"));
@@ -149,8 +154,8 @@ impl Writer<'_, '_> {
         let ty = Scalar::I32.times(if target.texture.is_some() { 4 } else { 1 });
         let zero = self.text(Literal(ty, [0; 4], target.signed)).of(ty).signed(target.signed);
         let found = self.variable(zero);
-        let (old, exchange) =
-            (self.lanes(found, 0, 1), self.atomic_call(target, AtomicOp::CompareExchange, Some(found), value));
+        let old = self.lanes(found, 0, 1);
+        let exchange = self.atomic_call(target, AtomicOp::CompareExchange, Some(found), value);
         self.line((test.map(|test| ("if (", test, ") ")), "do {"));
         self.line(("    ", old, " = ", comparand, ";"));
         self.line(("} while (!", exchange, " && ", old, " == ", comparand, ");"));

@@ -95,7 +95,8 @@ impl Dialect for Msl<'_> {
 
     fn finish(printer: &mut Printer<'_, Self>) -> Vec<u8> {
         let start = printer.text("#include <metal_stdlib>\nusing namespace metal;\n");
-        let (structures, signature) = (printer.structures(), printer.signature());
+        let structures = printer.structures();
+        let signature = printer.signature();
         printer.assemble(start, structures, signature)
     }
 

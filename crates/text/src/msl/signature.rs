@@ -67,7 +67,8 @@ impl Writer<'_, '_> {
             return self.declare_heap(declaration, descriptor);
         }
         let is_reference = binding.descriptor == DescriptorType::UniformBuffer && length.is_none();
-        let (is_buffer, array) = (series == BUFFERS, length.map(|length| ("[", length, "]")));
+        let is_buffer = series == BUFFERS;
+        let array = length.map(|length| ("[", length, "]"));
         // Buffers are arrays of pointers in C's way, and other things are in an `array`.
         let whole = match length {
             Some(length) if !is_buffer => self.text(("array<", ty, ", ", length, ">")),
@@ -81,7 +82,8 @@ impl Writer<'_, '_> {
             self.declare(|it| &mut it.locals, ("    constant auto& ", variable, " = ", source, ";\n"));
             return variable;
         }
-        let ((attribute, limit), last) = (series, number.saturating_add(length.unwrap_or(1) - 1));
+        let (attribute, limit) = series;
+        let last = number.saturating_add(length.unwrap_or(1) - 1);
         match length {
             _ if last >= limit => self.refuse(errors::too_many_slots(attribute, last, limit)),
             Some(length) if is_buffer => {
@@ -101,12 +103,14 @@ impl Writer<'_, '_> {
 
     /// A range with no end is a buffer of descriptors, which several ranges may share and see as different types.
     fn declare_heap(&mut self, declaration: &Declaration<'_>, descriptor: Expr) -> Expr {
-        let (&Declaration { binding, variable, .. }, in_set) = (declaration, self.dialect.options.argument_buffers);
+        let &Declaration { binding, variable, .. } = declaration;
+        let in_set = self.dialect.options.argument_buffers;
         self.need(300, "arrays of descriptors without a size");
         if self.is_first_need("Descriptor") {
             self.declare(|it| &mut it.globals, "template <typename T> struct Descriptor { T value; };\n");
         }
-        let (set, number) = (if in_set { binding.set } else { 0 }, binding.binding);
+        let set = if in_set { binding.set } else { 0 };
+        let number = binding.binding;
         if self.is_first_of("heap", [set, number]) {
             let heap = ("const device void* heap", number);
             if in_set {

@@ -32,7 +32,8 @@ impl Writer<'_, '_> {
             Dimension::TextureCubeArray => "cube_array",
             _ => "_buffer",
         };
-        let (is_depth, usage) = (resource.usage.contains(Usage::COMPARISON), resource.usage);
+        let is_depth = resource.usage.contains(Usage::COMPARISON);
+        let usage = resource.usage;
         let access = match binding.descriptor {
             DescriptorType::SampledImage | DescriptorType::UniformTexelBuffer => "",
             _ if binding.kind == BindingKind::UavCounter || usage.contains(Usage::READ | Usage::WRITE) => {
@@ -54,11 +55,12 @@ impl Writer<'_, '_> {
 
     /// A value along the texture's axes, and its layer if it has one more lane.
     fn split(&mut self, view: &View, value: Value, second: &str) -> (Expr, Option<Expr>) {
-        let (dimension, lanes) = (view.texels.dimension, self.module.ty(value).lanes);
+        let dimension = view.texels.dimension;
+        let lanes = self.module.ty(value).lanes;
         let has_layer = lanes > dimension.axes();
         let whole = if has_layer { self.pinned(value) } else { self.expr(value) };
-        let (place, layer) =
-            (self.lanes(whole, 0, dimension.axes()), has_layer.then(|| self.lanes(whole, lanes - 1, 1)));
+        let place = self.lanes(whole, 0, dimension.axes());
+        let layer = has_layer.then(|| self.lanes(whole, lanes - 1, 1));
         (if is_flattened(dimension) { self.with_second_axis(place, second) } else { place }, layer)
     }
 
@@ -81,7 +83,8 @@ impl Writer<'_, '_> {
 
     /// Calls a method that gives texels or, where the code asks for feedback, its sparse form.
     fn read(&mut self, value: Value, view: &View, method: impl Piece, arguments: impl Piece) -> Expr {
-        let (inst, Texels { dimension, scalar, signed }) = (&self.module[value], view.texels);
+        let inst = &self.module[value];
+        let Texels { dimension, scalar, signed } = view.texels;
         let is_one_channel = holds_depth(view) && inst.op != Op::Gather;
         let texel = if inst.flags.contains(Flags::FEEDBACK) && !dimension.is_buffer() {
             self.need(230, "residency feedback");
@@ -105,17 +108,16 @@ impl Writer<'_, '_> {
         if view.texels.dimension.is_cube() {
             return self.lacks("loads from a cube by direction");
         }
-        let (coordinates, level) = (self.texel_coordinates(&view, inst.operand(1)), inst.operand(2));
+        let coordinates = self.texel_coordinates(&view, inst.operand(1));
+        let level = inst.operand(2);
         self.fence(&view);
         self.read(value, &view, "read", (coordinates, level.is_some().then_some((", ", level))))
     }
 
     pub(super) fn store_texel(&mut self, inst: &Inst) -> Expr {
         let view = self.view(inst.operand(0), Value::NONE, Variant::Plain);
-        let (coordinates, texel) = (
-            self.texel_coordinates(&view, inst.operand(1)),
-            Operand(inst.operand(2), view.texels.signed, Level::Choice),
-        );
+        let coordinates = self.texel_coordinates(&view, inst.operand(1));
+        let texel = Operand(inst.operand(2), view.texels.signed, Level::Choice);
         self.line((view.expr, ".write(", texel, ", ", coordinates, ");"))
     }
 
@@ -175,10 +177,8 @@ impl Writer<'_, '_> {
                 self.need(220, "query of the level of detail");
                 self.need_derivatives();
                 self.pinned(inst.operand(2));
-                let (sampler, (place, _)) = (
-                    self.view(inst.operand(1), Value::NONE, Variant::Plain),
-                    self.split(&view, inst.operand(2), "0.5f"),
-                );
+                let sampler = self.view(inst.operand(1), Value::NONE, Variant::Plain);
+                let (place, _) = self.split(&view, inst.operand(2), "0.5f");
                 let lod = |kind| (texture, ".calculate_", kind, "_lod(", sampler.expr, ", ", place, ")");
                 self.computed(("float2(", lod("clamped"), ", ", lod("unclamped"), ")"))
             }

@@ -72,7 +72,8 @@ impl Writer<'_, '_> {
 
     pub(super) fn system_value(&mut self, id: ElementId) -> Option<Place> {
         let interface = &self.module.interface;
-        let (element, ty) = (&interface.elements[id], interface.elements[id].ty());
+        let element = &interface.elements[id];
+        let ty = interface.elements[id].ty();
         if !self.is_output(element) {
             let (attribute, ty, version) = match element.system_value {
                 SystemValue::Position => ("position", Scalar::F32.times(4), 210),

@@ -53,7 +53,9 @@ impl DxilSpirv {
 
     /// Whether the shader is accepted.
     pub(super) fn translate(&self, shader: &[u8], receive: &mut dyn FnMut(&[u8])) -> bool {
-        let (mut blob, mut converter, mut output) = (null_mut(), null_mut(), Compiled { data: null(), size: 0 });
+        let mut blob = null_mut();
+        let mut converter = null_mut();
+        let mut output = Compiled { data: null(), size: 0 };
         // SAFETY: each object is used only once it is made, and all are freed before their allocator is reset.
         unsafe {
             if (self.parse)(shader.as_ptr(), shader.len(), &mut blob) == 0 {

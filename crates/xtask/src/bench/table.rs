@@ -74,7 +74,8 @@ mod tests {
     #[test]
     fn a_row_is_the_geometric_mean_of_what_both_accept() {
         let run = |time, size| Some(Run { time: Duration::from_micros(time), size });
-        let (ours, theirs) = ([run(1, 10), run(100, 10), run(999, 999)], [run(20, 10), run(80, 40), None]);
+        let ours = [run(1, 10), run(100, 10), run(999, 999)];
+        let theirs = [run(20, 10), run(80, 40), None];
         let row = Row::new("list", &ours, Some(("peer", &theirs))).to_string();
         let cells: Vec<_> = row.trim_matches('|').split('|').map(str::trim).collect();
         assert_eq!(cells, ["list", "peer", "3", "3", "2", "10.0", "40.0", "4.00", "0.50"]);

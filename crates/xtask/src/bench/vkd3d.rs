@@ -255,7 +255,8 @@ impl Vkd3d {
             secondary_code: Code { bytes: null(), size: 0 },
             profile: job.profile.as_ptr(),
         });
-        (info.options, info.option_count) = (options.as_ptr(), options.len() as u32);
+        info.options = options.as_ptr();
+        info.option_count = options.len() as u32;
         info.source_name = job.path.as_ptr();
     }
 

@@ -91,7 +91,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn temporary(&mut self, ty: TypeId, alignment: u8) -> (Meaning, String) {
-        let (number, length) = (next(&mut self.counts.temporaries), self.extent(ty).0.unwrap_or(1));
+        let number = next(&mut self.counts.temporaries);
+        let length = self.extent(ty).0.unwrap_or(1);
         let alignment = alignment
             .checked_sub(1)
             .map_or(String::new(), |power| format!(", align {}", 1u32.unbounded_shl(power.into())));

@@ -11,7 +11,8 @@ const UNSAFE_ALGEBRA: u8 = 1;
 impl Printer<'_> {
     pub(super) fn translate(&mut self) {
         let Instruction { operation, result, ty, flags, .. } = self.instruction;
-        let (module, label) = (self.module, |block: u32| format!("l{}", u64::from(block) + 1));
+        let module = self.module;
+        let label = |block: u32| format!("l{}", u64::from(block) + 1);
         let words = module.words(self.instruction.operands);
         match operation {
             Operation::Binary(binary) => self.binary(binary),
@@ -93,7 +94,8 @@ impl Printer<'_> {
 
     fn binary(&mut self, binary: Binary) {
         let ty = self.type_at(0);
-        let (is_float, is_double) = (matches!(ty, Type::Float(_)), matches!(ty, Type::Float(64)));
+        let is_float = matches!(ty, Type::Float(_));
+        let is_double = matches!(ty, Type::Float(64));
         let mnemonic = match binary {
             Binary::Add | Binary::Sub if is_double => "dadd",
             Binary::Add | Binary::Sub if is_float => "add",
@@ -124,7 +126,8 @@ impl Printer<'_> {
     }
 
     fn cast(&mut self, cast: Cast) {
-        let (from, to) = (self.type_at(0), self.module.types[self.instruction.ty]);
+        let from = self.type_at(0);
+        let to = self.module.types[self.instruction.ty];
         let keeps_width = is_wide(from) == is_wide(to) && !matches!((from, to), (Type::Int(1), _) | (_, Type::Int(1)));
         let mnemonic = match cast {
             _ if matches!(to, Type::Pointer { .. }) => {
@@ -217,7 +220,8 @@ impl Printer<'_> {
     }
 
     fn load(&mut self) {
-        let ((storage, name, index), precision) = (self.address(0), self.precision(self.instruction.ty));
+        let (storage, name, index) = self.address(0);
+        let precision = self.precision(self.instruction.ty);
         match storage {
             Storage::SharedArray => {
                 let element = self.element(index);
@@ -234,7 +238,8 @@ impl Printer<'_> {
     fn store(&mut self) {
         let (storage, name, index) = self.address(1);
         self.literals = if storage == Storage::Temporary { Literals::Moved } else { Literals::Bits };
-        let (value, precision) = (self.source(0), self.operand(0).map_or("", |it| self.precision(self.module[it].ty)));
+        let value = self.source(0);
+        let precision = self.operand(0).map_or("", |it| self.precision(self.module[it].ty));
         match storage {
             Storage::SharedArray => {
                 let element = self.element(index);

@@ -26,10 +26,12 @@ use crate::program::Program;
 const MAX_GROWTH: usize = 1024;
 
 pub fn disassemble_as_vkd3d(container: &Container<'_>, indents: bool) -> Result<String> {
-    let (program, mut module) = (Program::of(container)?, Module::default());
+    let program = Program::of(container)?;
+    let mut module = Module::default();
     module.read(&program, Detail::Everything)?;
     let mut interface = Interface::default();
-    (interface.stage, interface.model) = (program.stage()?, program.model);
+    interface.stage = program.stage()?;
+    interface.model = program.model;
     let record = module.named("dx.entryPoints").item(0);
     let entry = Entry::read(&module, record, &mut interface).at_offset(program.origin)?;
     let mut printer = Printer {
@@ -157,7 +159,9 @@ impl Printer<'_> {
         for (block, label) in module.blocks[module.functions[index].blocks.range()].iter().zip(1..) {
             self.top(format_args!("label l{label}"));
             for &instruction in &module.instructions[block.range()] {
-                (self.instruction, self.counts.vectors, self.literals) = (instruction, 0, Literals::Typed);
+                self.instruction = instruction;
+                self.counts.vectors = 0;
+                self.literals = Literals::Typed;
                 self.translate();
             }
         }

@@ -118,7 +118,8 @@ impl Printer<'_> {
     }
 
     fn sample(&mut self, opcode: Opcode) {
-        let (rest, compares) = (OFFSETS + 3, matches!(opcode, SampleCmp | SampleCmpLevelZero));
+        let rest = OFFSETS + 3;
+        let compares = matches!(opcode, SampleCmp | SampleCmpLevelZero);
         let lanes = if compares { ".x" } else { ".xyzw" };
         let mut sources =
             vec![self.leading(COORDINATES, 4), self.handle(FIRST, ".xyzw"), self.handle(FIRST + 1, ".xyzw")];
@@ -151,7 +152,9 @@ impl Printer<'_> {
     }
 
     fn texture_load(&mut self) {
-        let ((class, dimension), level, coordinates) = (self.view(), FIRST + 1, FIRST + 2);
+        let (class, dimension) = self.view();
+        let level = FIRST + 1;
+        let coordinates = FIRST + 2;
         let (name, sources) = if dimension.is_multisampled() {
             ("ld2dms", vec![self.leading(coordinates, 3), self.handle(FIRST, ".xyzw"), self.source(level)])
         } else {
@@ -213,7 +216,8 @@ impl Printer<'_> {
             let lanes = if dimension == Dimension::StructuredBuffer { ".xy" } else { ".x" };
             return self.define(&self.indexable("bufinfo", 0..0), lanes, &[view]);
         }
-        let (name, level) = (self.indexable("resinfo_uint", 0..0), self.source(FIRST + 1));
+        let name = self.indexable("resinfo_uint", 0..0);
+        let level = self.source(FIRST + 1);
         if !dimension.is_multisampled() {
             return self.define(&name, ".xyzw", &[level, view]);
         }

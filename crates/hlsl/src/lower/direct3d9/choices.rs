@@ -62,14 +62,16 @@ impl<'a> Lowerer<'a, '_> {
                 let chosen = self.b.select(condition, if_true, if_false);
                 (0..lanes).for_each(|lane| self.stack[old + components[usize::from(lane)]] = chosen.lane(lane));
             }
-            (old, new) = (old + usize::from(leaf.count()), new + usize::from(leaf.count()));
+            old += usize::from(leaf.count());
+            new += usize::from(leaf.count());
         });
     }
 
     /// Replaces the floats from `start` on the stack by the component or row for which `matches` holds. A dot product
     /// does that in one instruction for each lane.
     pub(in crate::lower) fn weigh_parts(&mut self, start: usize, part: Numeric, matches: Value) {
-        let (lanes, ty) = (usize::from(part.count()), self.b.ty(matches).of(ir::Scalar::F32));
+        let lanes = usize::from(part.count());
+        let ty = self.b.ty(matches).of(ir::Scalar::F32);
         let (one, zero) = (self.b.float(ty, 1.0), self.b.zero(ty));
         let weights = self.b.select(matches, one, zero);
         let parts = self.stack.split_off(start);

@@ -23,7 +23,8 @@ fn component_at(ty: Type, mut row: u32, lane: u8) -> Option<(u32, Scalar)> {
         if let Some(leaf) = leaf.numeric().filter(|_| row < vectors) {
             found = Some((first + u32::from(leaf.stored_component(row as u8, lane)), leaf.scalar));
         }
-        (first, row) = (first + leaf.components(), row.wrapping_sub(vectors));
+        first += leaf.components();
+        row = row.wrapping_sub(vectors);
     });
     found
 }

@@ -43,21 +43,23 @@ impl<'a> Lowered<'a> {
 
         let mut code = b.clone();
         let results = b.interface_mut().resources.add(Resource::new(RegisterClass::Cbv, Register::default()));
-        let (mut rows, wanted) =
-            (Vec::new(), b.code().indices().filter(|value| is_wanted[value.0 as usize]).collect::<Vec<_>>());
+        let mut rows = Vec::new();
+        let wanted = b.code().indices().filter(|value| is_wanted[value.0 as usize]).collect::<Vec<_>>();
         b.reopen();
         for value in wanted {
-            let (ty, lanes) = (b.ty(value), value.lanes().map(|lane| code.origin(lane)));
+            let ty = b.ty(value);
+            let lanes = value.lanes().map(|lane| code.origin(lane));
             let lanes = &lanes[..ty.lanes.into()];
             let row = place(&mut rows, lanes);
             let read = b.before(value, |b| {
-                let (handle, number) = (b.handle(results, Value::NONE, false), b.u32(row as u32));
+                let handle = b.handle(results, Value::NONE, false);
+                let number = b.u32(row as u32);
                 let held = b.load_constant(handle, number);
                 let lanes = lanes.iter().filter_map(|lane| rows[row].iter().position(|it| it == lane));
                 let lanes: Vec<_> = lanes.map(|position| held.lane(position as u8)).collect();
                 let is_bool = ty.scalar == Scalar::Bool;
-                let (numbers, zero) =
-                    (b.gather(&lanes, if is_bool { Scalar::F32 } else { ty.scalar }), b.zero(ty.of(Scalar::F32)));
+                let numbers = b.gather(&lanes, if is_bool { Scalar::F32 } else { ty.scalar });
+                let zero = b.zero(ty.of(Scalar::F32));
                 if is_bool { b.op(Op::FLt, [zero, numbers]) } else { numbers }
             });
             b.replace(value, read);
@@ -143,7 +145,8 @@ fn keep_only(code: &mut Builder, natures: &IndexVec<Value, Nature>, rows: &[Vec<
         let is_kept = |&value: &Value| natures[value] != Nature::Varying || rewriter.source[value].op == Op::Function;
         natures.indices().filter(is_kept).collect::<Vec<_>>().into_iter().for_each(|value| rewriter.copy(value));
         for (register, lane) in (0..).step_by(4).zip(rows).flat_map(|(first, row)| (first..).zip(row)) {
-            let (result, b) = (rewriter.copy_of(lane.value()), &mut *rewriter.builder);
+            let result = rewriter.copy_of(lane.value());
+            let b = &mut *rewriter.builder;
             let result = b.extract(result, lane.position());
             let result = match b.ty(result).scalar {
                 Scalar::Bool => {

@@ -72,7 +72,8 @@ impl<'a> Claim<'a> {
 
     /// Where the source places it in a set.
     fn reservations(&self, set: RegisterSet) -> impl Iterator<Item = u32> {
-        let (all, letter) = (self.variable.labels.reservations, set.name().as_bytes()[0]);
+        let all = self.variable.labels.reservations;
+        let letter = set.name().as_bytes()[0];
         all.iter()
             .filter(move |it| it.letter == letter && self.texture.is_none())
             .map(|it| it.index.min(MOST_REGISTERS))
@@ -336,11 +337,14 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, kept: &[u32
         in_use.extend((used > 0).then_some(first..first + used));
 
         for entry in claim.entry.iter_mut().flat_map(|layout| &mut layout.variables) {
-            (entry.offset, entry.size, entry.user_packed) = (first * ROW, used * ROW, chosen.is_some());
+            entry.offset = first * ROW;
+            entry.size = used * ROW;
+            entry.user_packed = chosen.is_some();
         }
         for (id, distance) in claim.members {
             let resource = &mut b.interface_mut().resources[id];
-            (resource.register, resource.size) = (first + distance, used * ROW);
+            resource.register = first + distance;
+            resource.size = used * ROW;
             resource.layout = claim.entry.take();
         }
     }

@@ -99,14 +99,17 @@ impl Builder {
 
     /// From the centre: nothing if every sample is covered, else to the first that is.
     fn centroid_offset(&mut self) -> Value {
-        let (count, coverage) = (self.builtin(Builtin::RasterizerSampleCount), self.builtin(Builtin::Coverage));
+        let count = self.builtin(Builtin::RasterizerSampleCount);
+        let coverage = self.builtin(Builtin::Coverage);
         let centre = self.zero(Scalar::F32.times(2));
         // When each sample is shaded, other APIs give only its own bit of the coverage.
         if self.as_u32(count) == Some(1) || self.interface.state.per_sample {
             return centre;
         }
-        let (covered, first) = (self.op(Op::CountBits, [coverage]), self.op(Op::LowestBit, [coverage]));
-        let (is_full, first) = (self.op(Op::UGe, [covered, count]), self.sample_position(count, first));
+        let covered = self.op(Op::CountBits, [coverage]);
+        let first = self.op(Op::LowestBit, [coverage]);
+        let is_full = self.op(Op::UGe, [covered, count]);
+        let first = self.sample_position(count, first);
         self.select(is_full, centre, first)
     }
 
@@ -139,7 +142,9 @@ impl Builder {
             Dimension::StructuredBuffer => (Op::UDiv, resource.size / if in_halves { 2 } else { 4 }),
             _ if level.is_some() && self.as_u32(level) != Some(0) => {
                 let operands = [level, self.count(Op::LevelCount, handle)];
-                let (exists, size, zero) = (self.op(Op::ULt, operands), self.append(*inst), self.zero(inst.ty));
+                let exists = self.op(Op::ULt, operands);
+                let size = self.append(*inst);
+                let zero = self.zero(inst.ty);
                 return Some(self.select(exists, size, zero));
             }
             _ => return None,
@@ -149,8 +154,11 @@ impl Builder {
     }
 
     fn standard_sample_position(&mut self, count: Value, index: Value) -> Value {
-        let (exists, entry, none) = (self.op(Op::ULt, [index, count]), self.op(Op::IAdd, [count, index]), self.u32(0));
-        let (entry, table) = (self.select(exists, entry, none), self.sample_pattern_table());
+        let exists = self.op(Op::ULt, [index, count]);
+        let entry = self.op(Op::IAdd, [count, index]);
+        let none = self.u32(0);
+        let entry = self.select(exists, entry, none);
+        let table = self.sample_pattern_table();
         self.load(table, entry)
     }
 

@@ -50,7 +50,8 @@ impl Builder {
 
     /// The low `width` bits of each lane, as a signed number.
     pub(in crate::build) fn sign_extend(&mut self, value: Value, width: u64) -> Value {
-        let (zero, width) = (self.zero(self.ty(value)), self.int(self.ty(value), width));
+        let zero = self.zero(self.ty(value));
+        let width = self.int(self.ty(value), width);
         self.op(Op::SBitField, [value, zero, width])
     }
 
@@ -70,20 +71,23 @@ impl Builder {
         // `fmax` also turns a NaN into the lower bound, which is right if that is 0.
         let raised = self.op_float(Op::FMax, value, if signed { -limit } else { 0.0 });
         let converted = self.append(Inst::new(inst.op, inst.ty, [raised]));
-        let (too_large, max) = (self.op_float(Op::FGe, value, limit), self.int(inst.ty, max));
+        let too_large = self.op_float(Op::FGe, value, limit);
+        let max = self.int(inst.ty, max);
         let clamped = self.select(too_large, max, converted);
         if !signed {
             return clamped;
         }
         // Not `value != value`, which the optimiser takes to be false.
-        let (is_number, zero) = (self.op_float(Op::FGe, value, f64::NEG_INFINITY), self.zero(inst.ty));
+        let is_number = self.op_float(Op::FGe, value, f64::NEG_INFINITY);
+        let zero = self.zero(inst.ty);
         self.select(is_number, clamped, zero)
     }
 
     fn unsigned_division(&mut self, op: Op, dividend: Value, divisor: Value) -> Value {
         let nonzero = self.op_int(Op::UMax, divisor, 1);
         let result = self.plain(op, [dividend, nonzero]);
-        let (by_zero, ones) = (self.op_int(Op::IEq, divisor, 0), self.int(self.ty(divisor), !0));
+        let by_zero = self.op_int(Op::IEq, divisor, 0);
+        let ones = self.int(self.ty(divisor), !0);
         self.select(by_zero, ones, result)
     }
 
@@ -97,14 +101,16 @@ impl Builder {
             Op::SDiv => (self.op(Op::UDiv, magnitudes), self.op(Op::Xor, [dividend, divisor])),
             _ => (self.op(Op::URem, magnitudes), dividend),
         };
-        let (is_negative, negated) = (self.op_int(Op::SLt, sign, 0), self.op(Op::INeg, [result]));
+        let is_negative = self.op_int(Op::SLt, sign, 0);
+        let negated = self.op(Op::INeg, [result]);
         self.select(is_negative, negated, result)
     }
 
     /// Elsewhere the field must fit.
     fn fitted_bit_field(&mut self, mut inst: Inst) -> Value {
         let last = inst.operands().len() - 1;
-        let (offset, width) = (self.modulo_width(inst.operand(last - 1)), self.modulo_width(inst.operand(last)));
+        let offset = self.modulo_width(inst.operand(last - 1));
+        let width = self.modulo_width(inst.operand(last));
         let bits = self.int(inst.ty, inst.ty.bits().into());
         let room = self.op(Op::ISub, [bits, offset]);
         inst.slots[last - 1] = offset.0;
@@ -115,13 +121,16 @@ impl Builder {
     /// Elsewhere all lanes share one offset and width.
     fn bit_fields_by_shifting(&mut self, inst: &Inst) -> Value {
         let (value, last) = (inst.operand(0), inst.operands().len() - 1);
-        let (offset, width) = (self.modulo_width(inst.operand(last - 1)), self.modulo_width(inst.operand(last)));
+        let offset = self.modulo_width(inst.operand(last - 1));
+        let width = self.modulo_width(inst.operand(last));
         if inst.op == Op::SBitField {
-            let (lowered, negated) = (self.plain(Op::SShr, [value, offset]), self.op(Op::INeg, [width]));
+            let lowered = self.plain(Op::SShr, [value, offset]);
+            let negated = self.op(Op::INeg, [width]);
             let spare = self.modulo_width(negated);
             let raised = self.plain(Op::Shl, [lowered, spare]);
-            let (field, is_empty, zero) =
-                (self.plain(Op::SShr, [raised, spare]), self.op_int(Op::IEq, width, 0), self.zero(inst.ty));
+            let field = self.plain(Op::SShr, [raised, spare]);
+            let is_empty = self.op_int(Op::IEq, width, 0);
+            let zero = self.zero(inst.ty);
             return self.select(is_empty, zero, field);
         }
         let one = self.int(inst.ty, 1);
@@ -131,7 +140,8 @@ impl Builder {
             let lowered = self.plain(Op::UShr, [value, offset]);
             return self.op(Op::And, [lowered, ones]);
         }
-        let (field, inserted) = (self.plain(Op::Shl, [ones, offset]), self.plain(Op::Shl, [inst.operand(1), offset]));
+        let field = self.plain(Op::Shl, [ones, offset]);
+        let inserted = self.plain(Op::Shl, [inst.operand(1), offset]);
         let difference = self.op(Op::Xor, [value, inserted]);
         let flipped = self.op(Op::And, [difference, field]);
         self.op(Op::Xor, [value, flipped])
@@ -152,7 +162,8 @@ impl Builder {
         // The sign is cleared in the bits, since NVIDIA's driver takes unpacking what was just packed for the identity.
         let unsigned = self.op_int(Op::And, halves, 0x7fff);
         let magnitudes = [self.op(Op::FAbs, [floats]), self.convert(Op::HalfToFloat, unsigned, Scalar::F32)];
-        let (rounded_away, before) = (self.op(Op::FLt, magnitudes), self.op_int(Op::ISub, halves, 1));
+        let rounded_away = self.op(Op::FLt, magnitudes);
+        let before = self.op_int(Op::ISub, halves, 1);
         self.select(rounded_away, before, halves)
     }
 
@@ -164,11 +175,13 @@ impl Builder {
                 self.op_int(Op::And, shifted, 0xff)
             });
             let ordered = [self.op(Op::UMax, bytes), self.op(Op::UMin, bytes)];
-            let (is_skipped, difference) = (self.op(Op::IEq, [bytes[0], zero]), self.op(Op::ISub, ordered));
+            let is_skipped = self.op(Op::IEq, [bytes[0], zero]);
+            let difference = self.op(Op::ISub, ordered);
             let term = self.select(is_skipped, zero, difference);
             self.op(Op::IAdd, [sum, term])
         });
-        let (wrapped, ones) = (self.op(Op::ULt, [sum, accumulated]), self.int(self.ty(sum), !0));
+        let wrapped = self.op(Op::ULt, [sum, accumulated]);
+        let ones = self.int(self.ty(sum), !0);
         self.select(wrapped, ones, sum)
     }
 
@@ -179,7 +192,8 @@ impl Builder {
         let ty = self.ty(a);
         if a != b && !self[a].is_constant() && !self[b].is_constant() {
             let zero = self.zero(ty);
-            (operands[0], operands[1]) = (self.zero_where_zero(a, b, zero), self.zero_where_zero(b, a, zero));
+            operands[0] = self.zero_where_zero(a, b, zero);
+            operands[1] = self.zero_where_zero(b, a, zero);
             return self.compiled_op(op, operands);
         }
         let holds = |factor, test: fn(f64) -> bool| self.every_lane(factor, |bits| test(float_value(ty.scalar, bits)));

@@ -63,7 +63,8 @@ pub(super) fn forward_copies(builder: &mut Builder) {
 fn survey(module: &Module) -> IndexVec<VariableId, Array> {
     let mut arrays: IndexVec<VariableId, Array> = module.variables.iter().map(|_| Array::default()).collect();
     for (value, inst) in module.code().enumerate().filter(|(_, inst)| matches!(inst.op, Op::Load | Op::Store)) {
-        let (array, variable) = (&mut arrays[inst.variable()], &module.variables[inst.variable()]);
+        let array = &mut arrays[inst.variable()];
+        let variable = &module.variables[inst.variable()];
         if inst.op == Op::Load {
             array.is_changed |= array.elements.is_empty() || value > module[array.scope].next_marker();
             array.loads.push(value);
@@ -115,7 +116,8 @@ fn series(module: &Module, array: &Array, lane: u8) -> Option<Series> {
     let first = array.elements[0][usize::from(lane)];
     let model = &module[first.value()];
     let index = |element: &[Lane; 4]| {
-        let (read, position) = (&module[element[usize::from(lane)].value()], element[usize::from(lane)].position());
+        let read = &module[element[usize::from(lane)].value()];
+        let position = element[usize::from(lane)].position();
         let is_alike = (read.op, read.id, position) == (model.op, model.id, first.position())
             && (read.op == Op::Input || read.operand(0) == model.operand(0));
         module.as_u32(read.operand(index_operand(read)?)).filter(|_| is_alike)

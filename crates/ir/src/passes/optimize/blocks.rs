@@ -113,7 +113,8 @@ impl Remover<'_, '_> {
         if branch < last {
             return self.branch(branch, part, results);
         }
-        let (exit, Block { marker, has_left }) = (&source[last], self.blocks[self.blocks.len() - 1]);
+        let exit = &source[last];
+        let Block { marker, has_left } = self.blocks[self.blocks.len() - 1];
         match exit.op {
             Op::Break if exit.operand(0) == marker => {
                 self.rewriter.write_carried(exit, Reg(has_left.0 + 1));
@@ -131,7 +132,8 @@ impl Remover<'_, '_> {
     /// An `if` that holds an exit, and all that follows it in `part`.
     fn branch(&mut self, branch: Value, part: Value, outer_results: Reg) {
         let source = self.rewriter.source;
-        let (sides, end) = ([branch, source[branch].next_marker()], source.end_of(branch));
+        let sides = [branch, source[branch].next_marker()];
+        let end = source.end_of(branch);
         let rejoins = sides.map(|side| {
             let exit = &source[Value(source[side].next_marker().0 - 1)];
             exit.op == Op::Break && exit.operand(0) == branch

@@ -74,7 +74,8 @@ impl Flattener {
     /// `flow` is the hint of a branch that has none.
     pub(super) fn plan(module: &Module, flow: Hint) -> Self {
         let mut chosen: IndexVec<Value, bool> = module.code().iter().map(|_| false).collect();
-        let (mut open, uniformity) = (Vec::<Contents>::new(), OnceCell::new());
+        let mut open = Vec::<Contents>::new();
+        let uniformity = OnceCell::new();
         let is_uniform = |value: Value| uniformity.get_or_init(|| find_uniform_values(module))[value];
         for (value, inst) in module.code().enumerate() {
             let contents = match inst.op {

@@ -13,13 +13,16 @@ use crate::syntax::{self, range_prefix, value_of};
 
 pub(super) fn row<'a>(text: &mut Scanner<'a>) -> Result<Binding<'a>> {
     let name = text.field("a name")?;
-    let (kind, format, dimension) = (text.field("a type")?, text.field("a format")?, text.field("a dimension")?);
+    let kind = text.field("a type")?;
+    let format = text.field("a format")?;
+    let dimension = text.field("a dimension")?;
     let comparison_sampler = kind == "sampler_c";
     let columns = [if comparison_sampler { "sampler" } else { kind }, format, dimension];
     let mut binding = match syntax::UNTYPED_BINDINGS.iter().find(|row| row.1 == columns) {
         Some(&(kind, [_, "NA", _])) => Binding { kind, components: 1, ..Binding::default() },
         Some(&(kind, _)) => {
-            let (return_type, dimension) = (Some(ReturnType::Mixed), Dimension::Buffer);
+            let return_type = Some(ReturnType::Mixed);
+            let dimension = Dimension::Buffer;
             Binding { kind, return_type, dimension, components: 1, ..Binding::default() }
         }
         None => typed(columns).ok_or_else(|| errors::unknown("kind of binding", &columns.join(" ")))?,

@@ -97,12 +97,14 @@ impl Reader {
             let scalars = u32::from(member.ty.rows) * u32::from(member.ty.columns);
             ty.columns = ty.columns.wrapping_add(scalars.wrapping_mul(member.ty.elements.max(1)) as u16);
         }
-        let (interface_pointer, ty) = (ty.class == TypeClass::InterfacePointer, Arc::new(ty));
+        let interface_pointer = ty.class == TypeClass::InterfacePointer;
+        let ty = Arc::new(ty);
         match self.open.last_mut() {
             Some(parent) if parent.members.len() == MAX_ROWS => return Err(errors::too_many("members", MAX_ROWS)),
             Some(parent) => parent.members.push(Member::new(name, ty, offset)),
             None => {
-                let (size, used) = (line.measure("Size:")?.unwrap_or(0), !line.accept("[unused]"));
+                let size = line.measure("Size:")?.unwrap_or(0);
+                let used = !line.accept("[unused]");
                 self.variables.push(Variable {
                     name,
                     ty,

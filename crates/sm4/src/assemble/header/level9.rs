@@ -48,7 +48,9 @@ fn floats(row: &mut Scanner<'_>) -> Result<FloatMapping> {
     } else {
         row.numbered("c")?
     };
-    let (buffer, first_row, rows) = (row.numbered("cb")?, row.number()?, row.number()?);
+    let buffer = row.numbered("cb")?;
+    let first_row = row.number()?;
+    let rows = row.number()?;
     let conversions = row.array(["(", ")"], |row| row.one_of("conversion", &syntax::CONVERSIONS))?;
     Ok(FloatMapping { buffer, first_row, rows, target, conversions })
 }

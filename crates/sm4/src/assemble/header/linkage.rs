@@ -30,7 +30,8 @@ pub(super) fn instance<'a>(text: &mut Scanner<'a>) -> Result<Instance<'a>> {
 
 /// Reads the grid of slots, in which a row of classes stands over a row of their function tables.
 pub(super) fn slots(text: &mut Scanner<'_>) -> Result<Vec<SlotRange>> {
-    let (mut ranges, mut classes) = (Vec::<SlotRange>::new(), Vec::new());
+    let mut ranges = Vec::<SlotRange>::new();
+    let mut classes = Vec::new();
     loop {
         let mut ahead = *text;
         let Some(mut line) = ahead.comment() else { return Ok(ranges) };

@@ -29,7 +29,8 @@ pub(super) fn write(out: &mut String, rdef: &Rdef<'_>) -> Result<()> {
         buffers.iter().for_each(|buffer| write_buffer(out, buffer));
         out.put(BLANK);
     }
-    let (bindings, ranges) = (rdef.bindings()?, rdef.header.model >= V5_1);
+    let bindings = rdef.bindings()?;
+    let ranges = rdef.header.model >= V5_1;
     if !bindings.is_empty() {
         out.put(("// ", syntax::BINDINGS, '\n', BLANK, if ranges { HEADS_WITH_RANGES } else { HEADS }));
         bindings.iter().for_each(|binding| write_binding(out, binding, ranges));

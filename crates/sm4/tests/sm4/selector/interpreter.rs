@@ -109,7 +109,8 @@ impl State {
     }
 
     fn read(&self, instruction: &Instruction, position: usize) -> Row {
-        let (operand, slot) = (&instruction[position], instruction.opcode.row().operands[position]);
+        let operand = &instruction[position];
+        let slot = instruction.opcode.row().operands[position];
         assert!(!operand.has_modifier() || slot.ty == Type::Int);
         self.lanes(instruction, operand).map(|lane| if operand.negate() { lane.wrapping_neg() } else { lane })
     }
@@ -123,7 +124,8 @@ impl State {
     }
 
     fn compute(&mut self, instruction: &Instruction) {
-        let (row, count) = (instruction.opcode.row(), instruction.destinations().len());
+        let row = instruction.opcode.row();
+        let count = instruction.destinations().len();
         let sources = [0, 1, 2, 3].map(|index| match row.operands.get(count + index) {
             Some(slot) if slot.role != Role::Resource => self.read(instruction, count + index),
             _ => [0; 4],
@@ -146,7 +148,8 @@ impl State {
 
 fn evaluate(opcode: Opcode, destination: usize, [a, b, c, d]: Row) -> u32 {
     use Opcode::*;
-    let (mask, field) = (|holds: bool| u32::from(holds).wrapping_neg(), (1u32 << (a & 31)) - 1);
+    let mask = |holds: bool| u32::from(holds).wrapping_neg();
+    let field = (1u32 << (a & 31)) - 1;
     match (opcode, destination) {
         (Mov, _) => a,
         (MovC, _) if a != 0 => b,

@@ -74,12 +74,15 @@ impl Generator {
     }
 
     fn computation(&mut self) {
-        let (to, scalar, constant) = (self.destination(), self.scalar(), self.constant());
+        let to = self.destination();
+        let scalar = self.scalar();
+        let constant = self.constant();
         let [a, b, c] = [(); 3].map(|()| self.source());
         let binary =
             self.pick(&["iadd", "iadd", "iadd", "xor", "or", "and", "imax", "umin", "ilt", "ieq", "ine", "ult"]);
         let shift = self.pick(&["ishl", "ushr", "ishr", "and", "and", "iadd"]);
-        let (stored, row) = (Mask::first(self.random.u8(1..5)), self.random.u8(..2));
+        let stored = Mask::first(self.random.u8(1..5));
+        let row = self.random.u8(..2);
         match self.random.u8(..24) {
             0..=3 => self.line(format_args!("mov {to}, {a}")),
             4..=10 => self.line(format_args!("{binary} {to}, {a}, {b}")),
