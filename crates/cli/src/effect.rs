@@ -7,12 +7,16 @@ use anyhow::{Context, Result};
 use dxshade::effect::{Effect, ReadOptions};
 
 use crate::output::{self, Content};
+use crate::products::Products;
 
 /// The effect, if that is what the bytes are.
 pub(crate) fn read(bytes: &[u8], ignore_checksum: bool) -> Result<Option<Effect>> {
+    if !dxshade::effect::is_effect(bytes) {
+        return Ok(None);
+    }
     let mut options = ReadOptions::default();
     options.ignore_checksum = ignore_checksum;
-    Ok(dxshade::effect::is_effect(bytes).then(|| dxshade::effect::read(bytes, &options)).transpose()?)
+    Ok(Some(dxshade::effect::read(bytes, &options)?))
 }
 
 pub(crate) fn list(effect: &Effect) -> Result<String> {
@@ -30,15 +34,17 @@ pub(crate) fn shader(effect: &Effect, index: usize) -> Result<Vec<u8>> {
 }
 
 /// Writes each shader to a file of its own, named by its number and its place in the effect.
-pub(crate) fn write_shaders(effect: &Effect, folder: &Path) -> Result<()> {
+pub(crate) fn write_shaders(effect: &Effect, input: &Path, folder: &Path) -> Result<()> {
     const LONGEST_NAME: usize = 200;
-    output::create_folder(folder)?;
+    let mut products = Products::default();
+    products.depend_on(input);
     let extension = if effect.version == dxshade::effect::Version::Fx2_0 { "cso" } else { "dxbc" };
     for (index, (name, shader)) in effect.shaders().into_iter().enumerate() {
         // The name comes from the file, and must not lead out of the folder.
         let words: Vec<_> = name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').collect();
         let name = format!("{index}-{:.LONGEST_NAME$}.{extension}", words.join("-").trim_matches('-'));
-        output::write(&folder.join(name), &shader.code, Content::Binary)?;
+        products.add(folder.join(name), &shader.code[..], Content::Binary);
     }
-    Ok(())
+    output::create_folder(folder)?;
+    products.write()
 }

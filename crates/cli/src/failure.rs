@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 /// The command line or the options are wrong, whatever the input holds.
 #[derive(Debug)]
@@ -20,6 +19,10 @@ pub(crate) fn usage(cause: impl fmt::Display) -> anyhow::Error {
     Usage(format!("{cause:#}")).into()
 }
 
+pub(crate) fn is_usage(error: &anyhow::Error) -> bool {
+    error.is::<Usage>()
+}
+
 /// Unlike `eprintln!`, this survives a standard error that is closed.
 pub(crate) fn note(message: impl fmt::Display) {
     let _ = writeln!(io::stderr().lock(), "{message}");
@@ -34,9 +37,4 @@ pub(crate) fn gist(error: &clap::Error) -> String {
 
 pub(crate) fn report(error: &anyhow::Error) {
     note(format_args!("error: {error:#}"));
-}
-
-pub(crate) fn exit(error: &anyhow::Error) -> ExitCode {
-    report(error);
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }

@@ -2,7 +2,6 @@
 //! another job's.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -11,9 +10,8 @@ use anyhow::{Result, anyhow, ensure};
 use walkdir::WalkDir;
 
 use crate::failure::{note, report, usage};
-use crate::input::{self, is_standard};
-use crate::output::{self, identity, keep_input};
-use crate::parallel;
+use crate::paths::{canonical, has_extension, is_dash, protect_input};
+use crate::{input, output, parallel};
 
 // The inputs and outputs of a command that makes one file from each. As documentation, this would be its help.
 #[derive(clap::Args)]
@@ -38,22 +36,19 @@ pub(crate) struct Job {
 /// Says whether a file in a folder is meant.
 pub(crate) type Filter = fn(&Path) -> bool;
 
-pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
-}
-
 /// A file that cannot be read, or is named as only shaders are, counts too: its error is wanted.
 pub(crate) fn is_bytecode(path: &Path) -> bool {
+    const ENOUGH_BYTES: u64 = 64;
     let mut start = Vec::new();
     has_extension(path, &["dxbc", "d3dbc", "dxil", "cso"])
-        || File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_err()
+        || File::open(path).and_then(|file| file.take(ENOUGH_BYTES).read_to_end(&mut start)).is_err()
         || dxshade::is_bytecode(&start)
 }
 
 impl Files {
     /// Whether the output is standard output.
     pub(crate) fn prints(&self) -> bool {
-        self.out_dir.is_none() && self.output.as_deref().is_none_or(is_standard)
+        self.out_dir.is_none() && self.output.as_deref().is_none_or(is_dash)
     }
 
     /// The input and `-o`, if there is one of each.
@@ -75,46 +70,47 @@ impl Files {
     ) -> Result<()> {
         let Some(folder) = &self.out_dir else {
             let input = match &self.inputs[..] {
-                [input] if is_standard(input) || !input.is_dir() => input.clone(),
+                [input] if is_dash(input) || !input.is_dir() => input.clone(),
                 _ => return Err(usage("a folder or several inputs need --out-dir")),
             };
             let output = self.output.clone().unwrap_or_else(|| "-".into());
-            keep_input(&input, &output)?;
+            protect_input(&input, &output)?;
             return work(&mut S::default(), &Job { input, output });
         };
-        let mut batch = Batch::find(&self.inputs, filter);
-        batch.plan(folder, extension);
+        let mut jobs = Jobs::find(&self.inputs, filter);
+        jobs.plan(folder, extension);
         output::create_folder(folder)?;
-        batch.run(|state, job| {
+        jobs.run(|state, job| {
             output::create_folder(job.output.parent().unwrap_or(folder))?;
             work(state, job)
         })
     }
 }
 
+/// One job for each file that was named or found.
 #[derive(Default)]
-pub(crate) struct Batch {
+pub(crate) struct Jobs {
     jobs: Vec<Job>,
     /// Inputs that failed before they became jobs.
     errors: Vec<anyhow::Error>,
     skipped: usize,
 }
 
-impl Batch {
+impl Jobs {
     pub(crate) fn find(inputs: &[PathBuf], filter: Filter) -> Self {
-        let mut batch = Self::default();
+        let mut found = Self::default();
         for input in inputs {
-            if is_standard(input) {
-                batch.jobs.push(Job { input: input.clone(), output: "stdin".into() });
+            if is_dash(input) {
+                found.jobs.push(Job { input: input.clone(), output: "stdin".into() });
             } else if input.is_dir() {
-                batch.search(input, filter);
+                found.search(input, filter);
             } else {
-                batch.jobs.push(Job { input: input.clone(), output: input.file_name().unwrap_or_default().into() });
+                found.jobs.push(Job { input: input.clone(), output: input.file_name().unwrap_or_default().into() });
             }
         }
         let mut seen = HashSet::new();
-        batch.jobs.retain(|job| seen.insert((job.input.clone(), job.output.clone())));
-        batch
+        found.jobs.retain(|job| seen.insert((job.input.clone(), job.output.clone())));
+        found
     }
 
     fn search(&mut self, folder: &Path, filter: Filter) {
@@ -143,18 +139,21 @@ impl Batch {
         for job in &self.jobs {
             names_by_stem.entry(job.output.with_extension("")).or_default().insert(job.output.clone());
         }
-        let inputs: HashSet<PathBuf> = self.jobs.iter().filter_map(|job| identity(&job.input)).collect();
+        let inputs: HashSet<PathBuf> = self.jobs.iter().filter_map(|job| canonical(&job.input)).collect();
         let mut writers = HashMap::new();
         self.jobs.retain_mut(|job| {
             let shares_stem = names_by_stem[&job.output.with_extension("")].len() > 1;
-            let rename =
-                if shares_stem { Path::with_added_extension::<&OsStr> } else { Path::with_extension::<&OsStr> };
-            job.output = folder.join(rename(&job.output, extension.as_ref()));
+            let name = if shares_stem {
+                job.output.with_added_extension(extension)
+            } else {
+                job.output.with_extension(extension)
+            };
+            job.output = folder.join(name);
 
             let writer = writers.entry(job.output.clone()).or_insert_with(|| job.input.clone());
             let obstacle = if *writer != job.input {
                 format!("the output of {}", input::name(writer))
-            } else if identity(&job.output).is_some_and(|output| inputs.contains(&output)) {
+            } else if canonical(&job.output).is_some_and(|output| inputs.contains(&output)) {
                 "an input".into()
             } else {
                 return true;
@@ -167,7 +166,11 @@ impl Batch {
     }
 
     pub(crate) fn run<S: Default>(self, work: impl Fn(&mut S, &Job) -> Result<()> + Sync) -> Result<()> {
-        if let ([job], [], 0) = (&self.jobs[..], &self.errors[..], self.skipped) {
+        // One file needs neither threads nor a summary.
+        if let [job] = &self.jobs[..]
+            && self.errors.is_empty()
+            && self.skipped == 0
+        {
             return work(&mut S::default(), job);
         }
         self.errors.iter().for_each(report);

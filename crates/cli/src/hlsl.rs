@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use dxshade::Place;
 use dxshade::hlsl::{Diagnostic, Hlsl, Severity};
 
 use crate::failure::note;
-use crate::files::{Job, has_extension};
+use crate::files::Job;
 use crate::include::Sources;
 use crate::input;
 use crate::options::{Entry, switch};
 use crate::output::Content;
+use crate::paths::has_extension;
 use crate::products::Products;
 
 #[derive(clap::Args)]
@@ -63,19 +64,20 @@ impl SourceFlags {
         &self,
         job: &Job,
         content: Content,
-        work: impl FnOnce(&str, Hlsl) -> dxshade::Result<Vec<u8>>,
+        work: impl FnOnce(&[u8], Hlsl) -> dxshade::Result<Vec<u8>>,
     ) -> Result<()> {
         let sources = self.sources();
         let mut options = Hlsl::default();
-        let mut products = Products::default();
         options.name = input::name(&job.input);
         options.defines = self.defines().collect();
         options.includes = Some(sources.includes());
         options.warnings_are_errors = self.warnings_are_errors;
-        let output = input::with(&job.input, |bytes| Ok(work(&input::text(bytes), options)?))?;
+        let output = work(&sources.read(&job.input)?.text, options).with_context(|| input::name(&job.input))?;
+
+        let mut products = Products::default();
         products.add(&job.output, output, content);
         products.depend_on_all(&sources);
-        products.write(None)
+        products.write()
     }
 }
 
@@ -102,6 +104,10 @@ pub(crate) fn is_source(path: &Path) -> bool {
     has_extension(path, &["hlsl", "fx", "vsh", "psh"])
 }
 
+pub(crate) fn count_errors(diagnostics: &[Diagnostic]) -> usize {
+    diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count()
+}
+
 /// Prints all at once, so that those of other files do not come between.
 pub(crate) fn show(diagnostics: &[Diagnostic]) {
     if !diagnostics.is_empty() {
@@ -116,7 +122,9 @@ fn render(diagnostic: &Diagnostic) -> String {
         _ => Level::NOTE.primary_title(diagnostic.message()),
     };
     let mut group = Group::with_title(title);
-    if let Some((Place::Text { file, line, .. }, (text, columns))) = diagnostic.place().zip(diagnostic.excerpt()) {
+    if let Some(Place::Text { file, line, .. }) = diagnostic.place()
+        && let Some((text, columns)) = diagnostic.excerpt()
+    {
         let snippet = Snippet::source(text).path(file).line_start(*line as usize);
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(columns)));
     }

@@ -3,16 +3,17 @@
 //! Thousands of permutations name the same few files, so the process looks for each once and reads it once.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::hash::Hash;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{fs, io};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use dxshade::hlsl::{IncludeRequest, IncludedFile, Includes};
 
-use crate::{input, output};
+use crate::products::Dependency;
+use crate::{input, paths};
 
 /// Results that threads share. One that is being worked out holds up only those who want it.
 struct Memo<K, V>(LazyLock<Mutex<HashMap<K, Arc<OnceLock<V>>>>>);
@@ -23,17 +24,29 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     }
 
     fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
-        let cell = Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+        let cell = Arc::clone(lock(&self.0).entry(key).or_default());
         cell.get_or_init(make).clone()
     }
 }
 
-static PLACES: Memo<PathBuf, Option<PathBuf>> = Memo::new();
+/// A job that panics leaves these maps whole, and the other jobs go on.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+static FOUND: Memo<PathBuf, Option<PathBuf>> = Memo::new();
 static SOURCES: Memo<PathBuf, Result<Arc<Source>, String>> = Memo::new();
 
 pub(crate) struct Source {
-    pub(crate) text: String,
-    identity: Option<PathBuf>,
+    /// With a byte order mark, decoded to UTF-8; otherwise as it is in the file.
+    pub(crate) text: Vec<u8>,
+    canonical: Option<PathBuf>,
+}
+
+impl Source {
+    fn read(path: &Path) -> Result<Self> {
+        Ok(Self { text: input::source(input::read(path)?), canonical: paths::canonical(path) })
+    }
 }
 
 /// Reads the sources of one job, and remembers which they were.
@@ -55,47 +68,62 @@ impl Sources {
     }
 
     pub(crate) fn read(&self, path: &Path) -> Result<Arc<Source>> {
-        let read =
-            |bytes: &[u8]| Ok(Source { text: input::text(bytes).into_owned(), identity: output::identity(path) });
-        let source =
-            SOURCES.get(path.to_owned(), || input::with(path, read).map(Arc::new).map_err(|e| format!("{e:#}")));
-        let source = source.map_err(|cause| anyhow!(cause))?;
-        self.opened.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), Arc::clone(&source));
+        // An error cannot be cloned, so its text is what is kept.
+        let read = || Source::read(path).map(Arc::new).map_err(|error| format!("{error:#}"));
+        let source = SOURCES.get(path.to_owned(), read).map_err(anyhow::Error::msg)?;
+        lock(&self.opened).insert(path.to_owned(), Arc::clone(&source));
         Ok(source)
     }
 
-    /// The plain files that were read, sorted: each as it was named, and its one name.
-    pub(crate) fn opened(&self) -> Vec<(PathBuf, PathBuf)> {
-        let opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
-        opened.iter().filter_map(|(path, source)| Some((path.clone(), source.identity.clone()?))).collect()
+    /// Sorted by path.
+    pub(crate) fn dependencies(&self) -> Vec<Dependency> {
+        lock(&self.opened)
+            .iter()
+            .filter_map(|(path, source)| Some(Dependency { path: path.clone(), canonical: source.canonical.clone()? }))
+            .collect()
     }
 
     /// Looks beside each including file, the nearest first, then in the folders, then in the current one. For a name in
     /// angle brackets the folders come first.
     fn include(&self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile> {
-        let beside = request.includers.iter().filter_map(|includer| Path::new(includer).parent());
+        let includers: Vec<PathBuf> = request.includers.iter().map(|name| self.path_of(name)).collect();
+        let beside = includers.iter().filter_map(|includer| includer.parent());
         let given = self.folders.iter().map(PathBuf::as_path);
-        let folders: Vec<&Path> =
+        let mut folders: Vec<&Path> =
             if request.system { given.chain(beside).collect() } else { beside.chain(given).collect() };
-        let name = PathBuf::from(request.name.replace('\\', "/"));
-        let found = folders.into_iter().chain([Path::new("")]).find_map(|folder| find(&folder.join(&name)));
-        let path = found.ok_or_else(|| {
-            io::Error::new(io::ErrorKind::NotFound, "it is neither beside the source nor in a folder of -I")
-        })?;
+        folders.push(Path::new(""));
+
+        let name = request.name.replace('\\', "/");
+        let Some(path) = folders.into_iter().find_map(|folder| find(&folder.join(&name))) else {
+            let cause = "it is neither beside the source nor in a folder of -I";
+            return Err(io::Error::new(io::ErrorKind::NotFound, cause));
+        };
         let source = self.read(&path).map_err(io::Error::other)?;
         Ok(IncludedFile::new(path.display().to_string(), &*source.text))
+    }
+
+    /// The compiler knows a file by a string, which has lost bytes if the path is not UTF-8.
+    fn path_of(&self, name: &str) -> PathBuf {
+        if name.contains(char::REPLACEMENT_CHARACTER)
+            && let Some(path) = lock(&self.opened).keys().find(|path| path.to_string_lossy() == name)
+        {
+            return path.clone();
+        }
+        name.into()
     }
 }
 
 /// The file that Windows would open. The path has no `.` and no needless `..`, so that `#pragma once` knows a file
 /// however it is reached.
 pub(crate) fn find(name: &Path) -> Option<PathBuf> {
-    PLACES.get(name.to_owned(), || {
+    FOUND.get(name.to_owned(), || {
         let mut path = PathBuf::new();
         for component in name.components() {
             match component {
                 Component::CurDir => {}
-                Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => drop(path.pop()),
+                Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => {
+                    path.pop();
+                }
                 Component::Normal(part) if !path.join(part).exists() => {
                     path.push(in_any_case(&path, part).as_deref().unwrap_or(part))
                 }
@@ -106,7 +134,7 @@ pub(crate) fn find(name: &Path) -> Option<PathBuf> {
     })
 }
 
-fn in_any_case(folder: &Path, name: &OsStr) -> Option<std::ffi::OsString> {
+fn in_any_case(folder: &Path, name: &OsStr) -> Option<OsString> {
     let entries = fs::read_dir(Path::new(".").join(folder)).ok()?.flatten();
     entries.map(|entry| entry.file_name()).filter(|entry| entry.eq_ignore_ascii_case(name)).min()
 }

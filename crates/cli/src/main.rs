@@ -12,14 +12,17 @@ mod input;
 mod options;
 mod output;
 mod parallel;
+mod paths;
 mod products;
+mod terminal;
 mod vkd3d;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use anyhow::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::{
     assemble, batch, compile, container, disassemble, extras, preprocess, reflect, root_signature, validate,
@@ -72,43 +75,61 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    let mut words = command_line();
+    let other_name = words.get(1).and_then(|word| OTHER_NAMES.into_iter().find(|name| word == name));
+    if other_name == Some("fxc") {
+        // Its switches are nothing that clap could parse.
+        return fxc::main(words.split_off(2));
+    }
+    // The programs that this one stands in for have only the status 1 for a failure.
+    let usage_status = if other_name.is_some() { ExitCode::FAILURE } else { ExitCode::from(2) };
+
+    let (command, matches) = match parse(words) {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            // `--help` and `--version` end here too, on standard output.
+            let _ = error.print();
+            return if error.use_stderr() { usage_status } else { ExitCode::SUCCESS };
+        }
+    };
+    run(command, &matches).unwrap_or_else(|error| {
+        failure::report(&error);
+        if failure::is_usage(&error) { usage_status } else { ExitCode::FAILURE }
+    })
+}
+
+/// Under another name, the program reads `fxc ...` as `dxshade fxc ...`.
+fn command_line() -> Vec<OsString> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let program = words.first().and_then(|path| Path::new(path).file_stem()).unwrap_or_default();
     if let Some(name) = OTHER_NAMES.into_iter().find(|name| program.eq_ignore_ascii_case(name)) {
         words.splice(..1, ["dxshade".into(), name.into()]);
     }
-    let subcommand = words.get(1).and_then(|word| OTHER_NAMES.into_iter().find(|name| word == name));
-    if subcommand == Some("fxc") {
-        // Its switches are nothing that clap could parse.
-        return fxc::main(words.split_off(2));
+    words
+}
+
+fn parse(words: Vec<OsString>) -> clap::error::Result<(Command, ArgMatches)> {
+    let matches = Command::command().try_get_matches_from(words)?;
+    Ok((Command::from_arg_matches(&matches)?, matches))
+}
+
+fn run(command: Command, matches: &ArgMatches) -> Result<ExitCode> {
+    let subcommand_matches = matches.subcommand().map_or(matches, |(_, matches)| matches);
+    match command {
+        Command::Compile(arguments) => compile::run(*arguments)?,
+        Command::Batch(arguments) => batch::run(arguments)?,
+        Command::Preprocess(arguments) => preprocess::run(arguments)?,
+        Command::Reflect(arguments) => reflect::run(arguments)?,
+        Command::Disassemble(arguments) => disassemble::run(arguments)?,
+        Command::Assemble(arguments) => assemble::run(arguments)?,
+        Command::Validate(arguments) => validate::run(arguments)?,
+        Command::Container(action) => container::run(action)?,
+        Command::RootSignature(action) => root_signature::run(action)?,
+        Command::Fxc { switches } => return Ok(fxc::main(switches)),
+        Command::Vkd3dCompiler(arguments) => vkd3d::compiler::run(*arguments)?,
+        Command::Vkd3dDxbc(arguments) => vkd3d::dxbc::run(arguments, subcommand_matches)?,
+        Command::Completions { shell } => extras::print_completions(shell)?,
+        Command::InstallExtras(arguments) => extras::run(arguments)?,
     }
-    let parsed = Command::command().try_get_matches_from(words);
-    let (command, matches) = match parsed.and_then(|matches| Ok((Command::from_arg_matches(&matches)?, matches))) {
-        Ok(parsed) => parsed,
-        // vkd3d's programs have only the status 1 for a failure.
-        Err(error) if subcommand.is_some() && error.use_stderr() => {
-            failure::note(error.render().to_string().trim_end());
-            return ExitCode::FAILURE;
-        }
-        Err(error) => error.exit(),
-    };
-    let result = match command {
-        Command::Compile(arguments) => compile::run(*arguments),
-        Command::Batch(arguments) => batch::run(arguments),
-        Command::Preprocess(arguments) => preprocess::run(arguments),
-        Command::Reflect(arguments) => reflect::run(arguments),
-        Command::Disassemble(arguments) => disassemble::run(arguments),
-        Command::Assemble(arguments) => assemble::run(arguments),
-        Command::Validate(arguments) => validate::run(arguments),
-        Command::Container(action) => container::run(action),
-        Command::RootSignature(action) => root_signature::run(action),
-        Command::Fxc { switches } => return fxc::main(switches),
-        Command::Vkd3dCompiler(arguments) => vkd3d::compiler::run(*arguments),
-        Command::Vkd3dDxbc(arguments) => vkd3d::dxbc::run(arguments, matches.subcommand().map_or(&matches, |it| it.1)),
-        Command::Completions { shell } => extras::print_completions(shell),
-        Command::InstallExtras(arguments) => extras::run(arguments),
-    };
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    let status = failure::exit(&error);
-    if subcommand.is_some() { ExitCode::FAILURE } else { status }
+    Ok(ExitCode::SUCCESS)
 }

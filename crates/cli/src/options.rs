@@ -10,15 +10,15 @@ use dxshade::{Capture, Options, Target};
 use serde_json::{Value, json};
 
 use crate::failure::usage;
-use crate::files::has_extension;
 use crate::input;
+use crate::paths::has_extension;
 
 const TARGETS: [&str; 6] = ["spirv", "spirv-text", "glsl", "msl", "bytecode", "ir"];
 const ENVIRONMENTS: [&str; 5] = ["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "opengl4.5"];
 const GLSL_VERSIONS: [&str; 14] =
     ["330", "400", "410", "420", "430", "440", "450", "460", "300es", "310es", "320es", "300", "310", "320"];
 
-/// No option lies deeper.
+/// Bounds the depth of the JSON that `--set` builds. No option lies deeper.
 const MAX_KEY_PARTS: usize = 16;
 
 /// The register letters of `--shift`, and the kinds of binding that they stand for.
@@ -27,7 +27,7 @@ const SHIFT_KINDS: [(&str, &str); 5] =
 
 #[derive(clap::Args)]
 pub(crate) struct OptionFlags {
-    /// What to produce [default: what OUT's extension says; else spirv, or with -T bytecode]
+    /// What to produce [default: what OUT's extension says; else glsl with --glsl-version, bytecode with -T, or spirv]
     #[arg(long, value_parser = TARGETS)]
     target: Option<String>,
     /// The API that will consume the SPIR-V [default: vulkan1.1]
@@ -70,8 +70,7 @@ impl OptionFlags {
         let tree = self.tree(others).map_err(usage)?;
         let mut options: Options = serde_path_to_error::deserialize(&tree).map_err(usage)?;
         if tree.get("target").is_none() {
-            let usual = if options.hlsl.profile.is_empty() { Target::Spirv } else { Target::Bytecode };
-            options.target = output.and_then(target_of).unwrap_or(usual);
+            options.target = output.and_then(target_of).unwrap_or(self.implied_target(&options));
         }
         if let Some(folder) = self.capture.as_deref().filter(|folder| !folder.is_empty()) {
             let capture = Capture::to_folder(folder).with_context(|| format!("cannot capture to {}", folder.display()));
@@ -84,19 +83,31 @@ impl OptionFlags {
         self.options.as_deref()
     }
 
+    fn implied_target(&self, options: &Options) -> Target {
+        if self.glsl_version.is_some() {
+            Target::Glsl
+        } else if options.hlsl.profile.is_empty() {
+            Target::Spirv
+        } else {
+            Target::Bytecode
+        }
+    }
+
+    /// The JSON of the options: the file, changed by the flags and then by `--set`.
     fn tree(&self, others: &[Entry]) -> Result<Value> {
         let mut tree = self.options.as_deref().map_or(Ok(json!({})), read_file)?;
         let own = [
             ("target", self.target.as_ref().map(|target| json!(target.replace('-', "_")))),
             ("spirv.environment", self.target_env.as_ref().map(|name| json!(name))),
-            ("glsl.version", self.glsl_version.as_ref().and_then(|name| name[..3].parse().ok())),
+            ("glsl.version", self.glsl_version.as_ref().and_then(|name| name.trim_end_matches("es").parse().ok())),
             switch("ignore_checksum", self.ignore_checksum),
             switch("debug_names", self.debug_names),
             ("bindings.shifts", (!self.shift.is_empty()).then(|| json!(self.shift))),
         ];
         let flags = own.iter().chain(others).filter_map(|(key, value)| Some((*key, value.as_ref()?)));
         for (key, value) in flags.chain(self.set.iter().map(|(key, value)| (key.as_str(), value))) {
-            *key.split('.').try_fold(&mut tree, child).with_context(|| key.to_owned())? = value.clone();
+            let entry = key.split('.').try_fold(&mut tree, child).with_context(|| key.to_owned())?;
+            *entry = value.clone();
         }
         Ok(tree)
     }
@@ -115,10 +126,13 @@ fn read_file(path: &Path) -> Result<Value> {
         let tree = Value::Object(serde_json::from_str(&text).context("it is not a JSON object")?);
         // From the text a wrong entry has its line. But where a parameter or a name has the wrong shape, only the tree
         // says what was expected.
-        match serde_path_to_error::deserialize::<_, Options>(&mut serde_json::Deserializer::from_str(&text)) {
-            Err(error) if error.inner().is_data() => return Err(error.into()),
-            _ => serde_path_to_error::deserialize::<_, Options>(&tree)?,
-        };
+        let from_text = serde_path_to_error::deserialize::<_, Options>(&mut serde_json::Deserializer::from_str(&text));
+        if let Err(error) = from_text
+            && error.inner().is_data()
+        {
+            return Err(error.into());
+        }
+        serde_path_to_error::deserialize::<_, Options>(&tree)?;
         Ok(tree)
     })
 }
@@ -156,6 +170,9 @@ fn assignment(text: &str) -> Result<(String, Value)> {
 fn shift(text: &str) -> Result<Value> {
     let (letter, numbers) = text.split_once('=').context("expected a form such as t=16")?;
     let (_, kind) = SHIFT_KINDS.iter().find(|row| row.0 == letter).context("the letter must be b, s, t, u or c")?;
-    let (shift, space) = numbers.split_once(',').map_or((numbers, None), |(shift, space)| (shift, Some(space)));
-    Ok(json!({ "kind": kind, "shift": shift.parse::<u32>()?, "space": space.map(str::parse::<u32>).transpose()? }))
+    let (shift, space): (u32, Option<u32>) = match numbers.split_once(',') {
+        Some((shift, space)) => (shift.parse()?, Some(space.parse()?)),
+        None => (numbers.parse()?, None),
+    };
+    Ok(json!({ "kind": kind, "shift": shift, "space": space }))
 }

@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use same_file::Handle;
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use crate::failure::usage;
-use crate::input::is_standard;
+use crate::paths::{is_dash, protect_input};
 
-/// Links that lead to one another.
+/// Ends a chain of symbolic links that is a loop.
 const MAX_LINKS: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub(crate) struct Destination {
 impl Destination {
     /// The path as a folder, for a command that has many outputs after all.
     pub(crate) fn folder(&self) -> Result<&Path> {
-        if is_standard(&self.path) {
+        if is_dash(&self.path) {
             Err(usage("there are several outputs: name a folder with -o"))
         } else {
             Ok(&self.path)
@@ -42,13 +42,13 @@ impl Destination {
     }
 
     /// Fails if it would replace this input.
-    pub(crate) fn keep(&self, input: &Path) -> Result<()> {
-        keep_input(input, &self.path)
+    pub(crate) fn protect(&self, input: &Path) -> Result<()> {
+        protect_input(input, &self.path)
     }
 
     /// Writes what was made from `input`, which must survive.
-    pub(crate) fn write_beside(&self, input: &Path, bytes: &[u8], content: Content) -> Result<()> {
-        self.keep(input)?;
+    pub(crate) fn write_result(&self, input: &Path, bytes: &[u8], content: Content) -> Result<()> {
+        self.protect(input)?;
         write(&self.path, bytes, content)
     }
 
@@ -56,47 +56,6 @@ impl Destination {
     pub(crate) fn write_edit(&self, bytes: &[u8]) -> Result<()> {
         write(&self.path, bytes, Content::Binary)
     }
-}
-
-/// The one name of a plain file that exists, however `path` spells it.
-pub(crate) fn identity(path: &Path) -> Option<PathBuf> {
-    (!is_standard(path) && path.is_file()).then(|| fs::canonicalize(path).ok()).flatten()
-}
-
-/// The one name that an output will have, unless it is no plain file.
-pub(crate) fn place(path: &Path) -> Option<PathBuf> {
-    if is_stream(path) || path.exists() {
-        return identity(path).filter(|_| !is_stream(path));
-    }
-    let path = std::path::absolute(path).ok()?;
-    let folder = path.parent().and_then(|folder| fs::canonicalize(folder).ok());
-    Some(folder.zip(path.file_name()).map(|(folder, name)| folder.join(name)).unwrap_or(path))
-}
-
-/// Whether an output is standard output, by either name.
-pub(crate) fn is_stream(path: &Path) -> bool {
-    is_standard(path) || path == "/dev/stdout"
-}
-
-/// Whether standard output is a terminal, whose user has nothing against colour.
-pub(crate) fn wants_colour() -> bool {
-    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
-/// Bytes as a hexadecimal dump shows them.
-pub(crate) fn characters(bytes: &[u8]) -> String {
-    bytes.iter().map(|&byte| if byte.is_ascii_graphic() || byte == b' ' { byte as char } else { '.' }).collect()
-}
-
-pub(crate) fn keep_input(input: &Path, output: &Path) -> Result<()> {
-    if identity(output).is_some_and(|output| Some(output) == identity(input)) {
-        return Err(replaces_input(output));
-    }
-    Ok(())
-}
-
-pub(crate) fn replaces_input(output: &Path) -> anyhow::Error {
-    usage(format_args!("the output {} would replace the input", output.display()))
 }
 
 pub(crate) fn create_folder(folder: &Path) -> Result<()> {
@@ -120,18 +79,24 @@ pub(crate) struct Staged<'a> {
 
 enum Step<'a> {
     Send(Box<dyn Write>, &'a [u8]),
-    Rename(NamedTempFile, PathBuf),
+    Rename(TempPath, PathBuf),
 }
 
 /// Does all of a write that is likely to fail.
 pub(crate) fn stage<'a>(path: &'a Path, bytes: &'a [u8], content: Content) -> Result<Staged<'a>> {
-    Ok(Staged { path, step: prepare(path, bytes, content).with_context(|| cannot_write(path))? })
+    let step = prepare(path, bytes, content).with_context(|| cannot_write(path))?;
+    Ok(Staged { path, step })
 }
 
 impl Staged<'_> {
+    /// Whether it goes to a stream or a device, which may yet refuse it.
+    pub(crate) fn is_stream(&self) -> bool {
+        matches!(self.step, Step::Send(..))
+    }
+
     pub(crate) fn finish(self) -> Result<()> {
         match self.step {
-            Step::Rename(file, path) => file.persist(path).map(drop).map_err(|failure| failure.error),
+            Step::Rename(temporary, path) => temporary.persist(path).map_err(|failure| failure.error),
             Step::Send(mut out, bytes) => match out.write_all(bytes).and_then(|()| out.flush()) {
                 // The reader, such as `head`, has all that it wants.
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
@@ -143,15 +108,11 @@ impl Staged<'_> {
 }
 
 fn cannot_write(path: &Path) -> String {
-    if is_standard(path) {
-        "cannot write to standard output".into()
-    } else {
-        format!("cannot write {}", path.display())
-    }
+    if is_dash(path) { "cannot write to standard output".into() } else { format!("cannot write {}", path.display()) }
 }
 
 fn prepare<'a>(path: &Path, bytes: &'a [u8], content: Content) -> Result<Step<'a>> {
-    if is_standard(path) {
+    if is_dash(path) {
         return stream(io::stdout(), bytes, content);
     }
     let old = match File::options().write(true).open(path) {
@@ -177,16 +138,27 @@ fn stream(out: impl Write + IsTerminal + 'static, bytes: &[u8], content: Content
 }
 
 fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> Result<Step<'static>> {
-    let folder_of = |path: &Path| path.parent().unwrap_or(path).to_owned();
-    let links = std::iter::successors(Some(path.to_owned()), |link| Some(folder_of(link).join(link.read_link().ok()?)));
-    let path = links.take(MAX_LINKS + 1).last().unwrap_or_default();
-
+    let path = follow_links(path);
     // Created as any file is, so that the umask decides who may read it.
-    let mut file =
-        tempfile::Builder::new().prefix(".dxshade").make_in(folder_of(&path), |path| File::create_new(path))?;
+    let create = |temporary: &Path| File::create_new(temporary);
+    let mut file = tempfile::Builder::new().prefix(".dxshade").make_in(folder_of(&path), create)?;
     if let Some(permissions) = permissions {
         file.as_file().set_permissions(permissions)?;
     }
     file.as_file_mut().write_all(bytes)?;
-    Ok(Step::Rename(file, path))
+    Ok(Step::Rename(file.into_temp_path(), path))
+}
+
+/// Unlike `fs::canonicalize`, this also follows a link to a file that does not exist yet.
+fn follow_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path = folder_of(&path).join(target);
+    }
+    path
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
 }

@@ -43,9 +43,10 @@ impl Progress {
         // With the lock, no thread's percentage comes after the blanks of the last.
         let Some(mut terminal) = self.is_shown.then(|| io::stderr().lock()) else { return };
         let earlier = self.finished.fetch_add(1, Ordering::Relaxed);
-        let _ = match [earlier, earlier + 1].map(|finished| 100 * finished / self.total) {
-            [_, 100] => write!(terminal, "   \r"),
-            [before, now] if before != now => write!(terminal, "{now}%\r"),
+        let percent = |finished| 100 * finished / self.total;
+        let _ = match percent(earlier + 1) {
+            100 => write!(terminal, "   \r"),
+            now if now != percent(earlier) => write!(terminal, "{now}%\r"),
             _ => Ok(()),
         };
     }

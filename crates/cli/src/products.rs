@@ -1,26 +1,38 @@
 //! All that one job writes. A build system believes an output that is newer than its sources, so a job writes all of
 //! them or none, and never over a file that it has read.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::depfile;
 use crate::failure::usage;
 use crate::include::Sources;
-use crate::input::is_standard;
-use crate::output::{self, Content};
+use crate::output::{self, Content, Staged};
+use crate::{depfile, paths};
 
 #[derive(Default)]
 pub(crate) struct Products {
-    outputs: Vec<(PathBuf, Vec<u8>, Content)>,
-    /// Each as it was named, and its one name.
-    inputs: Vec<(PathBuf, PathBuf)>,
+    outputs: Vec<Product>,
+    inputs: Vec<Dependency>,
+}
+
+struct Product {
+    path: PathBuf,
+    bytes: Vec<u8>,
+    content: Content,
+}
+
+/// A regular file that a job has read.
+pub(crate) struct Dependency {
+    /// As the user or the source spelled it.
+    pub(crate) path: PathBuf,
+    pub(crate) canonical: PathBuf,
 }
 
 impl Products {
     pub(crate) fn add(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>, content: Content) {
-        self.outputs.push((path.into(), bytes.into(), content));
+        self.outputs.push(Product { path: path.into(), bytes: bytes.into(), content });
     }
 
     pub(crate) fn forget_outputs(&mut self) {
@@ -28,40 +40,47 @@ impl Products {
     }
 
     pub(crate) fn depend_on(&mut self, path: &Path) {
-        self.inputs.extend(output::identity(path).map(|identity| (path.to_owned(), identity)));
+        if let Some(canonical) = paths::canonical(path) {
+            self.inputs.push(Dependency { path: path.to_owned(), canonical });
+        }
     }
 
     pub(crate) fn depend_on_all(&mut self, sources: &Sources) {
-        self.inputs.extend(sources.opened());
+        self.inputs.extend(sources.dependencies());
     }
 
-    /// With a depfile, which names the first output and all the inputs.
-    pub(crate) fn write(mut self, depfile: Option<&Path>) -> Result<()> {
-        if let Some(path) = depfile {
-            let target = self.outputs.iter().map(|(path, ..)| path).find(|path| !is_standard(path));
-            let target = target.ok_or_else(|| usage("--depfile needs an output that is a file"))?;
-            let rules = depfile::rules(target, self.inputs.iter().map(|(path, _)| path.as_path()))?;
-            self.add(path, rules, Content::Text);
-        }
-        self.check_places()?;
-        let staged = self.outputs.iter().map(|(path, bytes, content)| output::stage(path, bytes, *content));
-        staged.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(output::Staged::finish)
+    /// Adds a depfile, which names the first output and all the inputs so far.
+    pub(crate) fn add_depfile(&mut self, path: &Path) -> Result<()> {
+        let target = self.outputs.iter().find(|output| !paths::is_stdout(&output.path));
+        let target = target.ok_or_else(|| usage("--depfile needs an output that is a file"))?;
+        let rules = depfile::rules(&target.path, self.inputs.iter().map(|input| input.path.as_path()))?;
+        self.add(path, rules, Content::Text);
+        Ok(())
     }
 
-    fn check_places(&self) -> Result<()> {
-        if matches!(&self.outputs[..], [(only, ..)] if !only.exists()) {
+    pub(crate) fn write(self) -> Result<()> {
+        self.check_paths()?;
+        let staged = self.outputs.iter().map(|output| output::stage(&output.path, &output.bytes, output.content));
+        let staged: Vec<Staged<'_>> = staged.collect::<Result<_>>()?;
+        // A stream can still fail, so no file is replaced until the streams have taken their part.
+        let (streams, files): (Vec<_>, Vec<_>) = staged.into_iter().partition(Staged::is_stream);
+        streams.into_iter().chain(files).try_for_each(Staged::finish)
+    }
+
+    fn check_paths(&self) -> Result<()> {
+        // The usual job, with one new file, needs no look at the file system's links.
+        if matches!(&self.outputs[..], [only] if !only.path.exists()) {
             return Ok(());
         }
-        let mut taken = Vec::new();
-        for (path, ..) in &self.outputs {
-            let Some(place) = output::place(path) else { continue };
-            if self.inputs.iter().any(|(_, input)| *input == place) {
-                return Err(output::replaces_input(path));
+        let mut taken = HashSet::new();
+        for Product { path, .. } in &self.outputs {
+            let Some(canonical) = paths::canonical_output(path) else { continue };
+            if self.inputs.iter().any(|input| input.canonical == canonical) {
+                return Err(paths::replaces_input(path));
             }
-            if taken.contains(&place) {
+            if !taken.insert(canonical) {
                 return Err(usage(format_args!("two outputs would both be {}", path.display())));
             }
-            taken.push(place);
         }
         Ok(())
     }

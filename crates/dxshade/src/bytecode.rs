@@ -30,8 +30,9 @@ impl Writer {
     pub(crate) fn add_level9(&mut self, module: &Builder, container: &[u8], level: u8) -> Result<Vec<u8>> {
         let copy = self.sm1.level9(module, level)?;
         let container = Container::parse(container)?;
-        let others = container.chunks().map(|chunk| (chunk.tag, chunk.data));
-        Ok(dxshade_container::write_container(&[(Tag::AON9, &copy[..])].into_iter().chain(others).collect::<Vec<_>>()))
+        let mut chunks = vec![(Tag::AON9, &copy[..])];
+        chunks.extend(container.chunks().map(|chunk| (chunk.tag, chunk.data)));
+        Ok(dxshade_container::write_container(&chunks))
     }
 
     /// Writes a shader that was lifted from a container. It keeps its reflection data and its root signature, and its

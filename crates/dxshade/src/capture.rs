@@ -15,7 +15,7 @@ use crate::{Options, Output, Result};
 ///
 /// | Name | Contents |
 /// |---|---|
-/// | `INPUT.dxbc`, `.d3dbc`, `.hlsl` or `.bin` | The input, given before it is compiled |
+/// | `INPUT.dxbc`, `.d3dbc`, `.hlsl` or `.bin` | The input, without its includes, given before it is compiled |
 /// | `INPUT.OPTIONS.json` | The options, with the `serde` feature |
 /// | `INPUT.OPTIONS.spv`, or another [extension](crate::Target::extension) | The output |
 /// | `INPUT.OPTIONS.log` | The error |
@@ -39,18 +39,11 @@ impl Capture {
     /// write there. A write that fails later is dropped: a full disk must not stop a game.
     #[cfg(feature = "fs")]
     pub fn to_folder(folder: impl AsRef<std::path::Path>) -> std::io::Result<Self> {
-        use std::io::Write;
-
         let folder = std::path::absolute(folder)?;
         std::fs::create_dir_all(&folder)?;
         tempfile::tempfile_in(&folder)?;
         Ok(Self::new(move |name, bytes| {
-            let _ = tempfile::Builder::new().make_in(&folder, |path| std::fs::File::create_new(path)).and_then(
-                |mut file| {
-                    file.write_all(bytes)?;
-                    Ok(file.persist(folder.join(name))?)
-                },
-            );
+            let _ = save(&folder, name, bytes);
         }))
     }
 
@@ -81,6 +74,17 @@ fn record(sink: &dyn Fn(&str, &[u8]), input: &[u8], options: &Options, compile: 
         Err(error) => sink(&format!("{stem}.log"), format!("{error}\n").as_bytes()),
     }
     result
+}
+
+/// By way of a temporary file, so that no reader sees a part.
+#[cfg(feature = "fs")]
+fn save(folder: &std::path::Path, name: &str, bytes: &[u8]) -> std::io::Result<()> {
+    use std::io::Write;
+
+    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.persist(folder.join(name))?;
+    Ok(())
 }
 
 impl fmt::Debug for Capture {

@@ -101,11 +101,13 @@ impl Lifters {
     fn lift(&mut self, builder: &mut Builder, input: &[u8], options: &Options) -> Result<()> {
         match Format::of(input) {
             Format::Container => {
-                let container = crate::container::open(input, options.ignore_checksum)?;
-                match dxshade_dxil::is_dxil(&container) {
-                    true if options.target == Target::Bytecode => Err(dxil_to_bytecode()),
-                    true => self.dxil.lift(builder, &container, &options.dxil),
-                    false => self.sm4.lift(builder, &container),
+                let container = crate::container::open_shader(input, options.ignore_checksum)?;
+                if !dxshade_dxil::is_dxil(&container) {
+                    self.sm4.lift(builder, &container)
+                } else if options.target == Target::Bytecode {
+                    Err(dxil_to_bytecode())
+                } else {
+                    self.dxil.lift(builder, &container, &options.dxil)
                 }
             }
             Format::Sm1 => self.sm1.lift(builder, input, &options.direct3d9),
@@ -119,9 +121,13 @@ impl Lifters {
 pub(crate) fn reset(builder: &mut Builder, options: &Options) {
     let is_portable = options.target != Target::Bytecode;
     let mut device = options.device.clone();
-    device.raw_access_chains &= !matches!(options.target, Target::Glsl | Target::Msl);
-    // OpenGL's instance number already leaves out the base.
-    device.base_instance.take_if(|_| options.target == Target::Glsl);
+    if matches!(options.target, Target::Glsl | Target::Msl) {
+        device.raw_access_chains = false;
+    }
+    if options.target == Target::Glsl {
+        // OpenGL's instance number already leaves out the base.
+        device.base_instance = None;
+    }
     builder.reset(is_portable.then(|| Portable::new(&options.bindings, &options.parameters, &device)));
 }
 

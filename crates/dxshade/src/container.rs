@@ -187,7 +187,7 @@ impl<'a> Container<'a> {
 
     /// Removes every chunk of this part.
     pub fn strip(&mut self, part: Part) {
-        part.tags().iter().for_each(|&tag| self.remove(tag));
+        self.chunks.retain(|chunk| !part.tags().contains(&chunk.tag));
     }
 
     /// A signed container of the chunks as they are now.
@@ -197,7 +197,7 @@ impl<'a> Container<'a> {
     }
 }
 
-/// A signed container of these chunks, in this order. No verb reads one past [`MAX_INPUT_BYTES`](crate::MAX_INPUT_BYTES).
+/// A signed container of these chunks, in this order. Nothing here reads one larger than [`MAX_INPUT_BYTES`](crate::MAX_INPUT_BYTES).
 pub fn build(chunks: &[(Tag, &[u8])]) -> Vec<u8> {
     stored::write_container(chunks)
 }
@@ -215,8 +215,32 @@ fn form_to_keep(container: &stored::Container<'_>) -> ChecksumForm {
     }
 }
 
-/// Parses a container for one of the library's verbs.
+/// Parses a container, and checks its checksum unless that is to be ignored.
 pub(crate) fn open(bytes: &[u8], ignore_checksum: bool) -> Result<stored::Container<'_>> {
     let container = stored::Container::parse(bytes)?;
-    if ignore_checksum { Ok(container) } else { container.verify_checksum().map(|()| container) }
+    if !ignore_checksum {
+        container.verify_checksum()?;
+    }
+    Ok(container)
+}
+
+/// As [`open`], for a container that must hold a shader.
+pub(crate) fn open_shader(bytes: &[u8], ignore_checksum: bool) -> Result<stored::Container<'_>> {
+    let container = open(bytes, ignore_checksum)?;
+    require_shader(bytes)?;
+    Ok(container)
+}
+
+/// An effect or a serialised root signature is a container too. Its start tells: a count of one chunk, that chunk's
+/// offset, and its tag.
+pub(crate) fn require_shader(start: &[u8]) -> Result<()> {
+    match start.get(28..40) {
+        Some(b"\x01\0\0\0\x24\0\0\0FX10") => Err(no_shader("an effect")),
+        Some(b"\x01\0\0\0\x24\0\0\0RTS0") => Err(no_shader("a root signature")),
+        _ => Ok(()),
+    }
+}
+
+dxshade_base::errors! {
+    Invalid 6004 no_shader(found: &str) "this is {found}, not a shader";
 }

@@ -2,16 +2,14 @@
 
 use dxshade_container::Format;
 
-use crate::Target;
+use crate::{Target, container};
 
 /// The most bytes that one input may have.
 pub const MAX_INPUT_BYTES: usize = dxshade_base::limits::INPUT_BYTES;
 
 /// Whether a file that starts with these bytes claims to be a compiled Direct3D shader. The first 64 are enough.
 pub fn is_bytecode(start: &[u8]) -> bool {
-    // A serialised root signature or an effect is a container too, whose one chunk follows the header.
-    let holds_no_shader = matches!(start.get(28..40), Some(b"\x01\0\0\0\x24\0\0\0RTS0" | b"\x01\0\0\0\x24\0\0\0FX10"));
-    matches!(Format::of(start), Format::Container | Format::Sm1) && !holds_no_shader
+    matches!(Format::of(start), Format::Container | Format::Sm1) && container::require_shader(start).is_ok()
 }
 
 impl Target {

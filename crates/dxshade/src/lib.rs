@@ -34,11 +34,11 @@
 
 #![warn(missing_docs, missing_debug_implementations)]
 
+mod bind_points;
 mod bytecode;
 mod capture;
 mod compile;
 pub mod container;
-mod dialect;
 pub mod effect;
 mod files;
 pub mod hlsl;
@@ -48,6 +48,7 @@ pub mod options;
 mod output;
 pub mod reflection;
 pub mod root_signature;
+mod vkd3d_listing;
 mod writers;
 
 pub use capture::Capture;

@@ -4,6 +4,13 @@ use dxshade_container::{Checksum, Container, Format};
 use dxshade_ir::{option_enums, option_structs};
 
 use crate::Result;
+use crate::container::{open_shader, require_shader};
+use crate::hlsl::{Hlsl, Reader};
+
+dxshade_base::errors! {
+    Invalid 6500 no_profile() "this is no listing: its first line that is not a comment must be a profile, such as vs_2_0 or ps_5_0";
+    Invalid 6501 colour_codes() "the listing holds a terminal's colour codes: make it again without colour";
+}
 
 option_structs! {
     /// How [`disassemble`] prints. The default is what `D3DDisassemble` prints.
@@ -53,7 +60,7 @@ option_enums! {
 #[inline(always)]
 pub fn disassemble(input: &[u8], options: &ListingOptions) -> Result<String> {
     let text = match options.dialect {
-        Dialect::Vkd3d => crate::dialect::list_as_vkd3d(input, options),
+        Dialect::Vkd3d => crate::vkd3d_listing::disassemble(input, options),
         Dialect::Fxc if crate::effect::is_effect(input) => crate::effect::disassemble(input, options),
         Dialect::Fxc => disassemble_shader(input, options),
     }?;
@@ -65,6 +72,7 @@ pub(crate) fn disassemble_shader(input: &[u8], options: &ListingOptions) -> Resu
     Ok(match Format::of(input) {
         Format::Container => {
             let container = Container::parse(input)?;
+            require_shader(input)?;
             let checksum = container.checksum();
             if checksum == Checksum::Wrong && !options.ignore_checksum {
                 container.verify_checksum()?;
@@ -102,7 +110,7 @@ option_structs! {
         /// Also checks the result as [`validate`] does, but gives a fault of Shader Model 4 and later by its line.
         pub validate: bool,
         /// Before Shader Model 4 the text is preprocessed, with this `name`, these `defines` and these `includes`.
-        pub preprocessor: crate::hlsl::Hlsl,
+        pub preprocessor: Hlsl,
     }
 }
 
@@ -116,25 +124,34 @@ option_structs! {
 /// # Ok::<(), dxshade::Error>(())
 /// ```
 pub fn assemble_with(text: &str, options: &AssemblyOptions) -> Result<Vec<u8>> {
-    let validated = options.validate;
-    let legacy = |text: &str| {
-        let text = text.as_bytes();
-        if dxshade_sm1::is_assembly(text) { dxshade_sm1::assemble(text) } else { Err(no_profile()) }
-    };
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     // A level 9 listing starts with its Shader Model 2 code, so the later format is asked first.
-    let result = match dxshade_sm4::is_assembly(text) {
-        true if validated => dxshade_sm4::assemble_validated(text, &Level9),
-        true => dxshade_sm4::assemble(text, &Level9),
-        false => crate::hlsl::Reader::default()
-            .run(text.as_bytes(), &options.preprocessor, |front_end, source| front_end.assemble(source, &legacy))
-            .and_then(|code| if validated { validate(&code).map(|()| code) } else { Ok(code) }),
+    let result = if !dxshade_sm4::is_assembly(text) {
+        assemble_direct3d9(text, options)
+    } else if options.validate {
+        dxshade_sm4::assemble_validated(text, &Level9)
+    } else {
+        dxshade_sm4::assemble(text, &Level9)
     };
     result.map_err(|error| match Format::of(text.as_bytes()) {
         format @ (Format::Container | Format::Empty) => format.instead_of("a listing"),
         _ if text.contains("\x1b[") && !text.contains('\0') => colour_codes(),
         _ => error,
     })
+}
+
+fn assemble_direct3d9(text: &str, options: &AssemblyOptions) -> Result<Vec<u8>> {
+    let assemble = |preprocessed: &str| {
+        let text = preprocessed.as_bytes();
+        if dxshade_sm1::is_assembly(text) { dxshade_sm1::assemble(text) } else { Err(no_profile()) }
+    };
+    let mut reader = Reader::default();
+    let code = reader
+        .run(text.as_bytes(), &options.preprocessor, |front_end, source| front_end.assemble(source, &assemble))?;
+    if options.validate {
+        validate(&code)?;
+    }
+    Ok(code)
 }
 
 /// Checks bytecode, and gives the first fault with its byte offset.
@@ -145,10 +162,11 @@ pub fn assemble_with(text: &str, options: &AssemblyOptions) -> Result<Vec<u8>> {
 pub fn validate(input: &[u8]) -> Result<()> {
     match Format::of(input) {
         Format::Container => {
-            let container = crate::container::open(input, false)?;
-            match dxshade_dxil::is_dxil(&container) {
-                true => dxshade_dxil::validate(&container),
-                false => dxshade_sm4::validate(&container),
+            let container = open_shader(input, false)?;
+            if dxshade_dxil::is_dxil(&container) {
+                dxshade_dxil::validate(&container)
+            } else {
+                dxshade_sm4::validate(&container)
             }
         }
         Format::Sm1 => {
@@ -156,11 +174,6 @@ pub fn validate(input: &[u8]) -> Result<()> {
         }
         other => Err(other.instead_of("Direct3D bytecode")),
     }
-}
-
-dxshade_base::errors! {
-    Invalid 6500 no_profile() "this is no listing: its first line that is not a comment must be a profile, such as vs_2_0 or ps_5_0";
-    Invalid 6501 colour_codes() "the listing holds a terminal's colour codes: make it again without colour";
 }
 
 /// The Shader Model 2 code inside a shader for feature level 9.

@@ -7,16 +7,18 @@ use dxshade_base::d3d::RegisterClass;
 use dxshade_container::ctab::{self, RegisterSet};
 use dxshade_container::rdef::Rdef;
 use dxshade_container::{Container, Format, Tag};
-use dxshade_ir::{Interface, ResourceId, Role};
+use dxshade_ir::{Interface, Resource, ResourceId, Role};
 use dxshade_sm1::Decoder;
 use dxshade_text::Constant;
 
 use crate::Result;
+use crate::bind_points::BindPoints;
 
 /// Longer names are cut short in the output anyway.
 const LONGEST: usize = 64;
 /// More variables than all of a stage's buffers have rows.
 const MAX_CONSTANTS: usize = 1 << 16;
+const REGISTER_BYTES: u32 = 16;
 
 /// Names the resources of a shader that was read from `bytecode`, and gives the variables of its constant buffers.
 pub(crate) fn from_bytecode<'a>(bytecode: &'a [u8], interface: &mut Interface) -> Vec<Constant<'a>> {
@@ -45,21 +47,14 @@ fn from_rdef<'a>(bytecode: &'a [u8], interface: &mut Interface) -> Result<Vec<Co
     let mut constants = Vec::new();
     let Some(chunk) = Container::parse(bytecode)?.find(Tag::RDEF) else { return Ok(constants) };
     let rdef = Rdef::parse(chunk)?;
-    let mut bindings = rdef.bindings()?;
+    let bind_points = BindPoints::new(rdef.bindings()?);
     let mut lists = rdef.variable_lists()?;
-    bindings.order_by_key(|it| (it.kind.class(), it.space, it.register));
     lists.order_by_key(|list| list.name);
     for id in interface.resources.indices() {
-        let resource = &interface.resources[id];
-        let class = resource.class;
-        let start = (resource.class, resource.space, resource.register);
-        let before = &bindings[..bindings.partition_point(|it| (it.kind.class(), it.space, it.register) <= start)];
-        let Some(binding) = before.last().filter(|it| {
-            (it.kind.class(), it.space, Role::Declared) == (class, resource.space, resource.role)
-                && (it.count == 0 || (resource.register - it.register).saturating_add(resource.count) <= it.count)
-        }) else {
+        let Resource { role: Role::Declared, class, space, register, count, .. } = interface.resources[id] else {
             continue;
         };
+        let Some(binding) = bind_points.covering(class, space, register, count) else { continue };
         name_resource(interface, id, binding.name);
         if class == RegisterClass::Cbv
             && constants.len() < MAX_CONSTANTS
@@ -81,8 +76,8 @@ fn from_ctab<'a>(bytecode: &'a [u8], interface: &mut Interface) -> Result<Vec<Co
             match (set, resource.class, resource.register) {
                 _ if resource.role != Role::Declared => {}
                 (RegisterSet::Float, RegisterClass::Cbv, 0) | (RegisterSet::Int, RegisterClass::Cbv, 1) => {
-                    let offset = 16 * registers.start;
-                    let size = 16 * registers.len() as u32;
+                    let offset = REGISTER_BYTES * registers.start;
+                    let size = REGISTER_BYTES * registers.len() as u32;
                     constants.push(Constant { buffer: id, offset, size, name });
                 }
                 (RegisterSet::Sampler, RegisterClass::Srv | RegisterClass::Sampler, register)

@@ -66,13 +66,14 @@ impl Writers {
     /// Gives SPIR-V, or the intermediate code.
     fn write(&mut self, builder: &Builder, options: &Options) -> Result<Vec<u8>> {
         let Options { spirv, device, debug_names, .. } = options;
+        let keeps_source_names = !options.hlsl.profile.is_empty() && !options.hlsl.strip_names;
         let job = dxshade_spirv::Job {
             module: builder,
             schedule: builder.schedule(),
             layout: &self.layout,
             options: spirv,
             device,
-            debug_names: *debug_names || !options.hlsl.profile.is_empty() && !options.hlsl.strip_names,
+            debug_names: *debug_names || keeps_source_names,
         };
         match options.target {
             Target::Spirv => dxshade_spirv::write(job, &mut self.spirv),
@@ -98,8 +99,12 @@ fn merge_aliases(bindings: &mut Vec<Binding>) {
     // So have the views of a heap that take one type of descriptor.
     let mut heaps = Vec::new();
     bindings.retain(|binding| {
-        let is_new = binding.space != DESCRIPTOR_HEAP || !heaps.contains(binding);
-        heaps.extend((is_new && binding.space == DESCRIPTOR_HEAP).then(|| binding.clone()));
-        is_new
+        if binding.space == DESCRIPTOR_HEAP {
+            if heaps.contains(binding) {
+                return false;
+            }
+            heaps.push(binding.clone());
+        }
+        true
     });
 }

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::files::{Files, has_extension};
+use crate::files::Files;
 use crate::hlsl::SourceFlags;
 use crate::output::Content;
+use crate::paths::has_extension;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -20,11 +21,11 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { files, validate, source }: Arguments) -> Result<()> {
-    let assemble = |text: &str, preprocessor| {
+    let assemble = |text: &[u8], preprocessor| {
         let mut options = dxshade::AssemblyOptions::default();
         options.validate = validate;
         options.preprocessor = preprocessor;
-        dxshade::assemble_with(text, &options)
+        dxshade::assemble_with(&String::from_utf8_lossy(text), &options)
     };
     let is_listing = |path: &Path| has_extension(path, &["asm", "vsh", "psh"]);
     // `.cso` is what Microsoft's tools call bytecode of any model.

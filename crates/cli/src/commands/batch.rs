@@ -17,7 +17,7 @@ use serde_json::{Map, Value};
 use super::compile;
 use crate::failure::{self, note, report};
 use crate::fxc::Switches;
-use crate::{input, output, parallel};
+use crate::{input, output, parallel, paths};
 
 /// More only take longer to start.
 const THREADS_PER_CORE: usize = 8;
@@ -42,48 +42,62 @@ enum Work {
 }
 
 struct Job {
-    /// Where the list has it.
+    /// The list and the line, as `jobs.jsonl:3`.
     name: String,
     work: Work,
     outputs: Vec<PathBuf>,
-    /// The one names of its input and of its outputs.
+    /// The canonical paths of its input and of its outputs.
     reads: Option<PathBuf>,
     writes: Vec<PathBuf>,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let start = Instant::now();
-    let most = || THREADS_PER_CORE * std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let threads = arguments.threads.map_or(0, |threads| threads.get().min(most()));
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
-    let list = input::with(&arguments.list, |bytes| Ok(input::text(bytes).into_owned()))?;
-    let lines: Vec<_> = (1..).zip(list.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
-    let parse = |flags: &mut clap::Command, &(number, line): &(usize, &str)| {
-        let name = format!("{}:{number}", input::name(&arguments.list));
-        Job::parse(name.clone(), line, flags).context(name)
-    };
-    let flags =
-        || compile::Arguments::augment_args(clap::Command::new("job")).no_binary_name(true).disable_help_flag(true);
-    let jobs = plan(lines.par_iter().map_init(flags, parse).collect(), &arguments.list);
+    start_threads(arguments.threads)?;
+    let jobs = read_jobs(&arguments.list)?;
+    let total = jobs.len();
+    let jobs = plan(jobs, &arguments.list);
 
     let work = |compiler: &mut Compiler, job: &Job| job.run(compiler).with_context(|| job.name.clone());
-    let total = lines.len();
     let done = parallel::run(&jobs, |job| job.name.clone(), work);
     note(format_args!("{done} of {total} jobs done in {:.2} s", start.elapsed().as_secs_f64()));
     ensure!(done == total, "{} of {total} jobs failed", total - done);
     Ok(())
 }
 
+fn start_threads(wanted: Option<NonZeroUsize>) -> Result<()> {
+    if let Some(wanted) = wanted {
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        rayon::ThreadPoolBuilder::new().num_threads(wanted.get().min(THREADS_PER_CORE * cores)).build_global()?;
+    }
+    Ok(())
+}
+
+/// For each line that is not blank, its job or what is wrong with it.
+fn read_jobs(list: &Path) -> Result<Vec<Result<Job>>> {
+    let text = input::read_text(list)?;
+    let lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
+    let parse = |flags: &mut clap::Command, &(number, line): &(usize, &str)| {
+        let name = format!("{}:{number}", input::name(list));
+        Job::parse(name.clone(), line, flags).context(name)
+    };
+    Ok(lines.par_iter().map_init(compile_flags, parse).collect())
+}
+
+fn compile_flags() -> clap::Command {
+    compile::Arguments::augment_args(clap::Command::new("job")).no_binary_name(true).disable_help_flag(true)
+}
+
 /// Reports and drops each job that is wrong, or whose result would depend on the order in which jobs run.
 fn plan(jobs: Vec<Result<Job>>, list: &Path) -> Vec<Job> {
     let inputs = jobs.iter().flatten().filter_map(|job| job.reads.clone());
-    let inputs: HashSet<PathBuf> = inputs.chain(output::identity(list)).collect();
+    let inputs: HashSet<PathBuf> = inputs.chain(paths::canonical(list)).collect();
     let mut writers = HashMap::new();
     let mut check = |job: Job| {
-        for place in &job.writes {
-            ensure!(!inputs.contains(place), "{}: its output {} would replace an input", job.name, place.display());
-            let writer = writers.entry(place.clone()).or_insert_with(|| job.name.clone());
-            ensure!(*writer == job.name, "{}: its output {} is also that of {writer}", job.name, place.display());
+        for output in &job.writes {
+            ensure!(!inputs.contains(output), "{}: its output {} would replace an input", job.name, output.display());
+            let writer = writers.entry(output.clone()).or_insert_with(|| job.name.clone());
+            ensure!(*writer == job.name, "{}: its output {} is also that of {writer}", job.name, output.display());
         }
         Ok(job)
     };
@@ -107,10 +121,10 @@ impl Job {
             Work::Fxc(switches) => switches.paths(),
         };
         let (input, outputs) = paths.context("a job needs one input, and an output")?;
-        let is_stream = input::is_standard(input) || outputs.iter().any(|path| output::is_stream(path));
+        let is_stream = paths::is_dash(input) || outputs.iter().any(|path| paths::is_stdout(path));
         ensure!(!is_stream, "a job cannot use standard input or output");
-        let reads = output::identity(input);
-        let writes = outputs.iter().filter_map(|path| output::place(path)).collect();
+        let reads = paths::canonical(input);
+        let writes = outputs.iter().filter_map(|path| paths::canonical_output(path)).collect();
         Ok(Self { name, work, outputs, reads, writes })
     }
 
@@ -125,6 +139,7 @@ impl Job {
     }
 }
 
+/// The command line of `compile` that a job stands for.
 fn command_line(entries: &Map<String, Value>, flags: &clap::Command) -> Result<Vec<String>> {
     let mut line = Vec::new();
     for (key, value) in entries.iter().filter(|(key, _)| *key != "input") {

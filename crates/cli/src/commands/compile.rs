@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use dxshade::hlsl::Severity;
 use dxshade::{Compiler, Options, Output, Target};
 use serde_json::json;
 
@@ -12,10 +11,10 @@ use crate::failure::usage;
 use crate::files::{self, Files, Job};
 use crate::hlsl::{self, HlslFlags};
 use crate::include::Sources;
-use crate::input;
 use crate::options::OptionFlags;
 use crate::output::Content;
 use crate::products::Products;
+use crate::{input, paths};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -55,7 +54,8 @@ impl Arguments {
     }
 
     fn to_options(&self) -> Result<Options> {
-        if self.emit_bindings && self.files.prints() {
+        let is_stream = |path: &Path| paths::canonical_output(path).is_none();
+        if self.emit_bindings && (self.files.prints() || self.files.output().is_some_and(is_stream)) {
             return Err(usage("--emit-bindings needs a file for -o, or --out-dir"));
         }
         let mut options = self.options.to_options(&self.hlsl.entries(), self.files.output())?;
@@ -74,7 +74,9 @@ impl Arguments {
             products.depend_on_all(&sources);
             compiled
         };
-        self.options.file().into_iter().for_each(|file| products.depend_on(file));
+        if let Some(file) = self.options.file() {
+            products.depend_on(file);
+        }
 
         let description = self.emit_bindings.then(|| describe(&compiled, options.target));
         let content = if options.target.is_binary() { Content::Binary } else { Content::Text };
@@ -82,10 +84,14 @@ impl Arguments {
         if let Some(description) = description {
             products.add(bindings_path(&job.output), description, Content::Text);
         }
-        products.write(self.depfile.as_deref())
+        if let Some(path) = &self.depfile {
+            products.add_depfile(path)?;
+        }
+        products.write()
     }
 }
 
+/// The JSON of `--emit-bindings`.
 fn describe(compiled: &Output, target: Target) -> String {
     let mut description = json!({
         "stage": compiled.stage,
@@ -113,9 +119,9 @@ fn compile_source(
 ) -> Result<Output> {
     options.hlsl.name = input::name(path);
     options.hlsl.includes = Some(sources.includes());
-    let result = compiler.compile(sources.read(path)?.text.as_bytes(), options);
+    let result = compiler.compile(&sources.read(path)?.text, options);
     hlsl::show(compiler.diagnostics());
-    match compiler.diagnostics().iter().filter(|it| it.severity() == Severity::Error).count() {
+    match hlsl::count_errors(compiler.diagnostics()) {
         0 => result.map_err(Into::into),
         1 => Err(anyhow!("1 error, and no output")),
         errors => Err(anyhow!("{errors} errors, and no output")),

@@ -1,7 +1,7 @@
 //! `dxshade container`.
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use dxshade::container::{self, Checksum, Container, Part, Tag};
@@ -104,51 +104,19 @@ impl Source {
         Ok(container)
     }
 
-    fn with(&self, work: impl FnOnce(Container<'_>) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
-        input::with(&self.input, |bytes| work(self.parse(bytes)?))
+    /// Writes the container again, as `change` leaves it.
+    fn edit(&self, output: &Destination, change: impl FnOnce(Container<'_>) -> Vec<u8>) -> Result<()> {
+        output.write_edit(&input::with(&self.input, |bytes| Ok(change(self.parse(bytes)?)))?)
     }
 }
 
 pub(crate) fn run(action: Action) -> Result<()> {
     match action {
         Action::List { input } => output::print(input::with(&input, list)?),
-        Action::Extract { source, chunk: Selector::Shaders, output } => {
-            let read = |bytes: &[u8]| effect::read(bytes, source.ignore_checksum)?.context("it is no effect");
-            effect::write_shaders(&input::with(&source.input, read)?, output.folder()?)
-        }
-        Action::Extract { source, chunk, output } => {
-            let data = input::with(&source.input, |bytes| match chunk {
-                Selector::Index(index) if let Some(effect) = effect::read(bytes, source.ignore_checksum)? => {
-                    effect::shader(&effect, index)
-                }
-                _ => extract(&source.parse(bytes)?, chunk),
-            })?;
-            output.write_beside(&source.input, &data, Content::Binary)
-        }
-        Action::Strip { source, chunks, output } => output.write_edit(&source.with(|mut container| {
-            if chunks.is_empty() {
-                [Part::Debug, Part::Reflection, Part::Private].into_iter().for_each(|part| container.strip(part));
-            }
-            chunks.into_iter().flatten().for_each(|tag| container.remove(tag));
-            Ok(container.to_bytes())
-        })?),
-        Action::Add { source, tag, file, output } => {
-            output.keep(&file)?;
-            let data = input::with(&file, |bytes| match tag {
-                Tag::RTS0 if bytes.starts_with(b"DXBC") => extract(&Container::parse(bytes)?, Selector::Tag(tag)),
-                _ => Ok(bytes.to_vec()),
-            })?;
-            output.write_edit(&source.with(|container| {
-                let mut container: Container<'_> = container;
-                container.insert(tag, &data);
-                Ok(container.to_bytes())
-            })?)
-        }
-        Action::Sign { input, output } => output.write_edit(&input::with(&input, |bytes| {
-            let mut bytes = bytes.to_vec();
-            container::sign(&mut bytes)?;
-            Ok(bytes)
-        })?),
+        Action::Extract { source, chunk, output } => extract(&source, chunk, &output),
+        Action::Strip { source, chunks, output } => strip(&source, &chunks.concat(), &output),
+        Action::Add { source, tag, file, output } => add(&source, tag, &file, &output),
+        Action::Sign { input, output } => sign(&input, &output),
     }
 }
 
@@ -173,13 +141,56 @@ fn list(bytes: &[u8]) -> Result<String> {
     Ok(text)
 }
 
-fn extract(container: &Container<'_>, selector: Selector) -> Result<Vec<u8>> {
-    let chunk = match selector {
-        Selector::Index(index) => {
-            container.chunks().get(index).copied().with_context(|| format!("it has no chunk {index}"))
+fn extract(source: &Source, selector: Selector, output: &Destination) -> Result<()> {
+    let read_effect = |bytes: &[u8]| effect::read(bytes, source.ignore_checksum);
+    let data = match selector {
+        Selector::Shaders => {
+            let effect = input::with(&source.input, |bytes| read_effect(bytes)?.context("it is no effect"))?;
+            return effect::write_shaders(&effect, &source.input, output.folder()?);
         }
-        Selector::Tag(tag) => container.find(tag).with_context(|| format!("it has no {tag} chunk")),
-        Selector::Shaders => None.context("it is no effect"),
+        Selector::Index(index) => input::with(&source.input, |bytes| match read_effect(bytes)? {
+            Some(effect) => effect::shader(&effect, index),
+            None => chunk_at(&source.parse(bytes)?, index),
+        })?,
+        Selector::Tag(tag) => input::with(&source.input, |bytes| chunk_with(&source.parse(bytes)?, tag))?,
     };
-    Ok(chunk?.data.to_vec())
+    output.write_result(&source.input, &data, Content::Binary)
+}
+
+fn chunk_at(container: &Container<'_>, index: usize) -> Result<Vec<u8>> {
+    Ok(container.chunks().get(index).with_context(|| format!("it has no chunk {index}"))?.data.to_vec())
+}
+
+fn chunk_with(container: &Container<'_>, tag: Tag) -> Result<Vec<u8>> {
+    Ok(container.find(tag).with_context(|| format!("it has no {tag} chunk"))?.data.to_vec())
+}
+
+fn strip(source: &Source, tags: &[Tag], output: &Destination) -> Result<()> {
+    let usual = [Part::Debug, Part::Reflection, Part::Private].map(Part::tags).concat();
+    source.edit(output, |mut container| {
+        for &tag in if tags.is_empty() { &usual } else { tags } {
+            container.remove(tag);
+        }
+        container.to_bytes()
+    })
+}
+
+fn add(source: &Source, tag: Tag, file: &Path, output: &Destination) -> Result<()> {
+    output.protect(file)?;
+    let data = input::with(file, |bytes| match tag {
+        Tag::RTS0 if bytes.starts_with(b"DXBC") => chunk_with(&Container::parse(bytes)?, tag),
+        _ => Ok(bytes.to_vec()),
+    })?;
+    source.edit(output, |container| {
+        // Bound again, so that it may borrow from `data` too.
+        let mut container: Container<'_> = container;
+        container.insert(tag, &data);
+        container.to_bytes()
+    })
+}
+
+fn sign(path: &Path, output: &Destination) -> Result<()> {
+    let mut bytes = input::read(path)?;
+    container::sign(&mut bytes).with_context(|| input::name(path))?;
+    output.write_edit(&bytes)
 }

@@ -5,8 +5,8 @@ use clap::ColorChoice;
 use dxshade::ListingOptions;
 
 use crate::files::{self, Files};
-use crate::input;
 use crate::output::{self, Content};
+use crate::{input, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -40,7 +40,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     options.hexadecimal = arguments.hex;
     options.ignore_checksum = arguments.ignore_checksum;
     options.colour = match arguments.colour {
-        ColorChoice::Auto => arguments.files.prints() && output::wants_colour(),
+        ColorChoice::Auto => arguments.files.prints() && terminal::wants_colour(),
         choice => choice == ColorChoice::Always,
     };
     arguments.files.convert(files::is_bytecode, "asm", |(), job| {

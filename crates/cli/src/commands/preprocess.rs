@@ -15,8 +15,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { files, source }: Arguments) -> Result<()> {
-    let preprocess = |text: &str, options| {
-        let output = dxshade::preprocess(text.as_bytes(), &options)?;
+    let preprocess = |text: &[u8], options| {
+        let output = dxshade::preprocess(text, &options)?;
         hlsl::show(&output.diagnostics);
         Ok(output.text.into_bytes())
     };

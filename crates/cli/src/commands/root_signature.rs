@@ -64,10 +64,10 @@ pub(crate) fn run(action: Action) -> Result<()> {
     match action {
         Action::Print { source, output } => {
             let text = source.with(|signature| Ok(format!("{signature}\n")))?;
-            output.write_beside(&source.input, text.as_bytes(), Content::Text)
+            output.write_result(&source.input, text.as_bytes(), Content::Text)
         }
         Action::Compile { source, output } => {
-            output.write_beside(&source.input, &source.with(|signature| signature.to_bytes())?, Content::Binary)
+            output.write_result(&source.input, &source.with(|signature| signature.to_bytes())?, Content::Binary)
         }
         Action::Validate { source } => source.with(|signature| signature.validate()),
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::files::{self, Batch};
+use crate::files::{self, Jobs};
 use crate::input;
 
 #[derive(clap::Args)]
@@ -15,6 +15,6 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let batch = Batch::find(&arguments.inputs, files::is_bytecode);
-    batch.run(|(), job| input::with(&job.input, |bytes| Ok(dxshade::validate(bytes)?)))
+    let jobs = Jobs::find(&arguments.inputs, files::is_bytecode);
+    jobs.run(|(), job| input::with(&job.input, |bytes| Ok(dxshade::validate(bytes)?)))
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use dxshade::container::{Container, Part, Tag};
 use dxshade::options::DESCRIPTOR_HEAP;
+use dxshade::reflection::Resource;
 use dxshade::root_signature::RootSignature;
 
 use super::Switches;
@@ -15,12 +16,7 @@ use crate::products::Products;
 /// The bytecode as the switches leave it.
 pub(super) fn edit(code: Vec<u8>, switches: &Switches, products: &mut Products) -> Result<Vec<u8>> {
     let Switches { setprivate, getprivate, setrootsignature, verifyrootsignature, .. } = switches;
-    let stripped = [
-        (switches.strip_reflection, Part::Reflection),
-        (switches.strip_debug, Part::Debug),
-        (switches.strip_private, Part::Private),
-        (switches.strip_root_signature, Part::RootSignature),
-    ];
+    let stripped = stripped_parts(switches);
     let needs_container = switches.extractrootsignature
         || [setprivate, getprivate, setrootsignature, verifyrootsignature].into_iter().any(Option::is_some);
     if !code.starts_with(b"DXBC") {
@@ -29,14 +25,15 @@ pub(super) fn edit(code: Vec<u8>, switches: &Switches, products: &mut Products) 
     }
     let mut container = Container::parse(&code)?;
     container.verify_checksum()?;
-    if !needs_container && !stripped.iter().any(|(is_asked, _)| *is_asked) {
+    if !needs_container && stripped.is_empty() {
         return Ok(code);
     }
 
-    [setprivate, setrootsignature, verifyrootsignature].into_iter().flatten().for_each(|path| products.depend_on(path));
-    verifyrootsignature.as_deref().map(|path| root_signature_for(&code, path)).transpose()?;
+    if let Some(path) = verifyrootsignature {
+        root_signature_for(&code, path)?;
+    }
     let signature = setrootsignature.as_deref().map(|path| root_signature_for(&code, path)).transpose()?;
-    let private = setprivate.as_deref().map(|path| input::with(path, |bytes| Ok(bytes.to_vec()))).transpose()?;
+    let private = setprivate.as_deref().map(input::read).transpose()?;
     if let Some(path) = getprivate {
         products.add(path, container.find(Tag::PRIV).context("the shader has no private data")?.data, Content::Binary);
     }
@@ -44,11 +41,26 @@ pub(super) fn edit(code: Vec<u8>, switches: &Switches, products: &mut Products) 
         let chunk = container.find(Tag::RTS0).context("the shader has no root signature")?;
         return Ok(dxshade::container::build(&[(Tag::RTS0, chunk.data)]));
     }
-    stripped.into_iter().filter(|(is_asked, _)| *is_asked).for_each(|(_, part)| container.strip(part));
-    for (tag, data) in [(Tag::RTS0, &signature), (Tag::PRIV, &private)] {
-        data.iter().for_each(|data| container.insert(tag, data));
+    for part in stripped {
+        container.strip(part);
+    }
+    if let Some(data) = &signature {
+        container.insert(Tag::RTS0, data);
+    }
+    if let Some(data) = &private {
+        container.insert(Tag::PRIV, data);
     }
     Ok(container.to_bytes())
+}
+
+fn stripped_parts(switches: &Switches) -> Vec<Part> {
+    let parts = [
+        (switches.strip_reflection, Part::Reflection),
+        (switches.strip_debug, Part::Debug),
+        (switches.strip_private, Part::Private),
+        (switches.strip_root_signature, Part::RootSignature),
+    ];
+    parts.into_iter().filter_map(|(is_asked, part)| is_asked.then_some(part)).collect()
 }
 
 /// The chunk of the root signature in a file, if it binds all that the shader declares.
@@ -57,11 +69,8 @@ fn root_signature_for(code: &[u8], path: &Path) -> Result<Vec<u8>> {
     input::with(path, |bytes| {
         let signature = RootSignature::from_bytes(bytes)?;
         signature.validate()?;
-        for resource in shader.resources.iter().filter(|resource| resource.space != DESCRIPTOR_HEAP) {
-            let class = resource.class;
-            let space = resource.space;
-            let register = resource.register;
-            if !signature.binds(shader.stage, class, space, register, resource.count) {
+        for &Resource { class, space, register, count, .. } in &shader.resources {
+            if space != DESCRIPTOR_HEAP && !signature.binds(shader.stage, class, space, register, count) {
                 bail!("the root signature does not give the shader {class}{register} of space {space}");
             }
         }

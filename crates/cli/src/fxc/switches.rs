@@ -2,6 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use dxshade::hlsl::FlowControl;
+use dxshade::root_signature::Version;
+use dxshade::{Options, Target};
+
+use crate::hlsl;
+
 /// Each field's long name is the switch.
 #[derive(clap::Parser)]
 #[command(name = "fxc", args_override_self = true, disable_help_flag = true, no_binary_name = true)]
@@ -159,17 +165,53 @@ pub(super) const REFUSED: [(&str, bool); 7] = [
 impl Switches {
     /// The input and the outputs, if there are both.
     pub(crate) fn paths(&self) -> Option<(&Path, Vec<PathBuf>)> {
-        let Self { preprocessed, object, header, listing, hex_listing, getprivate, log, depfile, .. } = self;
-        let outputs = [preprocessed, object, header, listing, hex_listing, getprivate, log, depfile];
-        let outputs = outputs.into_iter().flatten().cloned().collect();
-        Some((self.input.as_deref()?, outputs)).filter(|_| !self.prints_listing())
+        if self.prints_listing() {
+            return None;
+        }
+        let others = [&self.preprocessed, &self.log, &self.depfile].into_iter().flatten();
+        Some((self.input.as_deref()?, self.code_outputs().chain(others).cloned().collect()))
+    }
+
+    /// The outputs that are made from bytecode.
+    pub(super) fn code_outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.object, &self.header, &self.listing, &self.hex_listing, &self.getprivate].into_iter().flatten()
+    }
+
+    /// The files that the switches name for reading, beside the input.
+    pub(super) fn other_inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        let parts = [&self.setprivate, &self.setrootsignature, &self.verifyrootsignature];
+        self.responses.iter().chain(parts.into_iter().flatten())
     }
 
     /// As FXC does when it is asked for nothing else.
     pub(super) fn prints_listing(&self) -> bool {
-        let Self { preprocessed, object, header, listing, hex_listing, getprivate, verifyrootsignature, .. } = self;
-        [preprocessed, object, header, listing, hex_listing, getprivate, verifyrootsignature]
-            .into_iter()
-            .all(Option::is_none)
+        self.code_outputs().next().is_none() && self.preprocessed.is_none() && self.verifyrootsignature.is_none()
+    }
+
+    pub(super) fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.target = Target::Bytecode;
+        let hlsl = &mut options.hlsl;
+        hlsl.profile = self.profile.as_deref().unwrap_or_default().to_ascii_lowercase();
+        hlsl.entry.clone_from(&self.entry);
+        hlsl.defines = self.defines.iter().map(|define| hlsl::define(define)).collect();
+        hlsl.warnings_are_errors = self.warnings_are_errors;
+        hlsl.row_major = self.row_major;
+        hlsl.backwards_compatible = self.backwards_compatible;
+        hlsl.skip_optimization = self.skip_optimization;
+        hlsl.strict = self.strict;
+        hlsl.ieee_strict = self.ieee_strict;
+        hlsl.flow_control = match (self.avoid_flow_control, self.prefer_flow_control) {
+            (true, _) => FlowControl::Avoid,
+            (_, true) => FlowControl::Prefer,
+            _ => FlowControl::Automatic,
+        };
+        hlsl.unbounded_tables = self.enable_unbounded_descriptor_tables;
+        if self.force_rootsig_ver.as_deref() == Some("rootsig_1_0") {
+            hlsl.root_signature_version = Version::V1_0;
+        }
+        hlsl.child_effect = self.child_effect;
+        hlsl.slow_effect = self.slow_effect;
+        options
     }
 }

@@ -17,32 +17,42 @@ const MAX_RESPONSE_FILES: usize = 64;
 
 impl Switches {
     pub(crate) fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Self> {
-        let (command, mut responses) = (Self::command(), Vec::new());
+        let command = Self::command();
+        let mut responses = Vec::new();
+        let mut flags = Vec::new();
+        let mut inputs = Vec::new();
         let mut words = expand(words, &mut responses)?.into_iter();
-        let (mut line, mut inputs) = (Vec::new(), Vec::new());
         while let Some(word) = words.next() {
             let Some(text) = word.to_str().and_then(|word| switch_text(word, &command)) else {
                 inputs.push(unix_path(&word));
                 continue;
             };
-            let Some((switch, attached)) = find(&command, text)? else { continue };
-            let mut flag = OsString::from(format!("--{}", long(switch)));
-            if takes_value(switch) {
-                let value = if attached.is_empty() { words.next() } else { Some(attached.into()) };
-                let value = value.with_context(|| format!("/{} needs a value", long(switch)))?;
-                let is_path = switch.get_value_names().is_some_and(|names| names[0] == "file" || names[0] == "folder");
-                flag.extend(["=".into(), if is_path { unix_path(&value).into() } else { value }]);
+            if let Some((switch, attached)) = find(&command, text)? {
+                flags.push(clap_flag(switch, attached, &mut words)?);
             }
-            line.push(flag);
         }
         if let [first, second, ..] = &inputs[..] {
             bail!("it takes one input, but both {} and {} are given", first.display(), second.display());
         }
-        let switches = command.try_get_matches_from(line).and_then(|matches| Self::from_arg_matches(&matches));
+        let switches = command.try_get_matches_from(flags).and_then(|matches| Self::from_arg_matches(&matches));
         let switches = switches.map_err(|error| anyhow!(failure::gist(&error).replace("'--", "'/")))?;
+        // Like an include, it may be named in another letter case.
         let input = inputs.pop().map(|path| if path.exists() { path } else { include::find(&path).unwrap_or(path) });
         Ok(Self { input, responses, ..switches })
     }
+}
+
+/// `--name` or `--name=value`. A value that is not attached is the next word.
+fn clap_flag(switch: &Arg, attached: &str, words: &mut impl Iterator<Item = OsString>) -> Result<OsString> {
+    let mut flag = OsString::from(format!("--{}", long(switch)));
+    if takes_value(switch) {
+        let value = if attached.is_empty() { words.next() } else { Some(attached.into()) };
+        let value = value.with_context(|| format!("/{} needs a value", long(switch)))?;
+        let is_path = switch.get_value_names().is_some_and(|names| names[0] == "file" || names[0] == "folder");
+        flag.push("=");
+        flag.push(if is_path { unix_path(&value).into() } else { value });
+    }
+    Ok(flag)
 }
 
 /// Replaces each `@file` by its words.
@@ -55,7 +65,7 @@ fn expand(words: impl IntoIterator<Item = OsString>, responses: &mut Vec<PathBuf
         };
         let path = unix_path(path.as_ref());
         ensure!(responses.len() < MAX_RESPONSE_FILES, "{}: there are too many response files", path.display());
-        let words = input::with(&path, |bytes| Ok(split(&input::text(bytes))))?;
+        let words = split(&input::read_text(&path)?);
         responses.push(path);
         expanded.extend(expand(words, responses)?);
     }

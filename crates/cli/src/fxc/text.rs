@@ -4,14 +4,17 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 
-use crate::output;
+use crate::terminal;
+
+/// In the array of a header, as FXC has it.
+const BYTES_PER_ROW: usize = 6;
 
 /// `g_main`, or before Shader Model 4 such as `g_ps20_main`.
 pub(super) fn default_variable(code: &[u8], entry: &str) -> String {
+    // Only the earlier models start with their version token.
     match *code {
-        [minor, major, kind @ (0xfe | 0xff), 0xff, ..] => {
-            format!("g_{}{major}{minor:x}_{entry}", if kind == 0xfe { "vs" } else { "ps" })
-        }
+        [minor, major, 0xfe, 0xff, ..] => format!("g_vs{major}{minor:x}_{entry}"),
+        [minor, major, 0xff, 0xff, ..] => format!("g_ps{major}{minor:x}_{entry}"),
         _ => format!("g_{entry}"),
     }
 }
@@ -26,10 +29,11 @@ pub(super) fn header(code: &[u8], listing: &str, variable: &str) -> Result<Strin
     for line in listing.split_terminator(['\n', '\r']) {
         // A listing holds the source's strings. Even in `#if 0`, C sees directives, comments and quotes.
         let is_risky = line.contains(['#', '"', '\'', '?', '%']) || line.contains("/*");
-        text.extend([if is_risky && !line.starts_with("//") { "// " } else { "" }, line, "\n"]);
+        let comment = if is_risky && !line.starts_with("//") { "// " } else { "" };
+        writeln!(text, "{comment}{line}")?;
     }
-    let rows: Vec<String> =
-        code.chunks(6).map(|row| row.iter().map(|byte| format!("{byte:3}")).collect::<Vec<_>>().join(", ")).collect();
+    let numbers: Vec<String> = code.iter().map(|byte| format!("{byte:3}")).collect();
+    let rows: Vec<String> = numbers.chunks(BYTES_PER_ROW).map(|row| row.join(", ")).collect();
     write!(text, "#endif\n\nconst BYTE {variable}[] =\n{{\n    {}\n}};\n", rows.join(", \n    "))?;
     Ok(text)
 }
@@ -39,7 +43,7 @@ pub(super) fn hex_dump(code: &[u8]) -> String {
     let line = |(number, row): (usize, &[u8])| {
         let word = |bytes: &[u8]| bytes.iter().rev().map(|byte| format!("{byte:02x}")).collect::<String>();
         let words = row.chunks(4).map(word).collect::<Vec<_>>().join("  ");
-        format!("// {:04x}:  {words:38}  {}\n", 16 * number, output::characters(row))
+        format!("// {:04x}:  {words:38}  {}\n", 16 * number, terminal::printable(row))
     };
     code.chunks(16).enumerate().map(line).collect()
 }

@@ -1,6 +1,5 @@
 //! `vkd3d-compiler`.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,11 +9,12 @@ use dxshade::hlsl::{Diagnostic, Severity};
 use dxshade::options::{BufferStyle, Environment};
 use dxshade::{Compiler, Dialect, ListingOptions, Options, Target};
 
+use super::types::{Product, Source, name, table};
 use crate::failure::note;
 use crate::include::Sources;
-use crate::input;
-use crate::output::{self, Content, print};
+use crate::output::{Content, print};
 use crate::products::Products;
+use crate::{hlsl, input, paths, terminal};
 
 #[derive(clap::Args)]
 #[command(version, args_override_self = true, infer_long_args = true)]
@@ -75,94 +75,11 @@ pub(crate) struct Arguments {
     print_target_types: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Source {
-    /// Bytecode of Shader Model 4 to 5.1
-    DxbcTpf,
-    /// Source code
-    Hlsl,
-    /// Bytecode of Shader Model 1 to 3
-    D3dbc,
-    /// Bytecode of Shader Model 6
-    DxbcDxil,
-    /// An effect without a container
-    Fx,
-    /// An effect in a container
-    DxbcFx,
-    /// A texture shader of D3DX
-    Tx,
-    /// Found from its content
-    #[value(name = "none", hide = true)]
-    Detected,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Product {
-    /// SPIR-V
-    SpirvBinary,
-    /// SPIR-V as text
-    SpirvText,
-    /// A listing of the bytecode
-    D3dAsm,
-    /// Bytecode of Shader Model 1 to 3
-    D3dbc,
-    /// Bytecode of Shader Model 4 to 5.1
-    DxbcTpf,
-    /// An effect without a container
-    Fx,
-    /// GLSL
-    Glsl,
-    /// The Metal Shading Language
-    Msl,
-}
-
-/// How the data of an effect of Shader Model 4 or 5 ends its first word.
-const FX_4_MARK: [u8; 2] = [0xff, 0xfe];
-
-impl Source {
-    fn of(bytes: &[u8]) -> Self {
-        let has = |tag| Container::parse(bytes).is_ok_and(|container| container.find(tag).is_some());
-        match bytes {
-            [b'D', b'X', b'B', b'C', ..] if has(Tag::DXIL) => Self::DxbcDxil,
-            [b'D', b'X', b'B', b'C', ..] if has(Tag::FX10) => Self::DxbcFx,
-            [b'D', b'X', b'B', b'C', ..] => Self::DxbcTpf,
-            [_, _, 0xfe | 0xff, 0xff, ..] => Self::D3dbc,
-            [_, _, 0xff, 0xfe, ..] => Self::Fx,
-            [0, 1, b'X', b'T', ..] => Self::Tx,
-            _ => Self::Hlsl,
-        }
-    }
-
-    /// The first is the default.
-    fn products(self) -> &'static [Product] {
-        use Product::*;
-        match self {
-            Self::Hlsl => &[DxbcTpf, D3dbc, Fx, SpirvBinary, SpirvText, D3dAsm, Glsl, Msl],
-            Self::DxbcTpf | Self::D3dbc | Self::DxbcDxil | Self::Detected => {
-                &[SpirvBinary, SpirvText, D3dAsm, Glsl, Msl]
-            }
-            Self::Fx | Self::DxbcFx | Self::Tx => &[D3dAsm],
-        }
-    }
-}
-
 fn formatting(flag: &str) -> Result<(String, bool)> {
     let name = flag.strip_prefix(['+', '-']).unwrap_or(flag);
     let is_known = ["colour", "indent", "offsets", "header", "raw-ids", "signatures"].contains(&name);
     ensure!(is_known, "there is no such formatting flag");
     Ok((name.into(), !flag.starts_with('-')))
-}
-
-fn name(value: impl ValueEnum) -> String {
-    value.to_possible_value().unwrap_or_default().get_name().into()
-}
-
-fn table(title: &str, values: &[impl ValueEnum]) -> String {
-    let mut text = format!("{title}:\n");
-    for value in values.iter().filter_map(ValueEnum::to_possible_value).filter(|value| !value.is_hide_set()) {
-        let _ = writeln!(text, "  {:12}  {}", value.get_name(), value.get_help().unwrap_or_default());
-    }
-    text
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
@@ -177,11 +94,12 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let sources = Sources::new(Vec::new());
     let mut options = arguments.options();
     options.hlsl.includes = Some(sources.includes());
-    let (bytes, content) = input::with(&arguments.file, |bytes| arguments.convert(bytes, options))?;
-    products.depend_on(&arguments.file);
+    let (bytes, content) = arguments
+        .convert(&sources.read(&arguments.file)?.text, options)
+        .with_context(|| input::name(&arguments.file))?;
     products.depend_on_all(&sources);
     products.add(arguments.output, bytes, content);
-    products.write(None)
+    products.write()
 }
 
 impl Arguments {
@@ -206,7 +124,7 @@ impl Arguments {
 
     fn convert(&self, bytes: &[u8], mut options: Options) -> Result<(Vec<u8>, Content)> {
         if self.preprocess {
-            let output = dxshade::preprocess(input::text(bytes).as_bytes(), &options.hlsl)?;
+            let output = dxshade::preprocess(bytes, &options.hlsl)?;
             output.diagnostics.iter().for_each(show);
             return Ok((output.text.into(), Content::Text));
         }
@@ -223,41 +141,40 @@ impl Arguments {
         if source == Source::DxbcDxil {
             options.spirv.environment = Environment::Vulkan1_1;
         }
-        options.target = match product {
-            Product::SpirvBinary => Target::Spirv,
-            Product::SpirvText => Target::SpirvText,
-            Product::Glsl => Target::Glsl,
-            Product::Msl => Target::Msl,
-            _ => Target::Bytecode,
-        };
-        let mut compiler = Compiler::new();
-        let text = (source == Source::Hlsl).then(|| input::text(bytes));
-        let result = compiler.compile(text.as_ref().map_or(bytes, |text| text.as_bytes()), &options);
-        compiler.diagnostics().iter().for_each(show);
-        ensure!(compiler.diagnostics().iter().all(|it| it.severity() != Severity::Error), "it does not compile");
-        let code = result?.code;
-        let code = match (product, Source::of(&code)) {
-            _ if options.target != Target::Bytecode => code,
-            (Product::D3dAsm, _) => return self.list(&code),
-            (Product::Fx, Source::DxbcFx) => Container::parse(&code)?.chunks()[0].data.to_vec(),
-            (_, made) if name(made) == name(product) => code,
+        options.target = product.target();
+        let code = compile(bytes, &options)?;
+        if options.target != Target::Bytecode {
+            return Ok((code, if options.target.is_binary() { Content::Binary } else { Content::Text }));
+        }
+        // The profile has chosen the format of the bytecode, which must be the one that was asked for.
+        match (product, Source::of(&code)) {
+            (Product::D3dAsm, _) => self.list(&code),
+            (Product::Fx, Source::DxbcFx) => Ok((Container::parse(&code)?.chunks()[0].data.to_vec(), Content::Binary)),
+            (_, made) if name(made) == name(product) => Ok((code, Content::Binary)),
             (_, made) => bail!("the profile {} gives {}, not {}", options.hlsl.profile, name(made), name(product)),
-        };
-        Ok((code, if options.target.is_binary() { Content::Binary } else { Content::Text }))
+        }
     }
 
     fn list(&self, code: &[u8]) -> Result<(Vec<u8>, Content)> {
         let flag = |name: &str| self.formatting.iter().rfind(|(flag, _)| flag == name).map(|&(_, is_on)| is_on);
         let mut options = ListingOptions::default();
         options.dialect = Dialect::Vkd3d;
-        options.colour = flag("colour").unwrap_or(input::is_standard(&self.output) && output::wants_colour());
+        options.colour = flag("colour").unwrap_or(paths::is_dash(&self.output) && terminal::wants_colour());
         options.indent = flag("indent").unwrap_or(true);
         options.signatures = flag("signatures").unwrap_or(false);
         // The library reads a later effect only in its container.
-        let is_bare = code.get(2..4) == Some(&FX_4_MARK) && !dxshade::effect::is_effect(code);
+        let is_bare = Source::of(code) == Source::Fx && !dxshade::effect::is_effect(code);
         let wrapped = is_bare.then(|| container::build(&[(Tag::FX10, code)]));
         Ok((dxshade::disassemble(wrapped.as_deref().unwrap_or(code), &options)?.into(), Content::Text))
     }
+}
+
+fn compile(input: &[u8], options: &Options) -> Result<Vec<u8>> {
+    let mut compiler = Compiler::new();
+    let result = compiler.compile(input, options);
+    compiler.diagnostics().iter().for_each(show);
+    ensure!(hlsl::count_errors(compiler.diagnostics()) == 0, "it does not compile");
+    Ok(result?.code)
 }
 
 /// As `name:line:column: E1234: text`, with `W` for a warning.

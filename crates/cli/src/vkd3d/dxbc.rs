@@ -1,6 +1,6 @@
 //! `vkd3d-dxbc`.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -8,8 +8,9 @@ use clap::{ArgAction, ArgMatches};
 use dxshade::container::{self, Container};
 
 use crate::input;
-use crate::output::{self, Content, characters};
+use crate::output::Content;
 use crate::products::Products;
+use crate::terminal::{self, printable};
 
 #[derive(clap::Args)]
 #[command(version, args_override_self = true, infer_long_args = true)]
@@ -50,6 +51,12 @@ enum Section {
     Tag([u8; 4]),
 }
 
+#[derive(Clone, Copy)]
+enum Action {
+    Emit,
+    Extract(Section),
+}
+
 fn section(text: &str) -> Result<Section> {
     let section = match text.split_once(':') {
         Some(("i", index)) => index.parse().ok().map(Section::Index),
@@ -60,14 +67,7 @@ fn section(text: &str) -> Result<Section> {
     section.context("expected a form such as i:2, t:SHDR or t:52444853")
 }
 
-/// `matches` tells which `--output` stands before each action.
 pub(crate) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
-    let positions = |flag: &str| matches.indices_of(flag).into_iter().flatten();
-    let outputs: Vec<_> = positions("output").zip(&arguments.output).collect();
-    let extracts = positions("extract").zip(arguments.extract.iter().copied().map(Some));
-    let mut actions: Vec<_> = positions("emit").map(|position| (position, None)).chain(extracts).collect();
-    actions.sort_by_key(|&(position, _)| position);
-
     let mut products = Products::default();
     input::with(&arguments.file, |bytes| {
         let container = Container::parse(bytes)?;
@@ -75,13 +75,15 @@ pub(crate) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
             container.verify_checksum()?;
         }
         if arguments.list || arguments.list_data {
-            let has_colour = arguments.colour || !arguments.no_colour && output::wants_colour();
+            let has_colour = arguments.colour || !arguments.no_colour && terminal::wants_colour();
             products.add("-", list(bytes, &container, arguments.list_data, has_colour)?, Content::Text);
         }
-        for (position, section) in actions {
-            let output = outputs.iter().rfind(|(before, _)| *before < position);
-            let data = section.map_or_else(|| Ok(emit(&container)), |section| extract(&container, section))?;
-            products.add(output.map_or(Path::new("-"), |(_, path)| path), data, Content::Binary);
+        for (action, output) in actions(&arguments, matches) {
+            let data = match action {
+                Action::Emit => emit(&container),
+                Action::Extract(section) => extract(&container, section)?,
+            };
+            products.add(output, data, Content::Binary);
         }
         Ok(())
     })?;
@@ -89,7 +91,21 @@ pub(crate) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     if !arguments.extract.is_empty() {
         products.depend_on(&arguments.file);
     }
-    products.write(None)
+    products.write()
+}
+
+/// In the order of the command line, each with the last `--output` before it.
+fn actions<'a>(arguments: &'a Arguments, matches: &ArgMatches) -> Vec<(Action, &'a Path)> {
+    let positions = |flag: &str| matches.indices_of(flag).into_iter().flatten();
+    let output_at = |position| {
+        let earlier = positions("output").zip(&arguments.output).take_while(|&(at, _)| at < position);
+        earlier.last().map_or(Path::new("-"), |(_, path)| path)
+    };
+    let emits = positions("emit").map(|position| (position, Action::Emit));
+    let extracts = positions("extract").zip(arguments.extract.iter().copied().map(Action::Extract));
+    let mut actions: Vec<_> = emits.chain(extracts).collect();
+    actions.sort_by_key(|&(position, _)| position);
+    actions.into_iter().map(|(position, action)| (action, output_at(position))).collect()
 }
 
 fn emit(container: &Container<'_>) -> Vec<u8> {
@@ -123,17 +139,21 @@ fn list(bytes: &[u8], container: &Container<'_>, with_data: bool, has_colour: bo
         let [size, offset] =
             [chunk.data.len(), chunk.offset.unwrap_or_default()].map(|it| format!("{it:#010x} ({it})"));
         let number = u32::from_le_bytes(chunk.tag.0);
-        let tag = characters(&chunk.tag.0);
+        let tag = printable(&chunk.tag.0);
         writeln!(text, "{index:2}  {number:08x} ({tag})  {size:24} {offset}")?;
         if with_data && !chunk.data.is_empty() {
-            text.push('\n');
-            for (offset, row) in (0..).step_by(16).zip(chunk.data.chunks(16)) {
-                let half = |half: &[u8]| half.iter().map(|byte| format!("{byte:02x} ")).collect::<String>();
-                let digits = row.chunks(8).map(half).collect::<Vec<_>>().join(" ");
-                writeln!(text, "  {offset:08x}  {digits:49} |{}|", characters(row))?;
-            }
-            writeln!(text, "  {:08x}\n", chunk.data.len())?;
+            hex_dump(&mut text, chunk.data)?;
         }
     }
     Ok(text)
+}
+
+fn hex_dump(text: &mut String, data: &[u8]) -> fmt::Result {
+    let half_row = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x} ")).collect::<String>();
+    writeln!(text)?;
+    for (offset, row) in (0..).step_by(16).zip(data.chunks(16)) {
+        let digits = row.chunks(8).map(half_row).collect::<Vec<_>>().join(" ");
+        writeln!(text, "  {offset:08x}  {digits:49} |{}|", printable(row))?;
+    }
+    writeln!(text, "  {:08x}\n", data.len())
 }

@@ -139,3 +139,34 @@ fn a_capture_replays() {
     assert!(names.iter().any(|name| name.ends_with(".log")), "{names:?}");
     folder.fails("compile tint.dxbc --capture abc", 1, &["cannot capture to abc"]);
 }
+
+#[test]
+fn a_version_of_glsl_asks_for_glsl_unless_the_extension_says_otherwise() {
+    let folder = Folder::new();
+    folder.succeeds("compile tint.dxbc --glsl-version 310es -o tint.frag");
+    assert!(folder.text("tint.frag").starts_with("#version 310 es"));
+    folder.succeeds("compile tint.dxbc --glsl-version 310es -o tint.spv");
+    assert_eq!(folder.read("tint.spv"), spirv(&Options::default()));
+}
+
+#[test]
+fn a_file_of_the_wrong_kind_is_called_what_it_is() {
+    let folder = Folder::new();
+    folder.write("fade.fxo", include_bytes!("../../../../examples/fade.fxo"));
+    folder.write("cut.fxo", &folder.read("fade.fxo")[..100]);
+    folder.write("root.bin", folder.pipe("root-signature compile -", b"CBV(b0)"));
+    folder.write("old.cso", dxshade::assemble("vs_1_1 \n mov oPos, c0").unwrap());
+    folder.write("wide.hlsl", "float x;".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    for (line, words) in [
+        ("compile fade.fxo", "an effect, not a shader"),
+        ("validate fade.fxo", "an effect, not a shader"),
+        ("disassemble cut.fxo", "cut short"),
+        ("reflect cut.fxo", "cut short"),
+        ("reflect root.bin", "a root signature, not a shader"),
+        ("disassemble root.bin", "a root signature, not a shader"),
+        ("compile -T vs_2_0 old.cso", "bytecode, not source code"),
+        ("compile -T vs_2_0 wide.hlsl", "UTF-16"),
+    ] {
+        folder.fails(line, 1, &[words]);
+    }
+}

@@ -109,6 +109,7 @@ fn a_wrong_command_line_names_its_fault_and_writes_nothing() {
         (&format!("{}", folder.path("missing.hlsl").display()), "missing.hlsl: "),
         ("/T ps_9_9 a.hlsl", "ps_9_9"),
         ("/dumpbin a.hlsl", "not bytecode"),
+        ("/T ps_5_0 tint.dxbc", "tint.dxbc: error E1001"),
         ("/Fh no/such/folder.h a.hlsl", "cannot write no/such/folder.h"),
         ("/Fh a.h /Vn x[1];int a.hlsl", "no name"),
         ("/Fh out.cso a.hlsl", "two outputs"),
@@ -147,6 +148,25 @@ fn preprocessing_writes_only_the_text() {
     folder.succeeds("fxc /P a.i /D GAIN=77 a.hlsl");
     assert_eq!(folder.text("a.i"), folder.prints("preprocess a.hlsl -D GAIN=77"));
     assert!(folder.text("a.i").contains("77"));
+}
+
+#[test]
+fn preprocessing_does_not_drop_another_output_silently() {
+    project().fails("fxc /nologo /P a.i /Fc a.asm a.hlsl", 1, &["/P makes no bytecode"]);
+}
+
+#[test]
+fn the_log_of_a_failure_replaces_no_input() {
+    let folder = project();
+    folder.write("private", "kept");
+    let before = folder.read("tint.dxbc");
+    for line in [
+        "/dumpbin tint.dxbc /Fo tint.dxbc /getprivate out /Fe tint.dxbc",
+        "/T ps_5_0 /E missing a.hlsl /setprivate private /Fe private",
+    ] {
+        folder.fails(&format!("fxc /nologo {line}"), 1, &["would replace the input"]);
+    }
+    assert_eq!((folder.read("tint.dxbc"), folder.text("private")), (before, "kept".into()));
 }
 
 #[test]

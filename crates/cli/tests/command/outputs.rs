@@ -71,3 +71,34 @@ fn a_vast_input_is_refused() {
     let output = endless.stdin(File::open(folder.path("vast")).unwrap()).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("standard input: it is larger than the limit"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_device_leaves_the_other_outputs_as_they_were() {
+    let folder = Folder::new();
+    folder.write("out.spv", "old");
+    folder.fails("compile tint.dxbc -o out.spv --depfile /dev/full", 1, &["cannot write /dev/full"]);
+    assert_eq!(folder.text("out.spv"), "old");
+    assert_eq!(folder.list(""), ["out.spv", "tint.dxbc"]);
+}
+
+#[test]
+fn no_bindings_are_written_beside_a_device() {
+    let folder = Folder::new();
+    symlink("/dev/null", folder.path("null")).unwrap();
+    folder.fails("compile tint.dxbc -o null --emit-bindings", 2, &["needs a file"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn includes_are_found_in_a_folder_whose_name_is_not_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let folder = Folder::new();
+    folder.write("cafe/a.hlsl", "#include \"sub/b.h\"\n");
+    folder.write("cafe/sub/b.h", "#include \"c.h\"\n");
+    folder.write("cafe/sub/c.h", "found\n");
+    let latin1 = folder.path("").join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    fs::rename(folder.path("cafe"), &latin1).unwrap();
+    assert!(folder.calls(folder.command("preprocess").arg(latin1.join("a.hlsl"))).ends_with("found\n"));
+}

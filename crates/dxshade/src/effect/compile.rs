@@ -6,7 +6,7 @@ use dxshade_hlsl::{
 use dxshade_ir::Builder;
 
 use super::Version;
-use crate::hlsl::{self, Route};
+use crate::hlsl::{Hlsl, Route, settings};
 use crate::writers::Writers;
 use crate::{Options, Result};
 
@@ -18,9 +18,9 @@ pub(crate) fn compile(
     builder: &mut Builder,
     writers: &mut Writers,
 ) -> Outcome<Vec<u8>> {
-    let hlsl::Hlsl { child_effect: is_child, slow_effect: slow_operations, keep_empty_buffers, .. } = options.hlsl;
+    let Hlsl { child_effect: is_child, slow_effect: slow_operations, keep_empty_buffers, .. } = options.hlsl;
     let effect = EffectSettings { version, is_child, slow_operations, keep_empty_buffers };
-    let settings = hlsl::settings(&options.hlsl, EFFECT_PROFILE);
+    let settings = settings::for_front_end(&options.hlsl, EFFECT_PROFILE);
     let back_end = &mut Shaders { options: options.clone(), writers };
     let (effect, diagnostics) = front_end.effect(source, effect, &settings, builder, back_end);
     (effect.map(|effect| dxshade_effect::write(&effect)), diagnostics)
@@ -47,8 +47,8 @@ impl BackEnd for Shaders<'_> {
 impl EffectBackEnd for Shaders<'_> {
     fn select(&mut self, profile: &str) -> Result<Settings> {
         let options = &mut self.options.hlsl;
-        options.profile = hlsl::upgraded(profile, options).unwrap_or(profile).into();
-        Ok(hlsl::settings(options, hlsl::profile(&options.profile)?))
+        options.profile = settings::upgraded_profile(profile, options).unwrap_or(profile).into();
+        Ok(settings::for_front_end(options, settings::profile(&options.profile)?))
     }
 
     fn assemble(&self, text: &str) -> Result<Vec<u8>> {

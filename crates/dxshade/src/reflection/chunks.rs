@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use dxshade_base::Order;
 use dxshade_container::classes::Linkage;
 use dxshade_container::rdef::{Binding, BindingKind, Rdef};
 use dxshade_container::signature::Kind;
@@ -12,6 +11,7 @@ use super::{
     BindPoint, BufferKind, Class, ClassInstance, ClassLinkage, FunctionTable, InterfaceSlots, Reflection, Statistics,
     SystemValue,
 };
+use crate::bind_points::BindPoints;
 use crate::root_signature::RootSignature;
 use crate::{Result, Stage};
 
@@ -26,8 +26,9 @@ pub(super) fn follow_signatures(reflection: &mut Reflection, container: &Contain
     for (kind, elements, is_written) in signatures {
         for (element, stored) in elements.iter_mut().zip(container.signature(kind)?.elements()) {
             let stored = stored?;
-            let lanes = stored.read_write_mask;
-            element.used_mask = element.mask & if is_written { !lanes } else { lanes }.bits();
+            // For an output, the chunk has the lanes that are never written.
+            let used = if is_written { !stored.read_write_mask } else { stored.read_write_mask };
+            element.used_mask = element.mask & used.bits();
             // Its register has one type, but old compilers let the source call it a float.
             if element.system_value == SystemValue::StencilRef {
                 element.component = stored.component_type;
@@ -45,7 +46,7 @@ pub(super) fn add_details(reflection: &mut Reflection, container: &Container<'_>
         reflection.compile_flags = rdef.header.flags;
         let bindings = rdef.bindings()?;
         reflection.bind_points = bindings.iter().map(bind_point).collect();
-        name_resources(reflection, bindings);
+        name_resources(reflection, &BindPoints::new(bindings));
     }
     reflection.statistics = container.find(Tag::STAT).map(|chunk| Statistics::parse(chunk.data));
     reflection.class_linkage = container.find(Tag::IFCE).map(Linkage::parse).transpose()?.map(class_linkage);
@@ -62,9 +63,7 @@ fn bind_point(binding: &Binding<'_>) -> BindPoint {
 }
 
 /// Finds each declared resource among RDEF's bindings by register, and its variables by name.
-fn name_resources(reflection: &mut Reflection, mut bindings: Vec<Binding<'_>>) {
-    let start = |binding: &Binding<'_>| (binding.kind.class(), binding.space, binding.register);
-    bindings.order_by_key(start);
+fn name_resources(reflection: &mut Reflection, bind_points: &BindPoints<'_>) {
     let buffers: HashMap<_, _> = reflection
         .constant_buffers
         .iter()
@@ -73,16 +72,10 @@ fn name_resources(reflection: &mut Reflection, mut bindings: Vec<Binding<'_>>) {
         .collect();
 
     for resource in &mut reflection.resources {
-        let after =
-            bindings.partition_point(|binding| start(binding) <= (resource.class, resource.space, resource.register));
-        // A range that class instances index covers its whole register file, and so belongs to no binding.
-        let covers = |binding: &&Binding<'_>| {
-            let end = |first: u32, count: u32| u64::from(first) + u64::from(count);
-            start(binding) >= (resource.class, resource.space, 0)
-                && (binding.count == 0
-                    || end(resource.register, resource.count) <= end(binding.register, binding.count))
+        let Some(binding) = bind_points.covering(resource.class, resource.space, resource.register, resource.count)
+        else {
+            continue;
         };
-        let Some(binding) = bindings[..after].last().filter(covers) else { continue };
         // Before Shader Model 5.1 the code declares each element of an array alone.
         let is_element = resource.count == 1 && binding.count != 1;
         let element = resource.register - binding.register;

@@ -18,7 +18,14 @@ pub(super) fn describe(interface: &Interface) -> Reflection {
     let ids: Vec<usize> = declared().map(|(id, _)| id.index()).collect();
     let index_of = |id: ir::ResourceId| ids.partition_point(|&earlier| earlier < id.index());
     let select = |(id, element)| Selected { resource: index_of(id), element };
+    let pair = |&(texture, sampler): &(_, Option<_>)| SampledPair {
+        texture: index_of(texture),
+        sampler: sampler.map(index_of),
+    };
+    let read =
+        |&ir::Read { view, sampler, feedback }| Read { view: select(view), sampler: sampler.map(select), feedback };
     let mut seen = BTreeSet::new();
+    let distinct_reads = interface.reads.iter().filter(|&read| seen.insert(read));
     Reflection {
         stage,
         model,
@@ -45,16 +52,8 @@ pub(super) fn describe(interface: &Interface) -> Reflection {
         outputs: signature(Io::Output),
         patch_constants: signature(Io::Patch),
         resources: declared().map(|(_, found)| resource(interface, found)).collect(),
-        sampled_pairs: (interface.sampled_pairs.iter())
-            .map(|&(texture, sampler)| SampledPair { texture: index_of(texture), sampler: sampler.map(index_of) })
-            .collect(),
-        reads: (interface.reads.iter().filter(|&read| seen.insert(read)))
-            .map(|&ir::Read { view, sampler, feedback }| Read {
-                view: select(view),
-                sampler: sampler.map(select),
-                feedback,
-            })
-            .collect(),
+        sampled_pairs: interface.sampled_pairs.iter().map(pair).collect(),
+        reads: distinct_reads.map(read).collect(),
         ..Reflection::default()
     }
 }

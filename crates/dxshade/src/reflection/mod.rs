@@ -52,7 +52,9 @@ pub fn reflect(input: &[u8], options: &ReflectOptions) -> Result<Reflection> {
 impl Lifters {
     pub(crate) fn reflect(&mut self, input: &[u8], options: &ReflectOptions) -> Result<Reflection> {
         match Format::of(input) {
-            Format::Container => self.reflect_container(&container::open(input, options.ignore_checksum)?, options),
+            Format::Container => {
+                self.reflect_container(&container::open_shader(input, options.ignore_checksum)?, options)
+            }
             Format::Sm1 => direct3d9::reflect(&mut self.sm1, &mut self.scanned, input, options),
             other => Err(other.instead_of("Direct3D bytecode")),
         }

@@ -22,6 +22,8 @@ macro_rules! results {
 
 results! {
     /// A shader, apart from its code.
+    ///
+    /// A field that is marked as a detail is filled only if [`ReflectOptions::details`](super::ReflectOptions) is on.
     #[derive(Default)]
     pub struct Reflection {
         /// Its stage.

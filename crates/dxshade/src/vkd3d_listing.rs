@@ -8,7 +8,7 @@ use dxshade_container::Format;
 use crate::reflection::{Element, MinPrecision, SystemValue};
 use crate::{ComponentType, ListingOptions, ReflectOptions, Reflection, Result, Stage, effect};
 
-pub(crate) fn list_as_vkd3d(input: &[u8], options: &ListingOptions) -> Result<String> {
+pub(crate) fn disassemble(input: &[u8], options: &ListingOptions) -> Result<String> {
     if !effect::is_effect(input) {
         return list_shader(input, options);
     }
@@ -20,17 +20,20 @@ fn list_shader(input: &[u8], options: &ListingOptions) -> Result<String> {
     let mut out = String::with_capacity(1024 + 2 * input.len().min(1 << 20));
     match Format::of(input) {
         Format::Container => {
-            let container = crate::container::open(input, options.ignore_checksum)?;
-            match dxshade_dxil::is_dxil(&container) {
-                true => out = dxshade_dxil::disassemble_as_vkd3d(&container, options.indent)?,
-                false => dxshade_sm4::write_vkd3d_listing(&mut out, &container, options.indent)?,
+            let container = crate::container::open_shader(input, options.ignore_checksum)?;
+            let is_dxil = dxshade_dxil::is_dxil(&container);
+            if is_dxil {
+                out = dxshade_dxil::disassemble_as_vkd3d(&container, options.indent)?;
+            } else {
+                dxshade_sm4::write_vkd3d_listing(&mut out, &container, options.indent)?;
             }
             if options.signatures {
                 let mut shader = crate::reflect(input, &ReflectOptions { details: false, ignore_checksum: true })?;
-                if dxshade_dxil::is_dxil(&container) {
+                if is_dxil {
                     keep_first_rows(&mut shader, dxshade_dxil::signature_rows(&container)?);
                 }
-                out.insert_str(out.find('\n').map_or(0, |profile| profile + 1), &signatures(&shader));
+                let after_profile = out.find('\n').map_or(0, |end| end + 1);
+                out.insert_str(after_profile, &signatures(&shader));
             }
         }
         Format::Sm1 => dxshade_sm1::write_vkd3d_listing(&mut out, input, options.indent)?,
@@ -42,14 +45,15 @@ fn list_shader(input: &[u8], options: &ListingOptions) -> Result<String> {
 
 /// An element of DXIL may have several rows. vkd3d lists the first, and takes an isoline's factors for the last.
 fn keep_first_rows(shader: &mut Reflection, rows: [Vec<usize>; 3]) {
-    for (elements, rows) in [&mut shader.inputs, &mut shader.outputs, &mut shader.patch_constants].into_iter().zip(rows)
-    {
+    let signatures = [&mut shader.inputs, &mut shader.outputs, &mut shader.patch_constants];
+    for (elements, rows) in signatures.into_iter().zip(rows) {
         let mut is_first = rows.into_iter().flat_map(|count| (0..count).map(|row| row == 0));
         elements.retain(|_| is_first.next().unwrap_or(true));
     }
-    for factors in shader.patch_constants.iter_mut().filter(|it| it.system_value == SystemValue::LineDensityTessFactor)
-    {
-        factors.system_value = SystemValue::LineDetailTessFactor;
+    for element in &mut shader.patch_constants {
+        if element.system_value == SystemValue::LineDensityTessFactor {
+            element.system_value = SystemValue::LineDetailTessFactor;
+        }
     }
 }
 
@@ -90,6 +94,7 @@ fn parameter(element: &Element, file: &str, used: Mask) -> Vec<String> {
     };
     fields.extend([component.into(), element.system_value.name().into(), precision.into()]);
     fields.extend((element.stream != 0).then(|| format!("m{}", element.stream)));
+    // Fields at the end that have their default are left out.
     while fields.pop_if(|last| last == "NONE").is_some() {}
     fields
 }

@@ -1,49 +1,15 @@
-//! `dxshade reflect`: JSON for programs, and for people the same facts as sections of aligned columns.
+//! A reflection as sections of aligned columns.
 
 use std::fmt::Debug;
-use std::path::PathBuf;
 
-use anyhow::Result;
-use dxshade::ReflectOptions;
 use dxshade::options::UNBOUNDED;
 use dxshade::reflection::{
     BaseType, ClassLinkage, Constant, ConstantBuffer, Element, Interpolation, MinPrecision, Reflection, RegisterSet,
     Resource, SystemValue, Type, TypeClass,
 };
 
-use crate::output::{Content, Destination};
-use crate::{effect, input};
-
 /// A longer cell pushes only its own row out of line.
 const WIDEST_COLUMN: usize = 48;
-
-#[derive(clap::Args)]
-pub(crate) struct Arguments {
-    #[arg(value_name = "IN")]
-    input: PathBuf,
-    #[command(flatten)]
-    output: Destination,
-    /// Write JSON
-    #[arg(long)]
-    json: bool,
-    /// Accept a container whose checksum is wrong
-    #[arg(long)]
-    ignore_checksum: bool,
-}
-
-pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let mut options = ReflectOptions::default();
-    options.ignore_checksum = arguments.ignore_checksum;
-    let text = input::with(&arguments.input, |bytes| {
-        Ok(match (effect::read(bytes, arguments.ignore_checksum)?, arguments.json) {
-            (Some(effect), true) => serde_json::to_string_pretty(&effect)? + "\n",
-            (Some(effect), false) => dxshade::effect::outline(&effect)?,
-            (None, true) => serde_json::to_string_pretty(&dxshade::reflect(bytes, &options)?)? + "\n",
-            (None, false) => describe(&dxshade::reflect(bytes, &options)?),
-        })
-    })?;
-    arguments.output.write_beside(&arguments.input, text.as_bytes(), Content::Text)
-}
 
 type Row = Vec<String>;
 
@@ -51,7 +17,7 @@ macro_rules! row {
     ($($cell:expr),*) => { vec![$($cell.to_string()),*] };
 }
 
-fn describe(shader: &Reflection) -> String {
+pub(super) fn describe(shader: &Reflection) -> String {
     let mut text = format!("{}_{}_{}\n", shader.stage, shader.model.major, shader.model.minor);
     let mut add = |title: &str, rows: Vec<Row>| section(&mut text, title, &rows);
     add("State", state(shader));
@@ -60,8 +26,7 @@ fn describe(shader: &Reflection) -> String {
     add("Outputs", signature(&shader.outputs));
     add("Patch constants", signature(&shader.patch_constants));
     add("Resources", shader.resources.iter().map(resource).collect());
-    let pairs = shader.sampled_pairs.iter().filter_map(|pair| Some([pair.texture, pair.sampler?]));
-    add("Sampled together", pairs.map(|pair| pair.map(|index| registers(&shader.resources[index])).into()).collect());
+    add("Sampled together", sampled_pairs(shader));
     for buffer in &shader.constant_buffers {
         add(&format!("{} {}, size {}", buffer.kind, buffer.name, buffer.size), variables(buffer));
     }
@@ -75,63 +40,71 @@ fn describe(shader: &Reflection) -> String {
 }
 
 fn section(text: &mut String, title: &str, rows: &[Row]) {
-    if rows.is_empty() {
-        return;
-    }
-    let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.len())).max();
-    let widths: Vec<usize> = (0..).map_while(width).map(|width| width.min(WIDEST_COLUMN)).collect();
-    let lines = rows.iter().map(|row| {
+    let Some(columns) = rows.iter().map(Vec::len).max() else { return };
+    let widest_cell = |column| rows.iter().filter_map(|row| row.get(column)).map(String::len).fold(0, usize::max);
+    let widths: Vec<usize> = (0..columns).map(|column| widest_cell(column).min(WIDEST_COLUMN)).collect();
+
+    text.push('\n');
+    add_line(text, title);
+    for row in rows {
         let cells = row.iter().zip(&widths).filter(|&(_, &width)| width > 0);
-        cells.map(|(cell, &width)| format!("  {cell:width$}")).collect()
-    });
-    for line in [String::new(), title.to_owned()].into_iter().chain(lines) {
-        // Names come from the file, and must not steer the terminal.
-        *text += &line.trim_end().replace(char::is_control, "\u{fffd}");
-        text.push('\n');
+        add_line(text, &cells.map(|(cell, &width)| format!("  {cell:width$}")).collect::<String>());
     }
 }
 
+fn add_line(text: &mut String, line: &str) {
+    // Names come from the file, and must not steer the terminal.
+    *text += &line.trim_end().replace(char::is_control, "\u{fffd}");
+    text.push('\n');
+}
+
 fn state(shader: &Reflection) -> Vec<Row> {
-    let mut rows = Vec::new();
-    let mut add =
-        |name: &str, value: Option<&dyn Debug>| rows.extend(value.map(|value| row![name, format!("{value:?}")]));
-    macro_rules! optional {
-        ($value:expr) => {
-            $value.as_ref().map(|value| value as &dyn Debug)
-        };
-    }
-    add("thread group", optional!(shader.thread_group));
-    add("wave size", optional!(shader.wave_size));
+    let mut rows = vec![setting("thread group", shader.thread_group), setting("wave size", shader.wave_size)];
     if let Some(state) = &shader.tessellation {
-        add("input control points", Some(&state.input_control_points));
-        add("output control points", optional!(state.output_control_points));
-        add("domain", optional!(state.domain));
-        add("partitioning", optional!(state.partitioning));
-        add("primitive", optional!(state.primitive));
-        add("max factor", optional!(state.max_factor));
+        rows.extend([
+            setting("input control points", Some(state.input_control_points)),
+            setting("output control points", state.output_control_points),
+            setting("domain", state.domain),
+            setting("partitioning", state.partitioning),
+            setting("primitive", state.primitive),
+            setting("max factor", state.max_factor),
+        ]);
     }
     if let Some(state) = &shader.geometry {
-        add("input", optional!(state.input));
-        add("output", optional!(state.output));
-        add("max output vertices", Some(&state.max_output_vertices));
-        add("instances", Some(&state.instances));
+        rows.extend([
+            setting("input", state.input),
+            setting("output", state.output),
+            setting("max output vertices", Some(state.max_output_vertices)),
+            setting("instances", Some(state.instances)),
+        ]);
     }
     if let Some(state) = &shader.pixel {
-        add("early depth and stencil", Some(&state.early_depth_stencil));
-        add("per sample", Some(&state.per_sample));
+        rows.push(setting("early depth and stencil", Some(state.early_depth_stencil)));
+        rows.push(setting("per sample", Some(state.per_sample)));
     }
-    add("creator", optional!(shader.creator));
-    rows
+    rows.push(setting("creator", shader.creator.as_ref()));
+    rows.into_iter().flatten().collect()
+}
+
+fn setting(name: &str, value: Option<impl Debug>) -> Option<Row> {
+    value.map(|value| row![name, format!("{value:?}")])
+}
+
+fn sampled_pairs(shader: &Reflection) -> Vec<Row> {
+    let name = |index: usize| registers(&shader.resources[index]);
+    shader.sampled_pairs.iter().filter_map(|pair| Some(row![name(pair.texture), name(pair.sampler?)])).collect()
 }
 
 fn only_if(condition: bool, text: impl ToString) -> String {
     if condition { text.to_string() } else { String::new() }
 }
 
+/// A mask as letters, such as `xz`.
+fn lanes(mask: u8) -> String {
+    "xyzw".char_indices().filter(|(lane, _)| mask & (1 << lane) != 0).map(|(_, letter)| letter).collect()
+}
+
 fn signature(elements: &[Element]) -> Vec<Row> {
-    let lanes = |mask: u8| {
-        "xyzw".chars().zip(0..).filter(|(_, lane)| mask >> lane & 1 != 0).map(|(name, _)| name).collect::<String>()
-    };
     let row = |element: &Element| {
         row![
             format!("{}{}", element.semantic, element.index),
@@ -187,8 +160,8 @@ fn variables(buffer: &ConstantBuffer) -> Vec<Row> {
     let mut rows = Vec::new();
     for variable in &buffer.variables {
         let offset = only_if(variable.offset != u32::MAX, variable.offset);
-        let notes = [only_if(!variable.used, "unused"), default(variable.default.as_deref(), variable.ty.base)];
-        rows.push(row![offset, declaration(&variable.name, &variable.ty), notes[0], notes[1]]);
+        let default = default(variable.default.as_deref(), variable.ty.base);
+        rows.push(row![offset, declaration(&variable.name, &variable.ty), only_if(!variable.used, "unused"), default]);
         members(&mut rows, &variable.ty, variable.offset, 1);
     }
     rows
