@@ -1,101 +1,64 @@
-//! Gives each web a register and each slot a lane, in the order in which they are first written. Nothing can spill.
+//! Gives each web a register and each slot a lane: a linear scan, in the order in which webs are first written.
+//! Nothing can spill.
 //!
 //! A web goes to the fullest register that has room for it, so that scalars fill gaps and leave whole registers free.
-//! Only saving an instruction comes before that.
+//! Only saving an instruction comes before that. A register costs instructions if its free lanes need a swizzle that
+//! the format lacks, or if it holds a web that this one should be kept [apart](Traits::APART) from. A new register is
+//! then taken instead, as long as there are some to spare.
 
 use dxshade_base::{IndexVec, Mask, Result};
 
-use crate::arrange::{Arranger, INSTRUCTION};
+use crate::arrange::{Arrangement, Arranger};
 use crate::coalesce::Webs;
 use crate::code::Code;
-use crate::live::Lifetime;
+use crate::lifetime::{Lifetime, Time, write_time};
+use crate::occupancy::Occupancy;
 use crate::{File, Source, Temp, Traits, errors};
 
-/// How many registers are searched, unless that would exceed the limit.
+/// How many registers are searched for room, which bounds the work for a web. At the limit, all are.
 const SEARCHED: usize = 64;
 
 /// How many registers are not given out merely to save an instruction.
 const SPARE: usize = 2;
 
-/// When one lane is taken, the latest stretch first.
-#[derive(Clone, Default)]
-struct Bookings(Vec<(u32, u32)>);
-
-impl Bookings {
-    fn admits(&self, lifetime: &Lifetime) -> bool {
-        lifetime.0.iter().all(|segment| {
-            let before_end = self.0.partition_point(|booking| booking.0 >= segment.end);
-            self.0.get(before_end).is_none_or(|booking| booking.1 <= segment.start)
-        })
-    }
-
-    fn book(&mut self, lifetime: &Lifetime) {
-        for segment in lifetime.0.iter().rev() {
-            let index = self.0.partition_point(|booking| booking.0 >= segment.end);
-            self.0.insert(index, (segment.start, segment.end));
-        }
-    }
-}
-
-#[derive(Clone, Default)]
-struct Register {
-    lanes: [Bookings; 4],
-    /// The lanes that are taken now, and those that have any booking left.
-    taken: Mask,
-    booked: Mask,
-    /// When those may next change.
-    until: u32,
-}
-
-impl Register {
-    /// Forgets the past.
-    #[inline]
-    fn advance(&mut self, now: u32) {
-        if now < self.until {
-            return;
-        }
-        self.taken = Mask::NONE;
-        self.booked = Mask::NONE;
-        self.until = u32::MAX;
-        for (lane, Bookings(bookings)) in (0..).zip(&mut self.lanes) {
-            while bookings.pop_if(|booking| booking.1 <= now).is_some() {}
-            let Some(&(start, end)) = bookings.last() else { continue };
-            self.booked |= Mask::lane(lane);
-            self.taken |= if start <= now { Mask::lane(lane) } else { Mask::NONE };
-            self.until = self.until.min(if start <= now { end } else { start });
-        }
-    }
-
-    /// Those of the `allowed` lanes that are free for a lifetime.
-    #[inline]
-    fn room(&self, allowed: Mask, lifetime: &Lifetime, now: u32) -> Mask {
-        let hopeless = if lifetime.0[0].start == now { self.taken } else { Mask::NONE };
-        let mut free = allowed & !self.booked;
-        for lane in (allowed & self.booked & !hopeless).lanes() {
-            if self.lanes[usize::from(lane)].admits(lifetime) {
-                free |= Mask::lane(lane);
-            }
-        }
-        free
-    }
-
-    fn book(&mut self, lane: u8, lifetime: &Lifetime) {
-        self.lanes[usize::from(lane)].book(lifetime);
-        self.until = 0;
-    }
-}
-
 #[derive(Clone, Default)]
 pub(crate) struct Allocator {
     /// Those from `count` on are only kept for their buffers.
-    registers: Vec<Register>,
+    registers: Vec<Occupancy>,
     pub(crate) count: usize,
+    limit: usize,
+    /// The register that was chosen last.
     latest: usize,
     arranger: Arranger,
+    /// A buffer for those of one web.
+    arrangements: Vec<Arrangement>,
     /// Pairs of webs that are best in different registers: the name of one, and a slot of the other. They are sorted.
     apart: Vec<(Temp, Temp)>,
     /// The lane of a register in which each temp is.
     pub(crate) locations: IndexVec<Temp, Source>,
+}
+
+/// A web that needs a place, because it is first written `now`.
+struct Request<'a> {
+    name: Temp,
+    slots: &'a [Temp],
+    webs: &'a Webs,
+    lifetimes: &'a IndexVec<Temp, Lifetime>,
+    now: Time,
+    /// The lanes that its slots could have, the cheapest first; `None` if any will do.
+    arrangements: Option<&'a [Arrangement]>,
+}
+
+/// A register that has room for a web.
+#[derive(Clone, Copy)]
+struct Offer {
+    register: usize,
+    /// The lane of each slot.
+    lanes: [u8; 4],
+    /// How many instructions it would cost.
+    cost: u32,
+    /// How many of its lanes are taken already.
+    taken: usize,
 }
 
 impl Allocator {
@@ -106,17 +69,19 @@ impl Allocator {
         lifetimes: &IndexVec<Temp, Lifetime>,
         limit: u32,
     ) -> Result<()> {
-        (self.count, self.latest) = (0, 0);
+        self.count = 0;
+        self.latest = 0;
+        self.limit = limit as usize;
         self.locations.reset(code.temps.len(), Source::NONE);
         self.note_apart(code, webs);
         if let Some(swizzles) = code.rules.swizzles {
-            self.arranger.plan(code, webs, swizzles);
+            self.arranger.plan(code, webs, swizzles, &mut self.arrangements);
         }
-        for (position, inst) in code.order.iter().map(|&id| &code.insts[id]).enumerate() {
-            for temp in inst.all_results().into_iter().filter(|temp| temp.is_some()) {
+        for (position, inst) in code.in_order().enumerate() {
+            for temp in inst.results_and_status() {
                 let slot = webs.slot_of(temp);
                 if !self.locations[slot].is_some() {
-                    self.place(code, webs, slot, lifetimes, 2 * position as u32 + 1, limit)?;
+                    self.place(code, webs, slot, lifetimes, write_time(position))?;
                 }
                 self.locations[temp] = self.locations[slot];
             }
@@ -126,9 +91,9 @@ impl Allocator {
 
     fn note_apart(&mut self, code: &Code, webs: &mut Webs) {
         self.apart.clear();
-        for inst in code.order.iter().map(|&id| &code.insts[id]).filter(|inst| inst.is(Traits::APART)) {
+        for inst in code.in_order().filter(|inst| inst.is(Traits::APART)) {
             let operands = code.operands(inst);
-            let result = webs.slot_of(inst.result(inst.lanes.lowest()));
+            let result = webs.slot_of(inst.first_result());
             for read in [0, operands.len() - 1].into_iter().filter_map(|index| operands[index].first().temp()) {
                 let read = webs.slot_of(read);
                 self.apart.extend([(webs.name(result), read), (webs.name(read), result)]);
@@ -137,63 +102,39 @@ impl Allocator {
         self.apart.sort_unstable();
     }
 
+    /// Gives a location to every slot of the web that `slot` is in.
     fn place(
         &mut self,
         code: &Code,
         webs: &Webs,
         slot: Temp,
         lifetimes: &IndexVec<Temp, Lifetime>,
-        now: u32,
-        limit: u32,
+        now: Time,
     ) -> Result<()> {
-        let (slots, home) = (webs.web(slot).slots(), webs.web(slot).home);
-        if let Some(home) = home {
+        let slots = webs.web(slot).slots();
+        if let Some(output) = webs.web(slot).output {
             for &slot in slots {
-                self.locations[slot] = Source::new(File::Fixed, home.0, webs.pin(slot).unwrap_or(0));
+                self.locations[slot] = Source::new(File::Fixed, output.0, webs.pin(slot).unwrap_or(0));
             }
             return Ok(());
         }
-        if let Some(swizzles) = code.rules.swizzles {
-            self.arranger.weigh(code, webs, slot, swizzles);
-        }
-        let choices = code.rules.swizzles.map(|_| &self.arranger.choices[..]);
-        let request = Request { slots, webs, lifetimes, now, choices };
-        let starting = slots.iter().filter(|&&slot| lifetimes[slot].0[0].start == now).count();
-        let rivals = &self.apart[self.apart.partition_point(|pair| pair.0 < webs.name(slot))..];
-        let rivals = &rivals[..rivals.iter().take_while(|pair| pair.0 == webs.name(slot)).count()];
 
-        let is_crowded = self.count > SEARCHED && self.count < limit as usize;
-        let (first, searched) = if is_crowded { (self.latest, SEARCHED) } else { (0, self.count) };
-        let mut best = None::<Offer>;
-        for number in
-            (first..first + searched).map(|number| if number < self.count { number } else { number - self.count })
-        {
-            let register = &mut self.registers[number];
-            register.advance(now);
-            let taken = usize::from(register.taken.count());
-            if taken + starting > 4 || best.is_some_and(|best| best.cost == 0 && taken <= best.taken) {
-                continue;
-            }
-            let Some((pieces, lanes)) = request.fit(register) else { continue };
-            let is_there = |rival: &&(Temp, Temp)| {
-                self.locations[rival.1].shares_register(Source::new(File::Temp, number as u32, 0))
-            };
-            let cost = pieces + rivals.iter().filter(is_there).count() as u32;
-            if best.is_none_or(|best| (cost, best.taken) < (best.cost, taken)) {
-                best = Some(Offer { number, lanes, cost, taken });
-            }
-            if cost == 0 && taken + slots.len() >= 4 {
-                break;
-            }
+        let mut arrangements = std::mem::take(&mut self.arrangements);
+        if let Some(swizzles) = code.rules.swizzles {
+            self.arranger.weigh(code, webs, slot, swizzles, &mut arrangements);
         }
-        // The last registers are kept for what cannot do without them.
-        let (register, lanes) = match best.filter(|best| best.cost == 0 || self.count + SPARE >= limit as usize) {
-            Some(Offer { number, lanes, .. }) => (number, lanes),
-            None => {
-                let (_, lanes) = request.fit(&Register::default()).unwrap_or_default();
-                (self.add_register(limit)?, lanes)
+        let weighed = code.rules.swizzles.map(|_| &arrangements[..]);
+        let request = Request { name: webs.name(slot), slots, webs, lifetimes, now, arrangements: weighed };
+        let has_spare_registers = self.count + SPARE < self.limit;
+        let (register, lanes) = match self.best_offer(&request) {
+            Some(offer) if offer.cost == 0 || !has_spare_registers => (offer.register, offer.lanes),
+            _ => {
+                let (lanes, _) = request.fit(&Occupancy::default()).unwrap_or_default();
+                (self.add_register()?, lanes)
             }
         };
+        self.arrangements = arrangements;
+
         if code.rules.swizzles.is_some() {
             self.arranger.settle(slots, lanes);
         }
@@ -205,49 +146,72 @@ impl Allocator {
         Ok(())
     }
 
-    fn add_register(&mut self, limit: u32) -> Result<usize> {
-        if self.count == limit as usize {
-            return Err(errors::too_many_registers(limit));
+    /// Of the registers in use that have room, the cheapest, and of those the fullest.
+    fn best_offer(&mut self, request: &Request<'_>) -> Option<Offer> {
+        let &Request { name, slots, lifetimes, now, .. } = request;
+        let needed_now = slots.iter().filter(|&&slot| lifetimes[slot].start() == now).count();
+        let rivals = &self.apart[self.apart.partition_point(|&(web, _)| web < name)..];
+        let rivals = &rivals[..rivals.iter().take_while(|&&(web, _)| web == name).count()];
+
+        let mut best = None::<Offer>;
+        for register in self.searched_registers() {
+            let occupancy = &mut self.registers[register];
+            let taken = occupancy.advance(now);
+            let cannot_win = best.is_some_and(|best| best.cost == 0 && taken <= best.taken);
+            if taken + needed_now > 4 || cannot_win {
+                continue;
+            }
+            let Some((lanes, pieces)) = request.fit(occupancy) else { continue };
+            let here = Source::new(File::Temp, register as u32, 0);
+            let clashes = rivals.iter().filter(|&&(_, rival)| self.locations[rival].shares_register(here)).count();
+            let cost = pieces + clashes as u32;
+            if best.is_none_or(|best| cost < best.cost || cost == best.cost && taken > best.taken) {
+                best = Some(Offer { register, lanes, cost, taken });
+            }
+            let is_perfect = cost == 0 && taken + slots.len() >= 4;
+            if is_perfect {
+                break;
+            }
+        }
+        best
+    }
+
+    /// All registers, or if there are many, some from the latest on.
+    #[inline]
+    fn searched_registers(&self) -> impl Iterator<Item = usize> + use<> {
+        let count = self.count;
+        let numbers =
+            if count > SEARCHED && count < self.limit { self.latest..self.latest + SEARCHED } else { 0..count };
+        numbers.map(move |number| if number < count { number } else { number - count })
+    }
+
+    fn add_register(&mut self) -> Result<usize> {
+        if self.count == self.limit {
+            return Err(errors::too_many_registers(self.limit as u32));
         }
         if self.count == self.registers.len() {
-            self.registers.push(Default::default());
+            self.registers.push(Occupancy::default());
         }
-        self.registers[self.count].lanes.iter_mut().for_each(|lane| lane.0.clear());
+        self.registers[self.count].clear();
         self.count += 1;
         Ok(self.count - 1)
     }
 }
 
-/// The slots of a web that is first written `now`.
-struct Request<'a> {
-    slots: &'a [Temp],
-    webs: &'a Webs,
-    lifetimes: &'a IndexVec<Temp, Lifetime>,
-    now: u32,
-    /// See [`Arranger::choices`]; `None` if any lanes will do.
-    choices: Option<&'a [(u32, [u8; 4])]>,
-}
-
-/// A register that has room, with the instructions that it would cost and how many of its lanes are taken.
-#[derive(Clone, Copy)]
-struct Offer {
-    number: usize,
-    lanes: [u8; 4],
-    cost: u32,
-    taken: usize,
-}
-
 impl Request<'_> {
-    /// The instructions that it would cost to put the slots in a register, and the lanes that they would take.
-    fn fit(&self, register: &Register) -> Option<(u32, [u8; 4])> {
+    /// The lanes that the slots would take in a register, and how many more instructions that costs than the best
+    /// arrangement does.
+    fn fit(&self, register: &Occupancy) -> Option<([u8; 4], u32)> {
         let mut free = [Mask::NONE; 4];
         for (free, &slot) in free.iter_mut().zip(self.slots) {
-            *free = register.room(self.webs.pin(slot).map_or(Mask::ALL, Mask::lane), &self.lifetimes[slot], self.now);
+            let allowed = self.webs.pin(slot).map_or(Mask::ALL, Mask::lane);
+            *free = register.free_lanes(allowed, &self.lifetimes[slot], self.now);
         }
         let free = &free[..self.slots.len()];
-        let Some(choices) = self.choices else { return choose_lanes(free, Mask::NONE).map(|lanes| (0, lanes)) };
-        let choice = choices.iter().find(|choice| free.iter().zip(choice.1).all(|(free, lane)| free.has(lane)))?;
-        Some((choice.0 / INSTRUCTION - choices[0].0 / INSTRUCTION, choice.1))
+        let Some(arrangements) = self.arrangements else { return Some((choose_lanes(free, Mask::NONE)?, 0)) };
+        let is_free = |it: &&Arrangement| free.iter().zip(it.lanes).all(|(free, lane)| free.has(lane));
+        let chosen = arrangements.iter().find(is_free)?;
+        Some((chosen.lanes, chosen.instructions() - arrangements[0].instructions()))
     }
 }
 

@@ -1,6 +1,8 @@
 //! The verbs in which a target selects instructions.
 //!
-//! A target need not think of registers. It names lanes wherever they are, and may compute what is never read.
+//! A target need not think of registers. It names lanes wherever they are, and may compute what is never read. So to
+//! match a pattern, it looks back at what computed its operands, with [`Machine::operands_of`], and builds the shorter
+//! form from their operands. Pruning drops what that leaves unread.
 
 use dxshade_base::{IndexVec, Mask};
 use dxshade_ir::Value;
@@ -8,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::code::{Code, InstId, Site};
 use crate::numbering::Numbering;
+use crate::source::lanes_where;
 use crate::{File, Fixed, FixedId, Lanes, Machine, Modifiers, Op, Operation, Purpose, Source, Temp, Traits};
 
 #[derive(Clone, Default)]
@@ -18,8 +21,9 @@ pub(crate) struct Building {
     fixed: FxHashMap<Fixed, FixedId>,
     /// The first of the four temps that stand for each output register.
     pub(crate) outputs: Vec<Temp>,
-    /// What the copies since the last flow instruction have written, and whether that is an output.
-    unkept: Vec<(Lanes, bool)>,
+    /// What the copies into variables in this block have written. Each gets a [`Keep`](Op::Keep) when the block ends.
+    assigned: Vec<(Lanes, Purpose)>,
+    /// The block and the place of the next instruction.
     pub(crate) block: u32,
     pub(crate) place: u32,
     /// Counts the instructions that write, and those that end a block.
@@ -33,7 +37,7 @@ impl Building {
         self.numbering.clear();
         self.fixed.clear();
         self.outputs.clear();
-        self.unkept.clear();
+        self.assigned.clear();
         self.block = 0;
         self.place = 0;
         self.epoch = 0;
@@ -69,6 +73,7 @@ impl Machine {
         if self.building.has_modifiers { self.through_modifiers(lanes) } else { lanes }
     }
 
+    /// What the lanes were moved from, if each is the result of such a move and all have the same modifiers.
     fn through_modifiers(&self, lanes: Lanes) -> Lanes {
         let mut modifiers = None;
         let mut through = lanes;
@@ -77,7 +82,7 @@ impl Machine {
             if mov.op() != Op::Mov || mov.is(Traits::SATURATED) {
                 return lanes;
             }
-            through[lane] = self.code.operands(mov)[0][at];
+            through[lane] = self.code.copied(mov)[at];
             if *modifiers.get_or_insert(through[lane].modifiers) != through[lane].modifiers {
                 return lanes;
             }
@@ -85,7 +90,7 @@ impl Machine {
         through
     }
 
-    /// The first `N` operands of the lanewise operation that computes every one of these lanes, if one does.
+    /// If the lanewise operation `op` computes every one of these lanes, its first `N` operands in those lanes.
     #[inline]
     pub fn operands_of<const N: usize>(&self, op: Op, lanes: Lanes) -> Option<[Lanes; N]> {
         let mut operands = [Lanes::NONE; N];
@@ -147,13 +152,12 @@ impl Machine {
         }
     }
 
-    /// A float with modifiers, as lanes that have none.
+    /// Applies modifiers to a float. The result has none, so it takes a move, except for immediates and where modifiers
+    /// cancel. Readers that use [`float`](Self::float) see through that move.
     pub fn modify(&mut self, value: Value, modifiers: Modifiers) -> Lanes {
         let modified = self.float(value).modified(modifiers);
-        let unmoved = modified.mask().lanes().filter(|&lane| modified[lane].modifiers.is_empty());
-        let unmoved = unmoved.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane));
-        let moved = self.lanewise(Operation::MOV, &[modified.only(!unmoved)]);
-        Lanes::from_fn(modified.mask(), |lane| if unmoved.has(lane) { modified[lane] } else { moved[lane] })
+        let needs_move = lanes_where(modified.mask(), |lane| !modified[lane].modifiers.is_empty());
+        self.lanewise(Operation::MOV, &[modified.only(needs_move)]).or(modified)
     }
 
     /// An instruction with `count` results, each of which may depend on every lane of every operand. Allocation may
@@ -192,19 +196,24 @@ impl Machine {
 
     /// Puts lanes in the same lanes of an output register, until the next [`flow`](Self::flow) instruction.
     pub fn output(&mut self, register: Fixed, lanes: Lanes) {
-        let home = Some(FixedId(self.fixed(register)[0].id));
-        let known = self.building.outputs.iter().copied().find(|&first| self.code.temps[first].home == home);
-        let first = known.unwrap_or_else(|| {
-            let first = self.code.temps.next_index();
-            for lane in 0..4 {
-                let temp = self.code.new_temp();
-                self.code.temps[temp].home = home;
-                self.code.temps[temp].pin = Some(lane);
-            }
-            self.building.outputs.push(first);
-            first
-        });
+        let first = self.output_variables(register);
         self.assign(Purpose::Output, [0, 1, 2, 3].map(|lane| Temp(first.0 + lane)), lanes);
+    }
+
+    /// The first of the four consecutive temps that stand for the lanes of an output register.
+    fn output_variables(&mut self, register: Fixed) -> Temp {
+        let output = Some(FixedId(self.fixed(register)[0].id));
+        if let Some(&first) = self.building.outputs.iter().find(|&&first| self.code.temps[first].output == output) {
+            return first;
+        }
+        let first = self.code.temps.next_index();
+        for lane in 0..4 {
+            let temp = self.code.new_temp();
+            self.code.temps[temp].output = output;
+            self.code.temps[temp].pin = Some(lane);
+        }
+        self.building.outputs.push(first);
+        first
     }
 
     /// Ends the block with a return, an emit or any other instruction that takes what was put in outputs or phis.
@@ -220,24 +229,26 @@ impl Machine {
         let id = self.append(Operation::copy(purpose), lanes.mask(), &[lanes]);
         let Code { temps, insts, .. } = &mut self.code;
         for lane in lanes.mask().lanes() {
-            let edge = insts[id].result(lane);
+            let incoming = insts[id].result(lane);
             let variable = variables[usize::from(lane)];
-            temps[edge].variable = variable;
+            temps[incoming].variable = variable;
             if purpose != Purpose::Output {
-                temps[edge].next_edge = std::mem::replace(&mut temps[variable].next_edge, edge);
+                temps[incoming].next_incoming = std::mem::replace(&mut temps[variable].next_incoming, incoming);
             }
         }
-        self.building.unkept.push((self.code.results(id), purpose == Purpose::Output));
+        self.building.assigned.push((self.code.results(id), purpose));
     }
 
     fn keep_assigned(&mut self) {
-        for index in 0..self.building.unkept.len() {
-            let (lanes, is_output) = self.building.unkept[index];
-            let traits = if is_output { Traits::LANEWISE | Traits::WRITES } else { Traits::LANEWISE };
-            let id = self.append(Operation::new(Op::Keep, traits | Traits::UNPACKED), Mask::NONE, &[lanes]);
+        for index in 0..self.building.assigned.len() {
+            let (lanes, purpose) = self.building.assigned[index];
+            let mut keep = Operation::new(Op::Keep, Traits::LANEWISE | Traits::UNPACKED);
+            // An output is always wanted, and a phi only if something reads it.
+            keep.traits.set(Traits::WRITES, purpose == Purpose::Output);
+            let id = self.append(keep, Mask::NONE, &[lanes]);
             self.code.insts[id].lanes = lanes.mask();
         }
-        self.building.unkept.clear();
+        self.building.assigned.clear();
     }
 
     #[inline]

@@ -1,16 +1,21 @@
 //! Sets of temps that must share a register, because one instruction writes them or one operand reads them.
 //!
 //! Lifetimes are not known yet, so each member takes a lane of its own and a bundle holds four.
+//!
+//! This is a union-find with an undo log. `gather` and `pack` try out a choice by uniting all that it needs, and roll
+//! back if some union does not fit. No tree has more than four lanes, so paths need no compression.
 
 use dxshade_base::{IndexVec, Mask};
 
-use crate::Temp;
 use crate::code::Code;
+use crate::{File, Source, Temp};
 
 #[derive(Clone, Copy)]
 struct Node {
     parent: Temp,
+    /// The lanes that it and the nodes below it take.
     size: u8,
+    /// The lanes to which those are pinned.
     pins: Mask,
 }
 
@@ -27,7 +32,7 @@ impl Bundles {
         self.joined.clear();
     }
 
-    /// Gives each new temp a bundle of its own. A copy into a phi or an output takes the lane of that.
+    /// Gives each new temp a bundle of its own. The result of a copy into a variable takes that variable's lane.
     pub(crate) fn grow(&mut self, code: &Code) {
         let new = code.temps.iter().skip(self.nodes.len());
         self.nodes.extend(new.map(|temp| Node {
@@ -50,18 +55,33 @@ impl Bundles {
         self.nodes[self.root(temp)].size
     }
 
-    /// Joins two bundles if they fit one register.
+    #[inline]
+    pub(crate) fn are_one(&self, one: Temp, other: Temp) -> bool {
+        self.root(one) == self.root(other)
+    }
+
+    /// Joins two bundles if they fit one register. Returns whether they now are one.
     #[inline]
     pub(crate) fn unite(&mut self, one: Temp, other: Temp) -> bool {
         let (root, child) = (self.root(one), self.root(other));
+        if root == child {
+            return true;
+        }
         let (host, guest) = (self.nodes[root], self.nodes[child]);
-        if root == child || host.size + guest.size > 4 || !(host.pins & guest.pins).is_empty() {
-            return root == child;
+        if host.size + guest.size > 4 || !(host.pins & guest.pins).is_empty() {
+            return false;
         }
         self.nodes[root] = Node { size: host.size + guest.size, pins: host.pins | guest.pins, ..host };
         self.nodes[child].parent = root;
         self.joined.push(child);
         true
+    }
+
+    /// Unites what must be united for two lanes to be in one operand. Returns whether they can be.
+    #[inline]
+    pub(crate) fn unite_sources(&mut self, one: Source, other: Source) -> bool {
+        one.goes_with(other)
+            && (one.file != File::Temp || one.id == other.id || self.unite(Temp(one.id), Temp(other.id)))
     }
 
     /// How many unions can still be undone.
@@ -87,14 +107,14 @@ impl Bundles {
         }
     }
 
-    /// Commits or rolls back.
+    /// Commits if a trial has succeeded, and otherwise rolls back. Returns `succeeded`.
     #[inline]
-    pub(crate) fn settle(&mut self, keep: bool) -> bool {
-        if keep {
+    pub(crate) fn commit_if(&mut self, succeeded: bool) -> bool {
+        if succeeded {
             self.commit()
         } else {
             self.roll_back()
         }
-        keep
+        succeeded
     }
 }

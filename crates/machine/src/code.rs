@@ -4,160 +4,9 @@ use std::ops::Range;
 
 use dxshade_base::{IndexVec, Mask, Swizzle, index_type};
 
-use crate::{File, Fixed, FixedId, Lanes, Rules, Source, Temp};
+use crate::{File, Fixed, FixedId, Lanes, Op, Operation, Purpose, Rules, Source, Temp, Traits};
 
 index_type!(pub(crate) struct InstId, "i");
-
-/// The operations that every format has, and that the passes know. All others are the target's own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Op {
-    /// Moves a float through modifiers or saturation.
-    Mov,
-    /// Moves bits. Coalescing removes most.
-    Copy(Purpose),
-    Add,
-    Mul,
-    Mad,
-    /// Of as many lanes as its operands have.
-    Dot,
-    /// An opcode of the target.
-    Other(u8),
-
-    If,
-    Else,
-    EndIf,
-    Loop,
-    EndLoop,
-    Switch,
-    /// Its `control` is the label.
-    Case,
-    Default,
-    EndSwitch,
-    /// In allocated code it may have a condition, as may the next two.
-    Break,
-    Continue,
-    Return,
-
-    /// Defines the temps that several edges write. Allocated code has none, nor of the next.
-    Phi,
-    /// Keeps what copies have put in phis or outputs until control leaves.
-    Keep,
-}
-
-impl Op {
-    pub(crate) const NUMBERS: usize = 260;
-
-    /// Tells computations apart, for tables.
-    #[inline]
-    pub(crate) fn number(self) -> usize {
-        match self {
-            Self::Other(number) => usize::from(number) + 4,
-            Self::Add => 1,
-            Self::Mul => 2,
-            Self::Mad => 3,
-            _ => 0,
-        }
-    }
-
-    #[inline]
-    pub fn is_flow(self) -> bool {
-        use Op::*;
-        self.is_exit() || matches!(self, If | Else | EndIf | Loop | EndLoop | Switch | Case | Default | EndSwitch)
-    }
-
-    #[inline]
-    pub fn is_exit(self) -> bool {
-        matches!(self, Self::Break | Self::Continue | Self::Return)
-    }
-}
-
-/// Why a copy was made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    /// To bring an operand's lanes where its instruction needs them, or a loop's phi to its readers.
-    Operand,
-    /// Into a phi after a region.
-    Join,
-    /// Into a loop's phi, for the next iteration.
-    Repeat,
-    /// Into a loop's phi, for the first.
-    Enter,
-    Output,
-}
-
-bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Traits: u16 {
-        /// Each lane of the result depends on the same lane of the operands alone. So it can be split, and unless it
-        /// is `UNPACKED`, packed with its like.
-        const LANEWISE = 1;
-        /// Never gains lanes.
-        const UNPACKED = 1 << 1;
-        /// Its first two operands can change places.
-        const COMMUTES = 1 << 2;
-        const CAN_SATURATE = 1 << 3;
-        /// Depends on memory or on neighbouring pixels, so it stays on its side of whatever `WRITES`.
-        const READS = 1 << 4;
-        /// Is never dropped or moved.
-        const WRITES = 1 << 5;
-        /// Leaves all outputs undefined.
-        const CLEARS_OUTPUTS = 1 << 6;
-        /// Result `n` must be in lane `n` of a temporary register.
-        const PINNED = 1 << 7;
-        const SATURATED = 1 << 8;
-        const PRECISE = 1 << 9;
-        /// Its condition holds when the operand is zero.
-        const ON_ZERO = 1 << 10;
-        /// Takes the second of the two things that the opcode computes, as the cosine of `sincos`.
-        const SECOND = 1 << 11;
-        /// Can do without a destination, if nothing reads its result.
-        const OPTIONAL_RESULT = 1 << 12;
-        /// Its result may be kept at minimum precision. In allocated code, it is.
-        const RELAXED = 1 << 13;
-        /// Can read any operand at minimum precision, as all of the machine's own arithmetic can.
-        const CONVERTS = 1 << 14;
-        /// Is best not written to the register of its first or its last operand.
-        const APART = 1 << 15;
-    }
-}
-
-/// What an instruction does, apart from its operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Operation {
-    pub op: Op,
-    pub traits: Traits,
-    /// Whatever else the target needs in order to encode it.
-    pub control: u32,
-}
-
-impl Operation {
-    const ARITHMETIC: Traits = Traits::LANEWISE.union(Traits::CAN_SATURATE);
-    pub const MOV: Self = Self::new(Op::Mov, Self::ARITHMETIC);
-    pub const ADD: Self = Self::new(Op::Add, Self::ARITHMETIC.union(Traits::COMMUTES));
-    pub const MUL: Self = Self { op: Op::Mul, ..Self::ADD };
-    pub const MAD: Self = Self { op: Op::Mad, ..Self::ADD };
-    pub const DOT: Self = Self::new(Op::Dot, Traits::CAN_SATURATE);
-
-    #[inline]
-    pub const fn new(op: Op, traits: Traits) -> Self {
-        Self { op, traits, control: 0 }
-    }
-
-    #[inline]
-    pub const fn with(self, traits: Traits) -> Self {
-        Self { traits: self.traits.union(traits), ..self }
-    }
-
-    /// Whether it has any of these traits.
-    #[inline]
-    pub const fn is(&self, traits: Traits) -> bool {
-        self.traits.intersects(traits)
-    }
-
-    pub(crate) const fn copy(purpose: Purpose) -> Self {
-        Self::new(Op::Copy(purpose), Traits::LANEWISE.union(Traits::UNPACKED))
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
@@ -168,19 +17,21 @@ pub struct Inst {
     pub second: Mask,
     /// In allocated code, which result each lane of `destination` takes. A lanewise instruction needs none: the lanes
     /// of its operands have been moved to match.
-    pub order: Swizzle,
+    pub result_order: Swizzle,
     /// In allocated code, the register that it writes, if any.
     pub destination: Source,
-    /// One more result, in a register of its own.
+    /// One more result, in a register of its own: whether the memory that it read was resident.
     pub status: Temp,
     /// The [`place`](dxshade_ir::Inst::place) of what it was selected for.
     pub place: u32,
+    /// The temp that each lane computes, or [`Temp::NONE`].
     pub(crate) results: [Temp; 4],
+    /// Where its operands are in [`Code::pool`].
     pub(crate) first_operand: u32,
     pub(crate) operand_count: u8,
-    /// Numbers the stretch of straight code in which it stands. Flow instructions end one.
+    /// The number of its block. Blocks are numbered in order.
     pub(crate) block: u32,
-    /// Numbers the function, the body of a loop or the part of a branch in which it stands.
+    /// The number of the innermost part in which it stands.
     pub(crate) part: u32,
 }
 
@@ -201,11 +52,26 @@ impl Inst {
         self.results[usize::from(lane & 3)]
     }
 
-    /// With the status. Those that it lacks are [`Temp::NONE`].
+    /// That of its lowest lane.
     #[inline]
-    pub(crate) fn all_results(&self) -> [Temp; 5] {
+    pub(crate) fn first_result(&self) -> Temp {
+        self.result(self.lanes.lowest())
+    }
+
+    #[inline]
+    pub(crate) fn results_and_status(&self) -> impl Iterator<Item = Temp> + use<> {
         let [x, y, z, w] = self.results;
-        [x, y, z, w, self.status]
+        [x, y, z, w, self.status].into_iter().filter(|temp| temp.is_some())
+    }
+
+    #[inline]
+    pub(crate) fn is_copy(&self) -> bool {
+        matches!(self.op(), Op::Copy(_))
+    }
+
+    #[inline]
+    pub(crate) fn site(&self) -> Site {
+        Site { block: self.block, part: self.part, place: self.place }
     }
 
     /// Without the status.
@@ -222,6 +88,7 @@ impl Inst {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TempInfo {
+    /// The instruction that computes it.
     pub(crate) def: InstId,
     /// Which of that instruction's results it is.
     pub(crate) lane: u8,
@@ -229,14 +96,14 @@ pub(crate) struct TempInfo {
     pub(crate) pin: Option<u8>,
     /// How many lanes of operands read it. Exact after pruning.
     pub(crate) uses: u32,
-    /// Of a copy into a phi or an output, that phi or output. Any other temp is its own.
+    /// Of the result of a copy into a variable, that variable, whose lane it shares. Of any other temp, itself.
     pub(crate) variable: Temp,
-    /// Chains a phi to the copies into it.
-    pub(crate) next_edge: Temp,
-    /// The phi or output that it is copied into, if any.
-    pub(crate) destiny: Temp,
-    /// The register that it is a lane of, if it stands for an output.
-    pub(crate) home: Option<FixedId>,
+    /// A linked list, from a phi through the results of all copies into it.
+    pub(crate) next_incoming: Temp,
+    /// Where a [delivery](Code::is_delivery) takes it, if one does. Known from `gather` on.
+    pub(crate) copied_to: Temp,
+    /// Of a variable that stands for a lane of an output, that register.
+    pub(crate) output: Option<FixedId>,
 }
 
 /// Where an instruction stands: see [`Inst`].
@@ -251,11 +118,13 @@ pub(crate) struct Site {
 #[derive(Clone, Default)]
 pub(crate) struct Code {
     pub(crate) rules: Rules,
+    /// Every instruction that was ever made. Passes move and drop them by changing `order` alone.
     pub(crate) insts: IndexVec<InstId, Inst>,
     /// The instructions that run, in order.
     pub(crate) order: Vec<InstId>,
     /// The order before a pass that rebuilds it.
     spare_order: Vec<InstId>,
+    /// The operands of all instructions.
     pub(crate) pool: Vec<Lanes>,
     pub(crate) temps: IndexVec<Temp, TempInfo>,
     pub(crate) fixed: IndexVec<FixedId, Fixed>,
@@ -271,6 +140,7 @@ impl Code {
         self.temps.clear();
         self.fixed.clear();
         self.has_indices = false;
+        // The first is `Temp::NONE`.
         self.new_temp();
     }
 
@@ -282,8 +152,16 @@ impl Code {
 
     #[inline]
     fn add_temp(&mut self, def: InstId, lane: u8, pin: Option<u8>) -> Temp {
-        let (variable, none) = (self.temps.next_index(), Temp::NONE);
-        self.temps.add(TempInfo { def, lane, pin, uses: 0, variable, next_edge: none, destiny: none, home: None })
+        self.temps.add(TempInfo {
+            def,
+            lane,
+            pin,
+            uses: 0,
+            variable: self.temps.next_index(),
+            next_incoming: Temp::NONE,
+            copied_to: Temp::NONE,
+            output: None,
+        })
     }
 
     /// An instruction with a new temp for each lane in `results`. It is not yet in the order.
@@ -297,7 +175,7 @@ impl Code {
             operation,
             lanes: results,
             second: Mask::NONE,
-            order: Swizzle::IDENTITY,
+            result_order: Swizzle::IDENTITY,
             destination: Source::NONE,
             status: Temp::NONE,
             results: temps,
@@ -311,6 +189,7 @@ impl Code {
         id
     }
 
+    /// Makes a temp the result of one lane of an instruction.
     #[inline]
     pub(crate) fn define(&mut self, id: InstId, lane: u8, temp: Temp) {
         self.insts[id].results[usize::from(lane & 3)] = temp;
@@ -334,11 +213,43 @@ impl Code {
         Lanes(self.insts[id].results.map(Source::from))
     }
 
-    /// Whether it is a copy into a phi, an output or the like, which is saved if its value is computed there.
+    /// The instructions that run.
     #[inline]
-    pub(crate) fn delivers(&self, inst: &Inst) -> bool {
+    pub(crate) fn in_order(&self) -> impl ExactSizeIterator<Item = &Inst> + DoubleEndedIterator {
+        self.order.iter().map(|&id| &self.insts[id])
+    }
+
+    /// The instruction at a position of the order.
+    #[inline]
+    pub(crate) fn at(&self, position: usize) -> &Inst {
+        &self.insts[self.order[position]]
+    }
+
+    /// What a copy or a move reads.
+    #[inline]
+    pub(crate) fn copied(&self, copy: &Inst) -> &Lanes {
+        &self.pool[copy.first_operand as usize]
+    }
+
+    /// Whether it is a copy into given lanes: of a variable, or of a pinned register if the format treats that alike.
+    /// Such a copy is saved if its value is computed there in the first place.
+    #[inline]
+    pub(crate) fn is_delivery(&self, inst: &Inst) -> bool {
         let Op::Copy(purpose) = inst.op() else { return false };
         purpose != Purpose::Operand || self.rules.pins_like_outputs && inst.is(Traits::PINNED)
+    }
+
+    /// The output register to which a temp is copied, if nothing else reads the temp.
+    #[inline]
+    pub(crate) fn sole_output(&self, temp: Temp) -> Option<FixedId> {
+        let info = &self.temps[temp];
+        self.temps[info.copied_to].output.filter(|_| info.uses == 1)
+    }
+
+    /// The instruction that computes a temp.
+    #[inline]
+    pub(crate) fn def(&self, temp: Temp) -> &Inst {
+        &self.insts[self.temps[temp].def]
     }
 
     /// The instruction that computes a source, and in which lane.
@@ -383,7 +294,7 @@ impl Code {
         inst.second &= kept;
     }
 
-    /// Empties the order, and calls `visit` for each instruction that was in it.
+    /// Empties the order, and calls `visit` for each instruction that was in it, to push back what is to stay.
     #[inline]
     pub(crate) fn rebuild(&mut self, mut visit: impl FnMut(&mut Self, InstId)) {
         let mut old = std::mem::replace(&mut self.order, std::mem::take(&mut self.spare_order));

@@ -1,43 +1,50 @@
 //! Makes every operand one register.
 //!
-//! Temps that are read together are bundled where they fit, which costs nothing. Otherwise a lanewise instruction is
-//! split, which never costs more than the copies would; any other gets copies of the lanes that are elsewhere.
+//! A target names the lanes of an operand wherever they are, but the bytecode can read only one register, with one set
+//! of modifiers. There are three cures, and the cheapest that works is taken:
+//!
+//! 1. Temps that are read together are bundled, if they fit a register. That costs nothing.
+//! 2. A lanewise instruction is split: `add (a.x, b.x), c.xy` becomes `add a.x, c.x` and `add b.x, c.y`. That never
+//!    costs more than copies would.
+//! 3. Any other instruction gets copies of the lanes that are elsewhere, in the bundle that has most of the others.
 
 use dxshade_base::Mask;
 
 use crate::bundles::Bundles;
 use crate::code::{Code, InstId, Site};
-use crate::{File, FixedId, Inst, Lanes, Modifiers, Op, Operation, Purpose, Source, Temp, Traits};
+use crate::source::lanes_where;
+use crate::{Inst, Lanes, Modifiers, Op, Operation, Purpose, Source, Temp, Traits};
 
 /// How many of the latest copies a later operand may use again.
 const REMEMBERED_COPIES: usize = 16;
 
 #[derive(Clone, Default)]
 pub(crate) struct Gatherer {
-    /// The copies that were made for operands in this block.
+    /// The copies that were made for operands in `block`: what each read, and its result.
     copies: Vec<(Source, Temp)>,
     block: u32,
 }
 
 impl Gatherer {
     pub(crate) fn gather(&mut self, code: &mut Code, bundles: &mut Bundles) {
-        code.note_destinies();
+        code.note_deliveries();
         self.copies.clear();
         bundles.clear();
         bundles.grow(code);
         code.rebuild(|code, id| {
             let inst = code.insts[id];
-            if inst.block != std::mem::replace(&mut self.block, inst.block) {
+            if inst.block != self.block {
+                self.block = inst.block;
                 self.copies.clear();
             }
             if inst.op() == Op::Keep {
                 code.order.push(id);
             } else if inst.is(Traits::LANEWISE) {
-                split(code, bundles, id);
+                append_in_pieces(code, bundles, id);
             } else {
                 for index in inst.operand_range() {
-                    if !is_one_register(code.pool[index], bundles) {
-                        code.pool[index] = self.copy_together(code, bundles, code.pool[index], id);
+                    if !bundle(code.pool[index], bundles) {
+                        code.pool[index] = self.copy_together(code, bundles, code.pool[index], inst.site());
                     }
                 }
                 append(code, bundles, id);
@@ -45,83 +52,84 @@ impl Gatherer {
         });
     }
 
-    /// Copies as few lanes as it can into the bundle that has the others.
-    fn copy_together(&mut self, code: &mut Code, bundles: &mut Bundles, operand: Lanes, reader: InstId) -> Lanes {
+    /// The same operand in one bundle, by as few copies as it can.
+    fn copy_together(&mut self, code: &mut Code, bundles: &mut Bundles, operand: Lanes, site: Site) -> Lanes {
+        // Modifiers that all lanes have stay on the operand. Otherwise the copies apply them.
         let modifiers = operand.first().modifiers;
-        let is_uniform = operand.sources().all(|source| source.modifiers == modifiers);
+        let are_common = operand.sources().all(|source| source.modifiers == modifiers);
         let (wanted, modifiers) =
-            if is_uniform { (operand.map(Source::unmodified), modifiers) } else { (operand, Modifiers::empty()) };
+            if are_common { (operand.map(Source::unmodified), modifiers) } else { (operand, Modifiers::empty()) };
 
-        let hosts = wanted.sources().flat_map(|source| self.holders(source));
-        let trials = hosts.filter_map(|host| {
-            let found = self.find_in(bundles, host, wanted);
-            bundles.roll_back();
-            Some((found?.mask().count(), host))
-        });
-        let host = trials.max_by_key(|trial| trial.0).map(|trial| trial.1);
-        let mut gathered = host.and_then(|host| self.find_in(bundles, host, wanted)).unwrap_or_default();
+        let host = self.best_host(bundles, wanted);
+        let mut gathered = host.and_then(|host| self.bring_to(bundles, host, wanted)).unwrap_or_default();
         bundles.commit();
 
         let missing = wanted.only(distinct(wanted) & !gathered.mask());
-        let Inst { block, part, place, .. } = code.insts[reader];
-        let copy = code.add(Operation::copy(Purpose::Operand), missing.mask(), &[missing], Site { block, part, place });
+        let copy = code.add(Operation::copy(Purpose::Operand), missing.mask(), &[missing], site);
         bundles.grow(code);
-        let copies = code.insts[copy];
-        for lane in copies.lanes.lanes() {
-            bundles.unite(host.unwrap_or(copies.result(copies.lanes.lowest())), copies.result(lane));
-            self.copies.push((missing[lane], copies.result(lane)));
-            code.temps[copies.result(lane)].uses = 1;
+        let host = host.unwrap_or(code.insts[copy].first_result());
+        for lane in missing.mask().lanes() {
+            let result = code.insts[copy].result(lane);
+            bundles.unite(host, result);
+            self.copies.push((missing[lane], result));
+            code.temps[result].uses = 1;
             for same in wanted.mask().lanes().filter(|&other| wanted[other] == missing[lane]) {
-                gathered[same] = copies.result(lane).into();
+                gathered[same] = result.into();
             }
         }
         bundles.commit();
-        split(code, bundles, copy);
+        append_in_pieces(code, bundles, copy);
         gathered.map(|source| Source { modifiers, ..source })
+    }
+
+    /// A temp of the bundle that could hold the most of these lanes without a new copy.
+    fn best_host(&self, bundles: &mut Bundles, wanted: Lanes) -> Option<Temp> {
+        let hosts = wanted.sources().flat_map(|source| self.holders(source));
+        let trials = hosts.filter_map(|host| {
+            let found = self.bring_to(bundles, host, wanted);
+            bundles.roll_back();
+            Some((host, found?.mask().count()))
+        });
+        trials.max_by_key(|&(_, count)| count).map(|(host, _)| host)
     }
 
     /// The temps that hold a source: itself, and its recent copies.
     fn holders(&self, source: Source) -> impl Iterator<Item = Temp> {
-        let copies = self.copies.iter().rev().take(REMEMBERED_COPIES).filter(move |copy| copy.0 == source);
-        source.temp().filter(|_| source.modifiers.is_empty()).into_iter().chain(copies.map(|copy| copy.1))
+        let recent = self.copies.iter().rev().take(REMEMBERED_COPIES);
+        let copies = recent.filter(move |(copied, _)| *copied == source).map(|&(_, result)| result);
+        source.plain_temp().into_iter().chain(copies)
     }
 
-    /// The lanes that are in the bundle of `host` or can join it, if that leaves room for copies of the rest.
-    fn find_in(&self, bundles: &mut Bundles, host: Temp, wanted: Lanes) -> Option<Lanes> {
-        let mut found = wanted.map(|source| {
-            self.holders(source).find(|&temp| bundles.root(temp) == bundles.root(host)).unwrap_or_default().into()
-        });
+    /// The lanes that are in the bundle of `host`, after uniting it with as many of the others as it can. `None` if
+    /// that bundle has no room for copies of the rest.
+    fn bring_to(&self, bundles: &mut Bundles, host: Temp, wanted: Lanes) -> Option<Lanes> {
+        let in_host = |source| self.holders(source).find(|&temp| bundles.are_one(temp, host));
+        let mut found = wanted.map(|source| in_host(source).unwrap_or(Temp::NONE).into());
+        let missing = |found: Lanes| distinct(wanted) & !found.mask();
         for lane in (wanted.mask() & !found.mask()).lanes() {
-            let Some(temp) = wanted[lane].temp().filter(|_| wanted[lane].modifiers.is_empty()) else { continue };
-            let is_brought = |other: u8| wanted[other].temp().is_some_and(|it| bundles.root(it) == bundles.root(temp));
-            let copies = (distinct(wanted) & !found.mask()).lanes().filter(|&other| !is_brought(other)).count() as u8;
-            let is_there = bundles.root(temp) == bundles.root(host);
-            if is_there || bundles.size(host) + bundles.size(temp) + copies <= 4 && bundles.unite(host, temp) {
+            let Some(temp) = wanted[lane].plain_temp() else { continue };
+            let comes_along = |lane: u8| wanted[lane].temp().is_some_and(|other| bundles.are_one(other, temp));
+            let copies = lanes_where(missing(found), |lane| !comes_along(lane)).count();
+            let has_room = bundles.size(host) + bundles.size(temp) + copies <= 4;
+            if bundles.are_one(temp, host) || has_room && bundles.unite(host, temp) {
                 found[lane] = temp.into();
             }
         }
-        (bundles.size(host) + (distinct(wanted) & !found.mask()).count() <= 4).then_some(found)
+        (bundles.size(host) + missing(found).count() <= 4).then_some(found)
     }
 }
 
 /// The lanes that no earlier lane equals.
 fn distinct(lanes: Lanes) -> Mask {
-    let firsts = lanes.mask().lanes().filter(|&lane| (0..lane).all(|earlier| lanes[earlier] != lanes[lane]));
-    firsts.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane))
+    lanes_where(lanes.mask(), |lane| (0..lane).all(|earlier| lanes[earlier] != lanes[lane]))
 }
 
+/// Makes an operand one register if bundling can. Returns whether it could.
 #[inline]
-fn is_one_register(operand: Lanes, bundles: &mut Bundles) -> bool {
+fn bundle(operand: Lanes, bundles: &mut Bundles) -> bool {
     let first = operand.first();
-    let fits = operand.sources().all(|source| can_share(bundles, first, source));
-    bundles.settle(fits)
-}
-
-/// Whether two lanes can be in one operand. Their bundles are then united, until that is committed or rolled back.
-#[inline]
-pub(crate) fn can_share(bundles: &mut Bundles, one: Source, other: Source) -> bool {
-    one.goes_with(other)
-        && (one.file != File::Temp || one.id == other.id || bundles.unite(Temp(one.id), Temp(other.id)))
+    let fits = operand.sources().all(|source| bundles.unite_sources(first, source));
+    bundles.commit_if(fits)
 }
 
 /// Puts an instruction in the order, with its results in one bundle.
@@ -138,25 +146,25 @@ fn append(code: &mut Code, bundles: &mut Bundles, id: InstId) {
     code.order.push(id);
 }
 
-/// Appends a lanewise instruction in as few pieces as its operands allow.
-fn split(code: &mut Code, bundles: &mut Bundles, id: InstId) {
+/// Appends a lanewise instruction in as few pieces as its operands allow. Each piece is the lowest lane that is left,
+/// with every other lane whose operands can share registers with that one's.
+fn append_in_pieces(code: &mut Code, bundles: &mut Bundles, id: InstId) {
     if code.insts[id].lanes.count() == 1 {
         return code.order.push(id);
     }
     let inst = code.insts[id];
-    let is_copy = matches!(inst.op(), Op::Copy(_));
     // Lanes that all go straight to outputs are computed there, one register at a time.
-    let only_outputs = !is_copy && inst.results().all(|temp| code.sole_output(temp).is_some());
+    let only_outputs = !inst.is_copy() && inst.results().all(|temp| code.sole_output(temp).is_some());
     let mut rest = inst.lanes;
     while !rest.is_empty() {
-        let seed = rest.lowest();
-        let mut piece = Mask::lane(seed);
+        let first = rest.lowest();
+        let mut piece = Mask::lane(first);
         for lane in rest.lanes().skip(1) {
-            let fits = (!only_outputs || code.sole_output(inst.result(seed)) == code.sole_output(inst.result(lane)))
-                && code.operands(&inst).iter().all(|operand| can_share(bundles, operand[seed], operand[lane]))
+            let fits = (!only_outputs || code.sole_output(inst.result(first)) == code.sole_output(inst.result(lane)))
+                && code.operands(&inst).iter().all(|operand| bundles.unite_sources(operand[first], operand[lane]))
                 // Coalescing can remove each piece of a copy, and needs no bundle for that.
-                && (!is_copy || bundles.pending() == 0);
-            if bundles.settle(fits) {
+                && (!inst.is_copy() || bundles.pending() == 0);
+            if bundles.commit_if(fits) {
                 piece |= Mask::lane(lane);
             }
         }
@@ -178,22 +186,17 @@ impl Code {
         piece
     }
 
-    fn note_destinies(&mut self) {
+    /// Sets [`copied_to`](crate::code::TempInfo::copied_to).
+    fn note_deliveries(&mut self) {
         for inst in self.order.iter().map(|&id| &self.insts[id]) {
-            if self.delivers(inst) {
-                for lane in inst.lanes.lanes() {
-                    if let Some(temp) = self.pool[inst.first_operand as usize][lane].temp() {
-                        self.temps[temp].destiny = self.temps[inst.result(lane)].variable;
-                    }
+            if !self.is_delivery(inst) {
+                continue;
+            }
+            for lane in inst.lanes.lanes() {
+                if let Some(temp) = self.copied(inst)[lane].temp() {
+                    self.temps[temp].copied_to = self.temps[inst.result(lane)].variable;
                 }
             }
         }
-    }
-
-    /// The output register that is all that a temp is computed for.
-    #[inline]
-    pub(crate) fn sole_output(&self, temp: Temp) -> Option<FixedId> {
-        let info = &self.temps[temp];
-        self.temps[info.destiny].home.filter(|_| info.uses == 1)
     }
 }

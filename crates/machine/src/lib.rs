@@ -1,9 +1,32 @@
 //! Vector code on virtual registers: all that writing Direct3D's bytecode takes, apart from any one format.
 //!
-//! Its registers have four lanes, and an operand can swizzle one register but not mix two. So every scalar is a
-//! [`Temp`] of its own here, and which of them share an instruction or a register is decided afresh, whatever vectors
-//! the source had. A [`Target`] selects instructions with the verbs of `build`, [`Machine::compile`] runs the passes,
-//! and the target encodes [`Machine::instructions`].
+//! A register of the bytecode has four lanes. An instruction costs the same for one lane as for four, and an operand
+//! can swizzle one register but not mix two. Good code therefore depends on which scalars lie together, and the vectors
+//! of the source are a poor guide to that. So every scalar is a [`Temp`] of its own here, and which of them share an
+//! instruction or a register is decided afresh:
+//!
+//! ```text
+//! selected             fused                    packed                           allocated
+//! t1 = mul a.x, b.x
+//! t2 = add t1, c.x     t2 = mad a.x, b.x, c.x   t2, t4 = mad a.xy, b.xy, c.xy    mad o0.xy, a.xy, b.xy, c.xy
+//! t3 = mul a.y, b.y
+//! t4 = add t3, c.y     t4 = mad a.y, b.y, c.y
+//! o0.xy = t2, t4       o0.xy = t2, t4           o0.xy = t2, t4
+//! ```
+//!
+//! A [`Target`] selects instructions with the verbs of `build`, [`Machine::compile`] runs the passes, and the target
+//! encodes [`Machine::instructions`].
+//!
+//! | Term | Meaning |
+//! |---|---|
+//! | temp | One scalar, which one instruction computes |
+//! | [fixed](Fixed) register | One that is not allocated here: an input, an output, a constant, a resource |
+//! | variable | A temp that stands for a lane of a phi or of an output. It is written many times, and only by copies |
+//! | [lanewise](Traits::LANEWISE) | Of an instruction: each lane is a computation of its own, as in `add` and not `dp3` |
+//! | block | Straight code between two flow instructions |
+//! | part | The function, the body of a loop, or one arm of a branch, with any regions inside it |
+//! | bundle | Temps that must share a register, as is known before their lifetimes are: see `bundles` |
+//! | slot, web | A lane and a register that have no number yet: see `coalesce` |
 
 mod allocate;
 mod arrange;
@@ -15,23 +38,29 @@ mod errors;
 mod finish;
 mod fuse;
 mod gather;
+mod lifetime;
 mod live;
 mod lower;
 mod numbering;
+mod occupancy;
+mod operation;
 mod pack;
 mod precision;
 mod prune;
 mod schedule;
 mod source;
 mod swizzles;
+mod target;
 mod widen;
 
-pub use code::{Inst, Op, Operation, Purpose, Traits};
 use dxshade_base::Result;
 use dxshade_ir::{Module, Value};
-pub use lower::{Rules, Target};
+
+pub use code::Inst;
+pub use operation::{Op, Operation, Purpose, Traits};
 pub use source::{File, Fixed, FixedId, Lanes, Modifiers, Source, Temp};
 pub use swizzles::{Reading, Swizzles};
+pub use target::{Condition, Rules, Target};
 
 /// The code of one function, and every buffer that the passes need. All are reused.
 #[derive(Clone, Default)]
@@ -61,7 +90,7 @@ impl Machine {
         self.code.clear();
         self.code.rules = target.rules();
         self.building.clear();
-        lower::Lowering { machine: self, module, target, landings: Vec::new() }.function(function)?;
+        lower::lower(self, module, function, target)?;
 
         let Self { code, bundles, liveness, webs, allocator, .. } = self;
         // Fusing asks who else reads a product, and leaves it behind if nobody does.
@@ -85,7 +114,7 @@ impl Machine {
 
     /// The allocated code, each instruction with its operands. Each operand is one register, or immediates.
     pub fn instructions(&self) -> impl ExactSizeIterator<Item = (&Inst, &[Lanes])> {
-        self.code.order.iter().map(|&id| &self.code.insts[id]).map(|inst| (inst, self.code.operands(inst)))
+        self.code.in_order().map(|inst| (inst, self.code.operands(inst)))
     }
 
     /// How many temporary registers the allocated code uses.

@@ -1,69 +1,43 @@
 //! Walks one function of the IR. Structure, phis and the moving of lanes are the same for every format, and are
 //! lowered here; the [`Target`] selects all else.
 //!
-//! Each edge into a phi becomes a copy. A loop's readers take their own copy of its phis, so no copy on an edge reads
-//! what another writes. The formats have no continuing part, so it is lowered anew at each `continue`.
+//! The bytecode has no phis, so each lane of one becomes a variable, and each exit copies into it. A *landing* is a
+//! marker of the IR that has phis. Its variables are [declared](Lowering::declare_phis) before the first exit that
+//! leads there, and [defined](Lowering::define_phis) where it stands.
+//!
+//! The body of a loop reads a copy of its phis, made at the top, so that the copies at the bottom cannot overwrite what
+//! one of them still has to read, as in a swap. Coalescing removes those that were not needed. The formats have no
+//! continuing part, so it is lowered anew at each `continue`.
+//!
+//! The walk recurses into regions. Steps that do not are `#[inline(never)]`, which keeps its stack frames small.
 
 use dxshade_base::{Mask, Result};
 use dxshade_ir::{Inst, Module, Op as Ir, Value};
 
 use crate::code::{InstId, Site};
-use crate::{Lanes, Machine, Op, Operation, Purpose, Source, Swizzles, Temp, Traits, errors};
+use crate::source::lanes_where;
+use crate::{Lanes, Machine, Op, Operation, Purpose, Source, Target, Temp, Traits, errors};
 
 /// Instructions of one function as it is selected, with the copies that are still to be removed.
 const MOST_INSTRUCTIONS: usize = 1_000_000;
 
-/// What the passes must know of a format. The default is Shader Model 4.
-#[derive(Clone, Copy, Debug)]
-pub struct Rules {
-    /// `None` if it has all.
-    pub swizzles: Option<Swizzles>,
-    /// Whether a dot product of two lanes is one instruction.
-    pub has_dot2: bool,
-    /// Whether a [pinned](Traits::PINNED) register is much like an output: a value is computed straight into one, and
-    /// an output can be one.
-    pub pins_like_outputs: bool,
-    /// Whether like instructions are joined, which may take more registers.
-    pub packs: bool,
+pub(crate) fn lower(machine: &mut Machine, module: &Module, function: Value, target: &mut impl Target) -> Result<()> {
+    Lowering { machine, module, target, landings: Vec::new() }.function(function)
 }
 
-impl Default for Rules {
-    fn default() -> Self {
-        Self { swizzles: None, has_dot2: true, pins_like_outputs: false, packs: true }
-    }
+struct Lowering<'a, T> {
+    machine: &'a mut Machine,
+    module: &'a Module,
+    target: &'a mut T,
+    /// Those that exits from here may lead to, the innermost last.
+    landings: Vec<Landing>,
 }
 
-/// What is particular to one format.
-pub trait Target {
-    fn rules(&self) -> Rules {
-        Rules::default()
-    }
-
-    /// Selects an instruction that computes, accesses or returns, and [binds](Machine::bind) its result.
-    fn select(&mut self, machine: &mut Machine, value: Value) -> Result<()>;
-
-    /// What to test for a boolean, and whether that is true when the lanes are zero.
-    fn condition(&mut self, machine: &mut Machine, value: Value) -> (Lanes, bool);
-
-    /// The same for an `if`.
-    #[inline]
-    fn branch(&mut self, machine: &mut Machine, module: &Module, branch: Value) -> (Lanes, bool) {
-        self.condition(machine, module[branch].operand(0))
-    }
-
-    /// The bits of a `const` that fits a lane. A boolean is a mask, unless the format says otherwise.
-    #[inline]
-    fn constant(&self, inst: &Inst) -> u32 {
-        if inst.ty.scalar.bits() == 1 { (inst.bits() as u32).wrapping_neg() } else { inst.bits() as u32 }
-    }
-}
-
-pub(crate) struct Lowering<'a, T> {
-    pub(crate) machine: &'a mut Machine,
-    pub(crate) module: &'a Module,
-    pub(crate) target: &'a mut T,
-    /// The markers that exits from here may lead to, each with the first instruction of its phis.
-    pub(crate) landings: Vec<(Value, InstId)>,
+#[derive(Clone, Copy)]
+struct Landing {
+    marker: Value,
+    /// Each word of each of its phis has one [`Phi`](Op::Phi), from this one on.
+    first_phi: InstId,
 }
 
 /// How many words each lane of a value has.
@@ -73,7 +47,7 @@ fn words(inst: &Inst) -> usize {
 }
 
 impl<T: Target> Lowering<'_, T> {
-    pub(crate) fn function(&mut self, function: Value) -> Result<()> {
+    fn function(&mut self, function: Value) -> Result<()> {
         let module = self.module;
         let has_wide_values = module.code().iter().any(|inst| words(inst) == 2);
         let [low, high] = &mut self.machine.building.values;
@@ -97,11 +71,11 @@ impl<T: Target> Lowering<'_, T> {
             self.machine.building.place = inst.place;
             match inst.op {
                 Ir::If => self.branch(value)?,
-                Ir::Loop | Ir::Block => self.repetition(value)?,
+                Ir::Loop | Ir::Block => self.loop_or_block(value)?,
                 Ir::Switch => self.switch(value)?,
                 Ir::Continue => self.next_iteration(inst)?,
                 Ir::Break => self.leave(inst),
-                Ir::Repeat => self.pass(Purpose::Repeat, inst.operand(0), inst),
+                Ir::Repeat => self.copy_to_phis(Purpose::Repeat, inst.operand(0), inst),
                 Ir::Compose | Ir::Bitcast => self.rename(value, inst),
                 Ir::Phi | Ir::Unreachable => {}
                 _ => self.target.select(self.machine, value)?,
@@ -134,6 +108,7 @@ impl<T: Target> Lowering<'_, T> {
                 Ir::Compose => {
                     Lanes::from_fn(mask, |lane| values[word][inst.operand(lane.into())][inst.source(lane).position()])
                 }
+                // A bitcast keeps the words in their order, and may regroup them into lanes of another width.
                 _ => Lanes::from_fn(mask, |lane| {
                     let index = usize::from(lane) * width + word;
                     let from = words(&self.module[inst.operand(0)]);
@@ -146,99 +121,102 @@ impl<T: Target> Lowering<'_, T> {
     fn branch(&mut self, region: Value) -> Result<()> {
         let module = self.module;
         let otherwise = module[region].next_marker();
-        let end = module.end_of(region);
         let exit = |part: Value| &module[Value(module[part].next_marker().0 - 1)];
         let rejoins = |part| exit(part).op == Ir::Break && exit(part).operand(0) == region;
-        // A part that leaves needs no `else` after it. Of two, the one that can end a loop's body goes last.
-        let weight = |part| (rejoins(part), exit(part).op == Ir::Continue, module[part].next_marker().0 - part.0);
-        let both_rejoin = rejoins(region) && rejoins(otherwise);
-        let swap = !both_rejoin && weight(otherwise) < weight(region);
-        let (first, second) = if swap { (otherwise, region) } else { (region, otherwise) };
-
-        self.test(region, swap);
-        if both_rejoin {
-            self.expect(end, |_, _| true);
-            self.nested_part(first)?;
+        if rejoins(region) && rejoins(otherwise) {
+            self.begin_if(region, region);
+            self.declare_all_phis(module.end_of(region));
+            self.nested_part(region)?;
             self.mark(Op::Else);
-            self.nested_part(second)?;
+            self.nested_part(otherwise)?;
             self.mark(Op::EndIf);
-            self.arrive();
+            self.define_phis();
             return Ok(());
         }
-        self.nested_part(first)?;
+        // A part that leaves needs no `else`: it goes inside the `if`, and the other follows the `endif`. If both
+        // leave, the one that follows is the one that can end a loop's body, or else the longer.
+        let length = |part: Value| module[part].next_marker().0 - part.0;
+        let lateness = |part| (rejoins(part), exit(part).op == Ir::Continue, length(part));
+        let (inside, after) =
+            if lateness(otherwise) < lateness(region) { (otherwise, region) } else { (region, otherwise) };
+        self.begin_if(region, inside);
+        self.nested_part(inside)?;
         self.mark(Op::EndIf);
-        self.part(second)
+        self.part(after)
     }
 
+    /// Opens an `if` that is entered when the branch takes `part`, which may be either of its two.
     #[inline(never)]
-    fn test(&mut self, branch: Value, inverted: bool) {
-        let (lanes, on_zero) = self.target.branch(self.machine, self.module, branch);
-        let traits = if on_zero != inverted { Traits::ON_ZERO } else { Traits::empty() };
-        self.machine.flow(Operation::new(Op::If, traits), &[lanes]);
+    fn begin_if(&mut self, branch: Value, part: Value) {
+        let mut condition = self.target.condition(self.machine, branch);
+        condition.on_zero ^= part != branch;
+        self.machine.flow(Operation::new(Op::If, condition.traits()), &[condition.tested]);
     }
 
-    /// A loop, or a block as a loop that runs once.
-    fn repetition(&mut self, region: Value) -> Result<()> {
-        self.expect(self.module.end_of(region), |_, _| true);
-        self.enter(region);
+    /// A block becomes a loop that runs once.
+    fn loop_or_block(&mut self, region: Value) -> Result<()> {
+        self.declare_all_phis(self.module.end_of(region));
+        self.begin_loop(region);
         self.nested_part(region)?;
+        // The top of the loop.
         self.landings.pop();
         self.mark(Op::EndLoop);
-        self.arrive();
+        self.define_phis();
         Ok(())
     }
 
     #[inline(never)]
-    fn enter(&mut self, region: Value) {
+    fn begin_loop(&mut self, region: Value) {
         let module = self.module;
         let marker = &module[region];
         let repeat = &module[Value(module.end_of(region).0 - 1)];
-        let index = |phi: Value| (phi.0 - region.0 - 1) as usize;
-        self.expect(region, |phi, lane| module.origin(module.list(repeat)[index(phi)].lane(lane)) != phi.lane(lane));
+        let carried_by = |exit: &Inst, phi: Value| module.list(exit)[(phi.0 - region.0 - 1) as usize];
+        // A lane that no iteration changes needs no variable.
+        let changes = |phi, lane| module.origin(carried_by(repeat, phi).lane(lane)) != phi.lane(lane);
+        let top = self.declare_phis(region, changes);
         if marker.op == Ir::Loop {
-            self.pass(Purpose::Enter, region, marker);
+            self.copy_to_phis(Purpose::Enter, region, marker);
         }
         self.mark(Op::Loop);
-        let landing = self.landings[self.landings.len() - 1];
-        self.arrive();
-        self.landings.push(landing);
+        self.define_phis();
+        // Unlike any other landing, it is still the goal of an exit that follows it.
+        self.landings.push(top);
         for phi in module.phis(region) {
             for word in 0..words(&module[phi]) {
                 let values = &self.machine.building.values[word];
-                let carried = values[phi];
-                let first = values[module.list(marker)[index(phi)]];
-                let copy = self.machine.append(Operation::copy(Purpose::Operand), carried.mask(), &[carried]);
-                let copy = self.machine.code.results(copy);
-                self.machine.building.values[word][phi] =
-                    Lanes::from_fn(first.mask(), |lane| if copy[lane].is_some() { copy[lane] } else { first[lane] });
+                let (variables, initial) = (values[phi], values[carried_by(marker, phi)]);
+                let copy = self.machine.append(Operation::copy(Purpose::Operand), variables.mask(), &[variables]);
+                let lanes = self.machine.code.results(copy).or(initial);
+                self.machine.building.values[word][phi] = lanes.only(initial.mask());
             }
         }
     }
 
     fn switch(&mut self, region: Value) -> Result<()> {
         let module = self.module;
-        self.expect(module.end_of(region), |_, _| true);
-        self.machine
-            .flow(Operation::new(Op::Switch, Traits::empty()), &[self.machine.lanes(module[region].operand(0))]);
+        self.declare_all_phis(module.end_of(region));
+        let selector = self.machine.lanes(module[region].operand(0));
+        self.machine.flow(Operation::new(Op::Switch, Traits::empty()), &[selector]);
         for case in module.later_markers(region).filter(|&marker| module[marker].op == Ir::Case) {
             for &label in module.list(&module[case]) {
                 let control = module[label].bits() as u32;
                 self.machine.flow(Operation { op: Op::Case, traits: Traits::empty(), control }, &[]);
             }
-            if module[case].aux != 0 {
+            let is_default = module[case].aux != 0;
+            if is_default {
                 self.mark(Op::Default);
             }
             self.nested_part(case)?;
             self.close_with(Op::Break);
         }
         self.mark(Op::EndSwitch);
-        self.arrive();
+        self.define_phis();
         Ok(())
     }
 
     fn next_iteration(&mut self, exit: &Inst) -> Result<()> {
         let continuing = self.module[exit.operand(0)].next_marker();
-        self.hand_over(continuing, exit);
+        self.bind_phis(continuing, exit);
         self.nested_part(continuing)?;
         self.mark(Op::Continue);
         Ok(())
@@ -247,37 +225,43 @@ impl<T: Target> Lowering<'_, T> {
     #[inline(never)]
     fn leave(&mut self, exit: &Inst) {
         let region = exit.operand(0);
-        // A switch may have too many cases to walk along for each.
+        // `end_of` would walk along the cases of a switch, once for each of them.
         let is_its_end =
-            |landing: &Value| self.module[*landing].op == Ir::End && self.module[*landing].operand(0) == region;
-        let expected = self.landings.iter().rev().map(|landing| landing.0).find(is_its_end);
-        let end = expected.unwrap_or_else(|| self.module.end_of(region));
+            |marker: &Value| self.module[*marker].op == Ir::End && self.module[*marker].operand(0) == region;
+        let declared = self.landings.iter().rev().map(|landing| landing.marker).find(is_its_end);
+        let end = declared.unwrap_or_else(|| self.module.end_of(region));
         if self.module[region].op != Ir::If {
-            self.pass(Purpose::Join, end, exit);
+            self.copy_to_phis(Purpose::Join, end, exit);
             self.mark(Op::Break);
-        } else if expected.is_some() {
-            self.pass(Purpose::Join, end, exit);
+        } else if declared.is_some() {
+            self.copy_to_phis(Purpose::Join, end, exit);
         } else {
-            self.hand_over(end, exit);
+            self.bind_phis(end, exit);
         }
     }
 
-    /// Makes the phis of a landing for exits to write, with the lanes for which `varies` holds.
-    fn expect(&mut self, landing: Value, varies: impl Fn(Value, u8) -> bool) {
-        self.landings.push((landing, self.machine.code.insts.next_index()));
-        for phi in self.module.phis(landing) {
-            let lanes = (0..self.module.ty(phi).lanes).filter(|&lane| varies(phi, lane));
-            let lanes = lanes.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane));
+    fn declare_all_phis(&mut self, marker: Value) {
+        self.declare_phis(marker, |_, _| true);
+    }
+
+    /// Makes a variable for exits to write, for each lane of the marker's phis for which `is_needed` holds.
+    fn declare_phis(&mut self, marker: Value, is_needed: impl Fn(Value, u8) -> bool) -> Landing {
+        let landing = Landing { marker, first_phi: self.machine.code.insts.next_index() };
+        self.landings.push(landing);
+        for phi in self.module.phis(marker) {
+            let lanes = lanes_where(Mask::first(self.module.ty(phi).lanes), |lane| is_needed(phi, lane));
             for _ in 0..words(&self.module[phi]) {
                 self.machine.code.add(Operation::new(Op::Phi, Traits::empty()), lanes, &[], Site::default());
             }
         }
+        landing
     }
 
-    /// Copies what an exit carries into the phis that expect it.
+    /// Copies what an exit carries into the variables that were declared for a marker.
     #[inline(never)]
-    fn pass(&mut self, purpose: Purpose, landing: Value, exit: &Inst) {
-        let Some(&(_, mut id)) = self.landings.iter().rfind(|expected| expected.0 == landing) else { return };
+    fn copy_to_phis(&mut self, purpose: Purpose, marker: Value, exit: &Inst) {
+        let Some(landing) = self.landings.iter().rfind(|landing| landing.marker == marker) else { return };
+        let mut id = landing.first_phi;
         for &value in self.module.list(exit) {
             for word in 0..words(&self.module[value]) {
                 let variables: [Temp; 4] = self.machine.code.insts[id].results;
@@ -287,12 +271,12 @@ impl<T: Target> Lowering<'_, T> {
         }
     }
 
-    /// Puts the phis that were expected last in the code.
+    /// Puts the phis of the innermost landing in the code, and binds the IR's phis to them.
     #[inline(never)]
-    fn arrive(&mut self) {
-        let Some((landing, mut id)) = self.landings.pop() else { return };
+    fn define_phis(&mut self) {
+        let Some(Landing { marker, first_phi: mut id }) = self.landings.pop() else { return };
         let Machine { code, building, .. } = &mut *self.machine;
-        for phi in self.module.phis(landing) {
+        for phi in self.module.phis(marker) {
             for word in 0..words(&self.module[phi]) {
                 code.order.push(id);
                 code.insts[id].block = building.block;
@@ -302,9 +286,9 @@ impl<T: Target> Lowering<'_, T> {
         }
     }
 
-    /// Where only one exit leads to the code that follows, the phis are what it carries.
+    /// Where only one exit leads to a landing, its phis need no variables: they are what that exit carries.
     #[inline(never)]
-    fn hand_over(&mut self, landing: Value, exit: &Inst) {
+    fn bind_phis(&mut self, landing: Value, exit: &Inst) {
         for (phi, &value) in self.module.phis(landing).zip(self.module.list(exit)) {
             for values in &mut self.machine.building.values[..words(&self.module[phi])] {
                 values[phi] = values[value];
@@ -320,6 +304,7 @@ impl<T: Target> Lowering<'_, T> {
         }
     }
 
+    /// Appends a flow instruction that has no operands.
     #[inline(never)]
     fn mark(&mut self, op: Op) {
         self.machine.flow(Operation::new(op, Traits::empty()), &[]);

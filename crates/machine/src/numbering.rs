@@ -1,11 +1,17 @@
-//! Finds a lane that has already computed the same thing. The IR merges only whole values, and so misses `a.x * b.x`
-//! after `a * b`, and the equal lanes of `a.xxx * b.xxx`.
+//! Value numbering: finds a lane that has already computed the same thing. The IR merges only whole values, and so
+//! misses `a.x * b.x` after `a * b`, and the equal lanes of `a.xxx * b.xxx`.
+//!
+//! A hash of the opcode and of one lane of the operands leads to the latest temp that had that hash. The temp is
+//! visible as long as the part that computed it is open.
 
 use crate::code::{Code, InstId};
 use crate::{Inst, Lanes, Temp, Traits};
 
 /// The table forgets on a collision. What is computed again so much later is not worth a register meanwhile.
 const SLOT_BITS: u32 = 11;
+
+/// 2⁶⁴ over the golden ratio, the multiplier of Fibonacci hashing.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Default)]
 pub(crate) struct Numbering {
@@ -20,6 +26,7 @@ impl Numbering {
         self.slots.clear();
         self.slots.resize(1 << SLOT_BITS, Temp::NONE);
         self.is_open.clear();
+        // Part 0 holds nothing, and the function is part 1.
         self.is_open.push(false);
         self.open_parts.clear();
         self.open_part();
@@ -45,11 +52,10 @@ impl Numbering {
     pub(crate) fn find_or_add(&mut self, code: &Code, id: InstId) -> Lanes {
         let inst = &code.insts[id];
         let operands = code.operands(inst);
-        let op = inst.op().number() as u64;
+        let op = inst.op().table_index() as u64;
         Lanes::from_fn(inst.lanes, |lane| {
             let wanted = keys(inst, operands, lane);
-            let hash =
-                wanted.iter().fold(op, |hash, key| (hash.rotate_left(23) ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+            let hash = wanted.iter().fold(op, |hash, key| (hash.rotate_left(23) ^ key).wrapping_mul(GOLDEN));
             let slot = &mut self.slots[(hash >> (64 - SLOT_BITS)) as usize];
             let is_equal = |(earlier, at): (&Inst, u8)| {
                 self.is_open[earlier.part as usize]

@@ -1,9 +1,12 @@
 //! Drops the lanes that nothing reads, and counts the readers of the rest. The IR drops only whole values.
+//!
+//! This is mark and sweep. Counting starts at the instructions that write, and goes from each temp that is found to the
+//! temps that it is computed from. So a cycle of phis that only feed one another is never found, and goes too.
 
 use dxshade_base::{IndexVec, Mask};
 
 use crate::code::{Code, InstId};
-use crate::{Op, Temp, Traits};
+use crate::{Inst, Op, Temp, Traits};
 
 #[derive(Clone, Default)]
 pub(crate) struct Pruner {
@@ -18,35 +21,45 @@ pub(crate) struct Pruner {
 impl Pruner {
     pub(crate) fn prune(&mut self, code: &mut Code) {
         self.count_uses(code);
-        code.rebuild(|code, id| {
-            let inst = &code.insts[id];
-            let is_used = |temp: Temp| self.uses[temp] != 0;
-            let temps =
-                if inst.op() == Op::Keep { code.operands(inst)[0].0.map(|kept| Temp(kept.id)) } else { inst.results };
-            let used = (0..4).fold(0, |bits, lane| bits | u8::from(is_used(temps[lane])) << lane);
-            let used = Mask::new(used) & inst.lanes;
-            if used == inst.lanes && !used.is_empty() && !inst.status.is_some() {
-                return code.order.push(id);
-            }
-            let writes = inst.is(Traits::WRITES);
-            let has_status = is_used(inst.status);
-            if !writes && !has_status && used.is_empty() {
-                return;
-            }
-            // An instruction that stays for another reason may still need a register to write.
-            let kept = match () {
-                () if writes && inst.is(Traits::LANEWISE) || inst.is(Traits::PINNED) => inst.lanes,
-                () if used.is_empty() && !inst.is(Traits::OPTIONAL_RESULT) => Mask::X,
-                () => used,
-            };
-            if kept != inst.lanes {
-                code.keep_lanes(id, kept);
-            }
-            if !has_status {
-                code.insts[id].status = Temp::NONE;
-            }
-            code.order.push(id);
-        });
+        code.rebuild(|code, id| self.sweep(code, id));
+    }
+
+    /// Puts back what is needed of an instruction.
+    #[inline]
+    fn sweep(&self, code: &mut Code, id: InstId) {
+        let inst = &code.insts[id];
+        let used = self.used_lanes(code, inst);
+        if used == inst.lanes && !used.is_empty() && !inst.status.is_some() {
+            return code.order.push(id);
+        }
+        let writes = inst.is(Traits::WRITES);
+        let is_status_used = self.uses[inst.status] != 0;
+        if !writes && !is_status_used && used.is_empty() {
+            return;
+        }
+        let kept = if writes && inst.is(Traits::LANEWISE) || inst.is(Traits::PINNED) {
+            inst.lanes
+        } else if used.is_empty() && !inst.is(Traits::OPTIONAL_RESULT) {
+            // It stays for its effect or its status, and its encoding needs a destination.
+            Mask::X
+        } else {
+            used
+        };
+        if kept != inst.lanes {
+            code.keep_lanes(id, kept);
+        }
+        if !is_status_used {
+            code.insts[id].status = Temp::NONE;
+        }
+        code.order.push(id);
+    }
+
+    /// A `Keep` has no results: a lane of it is needed as long as the copy that it keeps is.
+    #[inline]
+    fn used_lanes(&self, code: &Code, inst: &Inst) -> Mask {
+        let temps = if inst.op() == Op::Keep { code.copied(inst).0.map(|kept| Temp(kept.id)) } else { inst.results };
+        let used = (0..4).fold(0, |bits, lane| bits | u8::from(self.uses[temps[lane]] != 0) << lane);
+        Mask::new(used) & inst.lanes
     }
 
     fn count_uses(&mut self, code: &mut Code) {
@@ -64,8 +77,8 @@ impl Pruner {
                     code.for_each_temp(operand[info.lane], &mut |temp| self.count(temp));
                 }
             } else if inst.op() == Op::Phi {
-                let next = |&edge: &Temp| Some(code.temps[edge].next_edge).filter(|next| next.is_some());
-                std::iter::successors(next(&temp), next).for_each(|edge| self.count(edge));
+                let next = |&incoming: &Temp| Some(code.temps[incoming].next_incoming).filter(|next| next.is_some());
+                std::iter::successors(next(&temp), next).for_each(|incoming| self.count(incoming));
             } else if !std::mem::replace(&mut self.counted[info.def], true) {
                 code.for_each_read(inst, |temp| self.count(temp));
             }

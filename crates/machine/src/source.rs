@@ -41,7 +41,7 @@ pub struct Fixed {
     pub relative: [Temp; 3],
 }
 
-/// In one step for each dimension, where a derived hash takes three times as many.
+/// Hashes in one step for each dimension, where a derived hash takes three times as many.
 impl Hash for Fixed {
     fn hash<H: Hasher>(&self, state: &mut H) {
         for (index, relative) in self.indices.into_iter().zip(self.relative) {
@@ -50,6 +50,7 @@ impl Hash for Fixed {
     }
 }
 
+/// Where a [`Source`] is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum File {
     /// A lane whose value does not matter.
@@ -72,6 +73,12 @@ bitflags::bitflags! {
 }
 
 const SIGN: u32 = 1 << 31;
+
+/// Those lanes of a mask for which something holds.
+#[inline]
+pub(crate) fn lanes_where(mask: Mask, mut holds: impl FnMut(u8) -> bool) -> Mask {
+    mask.lanes().filter(|&lane| holds(lane)).fold(Mask::NONE, |found, lane| found | Mask::lane(lane))
+}
 
 /// One lane of an operand. It is one word without padding, to be copied and compared as one.
 #[derive(Clone, Copy, Debug, Default, Eq)]
@@ -107,6 +114,12 @@ impl Source {
     #[inline]
     pub fn temp(self) -> Option<Temp> {
         (self.file == File::Temp).then_some(Temp(self.id))
+    }
+
+    /// The temp, if it is read without modifiers.
+    #[inline]
+    pub(crate) fn plain_temp(self) -> Option<Temp> {
+        self.temp().filter(|_| self.modifiers.is_empty())
     }
 
     #[inline]
@@ -147,6 +160,7 @@ impl Source {
         self.file == other.file && self.id == other.id
     }
 
+    /// All its fields as one number.
     #[inline]
     pub(crate) fn key(self) -> u64 {
         u64::from(self.id)
@@ -231,6 +245,12 @@ impl Lanes {
     #[inline]
     pub fn only(&self, mask: Mask) -> Self {
         Self::from_fn(mask, |lane| self[lane])
+    }
+
+    /// With the lanes of `other` where it has none.
+    #[inline]
+    pub fn or(&self, other: Self) -> Self {
+        Self::from_fn(Mask::ALL, |lane| if self[lane].is_some() { self[lane] } else { other[lane] })
     }
 
     /// For each lane in `mask`, the lane that `swizzle` names.

@@ -1,4 +1,8 @@
 //! What it costs that a format has only a few swizzles: an instruction whose operands need others is written in pieces.
+//!
+//! A *position* is a place in a swizzle, and so a lane of the destination. A *lane* is what is read there. Allocation
+//! asks for the pieces of one instruction under many arrangements, so that is worked out for all 16 masks at once, in
+//! a [`MaskSet`].
 
 use dxshade_base::{Mask, Swizzle};
 
@@ -18,8 +22,11 @@ const fn fields(mask: Mask) -> u8 {
         [(mask.bits() & 15) as usize]
 }
 
-/// By the bits in which two swizzles differ, a bit for every mask at whose positions they agree.
-static AGREEMENTS: [u16; 256] = {
+/// Bit `n` stands for the mask whose bits are `n`.
+type MaskSet = u16;
+
+/// By the exclusive or of two swizzles, the masks at all of whose positions they agree.
+static AGREEMENTS: [MaskSet; 256] = {
     let (mut agreements, mut pair) = ([0; 256], 0);
     while pair < 256 * 16 {
         let (difference, mask) = (pair / 16, pair as u8 % 16);
@@ -76,6 +83,7 @@ impl Reading {
         (self.swizzle.0 ^ swizzle.0) & fields(self.positions)
     }
 
+    /// Whether a swizzle reads the right lane at each position that matters.
     #[inline]
     pub fn fits(self, swizzle: Swizzle) -> bool {
         self.difference(swizzle) == 0
@@ -110,7 +118,8 @@ pub(crate) const ORDERS: [[u8; 4]; 24] = {
     while code > 0 {
         code -= 1;
         let order = [code as u8 & 3, code as u8 >> 2 & 3, code as u8 >> 4 & 3, code as u8 >> 6];
-        if 1 << order[0] | 1 << order[1] | 1 << order[2] | 1 << order[3] == 15 {
+        let has_every_lane = 1 << order[0] | 1 << order[1] | 1 << order[2] | 1 << order[3] == Mask::ALL.bits();
+        if has_every_lane {
             orders[count] = order;
             count += 1;
         }
@@ -121,33 +130,44 @@ pub(crate) const ORDERS: [[u8; 4]; 24] = {
 const SPLATS: [Swizzle; 4] = [Swizzle::splat(0), Swizzle::splat(1), Swizzle::splat(2), Swizzle::splat(3)];
 
 impl Swizzles {
-    /// One that gives the whole reading.
+    /// A swizzle of the format that fits a reading.
     #[inline]
     pub fn find(self, reading: Reading) -> Option<Swizzle> {
         let splat = Swizzle::splat(reading.swizzle.lane(reading.positions.lowest()));
         if reading.fits(splat) { Some(splat) } else { self.0.iter().copied().find(|&swizzle| reading.fits(swizzle)) }
     }
 
-    /// The parts in which a lanewise instruction can write `mask`, the largest first.
+    /// The pieces in which a lanewise instruction can write `mask`, the largest first. For each piece, every operand
+    /// has a swizzle.
     pub fn pieces(self, mut mask: Mask, operands: &[Reading]) -> impl Iterator<Item = Mask> + Clone + use<> {
-        let mut allowed = u16::MAX;
-        for reading in operands {
-            let add = |served, &swizzle| served | AGREEMENTS[usize::from(reading.difference(swizzle))];
-            allowed &= self.0.iter().fold(SPLATS.iter().fold(0, add), add);
-        }
+        const LARGEST_FIRST: [u8; 15] = [
+            0b1111, 0b0111, 0b1011, 0b1101, 0b1110, 0b0011, 0b1100, 0b0101, 0b1010, 0b0110, 0b1001, 0b0001, 0b0010,
+            0b0100, 0b1000,
+        ];
+        let writable = operands.iter().fold(MaskSet::MAX, |masks, &reading| masks & self.masks_served(reading));
         std::iter::from_fn(move || {
-            const LARGEST_FIRST: [u8; 15] = [15, 7, 11, 13, 14, 3, 12, 5, 10, 6, 9, 1, 2, 4, 8];
-            let fitting = Some(allowed & AGREEMENTS[usize::from(fields(!mask))]).filter(|_| !mask.is_empty())?;
-            let piece = Mask::new(LARGEST_FIRST.into_iter().find(|bits| fitting >> bits & 1 != 0)?);
+            if mask.is_empty() {
+                return None;
+            }
+            let subsets = AGREEMENTS[usize::from(fields(!mask))];
+            let piece = Mask::new(LARGEST_FIRST.into_iter().find(|bits| (writable & subsets) >> bits & 1 != 0)?);
             mask &= !piece;
             Some(piece)
         })
     }
 
+    /// The masks at whose positions some one swizzle fits a reading.
+    #[inline]
+    fn masks_served(self, reading: Reading) -> MaskSet {
+        let swizzles = SPLATS.iter().chain(self.0);
+        swizzles.fold(0, |masks, &swizzle| masks | AGREEMENTS[usize::from(reading.difference(swizzle))])
+    }
+
     /// The terms of a dot product, in an order in which the fewest operands lack a swizzle, and how many still do.
     pub fn order_terms(self, operands: [Reading; 2], terms: u8) -> ([Reading; 2], usize) {
         let mut best = (operands, usize::MAX);
-        for order in &ORDERS[..(1..=usize::from(terms)).product()] {
+        let factorial = (1..=usize::from(terms)).product();
+        for order in &ORDERS[..factorial] {
             let ordered = [operands[0].reordered(*order), operands[1].reordered(*order)];
             let lacking = ordered.iter().filter(|&&reading| self.find(reading).is_none()).count();
             if lacking < best.1 {

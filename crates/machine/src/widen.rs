@@ -1,5 +1,10 @@
 //! Computes a scalar in several lanes, where it would otherwise be computed once and then copied to several lanes of
-//! an output or a phi. More lanes cost an instruction nothing.
+//! an output or a phi. More lanes cost an instruction nothing, and the copy can then be coalesced away:
+//!
+//! ```text
+//! t1 = mul a.x, b.x          t1, t2, t3 = mul a.xxx, b.xxx
+//! o0.xyz = t1, t1, t1        o0.xyz = t1, t2, t3
+//! ```
 
 use dxshade_base::Swizzle;
 
@@ -9,8 +14,8 @@ use crate::{Op, Source, Temp, Traits};
 impl Code {
     pub(crate) fn widen(&mut self) {
         for position in 0..self.order.len() {
-            let copy = &self.insts[self.order[position]];
-            if !self.delivers(copy) {
+            let copy = self.at(position);
+            if !self.is_delivery(copy) {
                 continue;
             }
             let index = copy.first_operand as usize;
@@ -28,7 +33,7 @@ impl Code {
         }
     }
 
-    /// Another result with the same value, which takes over one reader.
+    /// Gives the instruction that computes a temp another result with the same value, to take over one reader.
     fn twin(&mut self, temp: Temp) -> Option<Temp> {
         let (id, from) = (self.temps[temp].def, self.temps[temp].lane);
         let inst = self.insts[id];
@@ -39,8 +44,8 @@ impl Code {
         if inst.is(Traits::LANEWISE) {
             self.pool[inst.operand_range()].iter_mut().for_each(|operand| operand[to] = operand[from]);
         } else {
-            self.insts[id].order =
-                Swizzle::new([0, 1, 2, 3].map(|lane| inst.order.lane(if lane == to { from } else { lane })));
+            self.insts[id].result_order =
+                Swizzle::new([0, 1, 2, 3].map(|lane| inst.result_order.lane(if lane == to { from } else { lane })));
         }
         let twin = self.new_temp();
         self.add_lane(id, to, twin, inst.second.has(from));

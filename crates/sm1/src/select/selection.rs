@@ -8,7 +8,7 @@ use dxshade_ir::{
     BOOLEAN_SPACE, CountedLoop, INTEGER_SPACE, Inst, Module, Op as Ir, Scalar, Storage, Trips, UNWRITTEN, Uniform,
     Value,
 };
-use dxshade_machine::{File as Held, Fixed, Lanes, Machine, Op, Operation, Rules, Source, Target, Temp, Traits};
+use dxshade_machine::{Condition, File as Held, Fixed, Lanes, Machine, Op, Operation, Rules, Source, Target, Traits};
 
 use super::errors;
 use super::profile::Profile;
@@ -114,34 +114,31 @@ impl Target for Selection<'_> {
         Ok(())
     }
 
-    /// Of a number, "zero" is later taken to mean "negative".
-    fn condition(&mut self, machine: &mut Machine, value: Value) -> (Lanes, bool) {
-        let mut context = self.context(machine, value);
-        let (tested, if_negative) = context.sign_test(context.machine.lanes(value)[0]);
-        (tested.into(), if_negative)
-    }
-
-    fn branch(&mut self, machine: &mut Machine, module: &Module, branch: Value) -> (Lanes, bool) {
-        let condition = module[branch].operand(0);
+    /// Tests a loop's count or a `b` register if it can, and otherwise a number, of which "zero" means "negative".
+    fn condition(&mut self, machine: &mut Machine, branch: Value) -> Condition {
+        let module = self.module;
+        let boolean = module[branch].operand(0);
         let buffer = |uniform: Uniform| &module.interface.resources[uniform.buffer];
-        let number = |uniform: Uniform| [buffer(uniform).register + uniform.row, 0];
-        let (register, if_false) =
-            match self.loops.binary_search_by_key(&branch, |it| it.0.test).map(|found| self.loops[found].0) {
-                Ok(CountedLoop { trips: Trips::Known(trips), start, step, .. }) => {
+        let register = |file, uniform: Uniform| fixed(file, buffer(uniform).register + uniform.row);
+        if let Ok(found) = self.loops.binary_search_by_key(&branch, |(counted, _)| counted.test) {
+            let CountedLoop { trips, start, step, .. } = self.loops[found].0;
+            let count = match trips {
+                Trips::Known(trips) => {
                     let indices = [trips, start as u32, (step as i32).cast_unsigned()];
-                    (Fixed { file: COUNT, detail: KNOWN_COUNT, indices, ..Fixed::default() }, false)
+                    Fixed { file: COUNT, detail: KNOWN_COUNT, indices, ..Fixed::default() }
                 }
-                Ok(CountedLoop { trips: Trips::Uniform(uniform), .. }) => {
-                    (fixed(COUNT, number(uniform), Temp::NONE), false)
-                }
-                Err(_) => {
-                    match module.tested_uniform(condition.lane(0)).filter(|it| buffer(it.0).space == BOOLEAN_SPACE) {
-                        Some((uniform, if_set)) => (fixed(BOOLEAN, number(uniform), Temp::NONE), !if_set),
-                        None => return self.condition(machine, condition),
-                    }
-                }
+                Trips::Uniform(uniform) => register(COUNT, uniform),
             };
-        (machine.fixed(register).only(Mask::X), if_false)
+            return Condition { tested: machine.fixed(count).only(Mask::X), on_zero: false };
+        }
+        if let Some((uniform, if_set)) = module.tested_uniform(boolean.lane(0))
+            && buffer(uniform).space == BOOLEAN_SPACE
+        {
+            return Condition { tested: machine.fixed(register(BOOLEAN, uniform)).only(Mask::X), on_zero: !if_set };
+        }
+        let lane = machine.lanes(boolean)[0];
+        let (tested, if_negative) = self.context(machine, boolean).sign_test(lane);
+        Condition { tested: tested.into(), on_zero: if_negative }
     }
 
     fn constant(&self, inst: &Inst) -> u32 {
@@ -166,13 +163,8 @@ pub(super) fn splat(value: f32, like: Lanes) -> Lanes {
     like.map(|_| Source::immediate(value.to_bits()))
 }
 
-fn fixed(file: u8, indices: [u32; 2], relative: Temp) -> Fixed {
-    Fixed {
-        file,
-        indices: [indices[0], indices[1], 0],
-        relative: [relative, Temp::NONE, Temp::NONE],
-        ..Fixed::default()
-    }
+fn fixed(file: u8, index: u32) -> Fixed {
+    Fixed { file, indices: [index, 0, 0], ..Fixed::default() }
 }
 
 impl Context<'_, '_> {
@@ -187,11 +179,11 @@ impl Context<'_, '_> {
             Ir::Handle => Lanes::NONE,
             Ir::LoadConstant => {
                 let first = self.module.resource(inst.operand(0)).map_or(0, |buffer| buffer.register);
-                self.indexed(fixed(CONSTANT, [first, 0], Temp::NONE), 0, inst.operand(1))
+                self.indexed(fixed(CONSTANT, first), 0, inst.operand(1))
             }
-            Ir::Load if self.module.variables[inst.variable()].storage == Storage::Table => self
-                .indexed(fixed(TABLE, [inst.variable().0, 0], Temp::NONE), 1, inst.operand(0))
-                .only(Mask::first(inst.ty.lanes)),
+            Ir::Load if self.module.variables[inst.variable()].storage == Storage::Table => {
+                self.indexed(fixed(TABLE, inst.variable().0), 1, inst.operand(0)).only(Mask::first(inst.ty.lanes))
+            }
             Ir::Sample | Ir::SampleLevel | Ir::SampleGradient => self.sample()?,
             Ir::Discard => self.discard()?,
             Ir::Return => {
@@ -232,7 +224,7 @@ impl Context<'_, '_> {
 
     fn input(&mut self) -> Lanes {
         let element = self.inst.element();
-        let lanes = self.machine.fixed(fixed(PORT, [element.0, 0], Temp::NONE)).only(Mask::first(self.inst.ty.lanes));
+        let lanes = self.machine.fixed(fixed(PORT, element.0)).only(Mask::first(self.inst.ty.lanes));
         match self.selection.ports[element].register {
             Register::FACE => self.is_not_negative(lanes, false),
             _ => lanes,
@@ -251,7 +243,7 @@ impl Context<'_, '_> {
         } else {
             lanes.only(Mask::new(element.used.bits() >> element.mask.lowest()))
         };
-        let target = fixed(PORT, [id.0, 0], Temp::NONE);
+        let target = fixed(PORT, id.0);
         if is_scalar || (register.file == File::Target && !self.profile.is_model_3()) {
             // These are written whole, by a `mov` of their own.
             let lanes = if is_scalar { Lanes::splat(lanes[0], Mask::ALL) } else { self.in_place(lanes, true) };
@@ -346,8 +338,7 @@ impl Context<'_, '_> {
             place = self.in_place(place, false);
         }
 
-        let mut operands =
-            [place, self.machine.fixed(fixed(SAMPLER, [sampler.register, 0], Temp::NONE)), Lanes::NONE, Lanes::NONE];
+        let mut operands = [place, self.machine.fixed(fixed(SAMPLER, sampler.register)), Lanes::NONE, Lanes::NONE];
         if opcode == Opcode::TexLdD {
             for (operand, gradient) in operands[2..].iter_mut().zip([sampling.gradient_x, sampling.gradient_y]) {
                 let gradient = widen(self.machine.lanes(gradient));

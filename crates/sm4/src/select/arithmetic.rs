@@ -1,7 +1,7 @@
 //! Selects computations on floats, and choices.
 
 use dxshade_ir::{Fineness, Flags, Op as Ir, Scalar};
-use dxshade_machine::{Lanes, Modifiers, Operation, Traits};
+use dxshade_machine::{Condition, Lanes, Modifiers, Operation, Traits};
 
 use super::selection::{Context, condition, lanewise, splat};
 use crate::Opcode;
@@ -87,7 +87,7 @@ impl Context<'_> {
     /// A `select` between these bits. A true condition is a mask, so choosing zero takes only an `and`.
     pub(super) fn choose(&mut self, if_true: Lanes, if_false: Lanes) -> Lanes {
         let mask = self.bits(0);
-        let (tested, on_zero) = condition(self.machine, self.inst.operand(0));
+        let Condition { tested, on_zero } = condition(self.machine, self.inst.operand(0));
         if if_false.is_all(0) && if_true.is_all(!0) {
             return mask;
         }

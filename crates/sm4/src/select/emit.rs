@@ -190,7 +190,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             Slot { role: Role::Source, ty: Type::Float }
                 if !inst.is(Traits::LANEWISE) && !opcode.is(Flags::DOUBLES) =>
             {
-                lanes.swizzled(inst.order, inst.lanes)
+                lanes.swizzled(inst.result_order, inst.lanes)
             }
             _ => *lanes,
         };
@@ -212,7 +212,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             (_, Kind::PrimitiveId | Kind::OutputControlPointId) => Selection::Scalar,
             (Role::Resource, kind) => {
                 self.describe_view(kind, first);
-                Selection::Swizzle(inst.order)
+                Selection::Swizzle(inst.result_order)
             }
             (Role::Memory, _) if !opcode.is(Flags::ATOMIC) => Selection::Mask(mask),
             (Role::Sampler, _) if is_gather(opcode) => Selection::Lane((inst.operation.control >> DETAIL_SHIFT) as u8),

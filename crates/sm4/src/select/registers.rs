@@ -158,9 +158,8 @@ impl Context<'_> {
             Ir::Output => self.output(),
             Ir::Return => self.machine.flow(Operation::new(Op::Return, Traits::empty()), &[]),
             Ir::Discard => {
-                let (tested, on_zero) = condition(self.machine, inst.operand(0));
-                let traits = if on_zero { Traits::ON_ZERO } else { Traits::empty() };
-                self.machine.write(operation(Opcode::Discard).with(traits), &[tested]);
+                let condition = condition(self.machine, inst.operand(0));
+                self.machine.write(operation(Opcode::Discard).with(condition.traits()), &[condition.tested]);
             }
             Ir::Barrier => self.machine.write(Operation { control: inst.aux.into(), ..operation(Opcode::Sync) }, &[]),
             _ => {

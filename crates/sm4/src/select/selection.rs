@@ -3,7 +3,7 @@
 use dxshade_base::d3d::Model;
 use dxshade_base::{Result, ResultExt};
 use dxshade_ir::{Effect, Function, Inst, Module, Op as Ir, Scalar, Value};
-use dxshade_machine::{Fixed, Lanes, Machine, Op, Operation, Source, Target, Traits};
+use dxshade_machine::{Condition, Fixed, Lanes, Machine, Op, Operation, Source, Target, Traits};
 
 use super::errors;
 use super::memory::{Read, Store};
@@ -50,13 +50,13 @@ impl Target for Selection<'_> {
         Context { machine, module, tables, function, pending, value, inst }.select().at_offset(inst.place as usize)
     }
 
-    fn condition(&mut self, machine: &mut Machine, value: Value) -> (Lanes, bool) {
-        condition(machine, value)
+    fn condition(&mut self, machine: &mut Machine, branch: Value) -> Condition {
+        condition(machine, self.module[branch].operand(0))
     }
 }
 
-/// What to test for a boolean, and whether it holds on zero. A test needs no mask, only some bit or none.
-pub(super) fn condition(machine: &Machine, value: Value) -> (Lanes, bool) {
+/// What to test for a boolean. A test takes any bit for true, so it sees through `not` and comparisons with zero.
+pub(super) fn condition(machine: &Machine, value: Value) -> Condition {
     let lanes = machine.lanes(value);
     let (lanes, inverted) = machine.operands_of(op(Opcode::Not), lanes).map_or((lanes, false), |[lanes]| (lanes, true));
     for (comparison, on_zero) in [(Opcode::INe, false), (Opcode::IEq, true)] {
@@ -64,10 +64,10 @@ pub(super) fn condition(machine: &Machine, value: Value) -> (Lanes, bool) {
             && zero.is_all(0)
             && tested.is_uniform()
         {
-            return (tested.map(Source::unmodified), on_zero != inverted);
+            return Condition { tested: tested.map(Source::unmodified), on_zero: on_zero != inverted };
         }
     }
-    (lanes, inverted)
+    Condition { tested: lanes, on_zero: inverted }
 }
 
 /// The machine's name for an opcode.
