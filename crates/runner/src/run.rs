@@ -1,5 +1,6 @@
-//! Running a suite: each file in a process of its own. A check that the child does not live to report has failed.
+//! Running a suite, in child processes. A check that the child does not live to report has failed.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Mutex;
@@ -36,28 +37,62 @@ pub(crate) struct Arguments {
     /// Seconds without a result after which a file counts as hung
     #[arg(long, default_value_t = 120)]
     timeout: u64,
+    /// More than one saves time where the driver is slow to start
+    #[arg(long, value_name = "COUNT", default_value = "1")]
+    files_per_process: NonZeroUsize,
 }
 
 pub(crate) fn run(arguments: &Arguments, compiler: &CompilerArguments, report: &ReportArguments) -> Result<ExitCode> {
     let suite = Suite::open(&arguments.suite)?;
-    if let Some(name) = child::own_part() {
-        return run_as_child(arguments, compiler, &suite, &name).map(|()| ExitCode::SUCCESS);
+    if let Some(names) = child::own_part() {
+        // While this is open, the sessions share its device.
+        let _driver = arguments.target.open()?;
+        for name in names.lines() {
+            play(arguments, compiler, &suite.load(name)?)?;
+        }
+        return Ok(ExitCode::SUCCESS);
     }
     let names = suite.names(&arguments.filters)?;
     let driver = arguments.target.open()?.description();
     println!("{}, route {}, on {driver}", suite.name, arguments.route.name);
     let report = Mutex::new(Report::new(report, &arguments.target.qualify(arguments.route.name), &driver)?);
-    names.iter().par_bridge().try_for_each(|name| {
-        let file = suite.load(name)?;
-        let checks: Vec<Check> = steps(&file, arguments).iter().filter_map(Step::check).collect();
-        let patience = Duration::from_secs(arguments.timeout);
-        let (mut outcomes, fate) = child::supervise(&mut child::command(name)?, checks.len(), patience)?;
-        outcomes.resize(checks.len(), Outcome::Failed(fate.unwrap_or_default()));
-        let outcomes: Vec<_> = checks.into_iter().zip(outcomes).collect();
-        report.lock().expect("no reporter panics").add(&format!("{}/{name}", suite.name), &outcomes);
+    let mut files = Vec::new();
+    for name in &names {
+        let checks = steps(&suite.load(name)?, arguments).iter().filter_map(Step::check).collect();
+        files.push(Planned { name, checks });
+    }
+    files.chunks(arguments.files_per_process.get()).par_bridge().try_for_each(|files| {
+        let mut outcomes = supervise(files, Duration::from_secs(arguments.timeout))?.into_iter();
+        let mut report = report.lock().expect("no reporter panics");
+        for Planned { name, checks } in files {
+            let outcomes: Vec<_> = checks.iter().cloned().zip(&mut outcomes).collect();
+            report.add(&format!("{}/{name}", suite.name), &outcomes);
+        }
         anyhow::Ok(())
     })?;
     Ok(report.into_inner().expect("no reporter panics").finish())
+}
+
+struct Planned<'a> {
+    name: &'a str,
+    checks: Vec<Check>,
+}
+
+/// The outcome of every check of the files. A crash or a hang fails the rest of its file, and a new child takes the next.
+fn supervise(files: &[Planned<'_>], patience: Duration) -> Result<Vec<Outcome>> {
+    let names: Vec<_> = files.iter().filter(|file| !file.checks.is_empty()).map(|file| file.name).collect();
+    let count = files.iter().map(|file| file.checks.len()).sum();
+    let (mut outcomes, fate) = child::supervise(&mut child::command(&names.join("\n"))?, count, patience)?;
+    let mut end = 0;
+    for (index, file) in files.iter().enumerate() {
+        end += file.checks.len();
+        if outcomes.len() < end {
+            outcomes.resize(end, Outcome::Failed(fate.unwrap_or_default()));
+            outcomes.extend(supervise(&files[index + 1..], patience)?);
+            break;
+        }
+    }
+    Ok(outcomes)
 }
 
 /// Verdicts are the same for every target, and `translate` reads SPIR-V, so other targets have only probes.
@@ -69,11 +104,11 @@ fn steps<'a>(file: &'a TestFile, arguments: &Arguments) -> Vec<Step<'a>> {
     steps
 }
 
-fn run_as_child(arguments: &Arguments, compiler: &CompilerArguments, suite: &Suite, name: &str) -> Result<()> {
-    let file = suite.load(name)?;
+/// In the child: prints the outcome of each check.
+fn play(arguments: &Arguments, compiler: &CompilerArguments, file: &TestFile) -> Result<()> {
     let compiler = Compiler::new(compiler, arguments.route.hlsl, &file.references);
     let mut session = Session::new(arguments.target, arguments.options.as_deref(), compiler)?;
-    for step in steps(&file, arguments) {
+    for step in steps(file, arguments) {
         if let Some(outcome) = session.step(&step)? {
             println!("{}", serde_json::to_string(&outcome)?);
         }

@@ -35,6 +35,7 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("rov", "GL_ARB_fragment_shader_interlock"),
     ("rt-vp-array-index", "GL_ARB_shader_viewport_layer_array"),
     ("sparse-feedback", ""),
+    ("stencil-export", "GL_ARB_shader_stencil_export"),
     ("stream-rasterization", ""),
     ("uav-load-without-format", "GL_EXT_shader_image_load_formatted"),
     ("wave-ops", "GL_KHR_shader_subgroup"),

@@ -31,6 +31,7 @@ const FEATURES: &[&str] = &[
     "rov",
     "rt-vp-array-index",
     "sparse-feedback",
+    "stencil-export",
     "stream-output",
     "stream-rasterization",
     "tessellation-shader",

@@ -113,6 +113,7 @@ impl Device {
                 "sparse-feedback",
                 core.shader_resource_residency & core.shader_resource_min_lod & core.sparse_residency_image2_d,
             ),
+            ("stencil-export", has(ext::shader_stencil_export::NAME).into()),
             ("stream-output", feedback.transform_feedback & feedback.geometry_streams),
             ("stream-rasterization", streams.transform_feedback_rasterization_stream_select),
             ("tessellation-shader", core.tessellation_shader),

@@ -12,8 +12,9 @@ mod memory;
 mod pipeline;
 mod timer;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use anyhow::{Context, Result, bail};
 use ash::vk;
@@ -43,9 +44,15 @@ pub(crate) struct Vulkan {
 }
 
 impl Vulkan {
+    /// Shares the device of another that is still open, since some drivers take a second to make one.
     pub(crate) fn open() -> Result<Self> {
-        // SAFETY: the library that is loaded is a Vulkan loader.
-        let device = unsafe { Device::open() }.context("no Vulkan driver; `cargo xtask tools` installs one")?;
+        thread_local!(static IN_USE: RefCell<Weak<Device>> = RefCell::default());
+        let device = match IN_USE.with_borrow(Weak::upgrade) {
+            Some(device) => device,
+            // SAFETY: the library that is loaded is a Vulkan loader.
+            None => unsafe { Device::open() }.context("no Vulkan driver; `cargo xtask tools` installs one")?,
+        };
+        IN_USE.set(Rc::downgrade(&device));
         Ok(Self { device, resources: BTreeMap::new(), last_pipeline: None })
     }
 
