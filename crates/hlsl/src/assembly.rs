@@ -20,7 +20,8 @@ pub(crate) fn assemble(
     assembler: &dyn Fn(&str) -> dxshade_base::Result<Vec<u8>>,
 ) -> Result<Vec<u8>> {
     // The line and column of each token in `text`.
-    let (mut text, mut places) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut places = Vec::new();
     let mut line = 0;
     let mut line_start = 0;
     let mut source_line = None;

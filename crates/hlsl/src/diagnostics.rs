@@ -205,7 +205,8 @@ impl Log {
 
 /// The rule in force for warning `number` at `at`.
 fn warning_rule(pragmas: &[(At, Pragma)], number: u16, at: At) -> WarningRule {
-    let (mut rule, mut saved) = (WarningRule::Default, Vec::new());
+    let mut rule = WarningRule::Default;
+    let mut saved = Vec::new();
     for (_, pragma) in pragmas.iter().take_while(|(start, _)| *start <= at) {
         match *pragma {
             Pragma::Warning(new, which) if which == number => rule = new,

@@ -1,7 +1,9 @@
 //! Where a type's components lie in memory.
 
+use dxshade_base::variables::TypeClass;
+
 use crate::syntax::StructKind;
-use crate::types::{Contents, Field, Majority, Numeric, Summary, Type};
+use crate::types::{Contents, Field, Majority, Numeric, Shape, Summary, Type};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Packing {
@@ -14,16 +16,36 @@ pub(crate) enum Packing {
     Registers,
 }
 
+/// The bytes of a register, or of a row of a constant buffer.
 pub(crate) const ROW: u32 = 16;
+
+/// The lane of the word at `offset` in its row.
+pub(crate) fn lane_in_row(offset: u32) -> u8 {
+    (offset % ROW / 4) as u8
+}
 
 impl Numeric {
     pub(crate) fn is_column_major(self) -> bool {
         self.is_matrix() && self.majority != Majority::Row
     }
 
-    /// The vectors that it is stored as: how many, and the lanes of each.
-    pub(crate) fn stored(self) -> (u8, u8) {
-        if self.is_column_major() { (self.columns, self.rows) } else { (self.rows, self.columns) }
+    /// How many vectors it is stored as.
+    pub(crate) fn stored_vectors(self) -> u8 {
+        if self.is_column_major() { self.columns } else { self.rows }
+    }
+
+    /// The lanes of each of those.
+    pub(crate) fn stored_lanes(self) -> u8 {
+        if self.is_column_major() { self.rows } else { self.columns }
+    }
+
+    pub(crate) fn reflected_class(self) -> TypeClass {
+        match self.shape {
+            Shape::Scalar => TypeClass::Scalar,
+            Shape::Vector => TypeClass::Vector,
+            Shape::Matrix if self.is_column_major() => TypeClass::ColumnMajorMatrix,
+            Shape::Matrix => TypeClass::RowMajorMatrix,
+        }
     }
 
     /// The component in lane `lane` of stored vector `vector`.
@@ -40,7 +62,8 @@ impl Packing {
     pub(crate) fn size(self, ty: Type) -> u32 {
         match ty {
             Type::Numeric(numeric) => {
-                let (vectors, lanes) = numeric.stored();
+                let vectors = numeric.stored_vectors();
+                let lanes = numeric.stored_lanes();
                 self.vector_stride(numeric) * u32::from(vectors - 1) + u32::from(lanes) * numeric.scalar.bytes()
             }
             Type::Array(array) => {
@@ -64,7 +87,7 @@ impl Packing {
 
     /// From one stored vector of a matrix to the next.
     pub(crate) fn vector_stride(self, matrix: Numeric) -> u32 {
-        self.padded(u32::from(matrix.stored().1) * matrix.scalar.bytes())
+        self.padded(u32::from(matrix.stored_lanes()) * matrix.scalar.bytes())
     }
 
     /// From one row of a matrix to the next, and from one column to the next.
@@ -76,15 +99,16 @@ impl Packing {
 
     /// The same as [`place`](Self::place), but that in a constant buffer only numbers of one precision share a row.
     pub(crate) fn place_after(self, previous: Option<Type>, end: u32, ty: Type) -> u32 {
-        let is_other = previous.and_then(last_precision).zip(last_precision(ty)).is_some_and(|(old, new)| old != new);
-        self.place(if is_other && self == Self::Rows { end.next_multiple_of(ROW) } else { end }, ty)
+        let precisions = previous.and_then(last_precision).zip(last_precision(ty));
+        let starts_row = self == Self::Rows && precisions.is_some_and(|(old, new)| old != new);
+        self.place(if starts_row { end.next_multiple_of(ROW) } else { end }, ty)
     }
 
     /// Where `ty` goes if the space before `end` is taken.
     pub(crate) fn place(self, end: u32, ty: Type) -> u32 {
         let aligned = end.next_multiple_of(if ty.contents().contains(Contents::DOUBLES) { 8 } else { 4 });
         let shares_row =
-            ty.numeric().is_some_and(|numeric| numeric.stored().0 == 1) && aligned % ROW + self.size(ty) <= ROW;
+            ty.numeric().is_some_and(|numeric| numeric.stored_vectors() == 1) && aligned % ROW + self.size(ty) <= ROW;
         match self {
             Self::Tight => aligned,
             Self::Rows if shares_row => aligned,
@@ -95,7 +119,7 @@ impl Packing {
 }
 
 fn last_precision(ty: Type) -> Option<u32> {
-    match ty.innermost().0 {
+    match ty.innermost() {
         Type::Numeric(numeric) => Some(numeric.scalar.bits().min(32)),
         Type::Struct(structure) => last_precision(structure.fields.last()?.ty),
         _ => None,
@@ -105,9 +129,12 @@ fn last_precision(ty: Type) -> Option<u32> {
 /// Gives each field its offsets and its first component.
 pub(crate) fn lay_out(kind: StructKind, fields: &mut [Field]) -> Summary {
     if kind == StructKind::Interface {
-        return Summary { components: 1, contents: Contents::INTERFACES, depth: 0, sizes: [0, 0, 4] };
+        // It takes the room of any other object.
+        let sizes = Packing::ALL.map(|packing| packing.size(Type::Null));
+        return Summary { components: 1, contents: Contents::INTERFACES, depth: 0, sizes };
     }
-    let (mut summary, mut previous) = (Summary::default(), None);
+    let mut summary = Summary::default();
+    let mut previous = None;
     for field in fields {
         field.component = summary.components;
         summary.components += field.ty.components();

@@ -20,7 +20,8 @@ const BLANK: u8 = 2;
 const MAY_BE_SKIPPED: u8 = 4;
 
 static CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0u8);
+    let mut classes = [0; 256];
+    let mut byte = 0u8;
     while byte < 128 {
         classes[byte as usize] = match byte {
             b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' => IN_WORD,
@@ -132,7 +133,8 @@ impl<'a> Lexer<'a> {
     /// Skips the rest of the line, and returns it.
     pub(crate) fn rest_of_line(&mut self) -> &'a [u8] {
         self.peek_on_line();
-        let (start, mut end) = (self.offset, self.offset);
+        let start = self.offset;
+        let mut end = self.offset;
         loop {
             match self.peek_on_line() {
                 0 | b'\n' => return &self.text[start..end],

@@ -187,7 +187,8 @@ impl FrontEnd {
         job: impl FnOnce(&mut Preprocessed, &mut Log) -> Result<Option<T>>,
     ) -> Outcome<T> {
         self.arena.reset();
-        let (mut log, mut names) = (Log::default(), Names::new(&self.arena));
+        let mut log = Log::default();
+        let mut names = Names::new(&self.arena);
         plain_words.iter().for_each(|word| names.release(word));
         let mut tokens = preprocess::preprocess(source, names, std::mem::take(&mut self.tokens), &mut log);
         let result = match tokens.stopped.take() {

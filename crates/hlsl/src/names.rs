@@ -67,7 +67,8 @@ impl<'a> Names<'a> {
     /// The slot that holds the name of a text that is not empty, or else the vacancy for it.
     #[inline]
     fn slot(&self, text: &[u8]) -> usize {
-        let (ends, wrap) = (ends(text), self.slots.len() - 1);
+        let ends = ends(text);
+        let wrap = self.slots.len() - 1;
         let mut slot = hash(text, ends) & wrap;
         while self.slots[slot] != Name::EMPTY {
             let known = &self.entries[self.slots[slot]];

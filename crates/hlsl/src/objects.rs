@@ -166,7 +166,7 @@ impl Object<'_> {
     pub(crate) fn channel(&self) -> Numeric {
         let mut ty = self.element;
         while let Type::Struct(Struct { fields: [first, ..], .. }) = ty {
-            ty = first.ty.innermost().0;
+            ty = first.ty.innermost();
         }
         ty.numeric().unwrap_or(Numeric::scalar(Scalar::Float))
     }

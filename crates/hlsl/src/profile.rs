@@ -49,8 +49,9 @@ impl Profile {
     pub fn from_name(name: &str) -> Option<Self> {
         let (prefix, version) = name.split_once('_')?;
         let stage = Stage::from_name(prefix)?;
-        let row = VERSIONS.iter().find(|row| row.0 == version && row.1.contains(prefix))?;
-        Some(Self { stage, model: row.2, variant: row.3 })
+        let &(.., model, variant) =
+            VERSIONS.iter().find(|(known, stages, ..)| *known == version && stages.contains(prefix))?;
+        Some(Self { stage, model, variant })
     }
 
     /// Whether it is of Shader Model 1 to 3.
@@ -82,6 +83,11 @@ impl Profile {
         }
     }
 
+    /// Whether it has register spaces, and arrays of resources that are indexed at run time.
+    pub(crate) fn has_ranges(self) -> bool {
+        self.at_least(5, 1)
+    }
+
     pub(crate) fn at_least(self, major: u8, minor: u8) -> bool {
         self.model >= Model::new(major, minor)
     }
@@ -89,7 +95,7 @@ impl Profile {
 
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let row = VERSIONS.iter().find(|row| (row.2, row.3) == (self.model, self.variant));
-        write!(f, "{}_{}", self.stage, row.map_or("?", |row| row.0))
+        let row = VERSIONS.iter().find(|&&(.., model, variant)| (model, variant) == (self.model, self.variant));
+        write!(f, "{}_{}", self.stage, row.map_or("?", |&(version, ..)| version))
     }
 }

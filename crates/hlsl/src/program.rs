@@ -23,7 +23,7 @@ pub(crate) struct Program<'a> {
     /// The `c` registers that `#pragma def` keeps from the uniforms.
     pub defined_constants: Vec<u32>,
     /// One more than the highest [`Variable::number`].
-    pub variables: u32,
+    pub variable_count: u32,
 }
 
 /// A `compile` or `CompileShader`.
@@ -77,6 +77,7 @@ pub(crate) struct Variable<'a> {
     pub is_written: Cell<bool>,
 }
 
+/// What follows a declaration's colons: a semantic, `register(…)` and `packoffset(…)`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Labels<'a> {
     pub semantic: Option<Semantic<'a>>,
@@ -106,6 +107,32 @@ pub(crate) struct Reservation {
     /// `u32::MAX` if what follows the letter is no number.
     pub index: u32,
     pub space: u32,
+}
+
+impl<'a> Variable<'a> {
+    /// Its type as a member of a buffer. An array of `ConstantBuffer<T>` is several buffers, each of one `T`.
+    pub(crate) fn member_type(&self) -> Type<'a> {
+        if let Storage::Buffer { .. } = self.storage { self.ty.innermost() } else { self.ty }
+    }
+
+    /// Whether the source gives it a register with this letter.
+    pub(crate) fn reserves(&self, letter: u8) -> bool {
+        self.labels.reservations.iter().any(|reservation| reservation.letter == letter)
+    }
+}
+
+impl Storage<'_> {
+    pub(crate) fn is_local(self) -> bool {
+        matches!(self, Self::Local)
+    }
+
+    pub(crate) fn is_static(self) -> bool {
+        matches!(self, Self::Static)
+    }
+
+    pub(crate) fn is_uniform(self) -> bool {
+        matches!(self, Self::Uniform(_))
+    }
 }
 
 impl Reservation {
@@ -285,6 +312,15 @@ impl<'a> Expr<'a> {
             ExprKind::Variable(variable) => Some(variable),
             ExprKind::Field(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => base.root(),
             _ => None,
+        }
+    }
+
+    /// Whether it names storage, which can be read or written in part.
+    pub(crate) fn is_place(&self) -> bool {
+        match self.kind {
+            ExprKind::Variable(_) | ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Element { .. } => true,
+            ExprKind::Swizzle(base, _) => base.is_place(),
+            _ => false,
         }
     }
 

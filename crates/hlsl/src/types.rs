@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::fmt;
 
+use dxshade_base::d3d::RegisterClass;
+
 use crate::layout::Packing;
 use crate::names::Name;
 use crate::objects::Object;
@@ -102,6 +104,7 @@ pub(crate) enum Majority {
     Column,
 }
 
+/// `snorm` or `unorm`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Norm {
     None,
@@ -292,6 +295,11 @@ impl<'a> Struct<'a> {
         methods.find(|own| (own.name, own.result) == (method.name, method.result) && own.takes(method.parameters))
     }
 
+    /// The fields that it does not inherit.
+    pub(crate) fn own_fields(&self) -> &'a [Field<'a>] {
+        &self.fields[self.base.map_or(0, |base| base.fields.len())..]
+    }
+
     /// A field of its own hides one of its base.
     pub(crate) fn field(&self, name: Name) -> Option<&'a Field<'a>> {
         self.fields.iter().rfind(|field| field.name == name)
@@ -315,6 +323,11 @@ impl<'a> Type<'a> {
         if let Self::Numeric(numeric) = self { Some(numeric) } else { None }
     }
 
+    /// For a type that the checker has found to be numeric. An object counts as the `uint` that stands for it in a lane.
+    pub(crate) fn as_numeric(self) -> Numeric {
+        self.numeric().unwrap_or(Numeric::scalar(Scalar::Uint))
+    }
+
     pub(crate) fn object(self) -> Option<&'a Object<'a>> {
         if let Self::Object(object) = self { Some(object) } else { None }
     }
@@ -327,11 +340,27 @@ impl<'a> Type<'a> {
         if let Self::Array(array) = self { array.patch } else { None }
     }
 
-    /// What its arrays, if any, finally hold, and how many of those: 0 if there is no bound.
-    pub(crate) fn innermost(self) -> (Self, u32) {
-        let Self::Array(array) = self else { return (self, 1) };
-        let (element, count) = array.element.innermost();
-        (element, count * array.length)
+    pub(crate) fn is_array(self) -> bool {
+        matches!(self, Self::Array(_))
+    }
+
+    /// What its arrays, if it has any, finally hold.
+    pub(crate) fn innermost(self) -> Self {
+        if let Self::Array(array) = self { array.element.innermost() } else { self }
+    }
+
+    /// The product of its array dimensions: 1 if it has none, and 0 if it is unbounded.
+    pub(crate) fn element_count(self) -> u32 {
+        if let Self::Array(array) = self { array.length * array.element.element_count() } else { 1 }
+    }
+
+    pub(crate) fn is_unbounded(self) -> bool {
+        self.element_count() == 0
+    }
+
+    /// The count that reflection gives, which is 0 for what is no array.
+    pub(crate) fn reflected_elements(self) -> u32 {
+        if self.is_array() { self.element_count() } else { 0 }
     }
 
     pub(crate) fn components(self) -> u32 {
@@ -371,14 +400,37 @@ impl<'a> Type<'a> {
         self.contents().intersects(Contents::OBJECTS | Contents::INTERFACES)
     }
 
+    /// How many registers of a class its objects take.
+    pub(crate) fn object_count(self, class: RegisterClass) -> u32 {
+        self.objects_before(class, self.components())
+    }
+
+    /// The same, for its first `end` components.
+    pub(crate) fn objects_before(self, class: RegisterClass, end: u32) -> u32 {
+        let end = end.min(self.components());
+        match self {
+            _ if end == 0 || !self.has_objects() => 0,
+            Self::Object(object) => (object.kind.class() == Some(class)).into(),
+            Self::Array(&Array { element, .. }) => {
+                let each = element.components();
+                end / each * element.object_count(class) + element.objects_before(class, end % each)
+            }
+            Self::Struct(structure) => {
+                let in_field = |field: &Field| field.ty.objects_before(class, end.saturating_sub(field.component));
+                structure.fields.iter().map(in_field).sum()
+            }
+            _ => 0,
+        }
+    }
+
     /// Before Shader Model 5, nothing of such a type can be bound.
     pub(crate) fn is_structure_with_objects(self) -> bool {
-        matches!(self.innermost().0, Self::Struct(_)) && self.contents().contains(Contents::OBJECTS)
+        matches!(self.innermost(), Self::Struct(_)) && self.contents().contains(Contents::OBJECTS)
     }
 
     /// Whether it is a geometry shader's stream, or holds nothing else.
     pub(crate) fn is_all_streams(self) -> bool {
-        match self.innermost().0 {
+        match self.innermost() {
             Self::Object(object) => object.kind.is_stream(),
             Self::Struct(it) => {
                 self.has_objects() && !it.fields.is_empty() && it.fields.iter().all(|field| field.ty.is_all_streams())
@@ -432,7 +484,7 @@ impl fmt::Display for Type<'_> {
             }
             Self::Array(_) => {
                 let mut rest = *self;
-                self.innermost().0.fmt(f)?;
+                self.innermost().fmt(f)?;
                 while let Self::Array(array) = rest {
                     if array.length == 0 { f.write_str("[]") } else { write!(f, "[{}]", array.length) }?;
                     rest = array.element;

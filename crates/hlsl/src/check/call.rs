@@ -131,8 +131,10 @@ impl<'a> Checker<'a, '_> {
         candidates: impl Iterator<Item = Candidate<'a>>,
         arguments: &[&'a Expr<'a>],
     ) -> Result<(Cost, &'a Function<'a>)> {
-        let (mut best, mut is_tied) = (None::<(Cost, &Function)>, false);
-        let (mut count, mut refusal) = (0, None);
+        let mut best = None::<(Cost, &Function)>;
+        let mut is_tied = false;
+        let mut count = 0;
+        let mut refusal = None;
         for Candidate { function, parameters } in candidates {
             count += 1;
             let omitted = parameters.get(arguments.len()..);

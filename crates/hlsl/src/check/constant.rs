@@ -43,7 +43,8 @@ pub(super) fn fold(op: BinaryOp, left: Constant, right: Constant, scalar: Scalar
             _ => return None,
         }));
     }
-    let (left, right) = (left.integer(), right.integer());
+    let left = left.integer();
+    let right = right.integer();
     let value = match op {
         Add => left.wrapping_add(right),
         Subtract => left.wrapping_sub(right),
@@ -77,7 +78,7 @@ fn any_part<'a>(expression: &'a Expr<'a>, is_wanted: impl Fn(&Expr) -> bool) -> 
 pub(super) fn reads_local<'a>(expression: &'a Expr<'a>) -> bool {
     any_part(expression, |part| {
         matches!(part.kind, ExprKind::Variable(variable)
-            if matches!(variable.storage, Storage::Local) && !variable.modifiers.contains(Modifiers::CONST))
+            if variable.storage.is_local() && !variable.modifiers.contains(Modifiers::CONST))
     })
 }
 
@@ -112,7 +113,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn require_literal(&self, name: &str, value: &'a Expr<'a>) -> Checked<'a> {
-        let is_interface = value.ty.innermost().0.interface().is_some();
+        let is_interface = value.ty.innermost().interface().is_some();
         if is_interface || is_literal(value) { Ok(value) } else { Err(messages::not_literal(value.at, name)) }
     }
 }

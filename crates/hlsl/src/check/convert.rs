@@ -83,7 +83,8 @@ fn scalar_cost(from: Scalar, to: Scalar) -> Cost {
 
 /// Whether each component of `to` is related to the one in the same place of `from`.
 fn all_components<'a>(from: Type<'a>, to: Type<'a>, related: fn(Type<'a>, Type<'a>) -> bool) -> bool {
-    let (mut given, mut wanted) = (Vec::new(), Vec::new());
+    let mut given = Vec::new();
+    let mut wanted = Vec::new();
     from.flatten(&mut given);
     to.flatten(&mut wanted);
     given.into_iter().zip(wanted).all(|(from, to)| related(from, to))

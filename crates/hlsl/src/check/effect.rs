@@ -65,7 +65,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn state_blocks(&mut self, word: Word, ty: Type, blocks: &[&'a [State<'a>]]) -> Result<()> {
-        let is_list = blocks.len() > 1 || matches!(ty, Type::Array(_));
+        let is_list = blocks.len() > 1 || ty.is_array();
         if !blocks.is_empty() && is_list && blocks.len() != ty.components() as usize {
             return Err(messages::initializer_size(
                 word.at,

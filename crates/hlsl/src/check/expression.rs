@@ -85,7 +85,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn variable_value(&mut self, at: At, variable: &'a Variable<'a>) -> &'a Expr<'a> {
-        let is_fixed = matches!(variable.storage, Storage::Static) && variable.modifiers.contains(Modifiers::CONST);
+        let is_fixed = variable.storage.is_static() && variable.modifiers.contains(Modifiers::CONST);
         match variable.initializer.get() {
             Some(&Expr { ty, kind: kind @ ExprKind::Constant(Constant::Integer(_)), .. }) if is_fixed => {
                 return self.node(at, ty, kind);
@@ -133,7 +133,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn member(&mut self, at: At, base: &'a syntax::Expr<'a>, name: Name) -> Checked<'a> {
-        let (base, text) = (self.expression(base)?, self.text(name));
+        let base = self.expression(base)?;
+        let text = self.text(name);
         let found = match base.ty {
             Type::Struct(structure) => match structure.field(name) {
                 Some(field) => Some(self.node(at, field.ty, ExprKind::Field(base, field))),
@@ -231,7 +232,8 @@ impl<'a> Checker<'a, '_> {
 
 /// The components that `xy`, `rgb`, `_m00_m11` or `_11_22` picks, and how many.
 fn swizzle(of: Numeric, text: &str) -> Option<([u8; 4], u8)> {
-    let (mut components, mut count) = ([0; 4], 0);
+    let mut components = [0; 4];
+    let mut count = 0;
     let mut pick = |row: u8, column: u8| {
         (row < of.rows && column < of.columns).then_some(())?;
         *components.get_mut(count)? = row * of.columns + column;

@@ -145,7 +145,8 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn attributes(&mut self, attributes: &[syntax::Attribute<'a>]) -> Result<&'a [Attribute<'a>]> {
         let mut seen = rustc_hash::FxHashSet::default();
         self.map(attributes, |this, attribute| {
-            let (name, at) = (this.text(attribute.name.name), attribute.name.at);
+            let name = this.text(attribute.name.name);
+            let at = attribute.name.at;
             if !seen.insert(attribute.name.name) {
                 return Err(messages::repeated_attribute(
                     attributes.iter().find(|it| it.name.name == attribute.name.name).map_or(at, |it| it.name.at),

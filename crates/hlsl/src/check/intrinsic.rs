@@ -54,7 +54,8 @@ fn shared_shape(first: Numeric, second: Numeric) -> Option<Numeric> {
 
 /// The scalar and shape that a call's generic arguments have in common.
 fn generic_type(signature: &Signature, arguments: &[&Expr]) -> Option<Numeric> {
-    let (mut scalar, mut shape) = (None::<Scalar>, None::<Numeric>);
+    let mut scalar = None::<Scalar>;
+    let mut shape = None::<Numeric>;
     for (slot, argument) in signature.parameters.iter().zip(arguments) {
         if let Form::Sampler(_) = slot.form {
             continue;
@@ -106,7 +107,8 @@ fn slot_type<'a>(slot: &Slot, generic: Numeric, given: Type<'a>) -> Option<Type<
 /// The operands and result of `mul`: a vector is a row on the left and a column on the right.
 fn product_types(left: Numeric, right: Numeric) -> Option<[Numeric; 3]> {
     let scalar = Domain::Numbers.admit(left.scalar.common(right.scalar))?;
-    let (left, right) = (left.of(scalar), right.of(scalar));
+    let left = left.of(scalar);
+    let right = right.of(scalar);
     let inner = left.columns.min(if right.is_matrix() { right.rows } else { right.columns });
     let row = Numeric { columns: inner, ..left };
     let vector = |count| Numeric::vector(scalar, count);

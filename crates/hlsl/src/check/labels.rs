@@ -157,7 +157,8 @@ impl<'a> Checker<'a, '_> {
 fn split_semantic(at: At, text: &str) -> Semantic<'_> {
     let stem =
         text.rsplit_once('_').filter(|(_, suffix)| suffix.eq_ignore_ascii_case("centroid")).map(|(stem, _)| stem);
-    let (whole, text) = (text, stem.unwrap_or(text));
+    let whole = text;
+    let text = stem.unwrap_or(text);
     let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
     Semantic { at, text: whole, name, index: text[name.len()..].parse().unwrap_or(0), is_centroid: stem.is_some() }
 }

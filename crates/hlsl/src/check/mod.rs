@@ -157,7 +157,8 @@ impl<'a, 'c> Checker<'a, 'c> {
         let reservations = labels.reservations;
         self.annotations(syntax.annotations)?;
         let name = self.qualify(syntax.name.name);
-        let (name, at) = (self.text(name), syntax.name.at);
+        let name = self.text(name);
+        let at = syntax.name.at;
         let buffer = &*self.arena.alloc(Buffer { name, at, is_texture: syntax.is_texture, reservations });
         self.program.buffers.push(buffer);
         let outer = self.buffer.replace(buffer);

@@ -4,7 +4,7 @@ use super::constant::{fold, wrap};
 use super::convert::implicit_cost;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::{At, Result};
-use crate::program::{Constant, Expr, ExprKind, Storage, Variable};
+use crate::program::{Constant, Expr, ExprKind, Variable};
 use crate::syntax::{self, BinaryOp, Modifiers, UnaryOp};
 use crate::types::{Numeric, Scalar, Type};
 
@@ -15,7 +15,7 @@ fn arithmetic(scalar: Scalar) -> Scalar {
 
 /// To FXC, an object that is a uniform or `const` has another type than one that is not.
 fn is_constant(object: &Expr) -> bool {
-    object.root().is_some_and(|it| matches!(it.storage, Storage::Uniform(_)) || it.modifiers.contains(Modifiers::CONST))
+    object.root().is_some_and(|it| it.storage.is_uniform() || it.modifiers.contains(Modifiers::CONST))
 }
 
 impl<'a> Checker<'a, '_> {
@@ -188,11 +188,11 @@ impl<'a> Checker<'a, '_> {
         match target.kind {
             ExprKind::Variable(variable) => {
                 let is_input = variable.ty.patch().is_some();
-                let is_lenient = self.settings.backwards_compatible && !matches!(variable.storage, Storage::Static);
+                let is_lenient = self.settings.backwards_compatible && !variable.storage.is_static();
                 if variable.modifiers.contains(Modifiers::CONST) && !is_lenient || is_input {
                     return Err(messages::constant_target(target.at, variable.name));
                 }
-                if matches!(variable.storage, Storage::Uniform(_))
+                if variable.storage.is_uniform()
                     && !(self.settings.backwards_compatible || self.settings.writable_uniforms)
                     && !self.in_state
                 {

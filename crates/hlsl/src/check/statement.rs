@@ -62,7 +62,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn try_statement(&mut self, syntax: &'a syntax::Statement<'a>) -> Result<Option<Statement<'a>>> {
-        let (at, hint) = (syntax.at, self.hint(syntax)?);
+        let at = syntax.at;
+        let hint = self.hint(syntax)?;
         let (innermost, in_loop) = self.body.map_or((None, false), |body| (body.innermost, body.in_loop));
         Ok(Some(match syntax.kind {
             StatementKind::Declaration(declaration) => return self.declaration(declaration).map(|()| None),
@@ -146,7 +147,7 @@ impl<'a> Checker<'a, '_> {
             Some(start) => self.statement(start),
             None => {}
         }
-        let first_inner = self.program.variables;
+        let first_inner = self.program.variable_count;
         let ((condition, step, body), usage) = self.recording(|this| {
             let condition = syntax.condition.map(|condition| this.condition(condition)).transpose();
             let step = syntax.step.map(|step| this.expression(step)).transpose();
@@ -172,8 +173,10 @@ impl<'a> Checker<'a, '_> {
             if scalar.is_unsigned() || scalar.is_float() { Scalar::Uint } else { Scalar::Int }.into(),
         );
 
-        let (mut cases, mut seen) = (Vec::new(), FxHashSet::default());
-        let (mut values, mut is_default) = (Vec::new(), false);
+        let mut cases = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut values = Vec::new();
+        let mut is_default = false;
         for label in labels {
             let value = label
                 .value

@@ -62,7 +62,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn bases(&mut self, bases: &[Word]) -> Result<(Option<&'a Struct<'a>>, &'a [&'a Struct<'a>])> {
-        let (mut base, mut interfaces) = (None, Vec::new());
+        let mut base = None;
+        let mut interfaces = Vec::new();
         for word in bases {
             match self.lookup(word.name) {
                 Some(Symbol::Type(&Declared { ty: Type::Struct(parent), .. })) => {

@@ -186,7 +186,7 @@ impl<'a> Checker<'a, '_> {
             Type::Numeric(numeric) if numeric.majority == Majority::Unstated => {
                 Numeric { majority: Majority::Row, ..numeric }.into()
             }
-            Type::Array(array) if ty.innermost().0.numeric().is_some_and(Numeric::is_matrix) => {
+            Type::Array(array) if ty.innermost().numeric().is_some_and(Numeric::is_matrix) => {
                 Type::Array(self.arena.alloc(Array { element: self.by_rows(array.element), ..*array }))
             }
             _ => ty,
@@ -227,7 +227,7 @@ fn modify(mut numeric: Numeric, syntax: &TypeName) -> Result<Numeric> {
 
 fn check_size(at: At, element: Type, length: u32) -> Result<()> {
     // Empty structures count too: they take time to walk.
-    let components = u64::from(element.components().max(element.innermost().1)) * u64::from(length.max(1));
+    let components = u64::from(element.components().max(element.element_count())) * u64::from(length.max(1));
     if components > limits::COMPONENTS || element.depth() >= limits::TYPE_NESTING {
         return Err(messages::type_too_large(at));
     }

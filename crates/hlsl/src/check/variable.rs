@@ -45,8 +45,8 @@ impl<'a> Checker<'a, '_> {
         storage: Storage<'a>,
         labels: Labels<'a>,
     ) -> &'a Variable<'a> {
-        let number = self.program.variables;
-        self.program.variables += 1;
+        let number = self.program.variable_count;
+        self.program.variable_count += 1;
         let (initializer, usage, is_written) = Default::default();
         self.arena.alloc(Variable {
             number,
@@ -70,7 +70,8 @@ impl<'a> Checker<'a, '_> {
         syntax: &'a Declarator<'a>,
         starts_loop: bool,
     ) -> Result<()> {
-        let (name, at) = (self.text(word.name), word.at);
+        let name = self.text(word.name);
+        let at = word.at;
         let storage = self.storage(word, declared)?;
         let mut ty = self.arrays(at, self.stored_type(declared.ty), syntax.dimensions)?;
         let mut values = None;
@@ -83,7 +84,7 @@ impl<'a> Checker<'a, '_> {
         self.check_variable_type(word, ty, storage, declared.modifiers)?;
         let is_in_buffer = matches!(storage, Storage::Uniform(Some(_)));
         let labels = self.labels(syntax.labels, is_in_buffer.then_some(ty))?;
-        self.check_binding(at, labels, ty.innermost().0.object().and_then(|object| object.kind.class()))?;
+        self.check_binding(at, labels, ty.innermost().object().and_then(|object| object.kind.class()))?;
         if self.body.is_some() && !syntax.annotations.is_empty() {
             return Err(messages::local_annotations(at, name));
         }
@@ -110,7 +111,7 @@ impl<'a> Checker<'a, '_> {
             (Some(values), _) => this.compose_initializer(name, at, ty, values).map(Some),
             (None, initializer) => initializer.map(|syntax| this.initializer(name, ty, syntax)).transpose(),
         };
-        let is_local = matches!(storage, Storage::Local);
+        let is_local = storage.is_local();
         let (value, usage) =
             if is_local { (initial_value(self), Usage::default()) } else { self.recording(initial_value) };
         variable.initializer.set(value?);
@@ -146,7 +147,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn storage(&self, word: Word, Declared { modifiers, wrapper, .. }: Declared) -> Result<Storage<'a>> {
-        let (name, at) = (self.text(word.name), word.at);
+        let name = self.text(word.name);
+        let at = word.at;
         let is_static = modifiers.contains(Modifiers::STATIC);
         forbid(at, name, "a variable", modifiers & (Modifiers::INOUT | Modifiers::PRIMITIVE))?;
         if self.body.is_some() {
@@ -166,7 +168,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn check_modifiers(&self, at: At, ty: Type, modifiers: Modifiers) -> Result<()> {
-        let is_unordered = || ty.innermost().0.object().is_some_and(|object| object.kind.is_writable());
+        let is_unordered = || ty.innermost().object().is_some_and(|object| object.kind.is_writable());
         if modifiers.contains(Modifiers::GLOBALLYCOHERENT) && !is_unordered() {
             return Err(messages::coherent_without_uav(at));
         }
@@ -235,7 +237,7 @@ impl<'a> Checker<'a, '_> {
         }
         let Some(initializer) = initializer else {
             let is_resource = match storage {
-                Storage::Uniform(_) => element.innermost().0.object().is_some_and(|it| it.kind.class().is_some()),
+                Storage::Uniform(_) => element.innermost().object().is_some_and(|it| it.kind.class().is_some()),
                 other => matches!(other, Storage::Buffer { .. }),
             };
             let may_be_unbounded = is_resource && self.settings.profile.at_least(5, 1);
@@ -269,7 +271,8 @@ impl<'a> Checker<'a, '_> {
 
     /// The values in nested braces, which mean nothing.
     pub(super) fn flattened(&mut self, syntax: &'a syntax::Expr<'a>) -> Result<&'a [&'a Expr<'a>]> {
-        let (mut values, mut pending) = (Vec::new(), vec![syntax]);
+        let mut values = Vec::new();
+        let mut pending = vec![syntax];
         while let Some(next) = pending.pop() {
             match next.kind {
                 syntax::ExprKind::List(items) => pending.extend(items.iter().rev()),
@@ -280,7 +283,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn compose_initializer(&mut self, name: &str, at: At, ty: Type<'a>, values: &'a [&'a Expr<'a>]) -> Checked<'a> {
-        let values = match ty.innermost().0 {
+        let values = match ty.innermost() {
             interface if interface.interface().is_some() => self.map(values, |this, value| match value.ty {
                 Type::Struct(_) => this.convert(value, interface),
                 _ => Ok(*value),
@@ -292,7 +295,8 @@ impl<'a> Checker<'a, '_> {
             return Err(messages::initializer_size(at, name, ty.components(), given));
         }
         if ty.has_objects() || values.iter().any(|value| value.ty.has_objects()) {
-            let (mut wanted, mut parts) = (Vec::new(), Vec::new());
+            let mut wanted = Vec::new();
+            let mut parts = Vec::new();
             ty.flatten(&mut wanted);
             values.iter().for_each(|value| value.ty.flatten(&mut parts));
             // FXC lets anything stand for an object of an effect, and the reverse.

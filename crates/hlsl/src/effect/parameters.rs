@@ -8,7 +8,7 @@ use crate::diagnostics::{At, Result};
 use crate::layout::ROW;
 use crate::lower::constant_bits;
 use crate::objects::ObjectKind;
-use crate::program::{Expr, ExprKind, Storage, Variable};
+use crate::program::{Expr, ExprKind, Variable};
 use crate::syntax::{self, Declaration, Declarator, ExprKind as Syntax, Modifiers};
 use crate::types::Type;
 
@@ -46,8 +46,8 @@ impl<'a> Assembler<'a, '_> {
         let Some(variable) = self.checker.global(syntax.name.name) else { return Ok(()) };
         let name = variable.name;
         let at = variable.at;
-        let kind = variable.ty.innermost().0.object().map(|it| it.kind);
-        let is_uniform = matches!(variable.storage, Storage::Uniform(_));
+        let kind = variable.ty.innermost().object().map(|it| it.kind);
+        let is_uniform = variable.storage.is_uniform();
         let value = match kind.map(|kind| types::object_type(kind, self.version())) {
             _ if kind == Some(ObjectKind::Stateblock) => return self.state_block_variable(variable, syntax),
             Some(Some(base)) if is_uniform || Holds::of(base) == Holds::Shader => {
@@ -141,7 +141,7 @@ impl<'a> Assembler<'a, '_> {
     /// The value of a variable that is no object.
     fn default(&mut self, variable: &'a Variable<'a>, syntax: &'a Declarator<'a>) -> Result<Value> {
         match variable.initializer.get() {
-            Some(_) if variable.ty.innermost().0.interface().is_some() => {
+            Some(_) if variable.ty.innermost().interface().is_some() => {
                 let instances = leaves(syntax.initializer).into_iter().map(|leaf| self.instance(leaf));
                 instances.collect::<Result<_>>().map(Value::Instances)
             }
@@ -215,7 +215,8 @@ fn state_lists<'a>(syntax: &'a Declarator<'a>) -> Option<Vec<&'a [syntax::State<
 
 /// The text of each component, if all are strings that are known.
 pub(super) fn strings<'a>(value: &'a Expr<'a>) -> Option<Vec<String>> {
-    let (mut strings, mut pending) = (Vec::new(), vec![value]);
+    let mut strings = Vec::new();
+    let mut pending = vec![value];
     while let Some(next) = pending.pop() {
         match next.kind {
             ExprKind::String(text) => strings.push(text.to_owned()),

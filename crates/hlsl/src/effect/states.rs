@@ -86,7 +86,8 @@ impl<'a> Assembler<'a, '_> {
         value: &'a syntax::Expr<'a>,
         block: BaseType,
     ) -> Result<Vec<State>> {
-        let (name, at) = (self.text(word), word.at);
+        let name = self.text(word);
+        let at = word.at;
         let is_legacy_sampler = self.is_legacy() && block != PASS;
         let info = match self.lookup(at, name, block) {
             Ok(info) => info,

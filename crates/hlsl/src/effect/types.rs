@@ -6,7 +6,7 @@ use dxshade_effect::model::{self, Version};
 use crate::layout::Packing;
 use crate::objects::{Family, ObjectKind};
 use crate::program::Semantic;
-use crate::types::{Numeric, Scalar, Shape, Struct, Type};
+use crate::types::{Scalar, Struct, Type};
 
 pub(super) const INTERFACE: BaseType = BaseType::InterfacePointer;
 
@@ -41,15 +41,16 @@ pub(super) fn scalar_type(scalar: Scalar) -> Option<BaseType> {
 
 /// The type with its layout in a buffer, or the part of it that the version cannot hold.
 pub(super) fn describe(ty: Type<'_>, version: Version) -> Result<model::Type, Type<'_>> {
-    let (element, count) = ty.innermost();
+    let element = ty.innermost();
+    let count = ty.element_count();
     let mut described = model::Type::default();
     described.size = Packing::Rows.size(ty);
     described.stride = Packing::Rows.stride(element);
-    described.elements = if let Type::Array(_) = ty { count } else { 0 };
+    described.elements = ty.reflected_elements();
     match element {
         Type::Numeric(numeric) => {
             described.base = scalar_type(numeric.scalar).ok_or(element)?;
-            described.class = class(numeric);
+            described.class = numeric.reflected_class();
             described.rows = numeric.rows.into();
             described.columns = numeric.columns.into();
             let scalar = if numeric.scalar == Scalar::Half { Scalar::Float } else { numeric.scalar };
@@ -77,23 +78,14 @@ pub(super) fn describe(ty: Type<'_>, version: Version) -> Result<model::Type, Ty
     Ok(described)
 }
 
-fn class(numeric: Numeric) -> TypeClass {
-    match numeric.shape {
-        Shape::Scalar => TypeClass::Scalar,
-        Shape::Vector => TypeClass::Vector,
-        Shape::Matrix if numeric.is_column_major() => TypeClass::ColumnMajorMatrix,
-        Shape::Matrix => TypeClass::RowMajorMatrix,
-    }
-}
-
 fn add_members<'a>(described: &mut model::Type, structure: &'a Struct<'a>, version: Version) -> Result<(), Type<'a>> {
     described.class = TypeClass::Struct;
     described.name.push_str(structure.name);
     let base = structure.base.map(|base| ("$super", None, 0, Type::Struct(base)));
-    let own = structure.fields[structure.base.map_or(0, |base| base.fields.len())..].iter();
+    let own = structure.own_fields().iter();
     let own = own.map(|field| (field.text, field.semantic, field.offsets[Packing::Rows as usize], field.ty));
     // Empty structures would count against no limit, however many there were.
-    for (name, label, offset, ty) in base.into_iter().chain(own).filter(|member| member.3.components() > 0) {
+    for (name, label, offset, ty) in base.into_iter().chain(own).filter(|(.., ty)| ty.components() > 0) {
         let mut member = model::Member::default();
         member.name = name.into();
         member.semantic = semantic(label);

@@ -10,7 +10,7 @@ use super::states::{Assignment, PASS};
 use super::{Assembler, messages, types};
 use crate::diagnostics::{Fault, Result};
 use crate::layout::Packing;
-use crate::program::{Constant, Expr, ExprKind, Storage, Variable};
+use crate::program::{Constant, Expr, ExprKind, Variable};
 use crate::syntax::{BinaryOp, ExprKind as Syntax};
 use crate::types::{Contents, Numeric, Scalar, Type};
 use crate::{Settings, lower, syntax};
@@ -75,8 +75,7 @@ impl<'a> Assembler<'a, '_> {
             (ty.class, ty.base) = (TypeClass::Object, base);
             ty
         };
-        let is_static =
-            matches!(syntax.kind, Syntax::Name(name) if self.checker.global(name).is_some_and(|it| !is_parameter(it)));
+        let is_static = matches!(syntax.kind, Syntax::Name(name) if self.checker.global(name).is_some_and(|it| !it.storage.is_uniform()));
         if Holds::of(wanted) == Holds::Shader && (self.makes_shader(syntax) || is_static) {
             let shader = self.shader(syntax, &[wanted])?;
             return Ok(if shader.code.is_empty() { null() } else { (StateValue::Shader(shader), object(wanted)) });
@@ -106,7 +105,7 @@ impl<'a> Assembler<'a, '_> {
     /// A parameter or an element of one, if that is what the value is. A constant index is multiplied by `stride`.
     fn reference(&mut self, value: &'a Expr<'a>, stride: u32) -> Result<Option<StateValue>> {
         let parameter = |value: &Expr<'a>| match value.kind {
-            ExprKind::Variable(variable) if is_parameter(variable) => Some(variable),
+            ExprKind::Variable(variable) if variable.storage.is_uniform() => Some(variable),
             _ => None,
         };
         let (array, index) = match value.kind {
@@ -117,8 +116,8 @@ impl<'a> Assembler<'a, '_> {
         };
         let written = if let ExprKind::Convert(inner) = index.kind { inner } else { index };
         let index = match (self.constant_index(index)?, parameter(written)) {
-            (Some(position), _) if position < array.ty.innermost().1 => Index::Constant(position * stride),
-            (Some(_), _) => return Err(messages::index_range(index.at, array.name, array.ty.innermost().1)),
+            (Some(position), _) if position < array.ty.element_count() => Index::Constant(position * stride),
+            (Some(_), _) => return Err(messages::index_range(index.at, array.name, array.ty.element_count())),
             (None, Some(variable)) if variable.ty == Scalar::Uint.into() && !self.is_legacy() => {
                 Index::Variable(variable.name.into())
             }
@@ -136,7 +135,8 @@ impl<'a> Assembler<'a, '_> {
 
     /// `fx_4_0` and later keep a constant in the type that it was written in.
     fn later_numbers(&mut self, assignment: Assignment<'a>) -> Result<StateValue> {
-        let (info, value) = (assignment.info, self.checked(assignment)?);
+        let info = assignment.info;
+        let value = self.checked(assignment)?;
         let lanes = if let Takes::Floats(lanes) = info.takes { lanes } else { 1 };
         let wanted = Numeric::lanes(scalar_of(info), lanes);
         let wrong = || messages::wrong_value(value.at, info.name, &format!("`{wanted}`"), value.ty);
@@ -164,9 +164,10 @@ impl<'a> Assembler<'a, '_> {
 
     /// `fx_2_0` converts a constant to the state's type, and leaves an expression's value to the runtime.
     fn legacy_numbers(&mut self, assignment: Assignment<'a>) -> Result<Typed> {
-        let (info, value) = (assignment.info, self.checked(assignment)?);
+        let info = assignment.info;
+        let value = self.checked(assignment)?;
         let count = value.ty.components();
-        let given = value.ty.innermost().0.numeric();
+        let given = value.ty.innermost().numeric();
         let (fits, wanted) = match info.takes {
             Takes::Floats(_) | Takes::Registers(_) => (true, "numbers"),
             Takes::Colour => (matches!(count, 1 | 4), "one number or four"),
@@ -218,10 +219,6 @@ pub(super) fn inputs<'a>(variables: &[Option<&'a Variable<'a>>]) -> Vec<Option<I
     variables.iter().map(|variable| variable.and_then(input)).collect()
 }
 
-fn is_parameter(variable: &Variable) -> bool {
-    matches!(variable.storage, Storage::Uniform(_))
-}
-
 fn scalar_of(info: Info) -> Scalar {
     match info.takes {
         Takes::Float | Takes::Floats(_) | Takes::Registers(BaseType::Float) => Scalar::Float,
@@ -232,7 +229,8 @@ fn scalar_of(info: Info) -> Scalar {
 
 /// Where each component of a result goes: a register for each element, and for each column of a matrix.
 fn result_lanes(value: &Expr) -> Vec<u32> {
-    let (element, count) = value.ty.innermost();
+    let element = value.ty.innermost();
+    let count = value.ty.element_count();
     let numeric = element.numeric().unwrap_or(Numeric::scalar(Scalar::Float));
     let rows = u32::from(numeric.rows);
     let columns = u32::from(numeric.columns);
@@ -248,14 +246,13 @@ fn result_lanes(value: &Expr) -> Vec<u32> {
 /// To `fx_2_0` every numeric state is a matrix, and a vector is one column.
 fn legacy_type(base: BaseType, info: Info, ty: Type) -> model::Type {
     let mut described = model::Type::default();
-    let (element, count) = ty.innermost();
-    let numeric = element.numeric().unwrap_or(Numeric::scalar(Scalar::Int));
+    let numeric = ty.innermost().numeric().unwrap_or(Numeric::scalar(Scalar::Int));
     let (rows, columns) = if numeric.is_matrix() { (numeric.rows, numeric.columns) } else { (numeric.columns, 1) };
     let is_registers = matches!(info.takes, Takes::Registers(_));
     described.class = if is_registers { TypeClass::ColumnMajorMatrix } else { TypeClass::RowMajorMatrix };
     described.base = if base == BaseType::Uint { BaseType::Int } else { base };
     described.rows = rows.into();
     described.columns = columns.into();
-    described.elements = if let Type::Array(_) = ty { count } else { 0 };
+    described.elements = ty.reflected_elements();
     described
 }

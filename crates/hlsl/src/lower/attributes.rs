@@ -3,7 +3,6 @@
 use dxshade_base::d3d::{Stage, TessDomain, TessPartitioning, TessPrimitive};
 use dxshade_ir::StageState;
 
-use super::expression::numeric;
 use super::{Lowerer, constant_bits, messages};
 use crate::diagnostics::{At, Result};
 use crate::program::{Attribute, ExprKind, Function};
@@ -40,6 +39,11 @@ const TOPOLOGIES: [(&str, TessPrimitive); 4] = [
     ("triangle_ccw", TessPrimitive::TriangleCcw),
 ];
 
+/// The threads of a group in z.
+const MOST_DEPTH: u32 = 64;
+const MOST_VERTICES: u32 = 1024;
+const MOST_INSTANCES: u32 = 32;
+
 pub(super) fn find<'a>(entry: &Function<'a>, name: &str) -> Option<&'a Attribute<'a>> {
     entry.attributes.iter().find(|attribute| attribute.name == name)
 }
@@ -56,12 +60,14 @@ fn start_of(entry: &Function) -> At {
     entry.attributes.first().map_or(entry.at, |first| first.at)
 }
 
+/// The meaning of the word that an attribute must have for its argument.
 fn choice<T: Copy>(entry: &Function, name: &str, choices: &[(&str, T)]) -> Result<T> {
-    let given = text(entry, name).and_then(|(_, text)| choices.iter().find(|choice| choice.0 == text));
-    given.map(|choice| choice.1).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
-        messages::attribute_missing(start_of(entry), entry.text, &format!("{name}(\"{}\")", names.join("\" or \"")))
-    })
+    let given = text(entry, name).map(|(_, text)| text);
+    if let Some(&(_, meaning)) = choices.iter().find(|&&(word, _)| given == Some(word)) {
+        return Ok(meaning);
+    }
+    let words: Vec<_> = choices.iter().map(|(word, _)| format!("\"{word}\"")).collect();
+    Err(messages::attribute_missing(start_of(entry), entry.text, &format!("{name}({})", words.join(" or "))))
 }
 
 impl<'a> Lowerer<'a, '_> {
@@ -101,14 +107,7 @@ impl<'a> Lowerer<'a, '_> {
                 state.early_depth_stencil =
                     find(entry, "earlydepthstencil").is_some() && self.settings.profile.at_least(5, 0)
             }
-            Stage::Geometry => {
-                let count = self.counts(entry, "maxvertexcount")?.filter(|&[count]| (1..=1024).contains(&count));
-                [state.max_output_vertices] = count.ok_or_else(|| messages::no_vertex_count(entry.at, entry.text))?;
-                [state.instances] = self.counts(entry, "instance")?.unwrap_or([0]);
-                if state.instances > 32 || state.instances > 0 && !self.settings.profile.at_least(5, 0) {
-                    return Err(messages::attribute_argument(entry.at, "instance"));
-                }
-            }
+            Stage::Geometry => self.geometry_state(entry, &mut state)?,
             Stage::Domain => state.domain = Some(choice(entry, "domain", &DOMAINS)?),
             Stage::Hull => self.hull_state(entry, &mut state)?,
             _ => {}
@@ -120,12 +119,23 @@ impl<'a> Lowerer<'a, '_> {
         let size = self
             .counts(entry, "numthreads")?
             .ok_or_else(|| messages::attribute_missing(start_of(entry), entry.text, "numthreads(X, Y, Z)"))?;
-        let (most, deepest) = if self.settings.profile.at_least(5, 0) { (1024, 64) } else { (768, 64) };
+        let most = if self.settings.profile.at_least(5, 0) { 1024 } else { 768 };
         let threads = size.iter().fold(1u32, |product, &side| product.saturating_mul(side));
-        if !(1..=most).contains(&threads) || size[2] > deepest {
-            return Err(messages::thread_group_size(start_of(entry), most, deepest));
+        if !(1..=most).contains(&threads) || size[2] > MOST_DEPTH {
+            return Err(messages::thread_group_size(start_of(entry), most, MOST_DEPTH));
         }
         Ok(size)
+    }
+
+    fn geometry_state(&self, entry: &Function<'a>, state: &mut StageState) -> Result<()> {
+        let count = self.counts(entry, "maxvertexcount")?.filter(|&[count]| (1..=MOST_VERTICES).contains(&count));
+        [state.max_output_vertices] = count.ok_or_else(|| messages::no_vertex_count(entry.at, entry.text))?;
+        [state.instances] = self.counts(entry, "instance")?.unwrap_or([0]);
+        let most = if self.settings.profile.at_least(5, 0) { MOST_INSTANCES } else { 0 };
+        if state.instances > most {
+            return Err(messages::attribute_argument(entry.at, "instance"));
+        }
+        Ok(())
     }
 
     fn hull_state(&mut self, entry: &Function<'a>, state: &mut StageState) -> Result<()> {
@@ -141,20 +151,21 @@ impl<'a> Lowerer<'a, '_> {
         state.partitioning = Some(choice(entry, "partitioning", &PARTITIONINGS)?);
         [state.output_control_points] =
             self.counts(entry, "outputcontrolpoints")?.ok_or_else(|| missing("outputcontrolpoints(N)"))?;
-        if let Some(attribute) = find(entry, "maxtessfactor")
-            && let [most] = *attribute.arguments
-        {
-            let is_float = most.ty.components() == 1 && numeric(most.ty).scalar.lowered() == Scalar::Float.lowered();
-            state.max_tess_factor =
-                constant_bits(most, self.settings).filter(|_| is_float).map(|bits| f32::from_bits(bits[0] as u32));
-            match state.max_tess_factor {
-                None => self.log.warn(messages::unknown_attribute(attribute.at, attribute.name)),
-                Some(most) if !(1.0..=64.0).contains(&most) => {
-                    return Err(messages::attribute_argument(attribute.at, attribute.name));
-                }
-                Some(_) => {}
-            }
-        }
+        state.max_tess_factor = self.max_tess_factor(entry)?;
         Ok(())
+    }
+
+    fn max_tess_factor(&mut self, entry: &Function<'a>) -> Result<Option<f32>> {
+        let Some(&Attribute { name, at, arguments: &[most], .. }) = find(entry, "maxtessfactor") else {
+            return Ok(None);
+        };
+        let is_float = most.ty.components() == 1 && most.ty.as_numeric().scalar.lowered() == Scalar::Float.lowered();
+        let most = constant_bits(most, self.settings).filter(|_| is_float).map(|bits| f32::from_bits(bits[0] as u32));
+        match most {
+            None => self.log.warn(messages::unknown_attribute(at, name)),
+            Some(most) if !(1.0..=64.0).contains(&most) => return Err(messages::attribute_argument(at, name)),
+            Some(_) => {}
+        }
+        Ok(most)
     }
 }

@@ -2,7 +2,7 @@
 //! sees that it ends, and refuses an index that can never be in range.
 
 pub(super) use dxshade_ir::Bounds;
-use dxshade_ir::{Op, Value};
+use dxshade_ir::{Effect, Inst, Op, Value};
 
 use super::Lowerer;
 
@@ -13,16 +13,18 @@ impl Lowerer<'_, '_> {
 
     /// A condition, as a constant if the bounds of what it compares decide it.
     pub(super) fn decided(&mut self, condition: Value) -> Value {
-        let verdict = if self.b[condition].is_constant() {
-            None
-        } else {
-            self.b.decide(condition.lane(0), &|phi| self.bounds_of_phi(phi), &mut { Bounds::BUDGET })
-        };
+        if self.b[condition].is_constant() {
+            return condition;
+        }
+        let verdict = self.b.decide(condition.lane(0), &|phi| self.bounds_of_phi(phi), &mut { Bounds::BUDGET });
         verdict.map_or(condition, |holds| self.b.bool(holds))
     }
 
     fn bounds_of_phi(&self, phi: Value) -> Bounds {
-        self.exits.counter.filter(|it| it.0 == phi).map_or(Bounds::ANY, |(_, bounds)| bounds)
+        match self.exits.counter {
+            Some((counter, bounds)) if counter == phi => bounds,
+            _ => Bounds::ANY,
+        }
     }
 
     /// The counter that a loop's condition tests, and what it can be in the body.
@@ -38,13 +40,14 @@ impl Lowerer<'_, '_> {
     }
 
     /// Whether `is_source` holds for a value, or for one of the few from which it is computed.
-    pub(super) fn comes_from(&self, value: Value, is_source: impl Fn(Value, &dxshade_ir::Inst) -> bool) -> bool {
-        let (mut pending, mut budget) = (vec![value], Bounds::BUDGET);
+    pub(super) fn comes_from(&self, value: Value, is_source: impl Fn(Value, &Inst) -> bool) -> bool {
+        let mut pending = vec![value];
+        let mut budget = Bounds::BUDGET;
         while let Some(value) = pending.pop().filter(|_| budget > 0) {
             let inst = &self.b[value];
             if is_source(value, inst) {
                 return true;
-            } else if !inst.is_constant() && inst.op.info().effect == dxshade_ir::Effect::Pure {
+            } else if !inst.is_constant() && inst.op.info().effect == Effect::Pure {
                 pending.extend(inst.operands().filter(|operand| operand.is_some()));
             }
             budget -= 1;
@@ -62,7 +65,7 @@ impl Lowerer<'_, '_> {
             }
             op => {
                 let info = op.info();
-                (info.effect == dxshade_ir::Effect::Pure && !info.has_list && depth > 0)
+                (info.effect == Effect::Pure && !info.has_list && depth > 0)
                     && inst.operands().all(|operand| self.is_uniform(operand, depth - 1))
             }
         }

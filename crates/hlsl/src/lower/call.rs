@@ -1,7 +1,5 @@
 //! Calls. Arguments are copied in and out, and the body is lowered in place.
 
-use dxshade_ir::Lane;
-
 use super::objects::Receiver;
 use super::place::Place;
 use super::{Exits, Lowerer, messages};
@@ -12,23 +10,20 @@ use crate::types::Type;
 impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     pub(super) fn call(&mut self, at: At, function: &'a Function<'a>, arguments: &'a [Argument<'a>]) -> Result<()> {
-        let mut object = None;
-        let mut function = function;
-        let mut arguments = arguments;
-        if function.is_method {
-            let receiver = self.receiver(arguments[0].value)?;
-            arguments = &arguments[1..];
-            match receiver {
+        let (function, object, arguments) = if function.is_method {
+            match self.receiver(arguments[0].value)? {
                 Receiver::Slot(variable, element) => {
-                    return self.call_through(at, (variable, element), function, arguments);
+                    return self.call_through(at, variable, element, function, &arguments[1..]);
                 }
-                Receiver::Object(place) => (object, function) = (Some(place), own_method(place.ty, function)),
+                Receiver::Object(place) => (own_method(place.ty, function), Some(place), &arguments[1..]),
             }
-        }
+        } else {
+            (function, None, arguments)
+        };
         let definition = function.definition.get().ok_or_else(|| messages::no_body(at, function.text))?;
-        let targets = self.targets.len();
+        let first_target = self.targets.len();
         self.enter(definition, arguments, object)?;
-        self.run(at, definition, arguments, targets)
+        self.run(at, definition, arguments, first_target)
     }
 
     /// Lowers a function whose parameters have their homes, and pushes its result.
@@ -42,7 +37,7 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Result<()> {
         self.inline(definition)?;
         self.copy_out(definition, arguments, first_target)?;
-        self.b.place = at.0;
+        self.locate(at);
         self.read_variable(definition.result)
     }
 
@@ -98,7 +93,7 @@ impl<'a> Lowerer<'a, '_> {
     fn pass_in(&mut self, argument: &Argument<'a>, parameter: &Variable<'a>) -> Result<Option<Place<'a>>> {
         let mut value = argument.value;
         if let ExprKind::Convert(array) = value.kind
-            && [array.ty, value.ty].iter().any(|ty| ty.innermost().1 == 0)
+            && (array.ty.is_unbounded() || value.ty.is_unbounded())
         {
             value = array;
         }
@@ -109,13 +104,25 @@ impl<'a> Lowerer<'a, '_> {
         if place.is_immutable() && !parameter.is_written.get() {
             return Ok(Some(place));
         }
-        if value.ty.innermost().1 == 0 {
+        if value.ty.is_unbounded() {
             return Err(messages::read_only(value.at));
         }
         self.spend(value.ty.components() as usize)?;
         self.read(&place)?;
         self.convert(value.ty, parameter.ty);
         Ok(None)
+    }
+
+    /// Pushes the inputs of a call, and notes where its outputs go.
+    #[inline]
+    pub(super) fn pass_all(&mut self, arguments: &[Argument<'a>]) -> Result<()> {
+        for argument in arguments {
+            match argument.parameter.direction {
+                Direction::In => self.expression(argument.value)?,
+                _ => self.pass_target(argument)?,
+            }
+        }
+        Ok(())
     }
 
     /// Notes where an output goes, and pushes its value if it goes in too.
@@ -140,8 +147,9 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Lowers a function's body. Its parameters have their homes.
     pub(super) fn inline(&mut self, definition: &'a Definition<'a>) -> Result<()> {
-        self.allocate(definition.result).map(drop)?;
-        let (region, outer) = (self.b.begin_block(), self.exits);
+        self.allocate(definition.result)?;
+        let region = self.b.begin_block();
+        let outer = self.exits;
         self.exits = Exits { on_return: Some((region, definition.result)), on_break: None, on_continue: None, ..outer };
         self.statements(definition.body)?;
         if self.b.is_reachable() && definition.result.ty != Type::Void {
@@ -163,16 +171,12 @@ impl<'a> Lowerer<'a, '_> {
             arguments.iter().zip(definition.parameters).filter(|(it, _)| it.parameter.direction != Direction::In);
         for (index, (argument, parameter)) in outputs.enumerate() {
             let start = self.stack.len();
-            self.b.place = definition.end.0;
+            self.locate(definition.end);
             self.read_variable(parameter)?;
-            let is_unwritten = |&lane: &Lane| self.undefined_source(lane).is_some();
-            if argument.parameter.direction == Direction::Out
-                && self.b.is_reachable()
-                && self.stack[start..].iter().any(is_unwritten)
-            {
+            if argument.parameter.direction == Direction::Out && self.is_partly_unwritten(start) {
                 return Err(messages::output_not_written(parameter.at, definition.result.name, parameter.name));
             }
-            self.b.place = argument.value.at.0;
+            self.locate(argument.value.at);
             let ty = if parameter.ty.numeric().is_some() { argument.value.ty } else { parameter.ty };
             self.convert(parameter.ty, ty);
             self.deliver(ty, &self.targets[first_target + index].clone())?;

@@ -6,17 +6,22 @@ use dxshade_base::d3d::RegisterClass;
 use dxshade_ir::options::Register;
 use dxshade_ir::{self as ir, Resource, ResourceFlags, Value};
 
-use super::bindings::objects_before;
-use super::objects::{Origin, describe};
 use super::place::{Place, Root};
-use super::{Lowerer, messages};
+use super::resources::{Origin, describe};
+use super::{Lowerer, linkage, messages, registers};
 use crate::diagnostics::{At, Result};
 use crate::objects::Object;
-use crate::program::{Argument, Direction, Function, Program, Storage, Variable};
+use crate::program::{Argument, Function, Program, Variable};
 use crate::syntax::{Modifiers, StructKind};
 use crate::types::{Struct, Type};
 
 const MOST_SLOTS: u32 = 253;
+
+// The lanes of what the runtime says of a slot's instance: where each kind of member starts.
+const BUFFER_LANE: u8 = 0;
+const ROW_LANE: u8 = 1;
+const TEXTURE_LANE: u8 = 2;
+const SAMPLER_LANE: u8 = 3;
 
 #[derive(Default)]
 pub(super) struct Classes<'a> {
@@ -51,8 +56,8 @@ impl<'a> Classes<'a> {
         let has_interface = |class: &&'a Struct<'a>| {
             class.kind != StructKind::Interface && class.lineage().any(|ancestor| !ancestor.interfaces.is_empty())
         };
-        let uniforms = program.globals.iter().filter(|global| matches!(global.storage, Storage::Uniform(_)));
-        let pointers = uniforms.chain(parameters).copied().filter(|it| it.ty.innermost().0.interface().is_some());
+        let uniforms = program.globals.iter().filter(|global| global.storage.is_uniform());
+        let pointers = uniforms.chain(parameters).copied().filter(|it| it.ty.innermost().interface().is_some());
         let all = program.structures.iter().rev().copied().filter(has_interface).collect();
         Self { all, pointers: pointers.collect(), ..Self::default() }
     }
@@ -66,9 +71,9 @@ impl<'a> Classes<'a> {
         if let Some(known) = self.slots.iter().find(|slots| slots.variable.number == variable.number) {
             return known.clone();
         }
-        let first = self.slots.iter().map(|slots| slots.variable.ty.innermost().1).sum();
+        let first = self.slots.iter().map(|slots| slots.variable.ty.element_count()).sum();
         let first_table = self.slots.iter().map(|slots| slots.tables.len() as u32).sum();
-        let interface = variable.ty.innermost().0.interface();
+        let interface = variable.ty.innermost().interface();
         let fitting = self.all.iter().copied().filter(|class| interface.is_some_and(|it| class.is_a(it)));
         let slots = Slots { variable, first, tables: fitting.zip(first_table..).collect() };
         self.slots.push(slots.clone());
@@ -82,20 +87,17 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn call_through(
         &mut self,
         at: At,
-        (variable, element): (&'a Variable<'a>, Value),
+        variable: &'a Variable<'a>,
+        element: Value,
         method: &'a Function<'a>,
         arguments: &'a [Argument<'a>],
     ) -> Result<()> {
-        let Slots { first, tables, .. } = self.objects.classes.slots_of(variable);
+        let Slots { first, tables, .. } = self.classes.slots_of(variable);
         let slot = Slot { first, element: self.add_constant(element, 0) };
         self.check_slot(at, variable, slot)?;
-        let (start, first_target) = (self.stack.len(), self.targets.len());
-        for argument in arguments {
-            match argument.parameter.direction {
-                Direction::In => self.expression(argument.value)?,
-                _ => self.pass_target(argument)?,
-            }
-        }
+        let start = self.stack.len();
+        let first_target = self.targets.len();
+        self.pass_all(arguments)?;
         let end = self.stack.len();
         let targets_end = self.targets.len();
         let result = self.new_temporary(method.result);
@@ -131,7 +133,7 @@ impl<'a> Lowerer<'a, '_> {
         let profile = self.settings.profile;
         if !profile.at_least(5, 0) || profile.at_least(5, 1) {
             Err(messages::no_class_linkage(at, variable.name, profile))
-        } else if slot.first + variable.ty.innermost().1 > MOST_SLOTS {
+        } else if slot.first + variable.ty.element_count() > MOST_SLOTS {
             Err(messages::too_many_slots(at, MOST_SLOTS))
         } else if self.comes_from(slot.element, |_, inst| matches!(inst.op, ir::Op::Input | ir::Op::Builtin)) {
             Err(messages::varying_slot(at))
@@ -143,7 +145,7 @@ impl<'a> Lowerer<'a, '_> {
     /// Row `index + row` of the instance in a slot.
     pub(super) fn load_instance_row(&mut self, slot: Slot, index: Value, row: u32) -> Result<Value> {
         let registers = self.b.class_instance(slot.first, slot.element, false);
-        let [buffer, first] = [0, 1].map(|lane| self.b.extract(registers, lane));
+        let [buffer, first] = [BUFFER_LANE, ROW_LANE].map(|lane| self.b.extract(registers, lane));
         let handle = self.class_handle(None, buffer)?;
         let first = self.add_scaled(index, first, 1);
         let row = self.add_constant(first, row);
@@ -153,44 +155,47 @@ impl<'a> Lowerer<'a, '_> {
     /// The texture or sampler that is one component of the instance in a slot.
     pub(super) fn member_handle(
         &mut self,
-        (slot, class): (Slot, &'a Struct<'a>),
+        slot: Slot,
+        class: &'a Struct<'a>,
         component: u32,
         object: &'a Object<'a>,
     ) -> Result<Value> {
         let (lane, kind) = match object.kind.class() {
-            Some(kind @ RegisterClass::Srv) => (2, kind),
-            Some(kind @ RegisterClass::Sampler) => (3, kind),
+            Some(kind @ RegisterClass::Srv) => (TEXTURE_LANE, kind),
+            Some(kind @ RegisterClass::Sampler) => (SAMPLER_LANE, kind),
             _ => return Err(messages::object_not_known(self.at())),
         };
         let registers = self.b.class_instance(slot.first, slot.element, false);
         let first = self.b.extract(registers, lane);
-        let register = self.add_constant(first, objects_before(Type::Struct(class), kind, component));
+        let register = self.add_constant(first, Type::Struct(class).objects_before(kind, component));
         self.class_handle(Some(object), register)
     }
 
     /// Whatever is in a register that the runtime chose: such an object, or else a constant buffer.
     fn class_handle(&mut self, object: Option<&'a Object<'a>>, register: Value) -> Result<Value> {
-        let known = self.objects.classes.ranges.iter().find(|range| range.0 == object).map(|range| range.1);
-        let id = match known {
-            Some(id) => id,
-            None => {
-                let mut resource = match object.and_then(|object| Some((object, object.kind.class()?))) {
-                    Some((object, class)) => describe(object, class, Modifiers::empty()),
-                    None => Resource::new(RegisterClass::Cbv, Register::default()),
-                };
-                resource.count = super::bindings::capacity(resource.class, self.settings) as u32;
-                resource.flags |= ResourceFlags::CLASS_RANGE;
-                let id = self.add_resource(resource, Origin::Pipeline)?;
-                self.objects.classes.ranges.push((object, id));
-                id
-            }
-        };
+        let id = self.class_range(object)?;
         Ok(self.b.handle(id, register, false))
+    }
+
+    /// The resource that spans all registers in which such a member may be.
+    fn class_range(&mut self, object: Option<&'a Object<'a>>) -> Result<ir::ResourceId> {
+        if let Some(&(_, id)) = self.classes.ranges.iter().find(|&&(known, _)| known == object) {
+            return Ok(id);
+        }
+        let mut resource = match object.and_then(|object| Some((object, object.kind.class()?))) {
+            Some((object, class)) => describe(object, class, Modifiers::empty()),
+            None => Resource::new(RegisterClass::Cbv, Register::default()),
+        };
+        resource.count = registers::capacity(resource.class, self.settings.profile) as u32;
+        resource.flags |= ResourceFlags::CLASS_RANGE;
+        let id = self.add_resource(resource, Origin::Pipeline)?;
+        self.classes.ranges.push((object, id));
+        Ok(id)
     }
 
     /// Gives registers to all that the application may bind to a slot, although no instruction names it.
     pub(super) fn declare_instances(&mut self) -> Result<()> {
-        for (variable, class) in super::linkage::instances(&self.uniforms, &self.objects.classes) {
+        for (variable, class) in linkage::instances(&self.uniforms, &self.classes) {
             let mut resources = Vec::new();
             if let Some((buffer, _)) = self.uniforms.position(variable) {
                 resources.push(self.buffer_resource(buffer)?);

@@ -14,8 +14,7 @@ use crate::program::{Expr, Program, Variable};
 
 /// For each numeric uniform, by number: its offset in its buffer, and whether the source chose that.
 pub(crate) fn offsets(program: &Program) -> FxHashMap<u32, (u32, bool)> {
-    let members =
-        Uniforms::new(program, &[], |_| false, Packing::Rows).buffers.into_iter().flat_map(|buffer| buffer.members);
+    let members = Uniforms::new(program, &[], Packing::Rows).buffers.into_iter().flat_map(|buffer| buffer.members);
     members.map(|member| (member.variable.number, (member.offset, member.is_placed))).collect()
 }
 
@@ -29,15 +28,16 @@ pub(crate) fn state_value<'a>(
     b: &mut Builder,
     log: &mut Log,
 ) -> Result<Vec<Option<&'a Variable<'a>>>> {
-    let (mut in_memory, mut work) = (Vec::new(), 0);
+    let mut in_memory = Vec::new();
+    let mut work = 0;
     b.reset(None);
     b.set_profile(settings.profile.stage, settings.profile.model);
     b.begin_function(Function::Main);
     let mut lowerer = Lowerer::new(b, settings, log, &mut in_memory, &mut work);
-    lowerer.uniforms = Uniforms::new(program, &[], |_| false, Packing::Registers);
+    lowerer.uniforms = Uniforms::new(program, &[], Packing::Registers);
     lowerer.expression(value)?;
 
-    let scalar = super::expression::numeric(value.ty.innermost().0).scalar;
+    let scalar = value.ty.innermost().as_numeric().scalar;
     let component = if scalar.is_float() { ComponentType::Float } else { ComponentType::Uint };
     for (position, &register) in lanes.iter().enumerate() {
         let element = Element { io: Io::Output, register, mask: Mask::X, component, ..Element::default() };
@@ -47,5 +47,5 @@ pub(crate) fn state_value<'a>(
         lowerer.b.output(element, lane);
     }
     lowerer.b.end();
-    Ok(lowerer.uniforms.behind(&lowerer.objects.origins))
+    Ok(lowerer.uniforms.variables_of(&lowerer.resources.origins))
 }

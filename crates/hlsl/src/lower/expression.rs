@@ -10,16 +10,17 @@ use crate::types::{Numeric, Scalar, Type};
 
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn expression(&mut self, expression: &'a Expr<'a>) -> Result<()> {
-        self.b.place = expression.at.0;
+        self.locate(expression.at);
         self.spend(1 + expression.ty.components() as usize)?;
         self.nested(|this| this.expression_of_kind(expression))
     }
 
     fn expression_of_kind(&mut self, expression: &'a Expr<'a>) -> Result<()> {
-        let (ty, start) = (expression.ty, self.stack.len());
+        let ty = expression.ty;
+        let start = self.stack.len();
         match expression.kind {
             ExprKind::Constant(constant) => {
-                let value = self.constant(constant, numeric(ty).scalar);
+                let value = self.constant(constant, ty.as_numeric().scalar);
                 self.stack.push(value.lane(0));
             }
             ExprKind::String(_) | ExprKind::Opaque => {
@@ -48,7 +49,7 @@ impl<'a> Lowerer<'a, '_> {
             }
             ExprKind::Unary(op, operand) => {
                 self.expression(operand)?;
-                self.unary(op, numeric(ty));
+                self.unary(op, ty.as_numeric());
             }
             ExprKind::Assign(target, value) => return self.assign(target, value),
             ExprKind::Update { op, target, value, ty, gives_old } => {
@@ -71,7 +72,7 @@ impl<'a> Lowerer<'a, '_> {
     /// The value of an expression of at most four components.
     pub(super) fn value(&mut self, expression: &'a Expr<'a>) -> Result<Value> {
         self.expression(expression)?;
-        Ok(self.pop(numeric(expression.ty)))
+        Ok(self.pop(expression.ty.as_numeric()))
     }
 
     /// Evaluates an expression for its effects.
@@ -88,14 +89,15 @@ impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     fn read_expression(&mut self, expression: &'a Expr<'a>) -> Result<()> {
         let place = self.place(expression)?;
-        self.b.place = expression.at.0;
+        self.locate(expression.at);
         self.read(&place)
     }
 
     /// Operators and conversions lean to the left without limit, so their spine is walked in a loop.
     #[inline(never)]
     fn chain(&mut self, expression: &'a Expr<'a>) -> Result<()> {
-        let (start, mut first) = (self.spine.len(), expression);
+        let start = self.spine.len();
+        let mut first = expression;
         while let ExprKind::Convert(left) | ExprKind::Binary(_, left, _) = first.kind
             && (first.ty.interface().is_none() || left.ty.interface().is_some())
         {
@@ -109,8 +111,8 @@ impl<'a> Lowerer<'a, '_> {
             match link.kind {
                 ExprKind::Binary(op, left, right) => {
                     self.expression(right)?;
-                    self.b.place = link.at.0;
-                    self.binary(op, numeric(left.ty))?;
+                    self.locate(link.at);
+                    self.binary(op, left.ty.as_numeric())?;
                 }
                 ExprKind::Convert(operand) if is_cut_to_column(operand.ty, link.ty) => {
                     return Err(messages::truncation_to_column(link.at, operand.ty, link.ty));
@@ -140,10 +142,12 @@ impl<'a> Lowerer<'a, '_> {
         ty: Numeric,
         gives_old: bool,
     ) -> Result<()> {
+        // The stack comes to hold the right operand, the old value and the new one.
         let start = self.stack.len();
         let count = target.ty.components() as usize;
         self.expression(value)?;
-        let (place, old) = (self.target(target)?, self.stack.len());
+        let place = self.target(target)?;
+        let old = self.stack.len();
         self.read(&place)?;
         self.stack.extend_from_within(old..);
         self.convert(target.ty, ty.into());
@@ -152,15 +156,14 @@ impl<'a> Lowerer<'a, '_> {
         self.convert(ty.into(), target.ty);
         self.write(&place, old + count)?;
         self.stack.truncate(old + if gives_old { count } else { 2 * count });
-        self.settle(start, count);
+        self.keep_last(start, count);
         Ok(())
     }
 
     #[inline(never)]
     fn conditional(&mut self, operands: &'a [&'a Expr<'a>; 3]) -> Result<()> {
         operands.iter().try_for_each(|operand| self.expression(operand))?;
-        // An object is a number on the stack.
-        let ty = operands[1].ty.numeric().unwrap_or(Numeric::scalar(Scalar::Uint));
+        let ty = operands[1].ty.as_numeric();
         self.lanewise(ty, [Scalar::Bool, ty.scalar, ty.scalar], |this, [test, yes, no]| this.b.select(test, yes, no));
         Ok(())
     }
@@ -170,18 +173,4 @@ impl<'a> Lowerer<'a, '_> {
 fn is_cut_to_column(from: Type, to: Type) -> bool {
     to.numeric().is_some_and(|to| to.rows > 1 && u32::from(to.count()) < from.components())
         && !from.numeric().is_some_and(Numeric::is_matrix)
-}
-
-/// A type that the checker has found to be numeric.
-pub(super) fn numeric(ty: Type) -> Numeric {
-    ty.numeric().unwrap_or(Numeric::scalar(Scalar::Uint))
-}
-
-impl Expr<'_> {
-    pub(super) fn is_place(&self) -> bool {
-        matches!(
-            self.kind,
-            ExprKind::Variable(_) | ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Element { .. }
-        ) || matches!(self.kind, ExprKind::Swizzle(base, _) if base.is_place())
-    }
 }

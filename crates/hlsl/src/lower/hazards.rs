@@ -2,7 +2,7 @@
 //! groupshared memory that is read but never written.
 
 use dxshade_base::IndexVec;
-use dxshade_ir::{Builtin, Effect, Inst, Module, Op, Value};
+use dxshade_ir::{Builtin, Effect, Inst, Module, Op, Value, VariableId};
 
 use super::messages;
 use crate::diagnostics::{At, Result};
@@ -16,41 +16,56 @@ enum Spread {
     Varies,
 }
 
+/// What the code so far does with a groupshared variable.
+#[derive(Clone, Copy, Default)]
+struct Accesses {
+    first: Option<At>,
+    is_written: bool,
+}
+
 /// Takes compacted code.
 pub(super) fn check(module: &Module) -> Result<()> {
-    let has_many_threads = module.interface.state.thread_group.iter().product::<u32>() > 1;
+    let name = |id: VariableId| module.interface.name(module.variables[id].name);
     let mut spreads = IndexVec::<Value, Spread>::default();
-    // For each variable, its first read and whether it is written.
-    let mut accesses = vec![(None, false); module.variables.len()];
+    let mut accesses: IndexVec<VariableId, Accesses> = module.variables.iter().map(|_| Accesses::default()).collect();
     let mut first_shared = None;
     for inst in module.code().iter() {
-        let is_store = matches!(inst.op, Op::StoreWords | Op::StoreWord | Op::StoreTexel);
-        let handle = inst.operands().next().map(|first| &module[first]);
-        let shared = handle.filter(|handle| handle.op == Op::SharedHandle).map(Inst::variable);
-        if let Some((read, is_written)) = shared.map(|id| &mut accesses[id.0 as usize]) {
-            *is_written |= inst.op.info().effect == Effect::Writes;
-            read.get_or_insert(At(inst.place));
-        }
-        if let Some(id) = shared.filter(|&id| module.interface.model.major < 5 && *first_shared.get_or_insert(id) != id)
-        {
-            return Err(messages::second_groupshared(At(inst.place), module.interface.name(module.variables[id].name)));
-        }
-        if is_store && has_many_threads && module[inst.scope].op == Op::Function {
-            let [handle, address, value] = [0, 1, 2].map(|operand| spreads[inst.operand(operand)]);
-            if handle.max(address) == Spread::Same && value > Spread::Same {
-                return Err(if shared.is_some() { messages::groupshared_race } else { messages::resource_race }(At(
-                    inst.place,
-                )));
+        let at = At(inst.place);
+        let shared = groupshared_operand(module, inst);
+        if let Some(id) = shared {
+            accesses[id].first.get_or_insert(at);
+            accesses[id].is_written |= inst.op.info().effect == Effect::Writes;
+            if module.interface.model.major < 5 && *first_shared.get_or_insert(id) != id {
+                return Err(messages::second_groupshared(at, name(id)));
             }
+        }
+        if is_race(module, inst, &spreads) {
+            return Err(if shared.is_some() { messages::groupshared_race(at) } else { messages::resource_race(at) });
         }
         let own = spread(module, inst, &spreads);
         spreads.push(own);
     }
-    let unwritten = accesses.iter().zip(module.variables.iter()).find_map(|(access, variable)| match *access {
-        (Some(at), false) => Some(messages::groupshared_never_written(at, module.interface.name(variable.name))),
-        _ => None,
-    });
-    unwritten.map_or(Ok(()), Err)
+    for (id, accesses) in accesses.enumerate() {
+        if let Accesses { first: Some(at), is_written: false } = *accesses {
+            return Err(messages::groupshared_never_written(at, name(id)));
+        }
+    }
+    Ok(())
+}
+
+fn groupshared_operand(module: &Module, inst: &Inst) -> Option<VariableId> {
+    let handle = &module[inst.operands().next()?];
+    (handle.op == Op::SharedHandle).then(|| handle.variable())
+}
+
+/// Whether every thread of the group stores to one address, and what they store may differ.
+fn is_race(module: &Module, inst: &Inst, spreads: &IndexVec<Value, Spread>) -> bool {
+    let is_store = matches!(inst.op, Op::StoreWords | Op::StoreWord | Op::StoreTexel);
+    if !is_store || module[inst.scope].op != Op::Function || module.interface.state.thread_group == [1; 3] {
+        return false;
+    }
+    let [handle, address, value] = [0, 1, 2].map(|operand| spreads[inst.operand(operand)]);
+    handle.max(address) == Spread::Same && value > Spread::Same
 }
 
 fn spread(module: &Module, inst: &Inst, spreads: &IndexVec<Value, Spread>) -> Spread {

@@ -3,14 +3,13 @@
 use dxshade_base::d3d::{Stage, SystemValue};
 use dxshade_ir::{Op, Value};
 
-use super::expression::numeric;
 use super::place::{Place, Root};
 use super::{Lowerer, messages};
 use crate::diagnostics::Result;
 use crate::intrinsics::Evaluation;
 use crate::layout::{Packing, ROW};
 use crate::program::{Argument, Expr};
-use crate::types::Scalar;
+use crate::types::{Scalar, Type};
 
 impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
@@ -28,15 +27,29 @@ impl<'a> Lowerer<'a, '_> {
             Evaluation::Sample => (Op::InputAtSample, self.value(arguments[1].value)?),
             Evaluation::Snapped => (Op::InputAtOffset, self.value(arguments[1].value)?),
         };
-        self.b.place = call.at.0;
-        let (Root::Ports { first, owner, .. }, true) = (attribute.root, attribute.index.is_some()) else {
-            return self.push_evaluated(&attribute, op, position);
-        };
-        // An element that is chosen at run time: each that it may be is evaluated.
-        let ty = numeric(attribute.ty);
-        let nearest = Place { index: Value::NONE, ..attribute };
+        self.locate(call.at);
+        match attribute.root {
+            Root::Ports { first, owner, .. } if attribute.index.is_some() => {
+                self.push_evaluated_element(&attribute, first, owner.ty, op, position)
+            }
+            _ => self.push_evaluated(&attribute, op, position),
+        }
+    }
+
+    /// For an element that is chosen at run time, in a `whole` whose ports start at `first`. Each element that it may
+    /// be is evaluated.
+    fn push_evaluated_element(
+        &mut self,
+        attribute: &Place<'a>,
+        first: u32,
+        whole: Type,
+        op: Op,
+        position: Value,
+    ) -> Result<()> {
+        let ty = attribute.ty.as_numeric();
+        let nearest = Place { index: Value::NONE, ..*attribute };
         let last_offset = attribute.offsets(ty).into_iter().take(ty.count().into()).max().unwrap_or(0);
-        let room = Packing::Registers.size(owner.ty).div_ceil(ROW) - (attribute.offset + u32::from(last_offset)) / ROW;
+        let room = Packing::Registers.size(whole).div_ceil(ROW) - (attribute.offset + u32::from(last_offset)) / ROW;
         let port = (first + attribute.offset / ROW) as usize;
         self.push_evaluated(&nearest, op, position)?;
         for row in 1..room {

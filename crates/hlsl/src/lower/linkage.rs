@@ -8,19 +8,18 @@ use dxshade_container::classes::{Choice, Class, Instance, Interfaces, Linkage, S
 use dxshade_ir::{Builder, Op, ResourceFlags, Role};
 
 use super::Lowered;
-use super::bindings::objects_before;
 use super::classes::Classes;
-use super::objects::Origin;
+use super::resources::Origin;
 use super::uniforms::Uniforms;
 use crate::layout::{Packing, ROW};
-use crate::program::{Storage, Variable};
+use crate::program::Variable;
 use crate::types::{Contents, Struct, Type};
 
 /// The uniforms that can be bound to some slot, with their classes: those that hold only objects, then all others.
 pub(super) fn instances<'a>(uniforms: &Uniforms<'a>, classes: &Classes<'a>) -> Vec<(&'a Variable<'a>, &'a Struct<'a>)> {
     let only_objects = uniforms.holders.iter().copied().filter(|it| !it.ty.contents().contains(Contents::NUMBERS));
     let members = uniforms.buffers.iter().filter(|buffer| !buffer.is_texture).flat_map(|buffer| &buffer.members);
-    let with_class = |variable: &'a Variable<'a>| match variable.ty.innermost().0 {
+    let with_class = |variable: &'a Variable<'a>| match variable.ty.innermost() {
         Type::Struct(class) if classes.is_linked(class) => Some((variable, class)),
         _ => None,
     };
@@ -56,7 +55,9 @@ impl<'a> Lowered<'a> {
 
     /// The resources have their registers.
     pub(super) fn interfaces(&self, b: &Builder) -> Option<Interfaces<'a>> {
-        self.classes.slots.first()?;
+        if self.classes.slots.is_empty() {
+            return None;
+        }
         let mut classes = Vec::new();
         for &(class, _) in self.classes.slots.iter().flat_map(|slots| &slots.tables) {
             if !classes.contains(&class) {
@@ -65,7 +66,7 @@ impl<'a> Lowered<'a> {
         }
         let id_of = |class| classes.iter().position(|&other| other == class).unwrap_or(0) as u16;
         let slots = self.classes.slots.iter().map(|slots| SlotRange {
-            count: slots.variable.ty.innermost().1,
+            count: slots.variable.ty.element_count(),
             choices: slots.tables.iter().map(|&(class, table)| Choice { class: id_of(class), table }).collect(),
         });
         let instances = instances(&self.uniforms, &self.classes).into_iter();
@@ -100,7 +101,7 @@ impl<'a> Lowered<'a> {
         Instance {
             name: variable.name,
             class,
-            elements: variable.ty.innermost().1 as u16,
+            elements: variable.ty.element_count() as u16,
             constant_buffer: first_register(RegisterClass::Cbv),
             constant_offset: position.map(row),
             texture: first_register(RegisterClass::Srv),
@@ -110,11 +111,12 @@ impl<'a> Lowered<'a> {
 
     fn pointer(&self, variable: &Variable) -> described::Variable {
         let slots = self.classes.slots.iter().find(|slots| slots.variable.number == variable.number);
-        let (interface, count) = variable.ty.innermost();
+        let interface = variable.ty.innermost();
+        let count = variable.ty.element_count();
         let subtype = interface.interface().map(interface_type);
         let ty = described::Type {
             name: Some(interface.to_string()),
-            elements: if let Type::Array(_) = variable.ty { count } else { 0 },
+            elements: variable.ty.reflected_elements(),
             inheritance: Some(Box::new(Inheritance { subtype, ..Default::default() })),
             ..described::Type::numeric(TypeClass::InterfacePointer, BaseType::InterfacePointer, 1, 4)
         };
@@ -125,7 +127,7 @@ impl<'a> Lowered<'a> {
             size: slots.map_or(0, |_| count),
             used: slots.is_some(),
             interface_pointer: true,
-            interface_parameter: matches!(variable.storage, Storage::Local),
+            interface_parameter: variable.storage.is_local(),
             ..Default::default()
         }
     }
@@ -133,7 +135,6 @@ impl<'a> Lowered<'a> {
 
 fn describe_class<'a>(class: &'a Struct<'a>) -> Class<'a> {
     let ty = Type::Struct(class);
-    let [textures, samplers] =
-        [RegisterClass::Srv, RegisterClass::Sampler].map(|kind| objects_before(ty, kind, u32::MAX) as u16);
+    let [textures, samplers] = [RegisterClass::Srv, RegisterClass::Sampler].map(|kind| ty.object_count(kind) as u16);
     Class { name: class.name, constant_registers: Packing::Rows.size(ty).div_ceil(ROW) as u16, textures, samplers }
 }

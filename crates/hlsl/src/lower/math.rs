@@ -208,7 +208,8 @@ fn reflect_if(b: &mut Builder, condition: Value, angle: Value, turn: f64) -> Val
 /// Abramowitz and Stegun, 4.4.45.
 fn arc_cosine(b: &mut Builder, x: Value) -> Value {
     fold_exactly(b, [x, x], |x, _| libm::acos(x)).unwrap_or_else(|| {
-        let (magnitude, one) = (b.op(Op::FAbs, [x]), b.float(b.ty(x), 1.0));
+        let magnitude = b.op(Op::FAbs, [x]);
+        let one = b.float(b.ty(x), 1.0);
         let factor = polynomial(b, magnitude, &[-0.018_729_3, 0.074_261, -0.212_114_4, 1.570_728_8]);
         let rest = b.op(Op::FSub, [one, magnitude]);
         let root = b.op(Op::Sqrt, [rest]);

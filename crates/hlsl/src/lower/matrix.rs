@@ -1,7 +1,7 @@
 //! Products and the other intrinsics of vectors and matrices.
 
 use dxshade_base::Swizzle;
-use dxshade_ir::{Builder, Op, Value};
+use dxshade_ir::{self as ir, Builder, Flags, Op, Value};
 
 use super::Lowerer;
 use super::math::{multiply_add, only_if, power, with_sign_of};
@@ -9,8 +9,15 @@ use super::operator::{ADD, MULTIPLY, for_scalar};
 use super::stack::Operand;
 use crate::types::{Numeric, Scalar, Shape};
 
+/// Which factor of a product the vector is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum VectorOn {
+    Left,
+    Right,
+}
+
 pub(super) fn dot(b: &mut Builder, scalar: Scalar, left: Value, right: Value) -> Value {
-    if scalar.lowered() == dxshade_ir::Scalar::F32 {
+    if scalar.lowered() == ir::Scalar::F32 {
         return b.op(Op::Dot, [left, right]);
     }
     let products = b.op(for_scalar(scalar, MULTIPLY), [left, right]);
@@ -77,7 +84,8 @@ pub(super) fn reflect(b: &mut Builder, incident: Value, normal: Value) -> Value 
 }
 
 pub(super) fn refract(b: &mut Builder, incident: Value, normal: Value, ratio: Value) -> Value {
-    let (cosine, one) = (b.op(Op::Dot, [incident, normal]), b.f32(1.0));
+    let cosine = b.op(Op::Dot, [incident, normal]);
+    let one = b.f32(1.0);
     let cosine_squared = b.op(Op::FMul, [cosine, cosine]);
     let ratio_squared = b.op(Op::FMul, [ratio, ratio]);
     let sine_squared = b.op(Op::FSub, [one, cosine_squared]);
@@ -93,9 +101,10 @@ pub(super) fn refract(b: &mut Builder, incident: Value, normal: Value, ratio: Va
 
 pub(super) fn lit(b: &mut Builder, diffuse: Value, specular: Value, shininess: Value) -> Value {
     let facing = [diffuse, specular].map(|cosine| b.op_float(Op::FGe, cosine, 0.0));
+    let is_lit = b.op(Op::And, facing);
     // FXC leaves it to the `lit` of vs_1_1, which is rough.
-    let (is_lit, flags) = (b.op(Op::And, facing), b.flags);
-    b.flags.set(dxshade_ir::Flags::RELAXED, flags.contains(dxshade_ir::Flags::RELAXED) || b.interface.model.major == 1);
+    let flags = b.flags;
+    b.flags.set(Flags::RELAXED, flags.contains(Flags::RELAXED) || b.interface.model.major == 1);
     let highlight = power(b, specular, shininess);
     b.flags = flags;
     let parts = [b.f32(1.0), b.op_float(Op::FMax, diffuse, 0.0), only_if(b, is_lit, highlight), b.f32(1.0)];
@@ -137,7 +146,9 @@ impl Lowerer<'_, '_> {
     /// Pushes a matrix's columns as rows.
     pub(super) fn push_transposed(&mut self, Operand { start, ty }: Operand) {
         for component in 0..ty.count() {
-            self.stack.push(self.stack[start + usize::from(component % ty.rows * ty.columns + component / ty.rows)]);
+            let row = component % ty.rows;
+            let column = component / ty.rows;
+            self.stack.push(self.stack[start + usize::from(row * ty.columns + column)]);
         }
     }
 
@@ -146,38 +157,35 @@ impl Lowerer<'_, '_> {
         let scalar = result.scalar;
         if right.ty.shape == Shape::Vector {
             let vector = self.row(right, 0);
-            let product = self.combine(vector, left, true);
+            let product = self.transform(vector, left, VectorOn::Right);
             return self.push(product);
         }
         if self.lies_in_columns(left) && self.lies_in_columns(right) {
             let start = self.stack.len();
             for column in 0..right.ty.columns {
                 let vector = self.column(right, column);
-                let product = self.combine(vector, left, true);
+                let product = self.transform(vector, left, VectorOn::Right);
                 self.push(product);
             }
             return self.push_transposed(Operand { start, ty: Numeric::matrix(scalar, result.columns, result.rows) });
         }
         for row in 0..left.ty.rows {
             let vector = self.row(left, row);
-            let product = self.combine(vector, right, false);
+            let product = self.transform(vector, right, VectorOn::Left);
             self.push(product);
         }
     }
 
-    /// `matrix × vector` if `is_on_right`, else `vector × matrix`: by dot products or by a weighted sum, whichever
-    /// takes the matrix's vectors as they are.
-    fn combine(&mut self, vector: Value, matrix: Operand, is_on_right: bool) -> Value {
+    /// The product of a vector and a matrix: by dot products or by a weighted sum, whichever takes the matrix's vectors
+    /// as they are.
+    fn transform(&mut self, vector: Value, matrix: Operand, side: VectorOn) -> Value {
         let scalar = matrix.ty.scalar;
         let by_columns = self.lies_in_columns(matrix);
-        let (take, count) = if by_columns {
-            (Self::column as fn(&mut Self, _, _) -> _, matrix.ty.columns)
-        } else {
-            (Self::row as _, matrix.ty.rows)
-        };
+        let take = if by_columns { Self::column } else { Self::row };
+        let count = if by_columns { matrix.ty.columns } else { matrix.ty.rows };
         let vectors = [0, 1, 2, 3].map(|index| take(self, matrix, index.min(count - 1)));
         let b = &mut *self.b;
-        if by_columns != is_on_right {
+        if by_columns == (side == VectorOn::Left) {
             return b.per_lane(count, |b, index| dot(b, scalar, vector, vectors[usize::from(index)]));
         }
         let lanes = b.ty(vectors[0]).lanes;
@@ -188,27 +196,5 @@ impl Lowerer<'_, '_> {
             let term = b.op(for_scalar(scalar, MULTIPLY), [vectors[usize::from(index)], weight]);
             if sum.is_some() { b.op(for_scalar(scalar, ADD), [term, sum]) } else { term }
         })
-    }
-
-    /// Replaces a vector or matrix with the lane or row that `index` chooses at run time.
-    pub(super) fn choose_part(&mut self, start: usize, whole: Numeric, part: Numeric, index: Value) {
-        let (lanes, parts) = (part.count(), whole.count() / part.count());
-        let spread = self.b.splat(index, parts);
-        let numbers = self.b.constant(dxshade_ir::Scalar::I32.times(parts), [0, 1, 2, 3]);
-        let matches = self.b.op(Op::IEq, [spread, numbers]);
-        if self.settings.profile.has_direct3d9_code()
-            && part.scalar.lowered() == dxshade_ir::Scalar::F32
-            && lanes <= parts
-        {
-            return self.weigh_parts(start, part, matches);
-        }
-        let mut chosen = self.vector_at(start, lanes, part.scalar);
-        for number in 1..parts {
-            let is_this = self.b.extract(matches, number);
-            let this = self.vector_at(start + usize::from(number * lanes), lanes, part.scalar);
-            chosen = self.b.select(is_this, this, chosen);
-        }
-        self.stack.truncate(start);
-        self.push(chosen);
     }
 }

@@ -3,10 +3,10 @@
 use dxshade_base::Mask;
 use dxshade_ir::{self as ir, Flags, Lane, Op, Reg, Value};
 
-use super::place::{Place, Root};
+use super::place::{Access, Place, Root};
 use super::{Lowerer, messages};
 use crate::diagnostics::Result;
-use crate::layout::ROW;
+use crate::layout::{ROW, lane_in_row};
 use crate::types::{Numeric, Scalar, Type};
 
 /// Words that lie side by side, and are moved by one instruction.
@@ -48,6 +48,7 @@ impl Addresses {
 
     /// The runs that cover them, lowest first. With `in_rows`, none crosses the end of a row.
     fn runs(&self, in_rows: bool) -> impl Iterator<Item = Run> {
+        // A bit for each word that is still to be covered.
         let words_of_one = if self.scalar == Scalar::Double { 0b11u64 } else { 1 };
         let mut rest = self.offsets[..self.count].iter().fold(0, |words, offset| words | words_of_one << (offset / 4));
         std::iter::from_fn(move || {
@@ -59,10 +60,6 @@ impl Addresses {
             Some(Run { offset, words })
         })
     }
-}
-
-fn lane_in_row(offset: u32) -> u8 {
-    (offset % ROW / 4) as u8
 }
 
 impl<'a> Lowerer<'a, '_> {
@@ -89,7 +86,7 @@ impl<'a> Lowerer<'a, '_> {
     /// Pushes what a place holds.
     pub(super) fn read(&mut self, place: &Place<'a>) -> Result<()> {
         if let Some(held) = place.held {
-            let ty = super::expression::numeric(place.ty).of(held);
+            let ty = place.ty.as_numeric().of(held);
             self.read(&Place { ty: ty.into(), held: None, ..*place })?;
             self.convert(ty.into(), place.ty);
             return Ok(());
@@ -97,7 +94,7 @@ impl<'a> Lowerer<'a, '_> {
         let addressed;
         let place = match place.root {
             Root::Registers { .. } | Root::Ports { .. } if place.index.is_some() => {
-                addressed = self.addressable(place, false)?;
+                addressed = self.addressable(place, Access::Read)?;
                 &addressed
             }
             _ => place,
@@ -115,7 +112,7 @@ impl<'a> Lowerer<'a, '_> {
     /// Writes the value that starts at `start` on the stack, and leaves it there.
     pub(super) fn write(&mut self, place: &Place<'a>, mut start: usize) -> Result<()> {
         if let Some(held) = place.held {
-            let ty = super::expression::numeric(place.ty).of(held);
+            let ty = place.ty.as_numeric().of(held);
             let copy = self.stack.len();
             self.stack.extend_from_within(start..start + usize::from(ty.count()));
             self.convert(place.ty, ty.into());
@@ -128,7 +125,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.log.warn(messages::write_ignored(self.at(), self.settings.profile));
                 return Ok(());
             }
-            Root::Registers { .. } if place.index.is_some() => self.addressable(place, true)?,
+            Root::Registers { .. } if place.index.is_some() => self.addressable(place, Access::Write)?,
             Root::Texel { handle, address, lanes, .. } => {
                 return self.write_texel(place, handle, address, lanes, start);
             }
@@ -151,11 +148,9 @@ impl<'a> Lowerer<'a, '_> {
         let addresses = Addresses::new(place, ty);
         if let Root::Registers { first, owner, .. } = place.root {
             for offset in addresses.iter() {
-                let lane = self.b.lanes_of(Reg(first.0 + offset / ROW))[usize::from(lane_in_row(offset))];
-                let lane = if lane == Lane::UNDEFINED {
-                    self.undefined(owner.map_or("", |it| it.name), ty.scalar)
-                } else {
-                    lane
+                let lane = match self.b.lanes_of(Reg(first.0 + offset / ROW))[usize::from(lane_in_row(offset))] {
+                    Lane::UNDEFINED => self.undefined(owner.map_or("", |it| it.name), ty.scalar),
+                    written => written,
                 };
                 self.stack.push(lane);
             }
@@ -192,7 +187,11 @@ impl<'a> Lowerer<'a, '_> {
                 .map_or(Lane::UNDEFINED, |component| self.stack[start + component])
         });
         let value = self.b.gather(&lanes[..usize::from(run.words) * 4 / size as usize], addresses.scalar.lowered());
-        if size == 8 { self.b.bitcast(value, word.times(run.words)) } else { self.b.reinterpret(value, word) }
+        if addresses.scalar == Scalar::Double {
+            self.b.bitcast(value, word.times(run.words))
+        } else {
+            self.b.reinterpret(value, word)
+        }
     }
 
     fn load(&mut self, place: &Place<'a>, run: Run) -> Result<[Lane; 4]> {
@@ -247,7 +246,7 @@ impl<'a> Lowerer<'a, '_> {
                     self.b.store(id, row, Mask::new(Mask::first(run.words).bits() << lane_in_row(run.offset)), words);
                 }
             }
-            Root::Words { handle, .. } if self.is_element_of_one_thread(handle, place) => {
+            Root::Words { handle, .. } if self.is_same_element_for_all(handle, place) => {
                 return Err(messages::groupshared_of_others(self.at()));
             }
             Root::Words { handle, stride } => {
@@ -263,7 +262,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Before Shader Model 5 each thread has an element of groupshared memory, so not all may write the same.
-    fn is_element_of_one_thread(&self, handle: Value, place: &Place) -> bool {
+    fn is_same_element_for_all(&self, handle: Value, place: &Place) -> bool {
         let is_shared = self.b.resource(handle).is_none() && self.b.interface.state.thread_group != [1; 3];
         is_shared && !place.index.is_some() && !self.settings.profile.at_least(5, 0)
     }
@@ -280,10 +279,12 @@ impl<'a> Lowerer<'a, '_> {
         let scalar = self.b.resource(handle).map_or(ir::Scalar::F32, |resource| resource.texel());
         let mut texel = [Lane::UNDEFINED; 4];
         self.for_each_leaf(place, &mut |this, leaf| {
-            let addresses = Addresses::new(leaf, super::expression::numeric(leaf.ty));
+            let addresses = Addresses::new(leaf, leaf.ty.as_numeric());
             for run in addresses.runs(true) {
                 let words = this.run_to_words(&addresses, run, start, scalar).lanes();
-                texel[lane_in_row(run.offset).into()..][..run.words.into()].copy_from_slice(&words[..run.words.into()]);
+                let first = usize::from(lane_in_row(run.offset));
+                let count = usize::from(run.words);
+                texel[first..first + count].copy_from_slice(&words[..count]);
             }
             start += addresses.count;
             Ok(())

@@ -3,6 +3,7 @@
 use dxshade_base::d3d::RegisterClass;
 
 pub(super) use crate::check::messages::{object_in_structure, two_registers};
+use crate::diagnostics::Fault;
 use crate::limits::{INLINED_NESTING, WORK};
 use crate::profile::Profile;
 use crate::types::Type;
@@ -118,4 +119,24 @@ crate::diagnostics::messages! {
     Invalid X 4603 varying_slot() "all threads must call through the same element of an array of interfaces";
     Invalid X 4610 ranges_overlap(name: &str) "the registers of `{name}` overlap those of another resource in use";
     Invalid X 8000 too_much_output() "`maxvertexcount` times the components of a vertex is more than 1024";
+}
+
+/// The faults after which lowering may try another way.
+impl Fault {
+    pub(super) fn is_out_of_bounds(&self) -> bool {
+        self.error.code().number() == 3504
+    }
+
+    pub(super) fn is_endless_unrolling(&self) -> bool {
+        self.error.code().number() == 3511
+    }
+
+    pub(super) fn is_misplaced_semantic(&self) -> bool {
+        self.error.code().number() == 4502
+    }
+
+    /// Whether it says that an index, an offset or a resource is not known at compile time.
+    pub(super) fn needs_constant(&self) -> bool {
+        matches!(self.error.code().number(), 3500 | 3512 | 3669 | 4566)
+    }
 }

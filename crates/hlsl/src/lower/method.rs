@@ -1,9 +1,8 @@
 //! The methods of textures, buffers and streams.
 
-use dxshade_base::d3d::Dimension;
+use dxshade_base::d3d::{Dimension, RegisterClass};
 use dxshade_ir::{self as ir, Flags, Op, Sampling, Value};
 
-use super::expression::numeric;
 use super::place::{Place, Root, element_place};
 use super::{Lowerer, messages};
 use crate::diagnostics::Result;
@@ -31,20 +30,14 @@ struct Inputs {
 impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     pub(super) fn method(&mut self, call: &'a Expr<'a>, method: Method, arguments: &'a [Argument<'a>]) -> Result<()> {
-        let (start, targets) = (self.stack.len(), self.targets.len());
+        let start = self.stack.len();
+        let first_target = self.targets.len();
         if let Method::Emit | Method::RestartStrip = method {
-            let stream = self.stream(arguments[0].value)?;
-            return match arguments.get(1) {
-                Some(vertex) => self.emit(stream, vertex.value),
-                None => {
-                    self.b.stream(Op::Cut, stream);
-                    Ok(())
-                }
-            };
+            return self.stream_method(arguments);
         }
         let (handle, object) = self.handle(arguments[0].value)?;
         let inputs = self.inputs(&arguments[1..])?;
-        self.b.place = call.at.0;
+        self.locate(call.at);
         self.b.flags.set(Flags::FEEDBACK, inputs.wants_status);
         let first_read = self.b.code().next_index();
         self.push_method_results(call.ty, method, handle, object, &inputs, arguments)?;
@@ -52,7 +45,7 @@ impl<'a> Lowerer<'a, '_> {
         if inputs.wants_status {
             self.push_status(first_read)?;
         }
-        self.finish_call(call, arguments, start, targets)
+        self.finish_call(call, arguments, start, first_target)
     }
 
     /// Leaves an element on the stack, and the places of outputs on `targets`.
@@ -99,7 +92,8 @@ impl<'a> Lowerer<'a, '_> {
         inputs: &Inputs,
         arguments: &[Argument<'a>],
     ) -> Result<()> {
-        let (dimension, none) = (object.kind.dimension(), Value::NONE);
+        let dimension = object.kind.dimension();
+        let none = Value::NONE;
         if let Method::Length | Method::GetDimensions = method {
             self.require_model(4, 0, "asking for a size")?;
         }
@@ -110,7 +104,7 @@ impl<'a> Lowerer<'a, '_> {
             }
             Method::Gather { channel } => {
                 let texels = self.gather(handle, channel, inputs)?;
-                self.b.reinterpret(texels, numeric(result).scalar.lowered())
+                self.b.reinterpret(texels, result.as_numeric().scalar.lowered())
             }
             Method::LevelOfDetail { is_clamped } => {
                 let levels = self.b.level_of_detail(handle, inputs.sampler, inputs.sampling.coordinates);
@@ -133,7 +127,7 @@ impl<'a> Lowerer<'a, '_> {
                 return Ok(());
             }
             Method::Atomic(op) => {
-                self.atomic(op, numeric(arguments[2].parameter.ty).scalar, handle, inputs.address, inputs.operands)?
+                self.atomic(op, arguments[2].parameter.ty.as_numeric().scalar, handle, inputs.address, inputs.operands)?
             }
             Method::Length => self.extents(handle, object.kind, none),
             Method::GetDimensions => return self.push_dimensions(handle, object, inputs.address, arguments),
@@ -150,11 +144,8 @@ impl<'a> Lowerer<'a, '_> {
             }
             Method::Append | Method::Emit | Method::RestartStrip => {
                 let index = self.counter(Op::IncrementCounter, handle)?;
-                let ty = object.element;
-                return self.write(
-                    &element_place(handle, dimension, index, none, ty),
-                    self.stack.len() - ty.components() as usize,
-                );
+                let start = self.stack.len() - object.element.components() as usize;
+                return self.write(&element_place(handle, dimension, index, none, object.element), start);
             }
         };
         self.push(value);
@@ -165,14 +156,14 @@ impl<'a> Lowerer<'a, '_> {
     /// buffers to suit.
     fn read_by_rows(&mut self, element: &Place<'a>) -> Result<()> {
         self.for_each_leaf(element, &mut |this, leaf| {
-            this.read(&Place { ty: Numeric { majority: Majority::Row, ..numeric(leaf.ty) }.into(), ..*leaf })
+            this.read(&Place { ty: Numeric { majority: Majority::Row, ..leaf.ty.as_numeric() }.into(), ..*leaf })
         })
     }
 
     fn counter(&mut self, op: Op, handle: Value) -> Result<Value> {
         self.require_model(5, 0, "a buffer's counter")?;
         let id = self.b[handle].resource();
-        if *self.objects.counters.entry(id).or_insert(op) != op {
+        if *self.resources.counters.entry(id).or_insert(op) != op {
             return Err(messages::counter_both_ways(self.at()));
         }
         Ok(self.b.count(op, handle))
@@ -185,7 +176,7 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn load_texel(&mut self, handle: Value, address: Value, layer: Value, offset: Value) -> Result<Value> {
         let resource = &self.b.interface.resources[self.b[handle].resource()];
-        if resource.class == dxshade_base::d3d::RegisterClass::Uav && resource.channels > 1 {
+        if resource.class == RegisterClass::Uav && resource.channels > 1 {
             self.b.interface_mut().state.loads_any_uav_format = true;
         }
         Ok(self.b.load_texel(handle, address, layer, offset))
@@ -196,7 +187,7 @@ impl<'a> Lowerer<'a, '_> {
         let Some(&offset) = inputs.offsets.first() else { return Ok(Value::NONE) };
         match self.b.constant_bits(offset) {
             Some([0, 0, 0, 0]) => Ok(Value::NONE),
-            Some(lanes) if lanes.iter().all(|&lane| (-8..8).contains(&(lane as i32))) => Ok(offset),
+            Some(lanes) if is_immediate_offset(lanes) => Ok(offset),
             _ => Err(messages::offset_not_immediate(self.at())),
         }
     }
@@ -265,6 +256,7 @@ impl<'a> Lowerer<'a, '_> {
         let dimension = object.kind.dimension();
         let extents = self.extents(handle, object.kind, mip);
         let count = dimension.extents();
+        // What follows the extents: a stride, or a count of samples or levels.
         let last = match dimension {
             Dimension::StructuredBuffer => self.b.u32(Packing::Tight.size(object.element)),
             _ if dimension.is_multisampled() && object.samples != 0 => self.b.u32(object.samples),
@@ -274,7 +266,7 @@ impl<'a> Lowerer<'a, '_> {
         };
         let floats = self.cast(extents, Scalar::Uint, Scalar::Float);
         for (output, lane) in arguments.iter().filter(|it| it.parameter.direction == Direction::Out).zip(0..) {
-            let scalar = numeric(output.parameter.ty).scalar;
+            let scalar = output.parameter.ty.as_numeric().scalar;
             let source = if lane == count {
                 self.cast(last, Scalar::Uint, scalar)
             } else if scalar.is_float() {
@@ -286,4 +278,9 @@ impl<'a> Lowerer<'a, '_> {
         }
         Ok(())
     }
+}
+
+/// Whether a texel offset fits the instruction itself.
+pub(super) fn is_immediate_offset(lanes: [u64; 4]) -> bool {
+    lanes.iter().all(|&lane| (-8..8).contains(&(lane as i32)))
 }

@@ -4,8 +4,23 @@
 //! An expression pushes its components on a stack of lanes (`stack`), so matrices and structures end here. Whatever
 //! has an address is a `place`. A variable lives in the builder's registers until something indexes it at run time;
 //! then lowering starts over, with that variable in memory.
+//!
+//! | Subject | Files, in the order in which to read them |
+//! |---|---|
+//! | Code | `stack`, `expression`, `operator`, `statement`, `call`, `loops`, `unroll` |
+//! | Storage | `variables`, `place`, `indexing`, `memory` |
+//! | Built-in functions | `intrinsic`, `math`, `matrix`, `atomics`, `interpolation`, `tessellation`, `method` |
+//! | The entry point | `entry`, `attributes`, `parameters`, `ports`, `semantics`, `packing`, `transfer`, `streams` |
+//! | Resources | `uniforms`, `objects`, `resources`, `classes` |
+//! | After the optimiser | `allowed`, `bindings`, `registers`, `reflect`, `linkage` |
+//! | Analyses | `reach`, `bounds`, `undefined`, `hazards` |
+//! | Other targets | `direct3d9`, `effect` |
+//!
+//! The methods that lead back to [`Lowerer::expression`] or [`Lowerer::statements`] keep their frames small by calling
+//! `#[inline(never)]` ones, so that the deepest nesting allowed fits the stack.
 
 mod allowed;
+mod atomics;
 mod attributes;
 mod bindings;
 mod bounds;
@@ -16,6 +31,7 @@ mod effect;
 mod entry;
 mod expression;
 mod hazards;
+mod indexing;
 mod interpolation;
 mod intrinsic;
 mod linkage;
@@ -33,16 +49,21 @@ mod place;
 mod ports;
 mod reach;
 mod reflect;
+mod registers;
+mod resources;
 mod semantics;
 mod stack;
 mod statement;
+mod streams;
 mod tessellation;
+mod transfer;
 mod undefined;
 mod uniforms;
+mod unroll;
 mod variables;
 
 use dxshade_base::d3d::Stage;
-use dxshade_ir::{Builder, Function, Lane, Reg, Region, Value, VariableId};
+use dxshade_ir::{Builder, Function, Lane, Op, Reg, Region, Value, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::effect::{offsets, state_value};
@@ -72,21 +93,25 @@ struct Lowerer<'a, 'l> {
     exits: Exits<'a>,
     /// The loops that were not worth unrolling.
     kept_loops: FxHashSet<At>,
-    /// The right operands of the chains that are being lowered.
+    /// The links of the chains of operators and conversions that are being lowered.
     spine: Vec<&'a Expr<'a>>,
     /// Where the outputs of the calls that are being lowered go.
     targets: Vec<Place<'a>>,
     uniforms: uniforms::Uniforms<'a>,
     objects: objects::Objects<'a>,
+    resources: resources::Resources<'a>,
+    classes: classes::Classes<'a>,
     ports: Vec<ports::Port<'a>>,
-    streams: Vec<ports::Stream>,
+    streams: Vec<streams::Stream>,
     /// Each read of something that was never written.
     undefined_reads: Vec<(At, &'a str)>,
+    /// Counts towards [`limits::INLINED_NESTING`].
     depth: usize,
+    /// Counts towards [`limits::WORK`]. It outlives a fresh start.
     work: &'l mut usize,
 }
 
-/// Where the statements that leave go.
+/// Where `return`, `break` and `continue` go from here, and what the statements around this point imply.
 #[derive(Clone, Copy, Default)]
 struct Exits<'a> {
     /// With the variable that takes the value.
@@ -106,7 +131,7 @@ struct Exits<'a> {
 /// What lowering leaves for the steps that follow the optimiser.
 pub(crate) struct Lowered<'a> {
     uniforms: uniforms::Uniforms<'a>,
-    origins: Vec<objects::Origin<'a>>,
+    origins: Vec<resources::Origin<'a>>,
     classes: classes::Classes<'a>,
     /// The text of `[RootSignature]`.
     pub root_signature: Option<(At, &'a str)>,
@@ -123,25 +148,18 @@ pub(crate) fn lower<'a>(
 ) -> Result<Lowered<'a>> {
     let mut in_memory = Vec::new();
     let mut work = 0;
-    let messages = log.len();
+    let earlier_messages = log.len();
     loop {
         start(b);
         b.set_profile(settings.profile.stage, settings.profile.model);
-        let known = in_memory.len();
+        let known_in_memory = in_memory.len();
         let mut lowerer = Lowerer::new(b, settings, log, &mut in_memory, &mut work);
-        let root_signature = lowerer.entry_point(program, entry);
-        if lowerer.in_memory.len() == known || root_signature.as_ref().is_err_and(Fault::is_limit) {
-            let root_signature = root_signature?;
-            lowerer.check_undefined_reads()?;
-            if settings.profile.stage == Stage::Compute {
-                lowerer.b.compact();
-                hazards::check(lowerer.b)?;
-                lowerer.b.reopen();
-            }
-            let objects::Objects { origins, classes, .. } = lowerer.objects;
-            return Ok(Lowered { uniforms: lowerer.uniforms, origins, classes, root_signature });
+        let outcome = lowerer.entry_point(program, entry);
+        let must_start_over = lowerer.in_memory.len() != known_in_memory;
+        if !must_start_over || outcome.as_ref().is_err_and(Fault::is_limit) {
+            return lowerer.finish(outcome?);
         }
-        log.truncate(messages);
+        log.truncate(earlier_messages);
     }
 }
 
@@ -194,12 +212,25 @@ impl<'a, 'l> Lowerer<'a, 'l> {
             targets: Vec::new(),
             uniforms: uniforms::Uniforms::default(),
             objects: objects::Objects::default(),
+            resources: resources::Resources::default(),
+            classes: classes::Classes::default(),
             ports: Vec::with_capacity(12),
             streams: Vec::new(),
             undefined_reads: Vec::new(),
             depth: 0,
             work,
         }
+    }
+
+    /// Makes the checks that need the whole of the code.
+    fn finish(mut self, root_signature: Option<(At, &'a str)>) -> Result<Lowered<'a>> {
+        self.check_undefined_reads()?;
+        if self.stage() == Stage::Compute {
+            self.b.compact();
+            hazards::check(self.b)?;
+            self.b.reopen();
+        }
+        Ok(Lowered { uniforms: self.uniforms, origins: self.resources.origins, classes: self.classes, root_signature })
     }
 
     fn stage(&self) -> Stage {
@@ -209,6 +240,12 @@ impl<'a, 'l> Lowerer<'a, 'l> {
     /// The token that is being lowered.
     fn at(&self) -> At {
         At(self.b.place)
+    }
+
+    /// Makes this token the place of the instructions and faults that follow.
+    #[inline]
+    fn locate(&mut self, at: At) {
+        self.b.place = at.0;
     }
 
     /// Gives an error of the IR the current place.
@@ -251,12 +288,12 @@ impl<'a, 'l> Lowerer<'a, 'l> {
 
     /// `sum + index * scale`, where a missing `sum` is 0.
     fn add_scaled(&mut self, sum: Value, index: Value, scale: u32) -> Value {
-        let scaled = self.b.op_int(dxshade_ir::Op::IMul, index, scale.into());
-        if sum.is_some() { self.b.op(dxshade_ir::Op::IAdd, [sum, scaled]) } else { scaled }
+        let scaled = self.b.op_int(Op::IMul, index, scale.into());
+        if sum.is_some() { self.b.op(Op::IAdd, [sum, scaled]) } else { scaled }
     }
 
     /// `value + constant`, where a missing `value` is 0.
     fn add_constant(&mut self, value: Value, constant: u32) -> Value {
-        if value.is_some() { self.b.op_int(dxshade_ir::Op::IAdd, value, constant.into()) } else { self.b.u32(constant) }
+        if value.is_some() { self.b.op_int(Op::IAdd, value, constant.into()) } else { self.b.u32(constant) }
     }
 }

@@ -2,7 +2,7 @@
 
 use dxshade_ir::{Builder, Op, Value};
 
-use super::{Lowerer, messages};
+use super::{Lowerer, math, messages};
 use crate::diagnostics::Result;
 use crate::syntax::{BinaryOp, UnaryOp};
 use crate::types::{Numeric, Scalar};
@@ -30,14 +30,14 @@ impl Lowerer<'_, '_> {
         self.lanewise(ty, [ty.scalar], |this, [operand]| {
             // FXC turns a comparison round, whatever that does to a NaN.
             let inst = this.b[operand];
-            match (op, inst.op) {
-                (Op::Not, Op::FLt) if !this.settings.ieee_strict => {
-                    this.b.op(Op::FGe, [inst.operand(0), inst.operand(1)])
-                }
-                (Op::Not, Op::FGe) if !this.settings.ieee_strict => {
-                    this.b.op(Op::FLt, [inst.operand(0), inst.operand(1)])
-                }
-                _ => this.b.op(op, [operand]),
+            let opposite = match inst.op {
+                Op::FLt => Some(Op::FGe),
+                Op::FGe => Some(Op::FLt),
+                _ => None,
+            };
+            match opposite.filter(|_| op == Op::Not && !this.settings.ieee_strict) {
+                Some(opposite) => this.b.op(opposite, [inst.operand(0), inst.operand(1)]),
+                None => this.b.op(op, [operand]),
             }
         });
     }
@@ -90,8 +90,8 @@ impl Lowerer<'_, '_> {
 /// `%` on floats, which FXC works out otherwise than `fmod`.
 fn float_remainder(b: &mut Builder, dividend: Value, divisor: Value) -> Value {
     let product = b.op(Op::FMul, [divisor, dividend]);
-    let divisor = super::math::with_sign_of(b, divisor, product);
-    let reciprocal = super::math::reciprocal(b, divisor);
+    let divisor = math::with_sign_of(b, divisor, product);
+    let reciprocal = math::reciprocal(b, divisor);
     let quotient = b.op(Op::FMul, [reciprocal, dividend]);
     let fraction = b.op(Op::Fract, [quotient]);
     b.op(Op::FMul, [fraction, divisor])

@@ -5,10 +5,12 @@ use dxshade_base::d3d::{ComponentType, Interpolation, MinPrecision, Stage, Syste
 use dxshade_base::{Mask, Order};
 use dxshade_ir::{Element, Io};
 
-use super::ports::Port;
+use super::ports::{Port, Span};
 use super::semantics::{self, Meaning};
+use super::streams::MOST_STREAMS;
 use super::{Lowerer, messages};
 use crate::diagnostics::Result;
+use crate::program::Semantic;
 use crate::types::Scalar;
 
 /// What may share a register.
@@ -21,12 +23,29 @@ struct Kind {
 #[derive(Clone, Copy)]
 struct Register {
     kind: Kind,
+    /// How many are taken.
     lanes: u8,
     has_system_value: bool,
     /// It starts with the face or the sample index, which join no other register.
     is_from_rasterizer: bool,
     /// It holds the layer or the viewport, which only system values may follow.
     is_closed: bool,
+}
+
+impl Register {
+    fn empty_for(port: &Port) -> Self {
+        let is_from_rasterizer = port.is_from_rasterizer();
+        Self { kind: port.kind(), lanes: 0, has_system_value: false, is_from_rasterizer, is_closed: false }
+    }
+
+    fn suits(&self, port: &Port) -> bool {
+        // A system value cannot lie in a range of registers that is indexed.
+        let avoids_system_values = port.is_factor() || port.span != Span::Alone && !self.kind.is_distance;
+        self.kind == port.kind()
+            && !(avoids_system_values && self.has_system_value)
+            && !(self.is_closed && port.system_value() == SystemValue::None)
+            && (self.is_from_rasterizer || !port.is_from_rasterizer())
+    }
 }
 
 impl Port<'_> {
@@ -48,6 +67,19 @@ impl Port<'_> {
         )
     }
 
+    fn is_from_rasterizer(&self) -> bool {
+        matches!(self.system_value(), SystemValue::SampleIndex | SystemValue::IsFrontFace)
+    }
+
+    fn is_factor(&self) -> bool {
+        self.io == Io::Patch && self.system_value() != SystemValue::None
+    }
+
+    fn needs_new_register(&self, stage: Stage) -> bool {
+        let is_attribute = (stage, self.io) == (Stage::Vertex, Io::Input);
+        is_attribute || self.starts_register || self.is_factor() && self.span != Span::Alone
+    }
+
     fn kind(&self) -> Kind {
         let is_distance = matches!(self.system_value(), SystemValue::ClipDistance | SystemValue::CullDistance);
         Kind { interpolation: self.interpolation, is_distance }
@@ -62,23 +94,10 @@ impl Port<'_> {
 impl Lowerer<'_, '_> {
     /// Makes an element of each port that is one, and ties the port to it.
     pub(super) fn pack_signatures(&mut self) -> Result<()> {
-        let twins = self.find_twins()?;
+        let twins = (0..self.ports.len()).map(|number| self.twin_of(number)).collect::<Result<Vec<_>>>()?;
         for io in [Io::Input, Io::Output, Io::Patch] {
-            for stream in 0..self.streams.len().clamp(1, 4) as u8 {
-                let is_here = |&number: &usize| {
-                    let port = &self.ports[number];
-                    (port.io, port.stream) == (io, stream) && port.is_element() && twins[number] == number
-                };
-                let numbers: Vec<usize> = (0..self.ports.len()).filter(is_here).collect();
-                let mut elements = self.pack(&numbers)?;
-                // Direct3D 9's registers are numbered in the order of the source.
-                if !self.settings.profile.is_direct3d9() {
-                    elements.order_by_key(|(_, element)| (element.register, element.mask.lowest()));
-                }
-                for (number, element) in elements {
-                    let id = self.b.interface_mut().add_element(element);
-                    self.ports[number].element = self.located(id)?;
-                }
+            for stream in 0..self.streams.len().clamp(1, MOST_STREAMS.into()) as u8 {
+                self.pack_signature(io, stream, &twins)?;
             }
         }
         let interface = self.b.interface_mut();
@@ -91,61 +110,73 @@ impl Lowerer<'_, '_> {
         Ok(())
     }
 
-    /// For each port, the first with its semantic. Inputs may repeat one, and outputs may not.
-    fn find_twins(&self) -> Result<Vec<usize>> {
-        let twin_of = |(number, port): (usize, &Port)| {
-            let twin = self.ports[..number]
-                .iter()
-                .position(|other| port.is_element() && other.is_element() && other.is_same_as(port));
-            let Some(twin) = twin else { return Ok(number) };
-            let other = &self.ports[twin];
-            let name = port.semantic.name;
-            let index = port.semantic.index;
-            if port.io == Io::Output || port.io == Io::Patch && self.stage() == Stage::Hull {
-                let is_plain = port.system_value() == SystemValue::None;
-                return Err(if is_plain { messages::repeated_output } else { messages::repeated_system_value }(
-                    port.at, name, index,
-                ));
-            }
-            let layout = |port: &Port| (port.scalar.is_float(), port.lanes, port.is_row_of_matrix);
-            if layout(other) == layout(port) {
-                Ok(twin)
-            } else if self.settings.profile.is_direct3d9() {
-                // Its back end gives both the one register.
-                Ok(number)
-            } else {
-                Err(messages::conflicting_inputs(port.at, name, index))
-            }
+    fn pack_signature(&mut self, io: Io, stream: u8, twins: &[usize]) -> Result<()> {
+        let is_here = |&number: &usize| {
+            let port = &self.ports[number];
+            (port.io, port.stream) == (io, stream) && port.is_element() && twins[number] == number
         };
-        self.ports.iter().enumerate().map(twin_of).collect()
+        let numbers: Vec<usize> = (0..self.ports.len()).filter(is_here).collect();
+        let mut elements = self.pack(&numbers)?;
+        // Direct3D 9's registers are numbered in the order of the source.
+        if !self.settings.profile.is_direct3d9() {
+            elements.order_by_key(|(_, element)| (element.register, element.mask.lowest()));
+        }
+        for (number, element) in elements {
+            let id = self.b.interface_mut().add_element(element);
+            self.ports[number].element = self.located(id)?;
+        }
+        Ok(())
     }
 
+    /// The first port with the semantic of this one, whose element it shares. Inputs may repeat a semantic, and outputs
+    /// may not.
+    fn twin_of(&self, number: usize) -> Result<usize> {
+        let port = &self.ports[number];
+        let is_twin = |other: &Port| port.is_element() && other.is_element() && other.is_same_as(port);
+        let Some(twin) = self.ports[..number].iter().position(is_twin) else { return Ok(number) };
+        let Semantic { name, index, .. } = port.semantic;
+        if self.is_output(port.io) {
+            return Err(match port.system_value() {
+                SystemValue::None => messages::repeated_output(port.at, name, index),
+                _ => messages::repeated_system_value(port.at, name, index),
+            });
+        }
+        let layout = |port: &Port| (port.scalar.is_float(), port.lanes, port.is_row_of_matrix);
+        if layout(&self.ports[twin]) == layout(port) {
+            Ok(twin)
+        } else if self.settings.profile.is_direct3d9() {
+            // Its back end gives both the one register.
+            Ok(number)
+        } else {
+            Err(messages::conflicting_inputs(port.at, name, index))
+        }
+    }
+
+    /// The element of each of these ports.
     fn pack(&mut self, numbers: &[usize]) -> Result<Vec<(usize, Element)>> {
-        let (stage, mut registers) = (self.stage(), Vec::<Register>::new());
+        let stage = self.stage();
+        let most_registers = if stage == Stage::Vertex && !self.settings.profile.at_least(4, 1) { 16 } else { 32 };
+        let mut registers = Vec::new();
         let mut elements = Vec::with_capacity(numbers.len());
-        let (mut has_generated, mut last) = (false, (0, 0));
+        let mut has_generated = false;
+        let (mut register, mut lane) = (0, 0);
         for &number in numbers {
             let port = self.ports[number];
-            let (register, lane) = match port.meaning {
-                Meaning::Unpacked(SystemValue::Target) => (port.semantic.index, 0),
-                Meaning::Unpacked(_) => (Element::NO_REGISTER, 0),
-                _ => {
-                    if has_generated && !semantics::is_system(port.semantic.name) && stage == Stage::Pixel {
-                        return Err(messages::input_after_generated(port.at, port.semantic.name));
-                    }
-                    has_generated |= port.is_generated();
-                    let is_attribute = (stage, port.io) == (Stage::Vertex, Io::Input);
-                    // The later vectors of an array or matrix lie right below the first.
-                    last = if port.span == Some(0) {
-                        (last.0 + 1, last.1)
-                    } else {
-                        place(&mut registers, &port, is_attribute)
-                    };
-                    last
-                }
+            if let Meaning::Unpacked(value) = port.meaning {
+                let own = if value == SystemValue::Target { port.semantic.index } else { Element::NO_REGISTER };
+                elements.push((number, self.element_of(&port, own, 0)));
+                continue;
+            }
+            if has_generated && !semantics::is_system(port.semantic.name) && stage == Stage::Pixel {
+                return Err(messages::input_after_generated(port.at, port.semantic.name));
+            }
+            has_generated |= port.is_generated();
+            (register, lane) = match port.span {
+                // The later vectors of an array or matrix lie right below the first.
+                Span::Later => (register + 1, lane),
+                _ => place(&mut registers, &port, stage),
             };
-            let most = if stage == Stage::Vertex && !self.settings.profile.at_least(4, 1) { 16 } else { 32 };
-            if registers.len() > most {
+            if registers.len() > most_registers {
                 return Err(messages::signature_too_large(port.at));
             }
             elements.push((number, self.element_of(&port, register, lane)));
@@ -188,34 +219,25 @@ impl Lowerer<'_, '_> {
 }
 
 /// Finds a port, with the rest of its array or matrix, the first register and lane.
-fn place(registers: &mut Vec<Register>, port: &Port, is_attribute: bool) -> (u32, u8) {
-    let kind = port.kind();
-    let count = port.span.unwrap_or(1) as usize;
-    let value = port.system_value();
-    let is_factor = port.io == Io::Patch && value != SystemValue::None;
-    let starts_register = is_attribute || port.starts_register || is_factor && port.span.is_some();
-    let is_from_rasterizer = matches!(value, SystemValue::SampleIndex | SystemValue::IsFrontFace);
-    // A system value cannot lie in a range of registers that is indexed.
-    let avoids_system_values = is_factor || port.span.is_some() && !kind.is_distance;
-    let suits = |register: &Register| {
-        register.kind == kind
-            && !(avoids_system_values && register.has_system_value)
-            && !(register.is_closed && value == SystemValue::None)
-            && (register.is_from_rasterizer || !is_from_rasterizer)
-    };
-    let fits = registers.windows(count).enumerate().filter(|(_, run)| !starts_register && run.iter().all(suits));
-    let lanes = fits.filter_map(|(first, run)| Some((run.iter().map(|register| register.lanes).max()?, first)));
-    let (lane, first) = lanes.filter(|(lane, _)| lane + port.lanes <= 4).min().unwrap_or_else(|| {
-        registers.extend(std::iter::repeat_n(
-            Register { kind, lanes: 0, has_system_value: false, is_from_rasterizer, is_closed: false },
-            count,
-        ));
+fn place(registers: &mut Vec<Register>, port: &Port, stage: Stage) -> (u32, u8) {
+    let count = if let Span::First(count) = port.span { count as usize } else { 1 };
+    let shared = if port.needs_new_register(stage) { None } else { emptiest_run(registers, port, count) };
+    let (lane, first) = shared.unwrap_or_else(|| {
+        registers.resize(registers.len() + count, Register::empty_for(port));
         (0, registers.len() - count)
     });
+    let value = port.system_value();
     for register in &mut registers[first..first + count] {
         register.lanes = lane + port.lanes;
         register.has_system_value |= value != SystemValue::None;
         register.is_closed |= matches!(value, SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex);
     }
     (first as u32, lane)
+}
+
+/// Of the runs of `count` registers that can take a port, the one with most room: its first free lane, and its start.
+fn emptiest_run(registers: &[Register], port: &Port, count: usize) -> Option<(u8, usize)> {
+    let runs = registers.windows(count).enumerate().filter(|(_, run)| run.iter().all(|register| register.suits(port)));
+    let free_lanes = runs.filter_map(|(first, run)| Some((run.iter().map(|register| register.lanes).max()?, first)));
+    free_lanes.filter(|(lane, _)| lane + port.lanes <= 4).min()
 }

@@ -1,13 +1,13 @@
 //! What each parameter of an entry point is to its stage: a uniform, ports, an array of vertices, a patch or a stream.
 
-use dxshade_base::d3d::{Primitive, Stage, Topology};
+use dxshade_base::d3d::{Primitive, Stage};
 use dxshade_ir::{self as ir, Io};
 
-use super::ports::{Side, Stream};
+use super::ports::Declarer;
 use super::{Lowerer, attributes, messages};
-use crate::diagnostics::{Fault, Result};
-use crate::objects::{Family, Object};
-use crate::program::{Definition, Direction, Function, Semantic, Variable};
+use crate::diagnostics::Result;
+use crate::objects::Object;
+use crate::program::{Attribute, Definition, Direction, Function, Semantic, Variable};
 use crate::syntax::Modifiers;
 use crate::types::{Numeric, Patch, Scalar, Type};
 
@@ -23,9 +23,12 @@ const MOST_CONTROL_POINTS: u32 = 32;
 /// Where a parameter's value comes from.
 #[derive(Clone, Copy)]
 pub(super) enum Source {
+    /// It is only an output.
     Nowhere,
     Uniform,
+    /// The ports from this one on.
     Ports(u32),
+    /// The same, for each vertex of a primitive or patch.
     Vertices(u32),
     /// The streams from this one on, as many as it holds.
     Streams(u8),
@@ -44,7 +47,7 @@ pub(super) struct Phase<'a> {
 
 pub(super) fn is_uniform(parameter: &Variable) -> bool {
     let is_resource = |object: &Object| !object.kind.is_stream();
-    let inner = parameter.ty.innermost().0;
+    let inner = parameter.ty.innermost();
     parameter.modifiers.contains(Modifiers::UNIFORM)
         || inner.object().is_some_and(is_resource)
         || inner.interface().is_some()
@@ -59,20 +62,22 @@ impl<'a> Lowerer<'a, '_> {
         definition: &'a Definition<'a>,
         main: Option<&Phase<'a>>,
     ) -> Result<Phase<'a>> {
-        let (stage, result) = (self.stage(), definition.result);
+        let stage = self.stage();
+        let result = definition.result;
         let output_io = if main.is_some() { Io::Patch } else { Io::Output };
         let mut phase =
             Phase { kind, function, definition, sources: Vec::new(), outputs: Vec::new(), clip_ports: None };
         if result.ty != Type::Void && matches!(stage, Stage::Geometry | Stage::Compute) {
             return Err(messages::stage_returns_nothing(result.at, self.settings.profile));
         }
-        let mut add_output = |this: &mut Self, variable: &'a Variable<'a>, is_result| {
-            let side = Side { is_result, ..Side::of(variable, output_io) };
-            this.add_ports(variable.ty, side, variable.labels.semantic)
+        let mut add_output = |this: &mut Self, variable: &'a Variable<'a>| {
+            let declarer =
+                Declarer { is_result: variable.number == result.number, ..Declarer::of(variable, output_io) };
+            this.add_ports(variable.ty, declarer, variable.labels.semantic)
                 .map(|first| phase.outputs.push((variable, first)))
         };
         if result.ty != Type::Void {
-            add_output(self, result, true)?;
+            add_output(self, result)?;
         }
         let mut patches = Vec::new();
         for &parameter in definition.parameters {
@@ -89,28 +94,36 @@ impl<'a> Lowerer<'a, '_> {
                 if matches!((stage, kind), (Stage::Hull, ir::Function::Main) | (Stage::Geometry, _)) {
                     return Err(messages::output_parameter(parameter.at, parameter.name, self.settings.profile));
                 }
-                add_output(self, parameter, false)?;
+                add_output(self, parameter)?;
             }
         }
-        if let Some(planes) = attributes::find(function, "clipplanes")
-            .filter(|_| stage == Stage::Vertex && !self.settings.profile.is_direct3d9())
+        if stage == Stage::Vertex
+            && !self.settings.profile.is_direct3d9()
+            && let Some(planes) = attributes::find(function, "clipplanes")
         {
-            phase.clip_ports = Some(self.ports.len() as u32);
-            for (planes, index) in planes.arguments.chunks(4).zip(0..) {
-                let ty = Numeric::lanes(Scalar::Float, planes.len() as u8);
-                let semantic = Semantic { name: "SV_ClipDistance", index, ..Semantic::default() };
-                self.add_ports(ty.into(), Side::of(result, Io::Output), Some(semantic))?;
-            }
+            phase.clip_ports = Some(self.add_clip_ports(planes, result)?);
         }
         Ok(phase)
+    }
+
+    /// Adds a distance for each plane, four to a port. Returns the first port.
+    fn add_clip_ports(&mut self, planes: &Attribute, result: &Variable<'a>) -> Result<u32> {
+        let first = self.ports.len() as u32;
+        for (planes, index) in planes.arguments.chunks(4).zip(0..) {
+            let ty = Numeric::lanes(Scalar::Float, planes.len() as u8);
+            let semantic = Semantic { name: "SV_ClipDistance", index, ..Semantic::default() };
+            self.add_ports(ty.into(), Declarer::of(result, Io::Output), Some(semantic))?;
+        }
+        Ok(first)
     }
 
     fn source(&mut self, parameter: &'a Variable<'a>, main: Option<&Phase<'a>>) -> Result<Source> {
         let stage = self.stage();
         let at = parameter.at;
         let name = parameter.name;
-        let primitive =
-            PRIMITIVES.iter().find(|(modifier, _)| parameter.modifiers.contains(*modifier)).map(|row| row.1);
+        let primitive = PRIMITIVES
+            .into_iter()
+            .find_map(|(modifier, primitive)| parameter.modifiers.contains(modifier).then_some(primitive));
         if primitive.is_some() && stage != Stage::Geometry {
             return Err(messages::misplaced_primitive(at, name));
         }
@@ -120,15 +133,7 @@ impl<'a> Lowerer<'a, '_> {
             return Err(messages::uniform_of_patch(at, name));
         }
         if parameter.ty.is_all_streams() {
-            let first = self.streams.len().min(u8::MAX.into()) as u8;
-            let mut streams = Vec::new();
-            parameter.ty.flatten(&mut streams);
-            streams.iter().filter_map(|ty| ty.object()).try_for_each(|stream| self.add_stream(parameter, stream))?;
-            let is_of_points = |stream: &Stream| stream.topology == Topology::PointList;
-            if streams.len() > 1 && !self.streams[first.into()..].iter().all(is_of_points) {
-                return Err(messages::streams_need_points(at));
-            }
-            return Ok(Source::Streams(first));
+            return self.add_streams(parameter);
         }
         match (parameter.ty, primitive) {
             _ if Direction::of(parameter.modifiers) == Direction::Out => Ok(Source::Nowhere),
@@ -143,10 +148,14 @@ impl<'a> Lowerer<'a, '_> {
             (_, Some(primitive)) => Err(messages::primitive_size(at, name, primitive.vertices())),
             (Type::Array(_), None) if stage == Stage::Geometry => Err(messages::no_primitive(at, name)),
             _ => {
-                let side = Side::of(parameter, if stage == Stage::Domain { Io::Patch } else { Io::Input });
-                let ports = self.add_ports(parameter.ty, side, parameter.labels.semantic).map(Source::Ports);
-                let is_misplaced = |fault: &Fault| stage == Stage::Geometry && fault.error.code().number() == 4502;
-                ports.map_err(|fault| if is_misplaced(&fault) { messages::no_primitive(at, name) } else { fault })
+                let declarer = Declarer::of(parameter, if stage == Stage::Domain { Io::Patch } else { Io::Input });
+                let ports = self.add_ports(parameter.ty, declarer, parameter.labels.semantic).map(Source::Ports);
+                match ports {
+                    Err(fault) if stage == Stage::Geometry && fault.is_misplaced_semantic() => {
+                        Err(messages::no_primitive(at, name))
+                    }
+                    other => other,
+                }
             }
         }
     }
@@ -160,12 +169,13 @@ impl<'a> Lowerer<'a, '_> {
             return Err(messages::two_primitives(parameter.at, parameter.name));
         }
         let Type::Array(vertices) = parameter.ty else { return Ok(Source::Nowhere) };
-        let side = Side { is_per_vertex: true, ..Side::of(parameter, Io::Input) };
-        self.add_ports(vertices.element, side, parameter.labels.semantic).map(Source::Vertices)
+        let declarer = Declarer { is_per_vertex: true, ..Declarer::of(parameter, Io::Input) };
+        self.add_ports(vertices.element, declarer, parameter.labels.semantic).map(Source::Vertices)
     }
 
     fn patch_source(&mut self, parameter: &'a Variable<'a>, patch: Patch, main: Option<&Phase<'a>>) -> Result<Source> {
         let (Type::Array(points), at) = (parameter.ty, parameter.at) else { return Ok(Source::Nowhere) };
+        // Both functions of a hull shader read the one input patch.
         let earlier = main.and_then(|main| {
             let mut parameters = main.definition.parameters.iter().zip(&main.sources);
             parameters.find(|(other, _)| other.ty.patch() == Some(Patch::Input))
@@ -200,24 +210,6 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn add_stream(&mut self, parameter: &'a Variable<'a>, object: &Object<'a>) -> Result<()> {
-        let (Stage::Geometry, Family::Stream(topology)) = (self.stage(), object.kind.family()) else {
-            return Err(messages::misplaced_stream(parameter.at, parameter.name));
-        };
-        let stream = self.streams.len().min(u8::MAX.into()) as u8;
-        let mut first_port = 0;
-        if stream < self.most_streams() {
-            first_port = self.add_ports(
-                object.element,
-                Side { stream, ..Side::of(parameter, Io::Output) },
-                parameter.labels.semantic,
-            )?;
-        }
-        self.b.interface_mut().state.output_topology.get_or_insert(topology);
-        self.streams.push(Stream { first_port, topology, is_used: false });
-        Ok(())
-    }
-
     /// A hull shader that returns nothing passes its control points on as they are.
     pub(super) fn pass_through(&mut self, main: &mut Phase<'a>, patch_function: &Definition<'a>) -> Result<()> {
         let count = self.b.interface.state.output_control_points;
@@ -230,7 +222,8 @@ impl<'a> Lowerer<'a, '_> {
         match patch {
             _ if count == 0 => {}
             Some(&patch) if self.b.interface.state.input_control_points == count => {
-                let first = self.add_ports(point_type(patch), Side::of(patch, Io::Output), patch.labels.semantic)?;
+                let first =
+                    self.add_ports(point_type(patch), Declarer::of(patch, Io::Output), patch.labels.semantic)?;
                 main.outputs.push((patch, first));
             }
             _ => return Err(messages::nothing_to_pass(main.function.at, count)),

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use dxshade_base::Order;
 use dxshade_base::d3d::RegisterClass;
 use dxshade_base::variables::{self as described, BaseType, BufferKind, ConstantBuffer, Inheritance, Slots, TypeClass};
-use dxshade_container::ctab::RegisterSet;
 use rustc_hash::FxHashMap;
 
 use super::linkage::interface_type;
@@ -14,32 +13,25 @@ use super::{constant_bits, messages};
 use crate::Settings;
 use crate::diagnostics::Result;
 use crate::layout::{Packing, ROW};
-use crate::program::{Storage, Variable};
-use crate::types::{Contents, Numeric, Scalar, Shape, Struct, Type};
+use crate::program::Variable;
+use crate::types::{Contents, Numeric, Scalar, Struct, Type};
 
 /// The rows of the largest constant buffer.
 const MOST_ROWS: u32 = 4096;
 
+/// `slots` gives the registers of the objects in a member.
 pub(super) fn buffer(
     buffer: &UniformBuffer,
     settings: &Settings,
     slots: impl Fn(&Variable, RegisterClass) -> Option<Slots>,
 ) -> Result<ConstantBuffer> {
-    if buffer.size() > MOST_ROWS * ROW && !buffer.is_texture {
-        return Err(messages::buffer_too_large(buffer.at, buffer.name, buffer.size() / ROW));
-    }
-    let mut placed: Vec<_> = buffer.members.iter().filter(|member| member.is_placed).collect();
-    placed.order_by_key(|member| member.offset);
-    if let Some(pair) = placed.windows(2).find(|pair| pair[0].offset + pair[0].size > pair[1].offset) {
-        return Err(messages::variables_overlap(pair[1].variable.at, pair[0].variable.name, pair[1].variable.name));
-    }
-
+    check_layout(buffer)?;
     let mut describer = Describer::new(Packing::Rows, settings);
     let mut members: Vec<_> = buffer.members.iter().collect();
     members.order_by_key(|member| !member.is_placed);
     let variables = members.into_iter().map(|member| {
         let variable = member.variable;
-        let ty = if let Storage::Buffer { .. } = variable.storage { variable.ty.innermost().0 } else { variable.ty };
+        let ty = variable.member_type();
         let has_objects = ty.has_objects() && !buffer.is_texture;
         let mut description = describer.describe(ty, variable.alias);
         if variable.ty != ty {
@@ -68,6 +60,21 @@ pub(super) fn buffer(
     })
 }
 
+/// Refuses a buffer that is too large, or whose members the source places on top of each other.
+fn check_layout(buffer: &UniformBuffer) -> Result<()> {
+    if buffer.size() > MOST_ROWS * ROW && !buffer.is_texture {
+        return Err(messages::buffer_too_large(buffer.at, buffer.name, buffer.size() / ROW));
+    }
+    let mut placed: Vec<_> = buffer.members.iter().filter(|member| member.is_placed).collect();
+    placed.order_by_key(|member| member.offset);
+    for [first, second] in placed.array_windows() {
+        if first.offset + first.size > second.offset {
+            return Err(messages::variables_overlap(second.variable.at, first.variable.name, second.variable.name));
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn structured_element(
     name: &str,
     element: Type,
@@ -80,45 +87,9 @@ pub(super) fn structured_element(
     ConstantBuffer { name: name.into(), kind: BufferKind::ResourceElement, size, variables, ..Default::default() }
 }
 
-/// A uniform as the constant table of Direct3D 9 has it, with its default as the registers of `set` hold that.
-pub(super) fn direct3d9_constant(variable: &Variable, set: RegisterSet, settings: &Settings) -> described::Variable {
-    let bits = variable.initializer.get().and_then(|initializer| constant_bits(initializer, settings));
-    let default = bits.map(|bits| {
-        let (mut words, mut bits) = (Vec::new(), &bits[..]);
-        variable.ty.for_each_leaf(&mut |leaf| {
-            let leaf = super::expression::numeric(leaf);
-            let word = |component: u8| {
-                let word = bits[usize::from(component)] as u32;
-                let integer = if leaf.scalar == Scalar::Bool { (word != 0).into() } else { word.cast_signed() };
-                match set {
-                    RegisterSet::Bool => u32::from(word != 0).wrapping_neg(),
-                    RegisterSet::Int if leaf.scalar.is_float() => (f32::from_bits(word) as i32).cast_unsigned(),
-                    RegisterSet::Int => integer.cast_unsigned(),
-                    _ if leaf.scalar.is_float() => word,
-                    _ => (integer as f32).to_bits(),
-                }
-            };
-            let (vectors, lanes) = leaf.stored();
-            // The third lane of an `i` register is the step of a loop.
-            let row = |vector| {
-                let padding = |lane| u32::from(set == RegisterSet::Int && lane == 2);
-                [0, 1, 2, 3]
-                    .map(|lane| if lane < lanes { word(leaf.stored_component(vector, lane)) } else { padding(lane) })
-            };
-            match set {
-                RegisterSet::Bool => words.extend((0..leaf.count()).map(word)),
-                _ => words.extend((0..vectors).flat_map(row)),
-            }
-            bits = &bits[leaf.count().into()..];
-        });
-        words
-    });
-    let ty = Describer::new(Packing::Registers, settings).describe(variable.ty, None);
-    described::Variable { name: direct3d9_name(variable), ty, default, ..Default::default() }
-}
-
-pub(super) fn direct3d9_name(variable: &Variable) -> String {
-    [if matches!(variable.storage, Storage::Local) { "$" } else { "" }, variable.name].concat()
+/// A type as the constant table of Direct3D 9 has it.
+pub(super) fn direct3d9_type(ty: Type, settings: &Settings) -> Arc<described::Type> {
+    Describer::new(Packing::Registers, settings).describe(ty, None)
 }
 
 fn default_words(variable: &Variable, size: u32, settings: &Settings) -> Option<Vec<u32>> {
@@ -159,8 +130,10 @@ fn place_default(ty: Type, bits: &[u64], words: &mut [u32]) {
     }
 }
 
+/// Describes types, each structure once.
 struct Describer<'a> {
     packing: Packing,
+    /// Types have names from Shader Model 5 on.
     has_names: bool,
     structures: FxHashMap<*const Struct<'a>, Arc<described::Type>>,
 }
@@ -171,7 +144,8 @@ impl<'a> Describer<'a> {
     }
 
     fn describe(&mut self, ty: Type<'a>, alias: Option<&str>) -> Arc<described::Type> {
-        let (element, count) = ty.innermost();
+        let element = ty.innermost();
+        let count = ty.element_count();
         let mut description = match element {
             Type::Struct(structure) => {
                 self.structures.get(&std::ptr::from_ref(structure)).cloned().unwrap_or_else(|| {
@@ -180,7 +154,7 @@ impl<'a> Describer<'a> {
                     new
                 })
             }
-            other => Arc::new(self.numeric(super::expression::numeric(other))),
+            other => Arc::new(self.numeric(other.as_numeric())),
         };
         if let Type::Array(_) = ty {
             Arc::make_mut(&mut description).elements = count;
@@ -192,12 +166,7 @@ impl<'a> Describer<'a> {
     }
 
     fn numeric(&self, numeric: Numeric) -> described::Type {
-        let class = match numeric.shape {
-            Shape::Scalar => TypeClass::Scalar,
-            Shape::Vector => TypeClass::Vector,
-            Shape::Matrix if numeric.is_column_major() => TypeClass::ColumnMajorMatrix,
-            Shape::Matrix => TypeClass::RowMajorMatrix,
-        };
+        let class = numeric.reflected_class();
         let base = match BaseType::from_name(numeric.scalar.text()) {
             Some(BaseType::Uint) if self.packing == Packing::Registers => BaseType::Int,
             named => named.unwrap_or(BaseType::Float),
@@ -209,7 +178,7 @@ impl<'a> Describer<'a> {
     }
 
     fn structure(&mut self, structure: &'a Struct<'a>) -> described::Type {
-        let own = &structure.fields[structure.base.map_or(0, |base| base.fields.len())..];
+        let own = structure.own_fields();
         let base = structure.base.map(|base| ("$super", Type::Struct(base), None, 0));
         let packing = self.packing;
         let fields = own.iter().map(|field| (field.text, field.ty, field.alias, field.offsets[packing as usize]));

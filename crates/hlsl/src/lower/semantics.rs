@@ -55,7 +55,7 @@ impl Edges {
 const VARYING: Edges = Edges::BETWEEN.union(Edges::GEOMETRY_OUT).union(Edges::PIXEL_IN);
 const RASTERIZED: Edges = Edges::GEOMETRY_OUT.union(Edges::PIXEL_IN);
 const ARBITRARY: Edges = VARYING.union(Edges::VERTEX_IN).union(Edges::PATCH);
-const PLAIN: Meaning = Meaning::Packed(SystemValue::None);
+pub(super) const PLAIN: Meaning = Meaning::Packed(SystemValue::None);
 
 /// Each name less its `SV_`, where it has the meaning, and the most lanes that it takes. The first row that fits
 /// counts.
@@ -112,8 +112,10 @@ pub(super) fn meaning(semantic: &str, edges: Edges) -> Option<(Meaning, u8)> {
         return edges.intersects(ARBITRARY).then_some((PLAIN, 4));
     }
     let name = &semantic[3..];
-    let row = SYSTEM_VALUES.iter().find(|row| row.1.intersects(edges) && row.0.eq_ignore_ascii_case(name))?;
-    Some((row.2, row.3))
+    let mut rows = SYSTEM_VALUES.iter();
+    let &(.., meaning, lanes) =
+        rows.find(|(known, at, ..)| at.intersects(edges) && known.eq_ignore_ascii_case(name))?;
+    Some((meaning, lanes))
 }
 
 /// What a Direct3D 9 semantic stands for in compatibility mode.
@@ -126,7 +128,9 @@ pub(super) fn modern_name(semantic: &str, stage: Stage, io: Io) -> Option<&'stat
         ("COLOR", Stage::Pixel, Io::Output, "SV_Target"),
         ("DEPTH", Stage::Pixel, Io::Output, "SV_Depth"),
     ];
-    RENAMED.iter().find(|row| (row.1, row.2) == (stage, io) && row.0.eq_ignore_ascii_case(semantic)).map(|row| row.3)
+    RENAMED.into_iter().find_map(|(old, in_stage, in_io, new)| {
+        ((in_stage, in_io) == (stage, io) && old.eq_ignore_ascii_case(semantic)).then_some(new)
+    })
 }
 
 /// How many edge and inside factors a domain has.

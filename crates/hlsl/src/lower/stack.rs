@@ -33,6 +33,12 @@ impl<'a> Lowerer<'a, '_> {
         self.stack.truncate(end);
     }
 
+    pub(super) fn push_zeros(&mut self, ty: Type<'a>) {
+        let zero = self.b.u32(0);
+        self.push(zero);
+        self.convert(Scalar::Uint.into(), ty);
+    }
+
     /// The lanes from `start`, as one value.
     #[inline]
     pub(super) fn vector_at(&mut self, start: usize, count: u8, scalar: Scalar) -> Value {
@@ -50,7 +56,7 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Drops what lies between `start` and the last `count` lanes.
     #[inline]
-    pub(super) fn settle(&mut self, start: usize, count: usize) {
+    pub(super) fn keep_last(&mut self, start: usize, count: usize) {
         self.stack.drain(start..self.stack.len() - count);
     }
 
@@ -151,40 +157,47 @@ impl<'a> Lowerer<'a, '_> {
     /// Makes a `to` of the components from `start` on, which are those of `parts`. Any that are left over go.
     pub(super) fn recast(&mut self, start: usize, parts: impl Iterator<Item = Type<'a>>, to: Type<'a>) {
         let end = start + to.components() as usize;
-        let mut wanted = Vec::new();
-        let uniform = to.innermost().0.numeric().map(|numeric| numeric.scalar);
-        if uniform.is_none() {
-            to.flatten(&mut wanted);
+        // Only a structure needs a list of its components.
+        let only_scalar = to.innermost().numeric().map(|numeric| numeric.scalar);
+        let mut components = Vec::new();
+        if only_scalar.is_none() {
+            to.flatten(&mut components);
         }
-        let wanted = |position: usize| uniform.or_else(|| Some(wanted.get(position - start)?.numeric()?.scalar));
+        let wanted =
+            |position: usize| only_scalar.or_else(|| Some(components.get(position - start)?.numeric()?.scalar));
         let mut position = start;
         for part in parts {
-            if let (Type::Numeric(part), Some(scalar)) = (part, uniform)
+            if let (Type::Numeric(part), Some(scalar)) = (part, only_scalar)
                 && part.scalar.lowered() == scalar.lowered()
             {
                 position += usize::from(part.count());
                 continue;
             }
             part.for_each_leaf(&mut |leaf| {
-                let leaf_end = position + leaf.components() as usize;
-                while position < leaf_end.min(end) {
-                    let target = wanted(position);
-                    let run = (position..leaf_end.min(end)).take(4).take_while(|&next| wanted(next) == target).count();
-                    match (leaf, target) {
-                        (Type::Numeric(leaf), Some(target)) if leaf.scalar.lowered() != target.lowered() => {
-                            let value = self.vector_at(position, run as u8, leaf.scalar);
-                            let value = self.cast(value, leaf.scalar, target);
-                            self.stack[position..position + run].copy_from_slice(&value.lanes()[..run]);
-                        }
-                        (Type::Numeric(_), None) | (Type::Object(_), Some(_)) => {
-                            self.stack[position..position + run].fill(Lane::UNDEFINED);
-                        }
-                        _ => {}
-                    }
-                    position += run;
+                let leaf_end = end.min(position + leaf.components() as usize);
+                while position < leaf_end {
+                    let scalar = wanted(position);
+                    let count = (position..leaf_end).take(4).take_while(|&next| wanted(next) == scalar).count();
+                    self.recast_lanes(position, count, leaf, scalar);
+                    position += count;
                 }
             });
         }
         self.stack.truncate(end);
+    }
+
+    /// Converts up to four components of `from` where they lie. `to` is `None` for objects.
+    fn recast_lanes(&mut self, start: usize, count: usize, from: Type, to: Option<Scalar>) {
+        match (from, to) {
+            (Type::Numeric(from), Some(to)) if from.scalar.lowered() != to.lowered() => {
+                let value = self.vector_at(start, count as u8, from.scalar);
+                let value = self.cast(value, from.scalar, to);
+                self.stack[start..start + count].copy_from_slice(&value.lanes()[..count]);
+            }
+            (Type::Numeric(_), None) | (Type::Object(_), Some(_)) => {
+                self.stack[start..start + count].fill(Lane::UNDEFINED)
+            }
+            _ => {}
+        }
     }
 }

@@ -31,11 +31,11 @@ impl<'a> Lowerer<'a, '_> {
             Statement::Break => self.exits.on_break.into_iter().for_each(|region| self.b.break_to(region)),
             Statement::Continue => match self.exits.on_continue {
                 Some(Next::Iteration(region)) => self.b.continue_to(region),
-                Some(Next::Copy(region)) => self.b.break_to(region),
+                Some(Next::EndOfBody(region)) => self.b.break_to(region),
                 None => {}
             },
             Statement::Discard(at) => {
-                self.b.place = at.0;
+                self.locate(at);
                 let always = self.b.bool(true);
                 self.b.discard(always);
             }
@@ -53,9 +53,10 @@ impl<'a> Lowerer<'a, '_> {
     fn return_statement(&mut self, at: At, value: Option<&'a Expr<'a>>) -> Result<()> {
         let Some((region, result)) = self.exits.on_return else { return Ok(()) };
         if let Some(value) = value {
-            let (start, home) = (self.stack.len(), self.home(result)?);
+            let start = self.stack.len();
+            let home = self.home(result)?;
             self.expression(value)?;
-            self.b.place = at.0;
+            self.locate(at);
             self.write(&home, start)?;
             self.stack.truncate(start);
         }
@@ -129,7 +130,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// For the profiles that have no `switch`. Leaves open the block that `break` goes to.
-    fn switch_by_branches(&mut self, statement: &'a Switch<'a>, selector: ir::Value) -> Result<()> {
+    fn switch_by_branches(&mut self, statement: &'a Switch<'a>, selector: Value) -> Result<()> {
         let block = self.b.begin_block();
         self.exits.on_break = Some(block);
         for case in statement.cases.iter().filter(|case| !case.is_default) {

@@ -15,10 +15,34 @@ fn is_placeholder(inst: &Inst) -> bool {
     (inst.op, inst.aux) == (Op::Parameter, MARK)
 }
 
-/// The lanes of a value that come from a placeholder, and one such placeholder's number.
-type Taint = (Mask, u16);
+/// The lanes of a value that come from a placeholder.
+#[derive(Clone, Copy)]
+struct Taint {
+    lanes: Mask,
+    /// The number of one such placeholder.
+    read: u16,
+}
+
+impl Taint {
+    const CLEAN: Self = Self { lanes: Mask::NONE, read: 0 };
+
+    fn is_clean(self) -> bool {
+        self.lanes.is_empty()
+    }
+
+    fn merge(self, other: Self) -> Self {
+        if other.is_clean() { self } else { Self { lanes: self.lanes | other.lanes, ..other } }
+    }
+}
+
+/// Whether it lets its operands out of the shader, or steers it by them.
+fn has_consequences(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Output | StoreWords | StoreWord | StoreTexel | Atomic | Discard | If | Switch)
+}
 
 impl<'a> Lowerer<'a, '_> {
+    /// The placeholder for a read of a lane of `name`.
     #[cold]
     pub(super) fn undefined(&mut self, name: &'a str, scalar: Scalar) -> Lane {
         let read = (self.at(), name);
@@ -40,6 +64,11 @@ impl<'a> Lowerer<'a, '_> {
             _ if is_placeholder(inst) => Some(self.undefined_reads[usize::from(inst.id)]),
             _ => None,
         }
+    }
+
+    /// Whether the value from `start` on the stack has a lane that was never written, in code that can run.
+    pub(super) fn is_partly_unwritten(&self, start: usize) -> bool {
+        self.b.is_reachable() && self.stack[start..].iter().any(|&lane| self.undefined_source(lane).is_some())
     }
 
     pub(super) fn check_undefined_reads(&mut self) -> Result<()> {
@@ -65,41 +94,33 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
-    /// Fails with a placeholder's number if the instruction lets that out of the shader.
+    /// Fails with a placeholder's number if the instruction gives that consequences.
     fn taint(&self, inst: &Inst, taints: &IndexVec<Value, Taint>) -> Result<Taint, u16> {
-        const CLEAN: Taint = (Mask::NONE, 0);
         let info = inst.op.info();
         let all = Mask::first(inst.ty.lanes);
-        let merge = |sum: Taint, next: Taint| if next.0.is_empty() { sum } else { (sum.0 | next.0, next.1) };
-        let of_operands = || self.b.uses(inst).map(|operand| taints[operand]).fold(CLEAN, merge);
+        let of_operands = || self.b.uses(inst).map(|operand| taints[operand]).fold(Taint::CLEAN, Taint::merge);
+        let of_composed_lane = |lane| {
+            let source = inst.source(lane);
+            let taint = taints[source.value()];
+            if taint.lanes.has(source.position()) { Taint { lanes: Mask::lane(lane), ..taint } } else { Taint::CLEAN }
+        };
         Ok(match inst.op {
-            _ if is_placeholder(inst) => (all, inst.id),
-            Op::Compose => (0..inst.ty.lanes).fold(CLEAN, |sum, lane| {
-                let (mask, number) = taints[inst.source(lane).value()];
-                merge(sum, (if mask.has(inst.source(lane).position()) { Mask::lane(lane) } else { Mask::NONE }, number))
-            }),
+            _ if is_placeholder(inst) => Taint { lanes: all, read: inst.id },
+            Op::Compose => (0..inst.ty.lanes).map(of_composed_lane).fold(Taint::CLEAN, Taint::merge),
             // What is written on some paths only passes, as do copies to memory that may never be read.
             Op::Select => taints[inst.operand(0)],
-            Op::Store => CLEAN,
-            Op::StoreWords | Op::StoreWord if self.b[inst.operand(0)].op == Op::SharedHandle => CLEAN,
-            Op::Output
-            | Op::StoreWords
-            | Op::StoreWord
-            | Op::StoreTexel
-            | Op::Atomic
-            | Op::Discard
-            | Op::If
-            | Op::Switch => match of_operands() {
-                (Mask::NONE, _) => CLEAN,
-                (_, number) => return Err(number),
+            Op::Store => Taint::CLEAN,
+            Op::StoreWords | Op::StoreWord if self.b[inst.operand(0)].op == Op::SharedHandle => Taint::CLEAN,
+            op if has_consequences(op) => match of_operands() {
+                taint if taint.is_clean() => Taint::CLEAN,
+                taint => return Err(taint.read),
             },
-            _ if info.effect == Effect::Structure => CLEAN,
-            _ => match of_operands() {
-                (mask, number) if !mask.is_empty() && matches!(info.yields, Yields::OneLane) | info.has_list => {
-                    (all, number)
-                }
-                (mask, number) => (mask & all, number),
-            },
+            _ if info.effect == Effect::Structure => Taint::CLEAN,
+            _ => {
+                let taint = of_operands();
+                let mixes_lanes = matches!(info.yields, Yields::OneLane) || info.has_list;
+                Taint { lanes: if mixes_lanes && !taint.is_clean() { all } else { taint.lanes & all }, ..taint }
+            }
         })
     }
 }

@@ -1,15 +1,15 @@
 //! Which buffer each uniform is in, and where.
 
-use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
-use dxshade_ir::options::Register;
-use dxshade_ir::{Resource, ResourceFlags, ResourceId, Value};
+use dxshade_base::d3d::RegisterClass;
+use dxshade_ir::Value;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::objects::Origin;
+use super::parameters::is_uniform;
+use super::resources::Origin;
 use super::{Lowerer, messages};
 use crate::diagnostics::{At, Result};
-use crate::layout::{Packing, ROW};
+use crate::layout::{Packing, ROW, lane_in_row};
 use crate::program::{Program, Reservation, Storage, Variable};
 use crate::types::{Contents, Type};
 
@@ -17,6 +17,7 @@ use crate::types::{Contents, Type};
 pub(super) struct Uniforms<'a> {
     /// `$Globals`, `$Params`, and then those of the source in its order.
     pub buffers: Vec<UniformBuffer<'a>>,
+    /// By variable: see [`Self::position`].
     positions: FxHashMap<u32, (usize, usize)>,
     /// The variables that hold objects, in the order in which those get registers.
     pub holders: Vec<&'a Variable<'a>>,
@@ -43,6 +44,7 @@ pub(super) struct Member<'a> {
     pub variable: &'a Variable<'a>,
     pub offset: u32,
     pub size: u32,
+    /// The source chose its offset.
     pub is_placed: bool,
     /// It follows a structure or an array that holds no numbers, but starts a row all the same.
     starts_row: bool,
@@ -52,20 +54,21 @@ pub(super) struct Member<'a> {
 
 const GLOBALS: usize = 0;
 const PARAMETERS: usize = 1;
+const FIRST_DECLARED: usize = 2;
+
+/// A higher `c` register does not place a variable.
+const REGISTER_LIMIT: u32 = 1 << 16;
+/// Offsets grow no further. A buffer this large is refused if it is used.
+const OFFSET_LIMIT: u32 = 1 << 30;
 
 impl<'a> Uniforms<'a> {
-    /// `parameters` are those of the entry point that are uniform or hold objects.
-    pub(super) fn new(
-        program: &Program<'a>,
-        parameters: &[&'a Variable<'a>],
-        is_uniform: impl Fn(&Variable) -> bool,
-        packing: Packing,
-    ) -> Self {
-        let named = |name| UniformBuffer { name, at: At::default(), ..UniformBuffer::default() };
+    /// `parameters` are those of the entry point.
+    pub(super) fn new(program: &Program<'a>, parameters: &[&'a Variable<'a>], packing: Packing) -> Self {
+        let named = |name| UniformBuffer { name, ..UniformBuffer::default() };
         let mut this = Self { packing, ..Self::default() };
         this.positions.reserve(program.globals.len());
-        this.buffers
-            .reserve(2 + program.buffers.len() + if packing == Packing::Registers { program.globals.len() } else { 0 });
+        let own_buffers = if packing == Packing::Registers { program.globals.len() } else { 0 };
+        this.buffers.reserve(FIRST_DECLARED + program.buffers.len() + own_buffers);
         this.buffers.extend([named("$Globals"), named("$Params")]);
         this.defined_constants.clone_from(&program.defined_constants);
         this.buffers.extend(program.buffers.iter().map(|buffer| UniformBuffer {
@@ -78,10 +81,11 @@ impl<'a> Uniforms<'a> {
             match variable.storage {
                 Storage::Uniform(None) => this.add(GLOBALS, variable),
                 Storage::Uniform(Some(buffer)) => {
-                    this.add(2 + program.buffers.partition_point(|it| it.at < buffer.at), variable)
+                    this.add(FIRST_DECLARED + program.buffers.partition_point(|it| it.at < buffer.at), variable)
                 }
                 Storage::Buffer { is_texture } => {
-                    let (at, reservations) = (variable.at, variable.labels.reservations);
+                    let at = variable.at;
+                    let reservations = variable.labels.reservations;
                     this.buffers.push(UniformBuffer {
                         at,
                         is_texture,
@@ -111,7 +115,7 @@ impl<'a> Uniforms<'a> {
     }
 
     /// The uniform that each resource is, where each has a buffer of its own.
-    pub(super) fn behind(&self, origins: &[Origin]) -> Vec<Option<&'a Variable<'a>>> {
+    pub(super) fn variables_of(&self, origins: &[Origin]) -> Vec<Option<&'a Variable<'a>>> {
         let variable = |origin: &Origin| match *origin {
             Origin::Buffer(number) => Some(self.buffers[number].members[0].variable),
             _ => None,
@@ -125,36 +129,36 @@ impl<'a> Uniforms<'a> {
             self.holders.push(variable);
         }
         if contents.contains(Contents::NUMBERS) && self.packing == Packing::Registers {
-            let member = Member {
-                variable,
-                offset: 0,
-                size: self.packing.size(variable.ty),
-                is_placed: true,
-                starts_row: false,
-                is_indexed: false,
-            };
-            self.positions.insert(variable.number, (self.buffers.len(), 0));
-            self.buffers.push(UniformBuffer {
-                name: variable.name,
-                at: variable.at,
-                members: [member].into(),
-                ..Default::default()
-            });
+            self.add_own_buffer(variable);
         } else if contents.contains(Contents::NUMBERS) {
-            let register = variable.labels.reservations.iter().rfind(|it| it.letter == b'c' && it.index < 1 << 16);
-            let chosen =
-                variable.labels.pack_offset.or(register.filter(|_| buffer == GLOBALS).map(|it| it.index * ROW));
-            let ty =
-                if let Storage::Buffer { .. } = variable.storage { variable.ty.innermost().0 } else { variable.ty };
-            let UniformBuffer { members, is_row_closed, .. } = &mut self.buffers[buffer];
-            self.positions.insert(variable.number, (buffer, members.len()));
-            let (offset, size) = (chosen.unwrap_or(0), Packing::Rows.size(ty));
-            let is_placed = chosen.is_some();
-            let starts_row = std::mem::take(is_row_closed);
-            members.push(Member { variable, offset, size, is_placed, starts_row, is_indexed: false });
+            self.add_member(buffer, variable);
         } else if matches!(variable.ty, Type::Array(_) | Type::Struct(_)) && !contents.contains(Contents::INTERFACES) {
             self.buffers[buffer].is_row_closed = true;
         }
+    }
+
+    fn add_own_buffer(&mut self, variable: &'a Variable<'a>) {
+        let Variable { name, at, ty, .. } = *variable;
+        let size = self.packing.size(ty);
+        let member = Member { variable, offset: 0, size, is_placed: true, starts_row: false, is_indexed: false };
+        self.positions.insert(variable.number, (self.buffers.len(), 0));
+        self.buffers.push(UniformBuffer { name, at, members: [member].into(), ..Default::default() });
+    }
+
+    fn add_member(&mut self, buffer: usize, variable: &'a Variable<'a>) {
+        // Outside `$Globals`, a `c` register places nothing.
+        let register = variable.labels.reservations.iter().rfind(|it| it.letter == b'c' && it.index < REGISTER_LIMIT);
+        let chosen = variable.labels.pack_offset.or(register.filter(|_| buffer == GLOBALS).map(|it| it.index * ROW));
+        let UniformBuffer { members, is_row_closed, .. } = &mut self.buffers[buffer];
+        self.positions.insert(variable.number, (buffer, members.len()));
+        members.push(Member {
+            variable,
+            offset: chosen.unwrap_or(0),
+            size: Packing::Rows.size(variable.member_type()),
+            is_placed: chosen.is_some(),
+            starts_row: std::mem::take(is_row_closed),
+            is_indexed: false,
+        });
     }
 }
 
@@ -168,8 +172,7 @@ impl UniformBuffer<'_> {
             let free = if member.starts_row { end.next_multiple_of(ROW) } else { end };
             let ty = member.variable.ty;
             member.offset = Packing::Rows.place_after(previous.replace(ty), free, ty);
-            // A buffer this large is refused if it is used.
-            end = (member.offset + member.size).min(1 << 30);
+            end = (member.offset + member.size).min(OFFSET_LIMIT);
         }
     }
 
@@ -183,19 +186,6 @@ impl UniformBuffer<'_> {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    pub(super) fn buffer_resource(&mut self, number: usize) -> Result<ResourceId> {
-        let class = self.uniforms.buffers[number].class();
-        self.resource((u32::MAX, number as u32, class), Origin::Buffer(number), |this| {
-            let buffer = &this.uniforms.buffers[number];
-            let count = buffer.variable.map_or(Ok(1), |variable| this.range_length(variable))?;
-            let resource = Resource { count, size: buffer.size(), ..Resource::new(class, Register::default()) };
-            let dimension = Dimension::Buffer;
-            let return_type = ReturnType::Mixed;
-            let flags = ResourceFlags::TEXTURE_BUFFER;
-            Ok(if buffer.is_texture { Resource { dimension, return_type, flags, ..resource } } else { resource })
-        })
-    }
-
     /// Row `index + row` of a uniform, with the uniform's first lane where it would be if it began a row.
     pub(super) fn load_uniform_row(
         &mut self,
@@ -206,7 +196,8 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Result<Value> {
         let (number, member) = self.uniforms.position(variable).ok_or_else(|| messages::read_only(self.at()))?;
         let buffer = &mut self.uniforms.buffers[number];
-        let (class, member) = (buffer.class(), &mut buffer.members[member]);
+        let class = buffer.class();
+        let member = &mut buffer.members[member];
         member.is_indexed |= index.is_some() || class == RegisterClass::Srv;
         let offset = member.offset;
         let id = self.buffer_resource(number)?;
@@ -216,7 +207,7 @@ impl<'a> Lowerer<'a, '_> {
             RegisterClass::Srv => self.b.load_texel(handle, row, Value::NONE, Value::NONE),
             _ => self.b.load_constant(handle, row),
         };
-        let first = (offset % ROW / 4) as u8;
+        let first = lane_in_row(offset);
         Ok(if first == 0 { whole } else { self.b.compose(&whole.lanes()[first.into()..]) })
     }
 }

@@ -3,13 +3,13 @@
 use dxshade_base::d3d::Stage;
 use dxshade_ir::{self as ir, Lane, Reg, Storage as Memory, VariableId};
 
-use super::place::{Place, Root};
+use super::place::{Access, Place, Root};
 use super::{Lowerer, messages};
 use crate::diagnostics::Result;
 use crate::layout::{Packing, ROW};
 use crate::program::{Storage, Variable};
 use crate::syntax::Modifiers;
-use crate::types::{Contents, Scalar, Type};
+use crate::types::{Contents, Type};
 
 const GROUPSHARED_BYTES: u32 = 32768;
 
@@ -19,10 +19,11 @@ fn rows(ty: Type) -> u32 {
 
 /// The narrowest element that holds any row of a type.
 fn row_type(ty: Type) -> ir::Type {
-    let (mut words, mut all_floats) = (1, true);
-    ty.innermost().0.for_each_leaf(&mut |leaf| {
+    let mut words = 1;
+    let mut all_floats = true;
+    ty.innermost().for_each_leaf(&mut |leaf| {
         if let Type::Numeric(leaf) = leaf {
-            words = words.max(leaf.stored().1 * (leaf.scalar.bytes() / 4) as u8);
+            words = words.max(leaf.stored_lanes() * (leaf.scalar.bytes() / 4) as u8);
             all_floats &= leaf.scalar.lowered() == ir::Scalar::F32;
         }
     });
@@ -30,6 +31,7 @@ fn row_type(ty: Type) -> ir::Type {
 }
 
 impl<'a> Lowerer<'a, '_> {
+    /// Where a variable lives now.
     #[inline]
     pub(super) fn home(&mut self, variable: &'a Variable<'a>) -> Result<Place<'a>> {
         match (self.homes.get(&variable.number), variable.storage) {
@@ -69,7 +71,7 @@ impl<'a> Lowerer<'a, '_> {
     /// Carries out a declaration.
     pub(super) fn declare(&mut self, variable: &'a Variable<'a>) -> Result<Place<'a>> {
         let start = self.stack.len();
-        self.b.place = variable.at.0;
+        self.locate(variable.at);
         if matches!(variable.storage, Storage::GroupShared) && self.stage() == Stage::Compute {
             return self.declare_groupshared(variable);
         }
@@ -79,11 +81,7 @@ impl<'a> Lowerer<'a, '_> {
             (_, Some(value)) => self.expression(value)?,
             (Storage::Local, None) => return Ok(home),
             (_, None) if variable.ty.has_objects() => return Ok(home),
-            (_, None) => {
-                let zero = self.b.u32(0);
-                self.push(zero);
-                self.convert(Scalar::Uint.into(), variable.ty);
-            }
+            (_, None) => self.push_zeros(variable.ty),
         }
         self.write(&home, start)?;
         self.stack.truncate(start);
@@ -97,9 +95,9 @@ impl<'a> Lowerer<'a, '_> {
         if total > GROUPSHARED_BYTES {
             self.log.warn(messages::too_much_groupshared(variable.at, total));
         }
-        let stride = if let Type::Array(_) = variable.ty { Packing::Tight.size(variable.ty.innermost().0) } else { 0 };
+        let stride = if let Type::Array(_) = variable.ty { Packing::Tight.size(variable.ty.innermost()) } else { 0 };
         let threads = self.b.interface.state.thread_group.iter().product();
-        if !self.settings.profile.at_least(5, 0) && (stride == 0 || variable.ty.innermost().1 != threads) {
+        if !self.settings.profile.at_least(5, 0) && (stride == 0 || variable.ty.element_count() != threads) {
             return Err(messages::groupshared_not_per_thread(variable.at, variable.name, threads));
         }
         let name = self.b.interface_mut().add_name(variable.name);
@@ -137,7 +135,8 @@ impl<'a> Lowerer<'a, '_> {
     /// A place in memory that stands for one whose row is chosen at run time. Constants become a table. For any other
     /// variable, lowering will start over; until then an empty array stands in.
     #[inline(never)]
-    pub(super) fn addressable(&mut self, place: &Place<'a>, is_written: bool) -> Result<Place<'a>> {
+    pub(super) fn addressable(&mut self, place: &Place<'a>, access: Access) -> Result<Place<'a>> {
+        let is_written = access == Access::Write;
         if place.ty.has_objects() {
             return Err(if is_written {
                 messages::not_addressable(self.at())
@@ -156,25 +155,22 @@ impl<'a> Lowerer<'a, '_> {
             _ => return Ok(*place),
         };
         // FXC indexes only a variable that is an array itself. In a loop it may find a way round, by unrolling.
-        if is_written && !matches!(whole, Type::Array(_)) && self.exits.first_in_loop.is_none() {
+        if is_written && !whole.is_array() && self.exits.first_in_loop.is_none() {
             return Err(messages::not_addressable(self.at()));
         }
         self.indexed_writes += usize::from(is_written);
         let root = Root::Array(self.new_array("", Memory::Local, whole, Vec::new())?);
-        match owner {
-            Some(_) if whole.has_objects() => self.copy_numbers(place.root, root, whole, is_written)?,
-            Some(owner) if !self.in_memory.contains(&owner.number) => self.in_memory.push(owner.number),
-            Some(_) => {}
-            None => self.copy_numbers(place.root, root, whole, is_written)?,
+        match owner.filter(|_| !whole.has_objects()) {
+            Some(owner) if self.in_memory.contains(&owner.number) => {}
+            Some(owner) => self.in_memory.push(owner.number),
+            None if is_written => return Err(messages::not_addressable(self.at())),
+            None => self.copy_numbers(place.root, root, whole)?,
         }
         Ok(Place { root, ..*place })
     }
 
     /// Copies what cannot live in memory, to be read there once.
-    fn copy_numbers(&mut self, from: Root<'a>, to: Root<'a>, ty: Type<'a>, is_written: bool) -> Result<()> {
-        if is_written {
-            return Err(messages::not_addressable(self.at()));
-        }
+    fn copy_numbers(&mut self, from: Root<'a>, to: Root<'a>, ty: Type<'a>) -> Result<()> {
         self.spend(ty.components() as usize)?;
         self.for_each_leaf(&Place::new(from, ty), &mut |this, leaf| {
             let start = this.stack.len();
@@ -198,33 +194,37 @@ impl<'a> Lowerer<'a, '_> {
             table.storage == Memory::Table && table.element == row_type(ty) && table.contents == contents
         };
         let known = self.b.variables.enumerate().find(|(_, table)| is_same(table)).map(|(id, _)| id);
-        let id = known
-            .map_or_else(|| self.new_array(owner.map_or("", |owner| owner.name), Memory::Table, ty, contents), Ok)?;
+        let id = match known {
+            Some(id) => id,
+            None => self.new_array(owner.map_or("", |owner| owner.name), Memory::Table, ty, contents)?,
+        };
         if owner.is_some_and(|owner| !owner.is_written.get()) {
             self.tables.push((first, id));
         }
         Ok(Some(id))
     }
 
+    /// The rows of a table, if the registers from `first` on hold some constants and nothing else.
     fn constant_words(&self, first: Reg, ty: Type) -> Option<Vec<u32>> {
         let mut words = Vec::new();
         let width = usize::from(row_type(ty).lanes);
-        let mut any = false;
+        let mut has_constants = false;
         for row in 0..rows(ty) {
+            // A lane also sets the next word, for the sake of doubles, so the last needs one to spare.
             let mut entry = [0; 5];
             for (position, lane) in self.b.lanes_of(Reg(first.0 + row)).into_iter().enumerate() {
-                if lane != Lane::UNDEFINED {
-                    let is_bool = self.b.ty(lane.value()).scalar == ir::Scalar::Bool;
-                    let bits =
-                        self.b.lane_bits(lane).map(|bits| if is_bool { bits * u64::from(u32::MAX) } else { bits })?;
-                    entry[position] = bits as u32;
-                    entry[position + 1] = (bits >> 32) as u32;
-                    any = true;
+                if lane == Lane::UNDEFINED {
+                    continue;
                 }
+                let bits = self.b.lane_bits(lane)?;
+                let is_true = self.b.ty(lane.value()).scalar == ir::Scalar::Bool && bits != 0;
+                entry[position] = if is_true { u32::MAX } else { bits as u32 };
+                entry[position + 1] = (bits >> 32) as u32;
+                has_constants = true;
             }
             words.extend(&entry[..width]);
         }
-        any.then_some(words)
+        has_constants.then_some(words)
     }
 }
 

@@ -29,7 +29,8 @@ impl<'a> Parser<'a, '_> {
                 Item::Namespace(self.identifier()?, self.nested(Self::braced_items)?)
             }
             _ => {
-                let (attributes, ty) = (self.attributes()?, self.type_name()?);
+                let attributes = self.attributes()?;
+                let ty = self.type_name()?;
                 if self.peek_second().kind == Sign::OpenParen.into() || !attributes.is_empty() {
                     Item::Function(self.function(attributes, ty)?)
                 } else {
@@ -49,7 +50,8 @@ impl<'a> Parser<'a, '_> {
         let is_texture = self.sees(Keyword::Tbuffer);
         let at = self.advance().at;
         let name = if self.sees(Kind::Identifier) { self.advance() } else { Word { name: Name::EMPTY, at } };
-        let (labels, annotations) = (self.labels()?, self.annotations()?);
+        let labels = self.labels()?;
+        let annotations = self.annotations()?;
         Ok(self.arena.alloc(Buffer { sharing, is_texture, name, labels, annotations, items: self.braced_items()? }))
     }
 
@@ -105,9 +107,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn declarator(&mut self, is_type: bool) -> Result<Declarator<'a>> {
-        let (name, dimensions) = (self.identifier()?, self.dimensions()?);
+        let name = self.identifier()?;
+        let dimensions = self.dimensions()?;
         self.declare(name.name, is_type);
-        let (labels, annotations) = (self.labels()?, self.annotations()?);
+        let labels = self.labels()?;
+        let annotations = self.annotations()?;
         let initializer = self.after(Sign::Equal, Self::initializer)?;
         let state_blocks = if initializer.is_none() && self.sees(Sign::OpenBrace) { self.state_blocks()? } else { &[] };
         Ok(Declarator { name, dimensions, labels, annotations, initializer, state_blocks })

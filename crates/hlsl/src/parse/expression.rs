@@ -61,7 +61,8 @@ impl<'a> Parser<'a, '_> {
 
     fn assignment(&mut self) -> Parsed<'a> {
         self.nested(|this| {
-            let (left, at) = (this.binary(0)?, this.at());
+            let left = this.binary(0)?;
+            let at = this.at();
             if this.accept(Sign::Question) {
                 let yes = this.expression()?;
                 this.require(Sign::Colon)?;
@@ -120,7 +121,8 @@ impl<'a> Parser<'a, '_> {
 
     fn cast(&mut self) -> Parsed<'a> {
         let at = self.advance().at;
-        let (ty, dimensions) = (self.type_name()?, self.dimensions()?);
+        let ty = self.type_name()?;
+        let dimensions = self.dimensions()?;
         if dimensions.iter().any(Option::is_none) {
             return Err(self.unexpected("a type whose size is given"));
         }
@@ -157,7 +159,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn primary(&mut self) -> Parsed<'a> {
-        let (at, token) = (self.at(), self.token());
+        let at = self.at();
+        let token = self.token();
         let is_call = self.peek_second().kind == Sign::OpenParen.into();
         let kind = match token.kind {
             Kind::Identifier if is_call && self.names_type(token.name) => self.constructor()?,

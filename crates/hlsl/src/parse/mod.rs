@@ -183,13 +183,15 @@ impl<'a> Parser<'a, '_> {
     /// Skips to the end of the statement or declaration that starts at token `start`.
     #[cold]
     fn recover(&mut self, fault: Fault, start: usize) {
-        let (failed, is_limit) = (self.next, fault.is_limit());
+        let failed = self.next;
+        let is_limit = fault.is_limit();
         let follows_another = self.sees(Kind::End) && self.log.has_errors();
         if !follows_another {
             self.log.error(fault);
         }
         self.next = if is_limit { self.tokens.len() - 1 } else { start };
-        let (mut braces, mut in_for) = (0usize, self.sees(Keyword::For));
+        let mut braces = 0usize;
+        let mut in_for = self.sees(Keyword::For);
         loop {
             let kind = self.peek();
             match kind {

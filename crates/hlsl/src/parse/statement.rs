@@ -54,7 +54,8 @@ impl<'a> Parser<'a, '_> {
 
     fn if_statement(&mut self) -> Result<StatementKind<'a>> {
         let branch = |this: &mut Self| Ok(&*this.arena.alloc(this.statement()?));
-        let (condition, then) = (self.condition()?, branch(self)?);
+        let condition = self.condition()?;
+        let then = branch(self)?;
         Ok(StatementKind::If { condition, then, otherwise: self.after(Keyword::Else, branch)? })
     }
 
@@ -73,7 +74,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn while_loop(&mut self) -> Result<StatementKind<'a>> {
-        let (condition, body) = (Some(self.condition()?), self.statement()?);
+        let condition = Some(self.condition()?);
+        let body = self.statement()?;
         Ok(StatementKind::Loop(self.arena.alloc(Loop { start: None, condition, step: None, body, tests_first: true })))
     }
 

@@ -111,7 +111,8 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Whether the text after `command` is kept.
     fn open_branch(&mut self, command: Token) -> Result<bool, Failure> {
-        let (word, at) = (self.text(command), self.at());
+        let word = self.text(command);
+        let at = self.at();
         let is_else = word == "else";
         let Some(open) = self.conditionals.last_mut() else {
             return Err((if is_else { messages::stray_else(at) } else { messages::stray_elif(at) }, command));
@@ -169,7 +170,8 @@ impl<'a> Preprocessor<'a, '_> {
             [b'<', name @ .., b'>'] => (true, name),
             _ => return Err(self.unexpected(token, "\"file\" or <file>")),
         };
-        let (name, at) = (&*String::from_utf8_lossy(name), self.at());
+        let name = &*String::from_utf8_lossy(name);
+        let at = self.at();
         let files = self.includers.iter().chain([&self.lexer]);
         let includers: Vec<&str> = files.rev().map(|file| self.output.sources.file_at(file.position()).name).collect();
         self.includes += 1;

@@ -113,7 +113,8 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn read_arguments(&mut self, name: Token, wanted: usize) -> Option<()> {
-        let (first, mut depth) = (self.argument_ends.len(), 0usize);
+        let first = self.argument_ends.len();
+        let mut depth = 0usize;
         self.next_raw();
         self.argument_ends.push(self.scratch.len());
         loop {

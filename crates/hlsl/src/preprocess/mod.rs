@@ -61,7 +61,8 @@ pub(crate) fn preprocess<'a>(
     mut tokens: Vec<Token>,
     log: &mut Log,
 ) -> Preprocessed<'a> {
-    let (arena, macros) = (names.arena, NameMap::new(&names));
+    let arena = names.arena;
+    let macros = NameMap::new(&names);
     tokens.reserve((source.text.len() / 4).clamp(256, 1 << 16));
     let output = Preprocessed { tokens, pragmas: Vec::new(), names, sources: Sources::default(), stopped: None };
     let mut preprocessor = Preprocessor {
@@ -153,7 +154,8 @@ impl<'a> Preprocessor<'a, '_> {
     /// Passes on the file's tokens up to the next that needs any attention, which is left pending.
     fn copy_plain_tokens(&mut self) {
         let Preprocessed { tokens, names, .. } = &mut self.output;
-        let (first, mut lexer) = (tokens.len(), self.lexer.clone());
+        let first = tokens.len();
+        let mut lexer = self.lexer.clone();
         let end = first + limits::TOKENS.saturating_sub(self.tokens_made);
         let special = loop {
             let token = lexer.next_inline(names);

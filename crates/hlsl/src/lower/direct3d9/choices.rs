@@ -6,7 +6,7 @@ use dxshade_ir::{self as ir, Bounds, Op, Value};
 use crate::diagnostics::Result;
 use crate::lower::Lowerer;
 use crate::lower::place::Place;
-use crate::types::{Array, Numeric, Scalar, Type};
+use crate::types::{Array, Numeric, Type};
 
 impl<'a> Lowerer<'a, '_> {
     pub(in crate::lower) fn lacks_indexing(&self) -> bool {
@@ -34,9 +34,7 @@ impl<'a> Lowerer<'a, '_> {
         if least >= 0.0 && most < array.length.into() {
             read(self, candidates.next().unwrap_or(0))?;
         } else {
-            let zero = self.b.u32(0);
-            self.push(zero);
-            self.convert(Scalar::Uint.into(), array.element);
+            self.push_zeros(array.element);
         }
         let end = self.stack.len();
         for position in candidates {
@@ -51,8 +49,9 @@ impl<'a> Lowerer<'a, '_> {
     /// Replaces the value at `old` on the stack by that at `new`, if a condition holds.
     fn replace_if(&mut self, condition: Value, ty: Type<'a>, mut old: usize, mut new: usize) {
         ty.for_each_leaf(&mut |leaf| {
-            let leaf = crate::lower::expression::numeric(leaf);
-            let (vectors, lanes) = leaf.stored();
+            let leaf = leaf.as_numeric();
+            let vectors = leaf.stored_vectors();
+            let lanes = leaf.stored_lanes();
             for vector in 0..vectors {
                 let components =
                     [0, 1, 2, 3].map(|lane| usize::from(leaf.stored_component(vector, lane.min(lanes - 1))));
@@ -72,7 +71,8 @@ impl<'a> Lowerer<'a, '_> {
     pub(in crate::lower) fn weigh_parts(&mut self, start: usize, part: Numeric, matches: Value) {
         let lanes = usize::from(part.count());
         let ty = self.b.ty(matches).of(ir::Scalar::F32);
-        let (one, zero) = (self.b.float(ty, 1.0), self.b.zero(ty));
+        let one = self.b.float(ty, 1.0);
+        let zero = self.b.zero(ty);
         let weights = self.b.select(matches, one, zero);
         let parts = self.stack.split_off(start);
         for lane in 0..lanes {

@@ -7,9 +7,10 @@ use dxshade_base::d3d::Stage;
 use dxshade_ir::{self as ir, Effect, Inst, MOST_TRIPS, Op, Value};
 
 use super::component_at;
+use super::samplers::is_read;
 use crate::lower::Lowerer;
-use crate::lower::loops::is_free;
-use crate::lower::objects::Origin;
+use crate::lower::resources::Origin;
+use crate::lower::unroll::is_free;
 use crate::profile::Flow;
 use crate::program::{Hint, Statement};
 use crate::types::Scalar;
@@ -31,21 +32,19 @@ impl Lowerer<'_, '_> {
     /// Decides the fate of the `if` that has just ended, if it tests a uniform boolean.
     pub(in crate::lower) fn settle_static_branch(&mut self, branch: Value, hint: Hint) -> Option<()> {
         let (uniform, _) = self.b.tested_uniform(self.b[branch].operand(0).lane(0))?;
-        let Origin::Buffer(number) = self.objects.origins[uniform.buffer.0 as usize] else { return None };
+        let Origin::Buffer(number) = self.resources.origins[uniform.buffer.0 as usize] else { return None };
         let variable = self.uniforms.buffers[number].members.first()?.variable;
-        let is_in = |letter| variable.labels.reservations.iter().any(|reservation| reservation.letter == letter);
         if self.settings.profile.flow() == Flow::None
             || hint == Hint::Flatten
-            || is_in(b'c') && !is_in(b'b')
+            || variable.reserves(b'c') && !variable.reserves(b'b')
             || component_at(variable.ty, uniform.row, uniform.lane)?.1 != Scalar::Bool
         {
             return None;
         }
         let inside = || self.b.code().iter().skip(branch.0 as usize + 1);
-        let is_costly = inside().any(|inst| matches!(inst.op, Op::Sample | Op::SampleLevel | Op::SampleGradient))
-            || inside().map(likely_slots).sum::<usize>() > SHORT;
+        let is_costly = inside().any(is_read) || inside().map(likely_slots).sum::<usize>() > SHORT;
         let stays = match self.settings.flow {
-            _ if hint == Hint::Keep || is_in(b'b') => true,
+            _ if hint == Hint::Keep || variable.reserves(b'b') => true,
             ir::Hint::None => is_costly || self.settings.keep_loops,
             flow => flow == ir::Hint::Keep,
         };
@@ -70,10 +69,10 @@ impl Lowerer<'_, '_> {
         let end = limit.and_then(|limit| self.b.number(limit.lane(0)));
         let must_only_count = self.settings.profile.flow() == Flow::Static
             || self.stage() == Stage::Pixel && has(|inst| inst.op.info().effect == Effect::Convergent);
-        choice > 0 && (choice <= FEW_ELEMENTS || end.is_some() || must_only_count)
-            || end.is_some_and(|end| end > MOST_TRIPS as f32)
-            || has(|inst| inst.op == Op::Store)
-            || must_only_count && (limit.is_none() || exits > 1)
+        let should_not_choose = choice > 0 && (choice <= FEW_ELEMENTS || end.is_some() || must_only_count);
+        let is_too_long = end.is_some_and(|end| end > MOST_TRIPS as f32);
+        let only_counts = limit.is_some() && exits <= 1;
+        should_not_choose || is_too_long || has(|inst| inst.op == Op::Store) || must_only_count && !only_counts
     }
 
     /// What a loop's first test compares its counter with, if it looks as if the loop could be counted. Only
@@ -81,10 +80,14 @@ impl Lowerer<'_, '_> {
     fn limit(&self, region: Value, test: &Inst) -> Option<Value> {
         let test = if test.op == Op::Not { &self.b[test.operand(0)] } else { test };
         let is_comparison = matches!(test.op, Op::SGe | Op::UGe | Op::FGe | Op::SLt | Op::ULt | Op::FLt);
-        let is_counter =
-            |&side: &usize| (self.b[test.operand(side)].op, self.b[test.operand(side)].operand(0)) == (Op::Phi, region);
+        let is_counter = |&side: &usize| {
+            let operand = &self.b[test.operand(side)];
+            operand.op == Op::Phi && operand.operand(0) == region
+        };
         let side = (0..2).filter(|_| is_comparison).find(is_counter)?;
-        let (counter, limit) = (test.operand(side), test.operand(1 - side));
+        let counter = test.operand(side);
+        let limit = test.operand(1 - side);
+        // The phis follow their loop, in the order of its list of first values.
         let start = *self.b.list(&self.b[region]).get((counter.0 - region.0 - 1) as usize)?;
         let is_uniform = side == 0 && self.b.as_u32(start) == Some(0) && self.b.uniform(limit.lane(0)).is_some();
         (self.b[start].is_constant() && (self.b[limit].is_constant() || is_uniform)).then_some(limit)

@@ -6,7 +6,7 @@ use dxshade_base::{IndexVec, Mask, Order};
 use dxshade_effect::expression;
 use dxshade_ir::options::Register;
 use dxshade_ir::passes::rewrite::rewrite;
-use dxshade_ir::{Builder, Element, Inst, Io, Lane, Op, Resource, ResourceId, Scalar, Value};
+use dxshade_ir::{Builder, Element, Inst, Io, Lane, Op, Resource, ResourceId, Scalar, Type, Value};
 
 use crate::layout::ROW;
 use crate::lower::Lowered;
@@ -22,10 +22,12 @@ pub(crate) struct Preshader<'a> {
     rows: u32,
 }
 
+/// What a value depends on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Nature {
     /// A constant or a uniform as it is, which costs the shader nothing.
     Given,
+    /// A preshader can work it out from those.
     Computed,
     Varying,
 }
@@ -33,7 +35,7 @@ enum Nature {
 impl<'a> Lowered<'a> {
     /// Takes and leaves compacted code that has no registers yet.
     pub(crate) fn hoist(&self, b: &mut Builder) -> dxshade_base::Result<Preshader<'a>> {
-        let inputs = self.uniforms.behind(&self.origins);
+        let inputs = self.uniforms.variables_of(&self.origins);
         multiply_by_inverses(b, &natures(b, &inputs));
         let natures = natures(b, &inputs);
         let mut is_wanted = vec![false; natures.len()];
@@ -51,17 +53,8 @@ impl<'a> Lowered<'a> {
             let lanes = value.lanes().map(|lane| code.origin(lane));
             let lanes = &lanes[..ty.lanes.into()];
             let row = place(&mut rows, lanes);
-            let read = b.before(value, |b| {
-                let handle = b.handle(results, Value::NONE, false);
-                let number = b.u32(row as u32);
-                let held = b.load_constant(handle, number);
-                let lanes = lanes.iter().filter_map(|lane| rows[row].iter().position(|it| it == lane));
-                let lanes: Vec<_> = lanes.map(|position| held.lane(position as u8)).collect();
-                let is_bool = ty.scalar == Scalar::Bool;
-                let numbers = b.gather(&lanes, if is_bool { Scalar::F32 } else { ty.scalar });
-                let zero = b.zero(ty.of(Scalar::F32));
-                if is_bool { b.op(Op::FLt, [zero, numbers]) } else { numbers }
-            });
+            let positions = lanes.iter().filter_map(|lane| rows[row].iter().position(|it| it == lane));
+            let read = b.before(value, |b| read_result(b, results, row, positions, ty));
             b.replace(value, read);
         }
         b.compact();
@@ -83,6 +76,24 @@ impl Preshader<'_> {
         (results.register, results.size) = (first, self.rows * ROW);
         first..first + self.rows
     }
+}
+
+/// A value of type `ty`, from these lanes of a row of the buffer of results. A boolean is there as 0 or 1.
+fn read_result(
+    b: &mut Builder,
+    results: ResourceId,
+    row: usize,
+    positions: impl Iterator<Item = usize>,
+    ty: Type,
+) -> Value {
+    let handle = b.handle(results, Value::NONE, false);
+    let number = b.u32(row as u32);
+    let held = b.load_constant(handle, number);
+    let lanes: Vec<_> = positions.map(|position| held.lane(position as u8)).collect();
+    let is_bool = ty.scalar == Scalar::Bool;
+    let numbers = b.gather(&lanes, if is_bool { Scalar::F32 } else { ty.scalar });
+    let zero = b.zero(ty.of(Scalar::F32));
+    if is_bool { b.op(Op::FLt, [zero, numbers]) } else { numbers }
 }
 
 fn natures(b: &Builder, inputs: &[Option<&Variable>]) -> IndexVec<Value, Nature> {

@@ -1,46 +1,42 @@
 //! Registers and the constant table for Shader Model 1 to 3, chosen as FXC chooses them.
 //!
 //! There each uniform is a buffer of its own, with a row for each vector. One that counts a loop or steers a branch
-//! is also a buffer of `i` or `b` registers, with a row for each component. A sampler register stands for a sampler and
-//! its texture together, so each pair that the code reads becomes one new sampler.
+//! is also a buffer of `i` or `b` registers, with a row for each component.
 
+use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::Arc;
 
 use dxshade_base::Order;
-use dxshade_base::d3d::{Dimension, RegisterClass};
-use dxshade_base::variables::{self as described, BaseType, ConstantBuffer, TypeClass};
+use dxshade_base::d3d::RegisterClass;
+use dxshade_base::variables::{self as described, ConstantBuffer};
 use dxshade_container::ctab::RegisterSet;
 use dxshade_ir::options::Register;
-use dxshade_ir::{BOOLEAN_SPACE, Builder, INTEGER_SPACE, Inst, Op, Resource, ResourceId, Trips, Uniform, Value};
-
+use dxshade_ir::{BOOLEAN_SPACE, Builder, INTEGER_SPACE, Op, Resource, ResourceId, Trips, Uniform};
 use smallvec::SmallVec;
 
-use super::component_at;
+use super::samplers::Pairing;
+use super::{component_at, table};
 use crate::Settings;
-use crate::diagnostics::{At, Result};
+use crate::diagnostics::Result;
 use crate::layout::ROW;
-use crate::lower::bindings::{component_name, objects_before};
-use crate::lower::objects::Origin;
+use crate::lower::resources::Origin;
 use crate::lower::uniforms::Member;
-use crate::lower::{Lowered, messages, reflect};
-use crate::program::{Storage, Variable};
+use crate::lower::{Lowered, messages};
+use crate::program::Variable;
 use crate::types::Scalar;
 
 /// The most registers that any profile has in one file.
 const MOST_REGISTERS: u32 = 8192;
 
-/// Far more samplers than any profile has.
-const MOST_PAIRS: usize = 256;
-
 /// A variable's run of registers.
-struct Claim<'a> {
-    variable: &'a Variable<'a>,
-    /// How many registers it takes if the source places it, and how many, up to the last in use, if not.
-    declared: u32,
+pub(super) struct Claim<'a> {
+    pub variable: &'a Variable<'a>,
+    /// How many registers it takes if the source places it.
+    pub declared: u32,
+    /// How many it takes if not: those up to the last in use.
     used: u32,
-    /// Of a sampler that stands for a pair, where the texture is declared, and the components of both.
-    texture: Option<(u32, At, u32)>,
+    /// For a sampler together with a texture that is declared apart from it.
+    pub pairing: Option<Pairing>,
     /// The resources in use, each with its distance from the first register.
     members: SmallVec<[(ResourceId, u32); 2]>,
     /// Its entry in the table, less its registers, if it is in use.
@@ -48,40 +44,73 @@ struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
-    fn unused(variable: &'a Variable<'a>, declared: u32) -> Self {
-        Self { variable, declared, used: 0, texture: None, members: SmallVec::new(), entry: None }
+    pub(super) fn unused(variable: &'a Variable<'a>, declared: u32) -> Self {
+        Self { variable, declared, used: 0, pairing: None, members: SmallVec::new(), entry: None }
     }
 
     /// Notes that the code reads a register of a uniform with numbers, through resource `id`.
     fn add_use(&mut self, id: ResourceId, register: u32, set: RegisterSet, settings: &Settings) {
         if self.members.is_empty() {
             self.members.push((id, 0));
-            self.describe(reflect::direct3d9_constant(self.variable, set, settings));
+            self.describe(table::numbers(self.variable, set, settings));
         }
         self.used = self.used.max(register + 1);
     }
 
-    fn describe(&mut self, entry: described::Variable) {
+    pub(super) fn describe(&mut self, entry: described::Variable) {
         self.entry = Some(Box::new(ConstantBuffer { variables: vec![entry], ..Default::default() }));
     }
 
-    fn add_member(&mut self, id: ResourceId, distance: u32) {
+    pub(super) fn add_member(&mut self, id: ResourceId, distance: u32) {
         self.members.push((id, distance));
         self.used = self.used.max(distance + 1);
     }
 
     /// Where the source places it in a set.
     fn reservations(&self, set: RegisterSet) -> impl Iterator<Item = u32> {
-        let all = self.variable.labels.reservations;
-        let letter = set.name().as_bytes()[0];
-        all.iter()
-            .filter(move |it| it.letter == letter && self.texture.is_none())
-            .map(|it| it.index.min(MOST_REGISTERS))
+        let own = if self.pairing.is_some() { &[] } else { self.variable.labels.reservations };
+        own.iter().filter(move |it| it.letter == letter_of(set)).map(|it| it.index.min(MOST_REGISTERS))
     }
 
     fn reservation(&self, set: RegisterSet) -> Option<u32> {
         self.reservations(set).next()
     }
+
+    /// A variable that has any reservation must have one, and no more, for the set that is natural to it.
+    fn check_reservations(&self, set: RegisterSet) -> Result<()> {
+        let Variable { at, name, ty, labels, .. } = *self.variable;
+        let is_natural = match set {
+            RegisterSet::Float => !ty.has_objects(),
+            RegisterSet::Sampler => self.pairing.is_none() && ty.innermost().object().is_some(),
+            _ => false,
+        };
+        match self.reservations(set).count() {
+            0 if is_natural && !labels.reservations.is_empty() => {
+                Err(messages::wrong_register(at, name, letter_of(set).into()))
+            }
+            2.. if self.used > 0 => Err(messages::two_registers(at)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives its resources and its entry the registers from `first` on.
+    fn grant(mut self, b: &mut Builder, first: u32, is_reserved: bool) {
+        for entry in self.entry.iter_mut().flat_map(|layout| &mut layout.variables) {
+            entry.offset = first * ROW;
+            entry.size = self.used * ROW;
+            entry.user_packed = is_reserved;
+        }
+        for (id, distance) in self.members {
+            let resource = &mut b.interface_mut().resources[id];
+            resource.register = first + distance;
+            resource.size = self.used * ROW;
+            resource.layout = self.entry.take();
+        }
+    }
+}
+
+fn letter_of(set: RegisterSet) -> u8 {
+    set.name().as_bytes()[0]
 }
 
 impl<'a> Lowered<'a> {
@@ -134,33 +163,16 @@ impl<'a> Lowered<'a> {
         let [mut integers, mut booleans] =
             [(); 2].map(|()| self.unused_numbers(|member| member.variable.ty.components()));
 
-        // The buffer and the row that take the place of a uniform, if it can be in that set.
-        let moved = |b: &mut Builder, claims: &mut [Claim], set, uniform: Uniform| {
-            let claim = &mut claims[self.claim_of(uniform.buffer, claims)?];
-            let (component, scalar) = component_at(claim.variable.ty, uniform.row, uniform.lane)?;
-            let is_placed_as_float =
-                claim.reservation(RegisterSet::Float).is_some() && claim.reservation(set).is_none();
-            let space = match set {
-                RegisterSet::Int if scalar.is_integer() => INTEGER_SPACE,
-                RegisterSet::Bool if scalar == Scalar::Bool && !is_placed_as_float => BOOLEAN_SPACE,
-                _ => return None,
-            };
-            let new =
-                || b.interface_mut().resources.add(Resource::new(RegisterClass::Cbv, Register { space, register: 0 }));
-            let id = claim.members.first().map_or_else(new, |member| member.0);
-            claim.add_use(id, component, set, settings);
-            Some((id, component))
-        };
         b.reopen();
         for counted in loops {
             if let Trips::Uniform(uniform) = counted.trips
-                && let Some((id, row)) = moved(b, &mut integers, RegisterSet::Int, uniform)
+                && let Some((id, row)) = self.move_to(b, &mut integers, RegisterSet::Int, uniform, settings)
             {
                 b.count_by(&counted, id, row);
             }
         }
         for (branch, (uniform, if_set)) in branches {
-            if let Some((id, row)) = moved(b, &mut booleans, RegisterSet::Bool, uniform) {
+            if let Some((id, row)) = self.move_to(b, &mut booleans, RegisterSet::Bool, uniform, settings) {
                 b.branch_on(branch, id, row, |b, word| b.op_int(if if_set { Op::INe } else { Op::IEq }, word, 0));
             }
         }
@@ -168,117 +180,30 @@ impl<'a> Lowered<'a> {
         [integers, booleans]
     }
 
-    /// Makes each read of a texture use the sampler that stands for its pair.
-    fn samplers(&self, b: &mut Builder) -> Result<Vec<Claim<'a>>> {
-        let count = |variable: &Variable, end| objects_before(variable.ty, RegisterClass::Sampler, end);
-        let unused = |variable| Claim::unused(variable, count(variable, u32::MAX));
-        let mut claims: Vec<Claim> = self.uniforms.holders.iter().map(|&variable| unused(variable)).collect();
-
-        let mut pairs: Vec<[ResourceId; 2]> = Vec::new();
-        for pair in b.code().iter().filter(|inst| is_read(inst)).map(|inst| pair(b, inst)) {
-            if !pairs.contains(&pair) {
-                pairs.push(pair);
-            }
-            if pairs.len() > MOST_PAIRS {
-                return Err(messages::too_many_samplers(At::NOWHERE));
-            }
-        }
-        let first = b.interface.resources.next_index();
-        for &[texture, sampler] in &pairs {
-            let dimension = b.interface.resources[texture].dimension;
-            let id = b
-                .interface_mut()
-                .resources
-                .add(Resource { dimension, ..Resource::new(RegisterClass::Sampler, Register::default()) });
-            match (self.origins[texture.0 as usize], self.origins[sampler.0 as usize]) {
-                (Origin::Unset(at, name), _) | (_, Origin::Unset(at, name)) => {
-                    return Err(messages::never_written(at, name));
-                }
-                (Origin::Implied { variable, component }, _) => {
-                    let Some(claim) = claims.iter_mut().find(|claim| claim.variable.at == variable.at) else {
-                        continue;
-                    };
-                    claim.add_member(id, count(variable, component));
-                    claim.describe(object(reflect::direct3d9_name(variable), dimension, None, claim.declared));
-                }
-                (
-                    Origin::Object { variable: view, component: part, object: viewed },
-                    Origin::Object { variable, component, .. },
-                ) => {
-                    // An array of textures makes an array of pairs.
-                    let (component, part) = (component.unwrap_or(0), part.unwrap_or(0));
-                    let (whole, distance) =
-                        if view.ty.innermost().0.object().is_some() { (0, part) } else { (part, 0) };
-                    let texture = Some((component, view.at, whole));
-                    let known = claims.iter().position(|it| (it.variable.at, it.texture) == (variable.at, texture));
-                    let position = known.unwrap_or_else(|| {
-                        let name = |variable: &Variable<'a>, component| match variable.ty.innermost().0.object() {
-                            Some(_) if component == 0 => variable.name.into(),
-                            _ => component_name(variable, component),
-                        };
-                        let name = format!("{}+{}", name(variable, component), name(view, whole));
-                        let declared = view.ty.innermost().0.object().map_or(1, |_| view.ty.components());
-                        let pair = claims.push_mut(Claim { texture, ..Claim::unused(variable, declared) });
-                        pair.describe(object(name, dimension, Some(viewed.element.components() as u16), declared));
-                        claims.len() - 1
-                    });
-                    claims[position].add_member(id, distance);
-                }
-                _ => {}
-            }
-        }
-
-        read_through_pairs(b, &pairs, first);
-        Ok(claims)
+    /// The buffer and the row that take the place of a uniform, if it can be in that set.
+    fn move_to(
+        &self,
+        b: &mut Builder,
+        claims: &mut [Claim],
+        set: RegisterSet,
+        uniform: Uniform,
+        settings: &Settings,
+    ) -> Option<(ResourceId, u32)> {
+        let claim = &mut claims[self.claim_of(uniform.buffer, claims)?];
+        let (component, scalar) = component_at(claim.variable.ty, uniform.row, uniform.lane)?;
+        let is_placed_as_float = claim.reservation(RegisterSet::Float).is_some() && claim.reservation(set).is_none();
+        let space = match set {
+            RegisterSet::Int if scalar.is_integer() => INTEGER_SPACE,
+            RegisterSet::Bool if scalar == Scalar::Bool && !is_placed_as_float => BOOLEAN_SPACE,
+            _ => return None,
+        };
+        let id = match claim.members.first() {
+            Some(&(id, _)) => id,
+            None => b.interface_mut().resources.add(Resource::new(RegisterClass::Cbv, Register { space, register: 0 })),
+        };
+        claim.add_use(id, component, set, settings);
+        Some((id, component))
     }
-}
-
-fn is_read(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Sample | Op::SampleLevel | Op::SampleGradient)
-}
-
-/// The texture and the sampler of a read.
-fn pair(b: &Builder, read: &Inst) -> [ResourceId; 2] {
-    [0, 1].map(|handle| b[read.operand(handle)].resource())
-}
-
-/// Gives each read the sampler of its pair. Those are the resources from `first` on.
-fn read_through_pairs(b: &mut Builder, pairs: &[[ResourceId; 2]], first: ResourceId) {
-    let with_sampler = |sampler| (first.0..).zip(pairs).filter(move |(_, pair)| pair[1] == sampler).map(|(id, _)| id);
-    if pairs.iter().all(|pair| with_sampler(pair[1]).count() == 1) {
-        // Renaming the handles is then enough, and the code stays compacted.
-        for (handle, inst) in b.find_all(|inst| inst.op == Op::Handle) {
-            if let Some(id) = with_sampler(inst.resource()).next() {
-                b.overwrite(handle, inst.with_id(id));
-            }
-        }
-        return;
-    }
-    b.reopen();
-    for (read, mut inst) in b.find_all(is_read) {
-        let number = pairs.iter().position(|&known| known == pair(b, &inst)).unwrap_or(0);
-        let old = inst.operand(1);
-        let new = b.before(read, |b| b.handle(ResourceId(first.0 + number as u32), Value::NONE, false));
-        inst.map_operands(|operand| if operand == old { new } else { operand });
-        b.overwrite(read, inst);
-    }
-    b.compact();
-}
-
-/// The entry of a sampler, or of a texture with so many channels that is read through one.
-fn object(name: String, dimension: Dimension, channels: Option<u16>, count: u32) -> described::Variable {
-    let [sampler, texture] = match dimension {
-        Dimension::Texture1d => [BaseType::Sampler1d, BaseType::Texture1d],
-        Dimension::Texture3d => [BaseType::Sampler3d, BaseType::Texture3d],
-        Dimension::TextureCube => [BaseType::SamplerCube, BaseType::TextureCube],
-        _ => [BaseType::Sampler2d, BaseType::Texture2d],
-    };
-    let (base, columns) = channels.map_or((sampler, 1), |channels| (texture, channels));
-    let ty = described::Type {
-        elements: if count > 1 { count } else { 0 },
-        ..described::Type::numeric(TypeClass::Object, base, 1, columns)
-    };
-    described::Variable { name, ty: Arc::new(ty), ..Default::default() }
 }
 
 /// What the source places comes first, used or not. The rest takes the first gap that fits, the longest first, and
@@ -287,66 +212,44 @@ fn assign(mut claims: Vec<Claim>, b: &mut Builder, set: RegisterSet, kept: &[u32
     let class = if set == RegisterSet::Sampler { RegisterClass::Sampler } else { RegisterClass::Cbv };
     claims.retain(|claim| claim.used > 0 || claim.reservation(set).is_some());
     claims.order_by_key(|claim| {
-        let is_parameter = matches!(claim.variable.storage, Storage::Local);
-        let length = std::cmp::Reverse(claim.used);
-        (
-            claim.reservation(set).is_none(),
-            length,
-            claim.texture.is_none(),
-            is_parameter,
-            claim.variable.at,
-            claim.texture,
-        )
+        let is_free = claim.reservation(set).is_none();
+        let is_parameter = claim.variable.storage.is_local();
+        (is_free, Reverse(claim.used), claim.pairing.is_none(), is_parameter, claim.variable.at, claim.pairing)
     });
 
     let mut taken: Vec<Range<u32>> = kept.iter().map(|&register| register..register + 1).collect();
-    let mut in_use = Vec::<Range<u32>>::with_capacity(claims.len());
+    let mut in_use = Vec::with_capacity(claims.len());
     taken.reserve(claims.len());
-    let overlap = |ranges: &[Range<u32>], first: u32, count: u32| {
-        ranges.iter().filter(|other| other.start < first + count && first < other.end).map(|other| other.end).max()
-    };
-    for mut claim in claims {
-        let Claim { variable, used, .. } = claim;
-        let chosen = claim.reservation(set);
-        let is_required = match set {
-            RegisterSet::Float => !variable.ty.has_objects(),
-            _ => set == RegisterSet::Sampler && claim.texture.is_none() && variable.ty.innermost().0.object().is_some(),
-        };
-        if is_required && chosen.is_none() && !variable.labels.reservations.is_empty() {
-            return Err(messages::wrong_register(variable.at, variable.name, set.name().as_bytes()[0].into()));
+    for claim in claims {
+        claim.check_reservations(set)?;
+        let Variable { at, name, .. } = *claim.variable;
+        let reserved = claim.reservation(set);
+        let first = reserved.unwrap_or_else(|| first_gap(&taken, claim.used));
+        let used = first..first + claim.used;
+        if !used.is_empty() {
+            if end_of_overlap(&in_use, &used).is_some() {
+                return Err(messages::registers_overlap(at, name));
+            } else if used.end > MOST_REGISTERS {
+                return Err(messages::out_of_registers(at, name, class, settings.profile, MOST_REGISTERS.into()));
+            }
+            in_use.push(used.clone());
         }
-        if used > 0 && claim.reservations(set).count() > 1 {
-            return Err(messages::two_registers(variable.at));
-        }
-        let mut first = chosen.unwrap_or(0);
-        while let Some(end) = overlap(&taken, first, used).filter(|_| chosen.is_none()) {
-            first = end;
-        }
-        if used > 0 && overlap(&in_use, first, used).is_some() {
-            return Err(messages::registers_overlap(variable.at, variable.name));
-        } else if used > 0 && first + used > MOST_REGISTERS {
-            return Err(messages::out_of_registers(
-                variable.at,
-                variable.name,
-                class,
-                settings.profile,
-                MOST_REGISTERS.into(),
-            ));
-        }
-        taken.push(first..first + if chosen.is_some() { claim.declared } else { used });
-        in_use.extend((used > 0).then_some(first..first + used));
-
-        for entry in claim.entry.iter_mut().flat_map(|layout| &mut layout.variables) {
-            entry.offset = first * ROW;
-            entry.size = used * ROW;
-            entry.user_packed = chosen.is_some();
-        }
-        for (id, distance) in claim.members {
-            let resource = &mut b.interface_mut().resources[id];
-            resource.register = first + distance;
-            resource.size = used * ROW;
-            resource.layout = claim.entry.take();
-        }
+        taken.push(if reserved.is_some() { first..first + claim.declared } else { used });
+        claim.grant(b, first, reserved.is_some());
     }
     Ok(())
+}
+
+/// The end of the last of `ranges` that overlaps `range`.
+fn end_of_overlap(ranges: &[Range<u32>], range: &Range<u32>) -> Option<u32> {
+    ranges.iter().filter(|other| other.start < range.end && range.start < other.end).map(|other| other.end).max()
+}
+
+/// The first of `count` registers in a row that are not taken.
+fn first_gap(taken: &[Range<u32>], count: u32) -> u32 {
+    let mut first = 0;
+    while let Some(end) = end_of_overlap(taken, &(first..first + count)) {
+        first = end;
+    }
+    first
 }
