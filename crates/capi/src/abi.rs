@@ -18,6 +18,7 @@ pub(crate) trait Chained {
     const KIND: u32;
 }
 
+/// Declares C structures. One with `= KIND` starts with a [`Link`] of that kind.
 macro_rules! structures {
     ($($(#[$attribute:meta])* struct $name:ident $(= $kind:literal)? { $($field:ident: $type:ty,)* })*) => {$(
         structures!(@one $(#[$attribute])* $name $($kind)? { $($field: $type,)* });
@@ -40,7 +41,7 @@ structures! {
         source: Code,
         source_type: u32,
         target_type: u32,
-        options: *const [u32; 2],
+        options: *const CompileOption,
         option_count: u32,
         log_level: u32,
         source_name: Text,
@@ -95,7 +96,7 @@ structures! {
         varying_map: List<VaryingMap>,
     }
     struct ScanCombinedResourceSamplerInfo = 11 {
-        combined_samplers: List<[u32; 4]>,
+        combined_samplers: List<CombinedResourceSamplerInfo>,
     }
     struct ParameterInfo = 12 {
         parameters: List<Parameter1>,
@@ -115,6 +116,10 @@ structures! {
         modes: [u32; 3],
     }
 
+    struct CompileOption {
+        name: u32,
+        value: u32,
+    }
     struct DescriptorBinding {
         set: u32,
         binding: u32,
@@ -194,6 +199,12 @@ structures! {
         flags: u32,
         count: u32,
     }
+    struct CombinedResourceSamplerInfo {
+        space: u32,
+        register: u32,
+        sampler_space: u32,
+        sampler_register: u32,
+    }
     struct SignatureElement {
         semantic_name: Text,
         semantic_index: u32,
@@ -210,6 +221,7 @@ structures! {
 pub(crate) type OpenInclude = unsafe extern "C" fn(Text, bool, *const u8, *mut c_void, *mut Code) -> c_int;
 pub(crate) type CloseInclude = unsafe extern "C" fn(*const Code, *mut c_void);
 
+/// Declares each enumeration or set of flags as a module of constants.
 macro_rules! numbers {
     ($($module:ident { $($name:ident = $number:literal),* })*) => {$(
         pub(crate) mod $module {
@@ -217,6 +229,7 @@ macro_rules! numbers {
         }
     )*};
 }
+pub(crate) use numbers;
 
 numbers! {
     source { TPF = 1, HLSL = 2, D3D_BYTECODE = 3, DXIL = 4, FX = 5, TX = 6 }
@@ -236,6 +249,7 @@ numbers! {
         DEMOTE_TO_HELPER_INVOCATION = 1, DESCRIPTOR_INDEXING = 2, STENCIL_EXPORT = 3, VIEWPORT_INDEX_LAYER = 4,
         FRAGMENT_SHADER_INTERLOCK = 5, FLOAT_CONTROLS = 6
     }
+    matrix_order { ROW_MAJOR = 0x1 }
     denormals { ANY = 0, PRESERVE = 1, FLUSH_TO_ZERO = 2 }
     binding_flag { BUFFER = 0x1, IMAGE = 0x2 }
     parameter {
@@ -244,6 +258,8 @@ numbers! {
         POINT_SPRITE = 17, FOG_FRAGMENT_MODE = 18, FOG_COLOUR = 19, FOG_END = 20, FOG_SCALE = 21, FOG_SOURCE = 22,
         BUMP_MATRIX_0 = 23, BUMP_LUMINANCE_SCALE_0 = 29, BUMP_LUMINANCE_OFFSET_0 = 35, PROJECTED_TEXTURE_MASK = 41
     }
+    fog_mode { NONE = 0, EXP = 1, EXP2 = 2, LINEAR = 3 }
+    visibility { ALL = 0, VERTEX = 1, HULL = 2, DOMAIN = 3, GEOMETRY = 4, PIXEL = 5, COMPUTE = 1_000_000_000 }
     fog_source { FOG = 0, FOG_OR_SPECULAR_W = 1, Z = 2, W = 3 }
 }
 

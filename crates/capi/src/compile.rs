@@ -14,7 +14,7 @@ use crate::abi::*;
 use crate::environment::ENVIRONMENT;
 use crate::ffi::{self, Code, Out, put};
 use crate::messages::{Failure, Messages, Result, Status, call, required};
-use crate::request::{Request, SOURCES};
+use crate::request::{Request, SourceType};
 use crate::scan::Shader;
 use crate::translate::translate;
 
@@ -40,7 +40,7 @@ extern "C" fn vkd3d_shader_get_supported_target_types(source_type: u32, count: O
 }
 
 fn targets(source_type: u32) -> &'static [u32] {
-    SOURCES.get(source_type as usize).map_or(&[], |&(_, targets)| targets)
+    SourceType::of(source_type).targets
 }
 
 #[unsafe(no_mangle)]
@@ -98,14 +98,16 @@ fn compile(request: &Request<'_>, messages: &mut Messages) -> Result<Vec<u8>> {
         return Ok(inside_container.map_or(&code[..], |chunk| chunk.data).into());
     }
     let shader = Shader::new(request, &code);
-    let scan = if shader.is_wanted() { Some(shader.reflection()?) } else { None };
+    let scan = if shader.is_scan_wanted() { Some(shader.reflection()?) } else { None };
     let output = match target_type {
         target::D3D_BYTECODE | target::TPF => code.to_vec(),
         target::D3D_ASM => list(request, &code)?,
         _ => translate(request, &shader)?,
     };
     // Only now, since the caller need free nothing after a failure.
-    scan.inspect(|reflection| shader.answer(reflection));
+    if let Some(reflection) = scan {
+        shader.answer(reflection);
+    }
     Ok(output)
 }
 
@@ -140,7 +142,8 @@ fn bytecode<'a>(request: &Request<'a>, messages: &mut Messages) -> Result<Cow<'a
 /// The options with which either interface compiles HLSL.
 pub(crate) fn to_bytecode(hlsl: Hlsl) -> Options {
     let mut options = Options::default();
-    (options.target, options.hlsl) = (Target::Bytecode, hlsl);
+    options.target = Target::Bytecode;
+    options.hlsl = hlsl;
     options.code_only = true;
     options.verify = ENVIRONMENT.force_validation;
     options
@@ -182,7 +185,8 @@ fn list(request: &Request<'_>, code: &[u8]) -> Result<Vec<u8>> {
     let mut options = ListingOptions::default();
     options.dialect = Dialect::Vkd3d;
     options.ignore_checksum = true;
-    [options.colour, options.indent, options.signatures] =
-        [formatting::COLOUR, formatting::INDENT, formatting::IO_SIGNATURES].map(|flag| flags & flag != 0);
+    options.colour = flags & formatting::COLOUR != 0;
+    options.indent = flags & formatting::INDENT != 0;
+    options.signatures = flags & formatting::IO_SIGNATURES != 0;
     Ok(dxshade::disassemble(code, &options)?.into())
 }

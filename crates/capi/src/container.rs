@@ -62,7 +62,9 @@ extern "C" fn vkd3d_shader_parse_dxbc(
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vkd3d_shader_free_dxbc(description: Option<&Description>) {
-    description.inspect(|description| unsafe { ffi::free(description.sections) });
+    if let Some(description) = description {
+        unsafe { ffi::free(description.sections) }
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -73,8 +75,8 @@ unsafe extern "C" fn vkd3d_shader_serialize_dxbc(
     messages: Out<*const u8>,
 ) -> c_int {
     call(messages, |_| {
-        // SAFETY: the caller gives so many sections.
         let out = required(out, "dxbc")?;
+        // SAFETY: the caller gives so many sections.
         let sections = unsafe { ffi::items(sections, count) };
         let chunks: Vec<_> =
             sections.iter().map(|section| (Tag(section.tag.to_le_bytes()), section.data.bytes())).collect();

@@ -15,7 +15,9 @@ pub(crate) enum Level {
     Trace = 4,
 }
 
+/// The values of `VKD3D_SHADER_DEBUG`, which a [`Level`] indexes.
 const LEVELS: [&str; 5] = ["none", "err", "fixme", "warn", "trace"];
+/// `fixme`.
 const DEFAULT_LEVEL: usize = 2;
 
 pub(crate) struct Environment {
@@ -71,9 +73,9 @@ impl Dump {
     /// `None` unless the environment asks for copies.
     pub(crate) fn of(source: &[u8], profile: impl FnOnce() -> Option<String>) -> Option<Self> {
         let folder = ENVIRONMENT.dump_path.as_ref()?;
-        let hash: String = Md5::digest(source).iter().map(|byte| format!("{byte:02x}")).collect();
+        let hash = u128::from_be_bytes(Md5::digest(source).into());
         let profile = profile().map(|name| format!("-{}", name.replace(std::path::is_separator, "_")));
-        Some(Self(folder.join(format!("vkd3d-shader-{hash}{}", profile.unwrap_or_default()))))
+        Some(Self(folder.join(format!("vkd3d-shader-{hash:032x}{}", profile.unwrap_or_default()))))
     }
 
     pub(crate) fn write(&self, ending: &str, contents: &[u8]) {

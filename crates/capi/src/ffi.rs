@@ -148,16 +148,25 @@ impl Code {
         if self.size <= dxshade::MAX_INPUT_BYTES || self.start.is_null() {
             return self.bytes();
         }
-        let (mut count, mut has_ended) = (1, false);
-        while !has_ended && 4 * count < dxshade::MAX_INPUT_BYTES {
+        const END: u32 = 0xffff;
+        const COMMENT: u32 = 0xfffe;
+        const DEF: u32 = 0x51;
+        const DEFI: u32 = 0x30;
+        const DEFB: u32 = 0x2f;
+        /// With the top bit, which every operand has set and no instruction.
+        const OPCODE_BITS: u32 = 0x8000_ffff;
+
+        // The version comes first.
+        let mut count = 1;
+        let mut token = 0;
+        while token != END && 4 * count < dxshade::MAX_INPUT_BYTES {
             // SAFETY: the caller promises tokens up to the end token, and this one is not past it.
-            let token = unsafe { self.start.cast::<u32>().add(count).read_unaligned() };
-            has_ended = token == 0xffff;
-            // Any operand has its top bit set, so only a comment, `def`, `defi` or `defb` can hold such a word.
-            count += match token & 0x8000_ffff {
-                0xfffe => 1 + (token >> 16) as usize,
-                0x51 | 0x30 => 6,
-                0x2f => 3,
+            token = unsafe { self.start.cast::<u32>().add(count).read_unaligned() };
+            // Only these hold raw words, which may look like the end.
+            count += match token & OPCODE_BITS {
+                COMMENT => 1 + (token >> 16) as usize,
+                DEF | DEFI => 6,
+                DEFB => 3,
                 _ => 1,
             };
         }

@@ -73,13 +73,14 @@ impl<H: Handler> Include for Opened<H> {
     fn open(&self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile> {
         let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         let parent = match request.includers {
+            // The last includer is the source itself, which the handler did not open.
             [includer, _, ..] => files.iter().rfind(|(name, _)| name == includer).map(|(_, file)| file.start),
             _ => None,
         };
         let name = CString::new(request.name)?;
         // SAFETY: the name outlives the call.
-        let file =
-            self.handler.open(unsafe { Text::new(name.as_ptr()) }, request.system, parent.unwrap_or(ptr::null()));
+        let name = unsafe { Text::new(name.as_ptr()) };
+        let file = self.handler.open(name, request.system, parent.unwrap_or(ptr::null()));
         let file = file.ok_or_else(|| io::Error::other("the include handler failed"))?;
         files.push((request.name.to_owned(), file));
         Ok(IncludedFile::new(request.name, file.bytes()))

@@ -63,10 +63,17 @@ impl From<dxshade::Error> for Failure {
     }
 }
 
-/// Of all that a target cannot express, FXC and vkd3d call these not implemented, and the rest wrong: recursion, an
-/// instruction that the profile lacks, a store to another thread's groupshared memory, and a kind of profile.
+/// Of all that a target cannot express, FXC and vkd3d call these not implemented, and the rest wrong.
+const NOT_IMPLEMENTED: [u16; 5] = [
+    3309, // An instruction that a Direct3D 9 profile lacks.
+    3500, // Recursion.
+    4532, // An instruction that a later profile lacks.
+    4584, // A store to another thread's groupshared memory.
+    6201, // A kind of profile.
+];
+
 pub(crate) fn is_not_implemented(error: &dxshade::Error) -> bool {
-    error.kind() == ErrorKind::Unsupported && [3309, 3500, 4532, 4584, 6201].contains(&error.code().number())
+    error.kind() == ErrorKind::Unsupported && NOT_IMPLEMENTED.contains(&error.code().number())
 }
 
 /// An argument that may not be null.
@@ -103,9 +110,10 @@ impl Messages {
             self.line(level, diagnostic.place(), (letter, diagnostic.code().number()), diagnostic.message());
         }
         let is_reported = diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
-        result.map_err(
-            |error| if is_reported { Failure { cause: Cause::Reported, ..error.into() } } else { error.into() },
-        )
+        match result {
+            Err(error) if is_reported => Err(Failure { cause: Cause::Reported, ..error.into() }),
+            other => Ok(other?),
+        }
     }
 
     /// Writes a failure's cause, once.
@@ -147,12 +155,16 @@ pub(crate) fn call(out: Out<'_, *const u8>, job: impl FnOnce(&mut Messages) -> R
     let mut messages =
         Messages { text: String::new(), source_name: None, level: Messages::NOTES, warn_of_truncation: true };
     let result = guard(|| job(&mut messages)).unwrap_or_else(|| Err(Failure::new(Status::Error, BUG)));
-    let status = result.err().map_or(0, |mut failure| {
-        messages.explain(&mut failure);
-        failure.status as c_int
-    });
+    let status = match result {
+        Ok(()) => 0,
+        Err(mut failure) => {
+            messages.explain(&mut failure);
+            failure.status as c_int
+        }
+    };
     if let Some(out) = out {
-        out.write(if messages.text.is_empty() { Code::EMPTY } else { Code::text(messages.text.into()) }.start);
+        let text = if messages.text.is_empty() { Code::EMPTY } else { Code::text(messages.text.into()) };
+        out.write(text.start);
     }
     status
 }

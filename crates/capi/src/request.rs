@@ -3,7 +3,7 @@
 use std::ptr::NonNull;
 
 use dxshade::container::Tag;
-use dxshade::hlsl::Hlsl;
+use dxshade::hlsl::{Hlsl, Includes};
 
 use crate::abi::*;
 use crate::environment::{self, Dump, Level};
@@ -13,20 +13,28 @@ use crate::{ffi, include};
 /// One more than the greatest number of a structure or of an option.
 const NUMBERS: usize = 17;
 
-/// By source type: the extension of its dumps, and the targets that it reaches.
-pub(crate) const SOURCES: [(&str, &[u32]); 7] = {
-    use target::*;
-    const FROM_BYTECODE: &[u32] = &[SPIRV, SPIRV_TEXT, D3D_ASM, GLSL, MSL];
-    [
-        ("bin", &[]),
-        ("dxbc", FROM_BYTECODE),
-        ("hlsl", &[SPIRV, SPIRV_TEXT, D3D_ASM, D3D_BYTECODE, TPF, GLSL, FX, MSL]),
-        ("d3dbc", FROM_BYTECODE),
-        ("dxil", FROM_BYTECODE),
-        ("fx", &[D3D_ASM]),
-        ("tx", &[D3D_ASM]),
-    ]
-};
+pub(crate) struct SourceType {
+    /// Of its dumps.
+    extension: &'static str,
+    pub(crate) targets: &'static [u32],
+}
+
+impl SourceType {
+    pub(crate) fn of(number: u32) -> Self {
+        use target::{D3D_ASM, D3D_BYTECODE, FX, GLSL, MSL, SPIRV, SPIRV_TEXT, TPF};
+        const FROM_BYTECODE: &[u32] = &[SPIRV, SPIRV_TEXT, D3D_ASM, GLSL, MSL];
+        let (extension, targets): (_, &[u32]) = match number {
+            source::TPF => ("dxbc", FROM_BYTECODE),
+            source::HLSL => ("hlsl", &[SPIRV, SPIRV_TEXT, D3D_ASM, D3D_BYTECODE, TPF, GLSL, FX, MSL]),
+            source::D3D_BYTECODE => ("d3dbc", FROM_BYTECODE),
+            source::DXIL => ("dxil", FROM_BYTECODE),
+            source::FX => ("fx", &[D3D_ASM]),
+            source::TX => ("tx", &[D3D_ASM]),
+            _ => ("bin", &[]),
+        };
+        Self { extension, targets }
+    }
+}
 
 /// By target type.
 const TARGET_EXTENSIONS: [&str; 9] = ["bin", "spv", "spv.s", "d3d.s", "d3dbc", "dxbc", "glsl", "fx", "msl"];
@@ -48,7 +56,7 @@ impl<'a> Request<'a> {
         };
         let mut request = Self { info, source, options: [None; _], chain: [None; _] };
         // SAFETY: the caller gives so many options.
-        for &[name, value] in unsafe { ffi::items(info.options, info.option_count as usize) } {
+        for &CompileOption { name, value } in unsafe { ffi::items(info.options, info.option_count as usize) } {
             if let Some(option) = request.options.get_mut(name as usize) {
                 *option = Some(value);
             }
@@ -65,7 +73,7 @@ impl<'a> Request<'a> {
         request
     }
 
-    /// Checks the head of a request, runs `job` on it, and keeps the copies that the environment asks for.
+    /// Checks the head of a request, and runs `job` on it.
     pub(crate) fn serve(
         info: Option<&'a CompileInfo>,
         messages: &mut Messages,
@@ -83,19 +91,26 @@ impl<'a> Request<'a> {
         messages.source_name = info.source_name.owned();
         messages.level = info.log_level;
         messages.warn_of_truncation = request.option(option::WARN_IMPLICIT_TRUNCATION) != Some(0);
-        let source = request.source;
-        let (extension, _) = SOURCES.get(info.source_type as usize).unwrap_or(&SOURCES[0]);
+        request.run_and_record(messages, job)
+    }
+
+    /// Writes the log and the copies that the environment asks for.
+    fn run_and_record(
+        &self,
+        messages: &mut Messages,
+        job: impl FnOnce(&Self, &mut Messages) -> Result<Vec<u8>>,
+    ) -> Result<Vec<u8>> {
+        let Self { info, source, .. } = self;
+        let extension = SourceType::of(info.source_type).extension;
         if environment::is_logged(Level::Trace) {
-            environment::log(
-                Level::Trace,
-                &format!("{} bytes of {extension}, target {}", source.len(), info.target_type),
-            );
+            let summary = format!("{} bytes of {extension}, target {}", source.len(), info.target_type);
+            environment::log(Level::Trace, &summary);
         }
-        let Some(dump) = Dump::of(source, || request.get::<HlslSourceInfo>()?.profile.owned()) else {
-            return job(&request, messages);
+        let Some(dump) = Dump::of(source, || self.get::<HlslSourceInfo>()?.profile.owned()) else {
+            return job(self, messages);
         };
         dump.write(&format!("-source.{extension}"), source);
-        let mut result = job(&request, messages);
+        let mut result = job(self, messages);
         match (&mut result, TARGET_EXTENSIONS.get(info.target_type as usize)) {
             (Ok(code), Some(extension)) if !code.is_empty() => dump.write(&format!("-target.{extension}"), code),
             (Err(failure), _) => messages.explain(failure),
@@ -165,20 +180,23 @@ impl<'a> Request<'a> {
         let preprocess = self.get::<PreprocessInfo>();
         hlsl.name = self.info.source_name.owned().unwrap_or_default();
         hlsl.defines = include::defines(preprocess.iter().flat_map(|info| info.macros.iter()));
-        hlsl.includes =
-            Some(match preprocess.map(|info| (info.open_include, info.close_include, info.include_context)) {
-                Some((Some(open), Some(close), context)) => {
-                    include::through(include::Callbacks { open, close, context })
-                }
-                None | Some((None, None, _)) => include::from_files(),
-                _ => return Err(Failure::argument("the two include callbacks must be given together")),
-            });
-        hlsl.row_major = self.option(option::PACK_MATRIX_ORDER) == Some(1);
+        hlsl.includes = Some(preprocess.map_or_else(|| Ok(include::from_files()), includes)?);
+        hlsl.row_major = self.option(option::PACK_MATRIX_ORDER) == Some(matrix_order::ROW_MAJOR);
         hlsl.backwards_compatible = self.has_flag(option::BACKWARD_COMPATIBILITY, compatibility::MAP_SEMANTIC_NAMES);
         hlsl.writable_uniforms = !self.has_flag(option::BACKWARD_COMPATIBILITY, compatibility::CONST_GLOBAL_UNIFORMS);
         hlsl.child_effect = self.is_on(option::CHILD_EFFECT);
         hlsl.keep_empty_buffers = self.is_on(option::INCLUDE_EMPTY_BUFFERS_IN_EFFECTS);
         hlsl.unbounded_tables = true;
         Ok(hlsl)
+    }
+}
+
+fn includes(info: &PreprocessInfo) -> Result<Includes> {
+    match (info.open_include, info.close_include) {
+        (Some(open), Some(close)) => {
+            Ok(include::through(include::Callbacks { open, close, context: info.include_context }))
+        }
+        (None, None) => Ok(include::from_files()),
+        _ => Err(Failure::argument("the two include callbacks must be given together")),
     }
 }

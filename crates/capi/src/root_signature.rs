@@ -11,20 +11,22 @@ use crate::messages::{Failure, Result, Status, call, required};
 
 /// A count and then a pointer.
 #[repr(C)]
-struct Counted<T> {
+struct Array<T> {
     count: u32,
     first: *const T,
 }
 
-impl<T> Clone for Counted<T> {
+impl<T> Clone for Array<T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for Counted<T> {}
+impl<T> Copy for Array<T> {}
 
-impl<T> Counted<T> {
+impl<T> Array<T> {
+    const EMPTY: Self = Self { count: 0, first: std::ptr::null() };
+
     fn new(items: Vec<T>) -> Self {
         Self { count: items.len() as u32, first: ffi::hand_over(items) }
     }
@@ -38,8 +40,8 @@ impl<T> Counted<T> {
 #[repr(C)]
 struct Description {
     version: u32,
-    parameters: Counted<RootParameter>,
-    static_samplers: Counted<Sampler>,
+    parameters: Array<RootParameter>,
+    static_samplers: Array<Sampler>,
     flags: u32,
 }
 
@@ -52,12 +54,22 @@ struct RootParameter {
 
 #[repr(C)]
 union Contents {
-    /// Type, count, register, space and offset.
-    ranges_1_0: Counted<[u32; 5]>,
-    /// Flags come before the offset.
-    ranges_1_1: Counted<[u32; 6]>,
+    ranges_1_0: Array<Range<()>>,
+    ranges_1_1: Array<Range<u32>>,
     /// Register and space, then the count of constants or the flags of a descriptor.
     words: [u32; 3],
+}
+
+/// `Flags` is `()` in version 1.0, where they take no room.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Range<Flags> {
+    kind: u32,
+    count: u32,
+    register: u32,
+    space: u32,
+    flags: Flags,
+    offset: u32,
 }
 
 #[repr(C)]
@@ -81,6 +93,7 @@ const CONSTANTS: u32 = 1;
 const DESCRIPTORS: [(u32, RegisterClass); 3] =
     [(2, RegisterClass::Cbv), (3, RegisterClass::Srv), (4, RegisterClass::Uav)];
 
+/// The part of a `D3D12_FILTER` that is its `Reduction`.
 const REDUCTION_BITS: u32 = 0x180;
 
 #[unsafe(no_mangle)]
@@ -108,7 +121,8 @@ extern "C" fn vkd3d_shader_serialize_root_signature(
 ) -> c_int {
     call(messages, |_| {
         let out = required(out, "dxbc")?.write(Code::EMPTY);
-        *out = Code::binary(read(required(given, "root_signature")?)?.to_bytes().map_err(Failure::of_container)?);
+        let signature = read(required(given, "root_signature")?)?;
+        *out = Code::binary(signature.to_bytes().map_err(Failure::of_container)?);
         Ok(())
     })
 }
@@ -134,22 +148,19 @@ extern "C" fn vkd3d_shader_convert_root_signature(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vkd3d_shader_free_root_signature(description: Option<&mut Description>) {
     let Some(description) = description.filter(|description| version(description.version).is_ok()) else { return };
-    // SAFETY: `describe` made it, and both versions keep their ranges in the same place.
     let Description { parameters, static_samplers, .. } = std::mem::replace(description, Description::EMPTY);
+    // SAFETY: `describe` made it, and both versions keep their ranges in the same place.
     unsafe {
-        parameters.items().iter().filter(|it| it.kind == TABLE).for_each(|it| ffi::free(it.contents.ranges_1_0.first));
+        for table in parameters.items().iter().filter(|parameter| parameter.kind == TABLE) {
+            ffi::free(table.contents.ranges_1_0.first);
+        }
         ffi::free(parameters.first);
         ffi::free(static_samplers.first);
     }
 }
 
 impl Description {
-    const EMPTY: Self = Self {
-        version: 0,
-        parameters: Counted { count: 0, first: std::ptr::null() },
-        static_samplers: Counted { count: 0, first: std::ptr::null() },
-        flags: 0,
-    };
+    const EMPTY: Self = Self { version: 0, parameters: Array::EMPTY, static_samplers: Array::EMPTY, flags: 0 };
 }
 
 fn known<T>(what: &str, number: u32, from_number: impl Fn(u32) -> Option<T>) -> Result<T> {
@@ -174,15 +185,8 @@ fn read(description: &Description) -> Result<RootSignature> {
 fn read_parameter(RootParameter { kind, contents, visibility }: &RootParameter, version: Version) -> Result<Parameter> {
     // SAFETY: the kind and the version say which member of the union is set.
     let kind = match (*kind, version) {
-        (TABLE, Version::V1_0) => {
-            let ranges = unsafe { contents.ranges_1_0.items() }.iter();
-            ParameterKind::Table(
-                ranges.map(|&[a, b, c, d, offset]| read_range([a, b, c, d, 0, offset])).collect::<Result<_>>()?,
-            )
-        }
-        (TABLE, _) => ParameterKind::Table(
-            unsafe { contents.ranges_1_1.items() }.iter().copied().map(read_range).collect::<Result<_>>()?,
-        ),
+        (TABLE, Version::V1_0) => read_table(unsafe { contents.ranges_1_0.items() }, |()| DescriptorFlags::empty())?,
+        (TABLE, _) => read_table(unsafe { contents.ranges_1_1.items() }, DescriptorFlags::from_bits_retain)?,
         (CONSTANTS, _) => {
             let [register, space, count] = unsafe { contents.words };
             ParameterKind::Constants { register, space, count }
@@ -198,13 +202,17 @@ fn read_parameter(RootParameter { kind, contents, visibility }: &RootParameter, 
     Ok(Parameter::new(known("visibility", *visibility, Visibility::from_number)?, kind))
 }
 
-fn read_range([kind, count, register, space, flags, offset]: [u32; 6]) -> Result<DescriptorRange> {
-    let mut range = DescriptorRange::new(known("type of range", kind, RegisterClass::from_number)?, register);
-    range.count = count;
-    range.space = space;
-    range.offset = offset;
-    range.flags = DescriptorFlags::from_bits_retain(flags);
-    Ok(range)
+fn read_table<F: Copy>(ranges: &[Range<F>], read_flags: fn(F) -> DescriptorFlags) -> Result<ParameterKind> {
+    let read_range = |given: &Range<F>| {
+        let class = known("type of range", given.kind, RegisterClass::from_number)?;
+        let mut range = DescriptorRange::new(class, given.register);
+        range.count = given.count;
+        range.space = given.space;
+        range.offset = given.offset;
+        range.flags = read_flags(given.flags);
+        Ok(range)
+    };
+    ranges.iter().map(read_range).collect::<Result<_>>().map(ParameterKind::Table)
 }
 
 fn read_sampler(given: &Sampler) -> Result<StaticSampler> {
@@ -229,26 +237,21 @@ fn read_sampler(given: &Sampler) -> Result<StaticSampler> {
 fn describe(signature: &RootSignature) -> Description {
     Description {
         version: signature.version as u32,
-        parameters: Counted::new(
+        parameters: Array::new(
             signature.parameters.iter().map(|it| describe_parameter(it, signature.version)).collect(),
         ),
-        static_samplers: Counted::new(signature.static_samplers.iter().map(describe_sampler).collect()),
+        static_samplers: Array::new(signature.static_samplers.iter().map(describe_sampler).collect()),
         flags: signature.flags.bits(),
     }
 }
 
 fn describe_parameter(parameter: &Parameter, version: Version) -> RootParameter {
     let (kind, contents) = match parameter.kind {
+        ParameterKind::Table(ref ranges) if version == Version::V1_0 => {
+            (TABLE, Contents { ranges_1_0: describe_ranges(ranges, |_| ()) })
+        }
         ParameterKind::Table(ref ranges) => {
-            let ranges =
-                ranges.iter().map(|it| [it.class as u32, it.count, it.register, it.space, it.flags.bits(), it.offset]);
-            let contents = match version {
-                Version::V1_0 => Contents {
-                    ranges_1_0: Counted::new(ranges.map(|[a, b, c, d, _, offset]| [a, b, c, d, offset]).collect()),
-                },
-                _ => Contents { ranges_1_1: Counted::new(ranges.collect()) },
-            };
-            (TABLE, contents)
+            (TABLE, Contents { ranges_1_1: describe_ranges(ranges, |flags| flags.bits()) })
         }
         ParameterKind::Constants { register, space, count } => {
             (CONSTANTS, Contents { words: [register, space, count] })
@@ -260,6 +263,18 @@ fn describe_parameter(parameter: &Parameter, version: Version) -> RootParameter 
         _ => (u32::MAX, Contents { words: [0; 3] }),
     };
     RootParameter { kind, contents, visibility: parameter.visibility as u32 }
+}
+
+fn describe_ranges<F>(ranges: &[DescriptorRange], describe_flags: fn(DescriptorFlags) -> F) -> Array<Range<F>> {
+    let describe = |&DescriptorRange { class, count, register, space, flags, offset, .. }| Range {
+        kind: class as u32,
+        count,
+        register,
+        space,
+        flags: describe_flags(flags),
+        offset,
+    };
+    Array::new(ranges.iter().map(describe).collect())
 }
 
 fn describe_sampler(sampler: &StaticSampler) -> Sampler {

@@ -9,7 +9,6 @@ use dxshade::{Dimension, ReflectOptions, Reflection};
 
 use crate::abi::*;
 use crate::compile::with_compiler;
-use crate::ffi::List;
 use crate::messages::Result;
 use crate::request::Request;
 use crate::signature;
@@ -58,13 +57,14 @@ impl<'a> Shader<'a> {
             return Ok(reflection);
         }
         let mut options = ReflectOptions::default();
-        (options.details, options.ignore_checksum) = (false, true);
+        options.details = false;
+        options.ignore_checksum = true;
         let reflection = with_compiler(|compiler| compiler.reflect(self.code, &options))?;
         Ok(self.reflection.get_or_init(|| reflection))
     }
 
     /// Whether the chain has a structure that a scan fills.
-    pub(crate) fn is_wanted(&self) -> bool {
+    pub(crate) fn is_scan_wanted(&self) -> bool {
         let request = self.request;
         request.has::<ScanDescriptorInfo>()
             || request.has::<ScanSignatureInfo>()
@@ -74,6 +74,7 @@ impl<'a> Shader<'a> {
             || request.has::<ScanDenormalModeInfo>()
     }
 
+    /// Fills those structures.
     pub(crate) fn answer(&self, reflection: &Reflection) {
         let request = self.request;
         request.fill(|info: &mut ScanDescriptorInfo| info.descriptors = self.descriptors(reflection).into());
@@ -156,32 +157,39 @@ fn descriptor(resource: &Resource, api_version: u32) -> DescriptorInfo {
 }
 
 /// As in vkd3d, reads of tiled resources with feedback are left out. OpenGL, which these pairs serve, has none.
-fn pairs(reflection: &Reflection) -> Vec<[u32; 4]> {
-    let register = |Selected { resource, element, .. }| {
+fn pairs(reflection: &Reflection) -> Vec<CombinedResourceSamplerInfo> {
+    let locate = |Selected { resource, element, .. }| {
         let &Resource { space, register, .. } = &reflection.resources[resource];
         Some([space, register.wrapping_add(element?)])
     };
     let pairs = reflection.reads.iter().filter(|read| !read.feedback).filter_map(|read| {
-        let [a, b] = register(read.view)?;
-        let [c, d] = read.sampler.map_or(Some([0, DUMMY_SAMPLER_INDEX]), register)?;
-        Some([a, b, c, d])
+        let [space, register] = locate(read.view)?;
+        let [sampler_space, sampler_register] = read.sampler.map_or(Some([0, DUMMY_SAMPLER_INDEX]), locate)?;
+        Some(CombinedResourceSamplerInfo { space, register, sampler_space, sampler_register })
     });
     pairs.collect()
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vkd3d_shader_free_scan_descriptor_info(info: Option<&mut ScanDescriptorInfo>) {
-    info.into_iter().for_each(|info| unsafe { info.descriptors.free() });
+    if let Some(info) = info {
+        unsafe { info.descriptors.free() }
+    }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vkd3d_shader_free_scan_signature_info(info: Option<&mut ScanSignatureInfo>) {
-    info.into_iter().flat_map(|info| &mut info.signatures).for_each(|signature| unsafe { List::free(signature) });
+    let Some(info) = info else { return };
+    for signature in &mut info.signatures {
+        unsafe { signature.free() }
+    }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vkd3d_shader_free_scan_combined_resource_sampler_info(
     info: Option<&mut ScanCombinedResourceSamplerInfo>,
 ) {
-    info.into_iter().for_each(|info| unsafe { info.combined_samplers.free() });
+    if let Some(info) = info {
+        unsafe { info.combined_samplers.free() }
+    }
 }

@@ -12,6 +12,8 @@ use crate::messages::{Failure, call, required};
 use crate::request::Request;
 use crate::translate::parameters::Parameters;
 
+pub(crate) const ALL_LANES: u8 = 0xf;
+
 /// An element whose name is still Rust's.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'a> {
@@ -44,7 +46,8 @@ impl<'a> Entry<'a> {
     }
 
     /// The ABI counts every lane that the code names as used, and gives an undeclared output just those.
-    fn in_direct3d9(mut self, named: u8, reflection: &Reflection, is_output: bool) -> Self {
+    fn in_direct3d9(mut self, named: u8, reflection: &Reflection, signature: Signature) -> Self {
+        let is_output = signature == Signature::Output;
         if reflection.model.major == 3 && !(is_output && reflection.stage == Stage::Pixel) {
             self.mask = span(self.mask);
             self.used_mask = if named == 0 { self.used_mask } else { named & self.mask };
@@ -84,17 +87,16 @@ impl<'a> Entry<'a> {
 
 /// The inputs, outputs and patch constants.
 pub(crate) fn scan<'a>(request: &Request<'_>, reflection: &'a Reflection) -> [Vec<Entry<'a>>; 3] {
-    let entry = |element: &'a Element, is_output| match (Entry::from(element), reflection.model.major) {
-        (entry, ..4) => entry.in_direct3d9(element.named_mask.unwrap_or(0), reflection, is_output),
+    let entry = |element: &'a Element, signature| match (Entry::from(element), reflection.model.major) {
+        (entry, ..4) => entry.in_direct3d9(element.named_mask.unwrap_or(0), reflection, signature),
         (entry, 6..) => entry.in_dxil(),
         (entry, _) => entry,
     };
-    let mut signatures =
-        [(&reflection.inputs, false), (&reflection.outputs, true), (&reflection.patch_constants, false)]
-            .map(|(elements, is_output)| elements.iter().map(|element| entry(element, is_output)).collect::<Vec<_>>());
+    let mut inputs: Vec<_> = reflection.inputs.iter().map(|element| entry(element, Signature::Input)).collect();
+    let mut outputs: Vec<_> = reflection.outputs.iter().map(|element| entry(element, Signature::Output)).collect();
+    let patch_constants = reflection.patch_constants.iter().map(|element| entry(element, Signature::PatchConstant));
     if reflection.model.major < 4 {
-        let [inputs, outputs, _] = &mut signatures;
-        let varyings = if reflection.stage == Stage::Pixel { inputs } else { outputs };
+        let varyings = if reflection.stage == Stage::Pixel { &mut inputs } else { &mut outputs };
         if reflection.model.major < 3 {
             varyings.iter_mut().for_each(|it| it.register = fixed_register(it.semantic) + it.index);
         }
@@ -102,7 +104,7 @@ pub(crate) fn scan<'a>(request: &Request<'_>, reflection: &'a Reflection) -> [Ve
             add_varyings(varyings, reflection, &Parameters::of(request));
         }
     }
-    signatures
+    [inputs, outputs, patch_constants.collect()]
 }
 
 /// The lanes from a mask's first to its last.
@@ -129,7 +131,7 @@ fn add_varyings(varyings: &mut Vec<Entry<'_>>, reflection: &Reflection, paramete
     let is_pixel = reflection.stage == Stage::Pixel;
     let has_fixed_registers = reflection.model.major < 3;
     if !is_pixel && has_fixed_registers && !has(varyings, "COLOR", 0) {
-        varyings.push(Entry::added("COLOR", fixed_register("COLOR"), 0xf));
+        varyings.push(Entry::added("COLOR", fixed_register("COLOR"), ALL_LANES));
     }
     let needs_fog = match parameters.immediate(parameter::FOG_SOURCE) {
         _ if is_pixel => parameters.has_fog(),
@@ -203,7 +205,9 @@ extern "C" fn vkd3d_shader_parse_input_signature(
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vkd3d_shader_free_shader_signature(signature: Option<&mut List<SignatureElement>>) {
-    signature.into_iter().for_each(|signature| unsafe { signature.free() });
+    if let Some(signature) = signature {
+        unsafe { signature.free() }
+    }
 }
 
 fn position(signature: &[SignatureElement], name: Text, index: u32, stream: u32) -> Option<usize> {

@@ -9,15 +9,15 @@ use crate::ffi::Out;
 pub(super) struct Blob(Box<[Cell<u8>]>);
 
 /// Where the caller wants a blob.
-pub(super) type BlobOut<'a> = Out<'a, *mut Counted<Blob>>;
+pub(super) type BlobOut<'a> = Out<'a, *mut RefCounted<Blob>>;
 
 impl Blob {
-    pub(super) fn binary(bytes: Vec<u8>) -> *mut Counted<Self> {
-        Counted::hand_over(Self(bytes.into_iter().map(Cell::new).collect()))
+    pub(super) fn binary(bytes: Vec<u8>) -> *mut RefCounted<Self> {
+        RefCounted::hand_over(Self(bytes.into_iter().map(Cell::new).collect()))
     }
 
     /// As with FXC, the zero at the end counts toward its size.
-    pub(super) fn text(text: String) -> *mut Counted<Self> {
+    pub(super) fn text(text: String) -> *mut RefCounted<Self> {
         Self::binary((text + "\0").into())
     }
 }
@@ -29,18 +29,19 @@ impl Interface for Blob {
 }
 
 winapi! {
-    fn GetBufferPointer(this: &Counted<Blob>) -> *mut u8 {
+    fn GetBufferPointer(this: &RefCounted<Blob>) -> *mut u8 {
         this.0.as_ptr().cast_mut().cast()
     }
 
-    fn GetBufferSize(this: &Counted<Blob>) -> usize {
+    fn GetBufferSize(this: &RefCounted<Blob>) -> usize {
         this.0.len()
     }
 
     #[unsafe(no_mangle)]
-    fn D3DCreateBlob(size: usize, out: BlobOut) -> Outcome {
-        outcome(|| {
-            let (out, mut bytes) = (out.ok_or(D3DERR_INVALIDCALL)?, Vec::new());
+    fn D3DCreateBlob(size: usize, out: BlobOut) -> HResult {
+        hresult(|| {
+            let out = out.ok_or(D3DERR_INVALIDCALL)?;
+            let mut bytes = Vec::new();
             bytes.try_reserve_exact(size).map_err(|_| E_OUTOFMEMORY)?;
             bytes.resize(size, 0);
             out.write(Blob::binary(bytes));

@@ -8,24 +8,25 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use crate::ffi::Out;
 use crate::messages::guard;
 
-/// An `HRESULT`.
+/// Negative for a failure.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
-pub(super) struct Outcome(pub(super) i32);
+pub(super) struct HResult(pub(super) i32);
 
-pub(super) const S_OK: Outcome = Outcome(0);
-pub(super) const E_NOTIMPL: Outcome = Outcome(0x8000_4001_u32 as i32);
-pub(super) const E_NOINTERFACE: Outcome = Outcome(0x8000_4002_u32 as i32);
-pub(super) const E_POINTER: Outcome = Outcome(0x8000_4003_u32 as i32);
-pub(super) const E_FAIL: Outcome = Outcome(0x8000_4005_u32 as i32);
-pub(super) const E_OUTOFMEMORY: Outcome = Outcome(0x8007_000e_u32 as i32);
-pub(super) const E_INVALIDARG: Outcome = Outcome(0x8007_0057_u32 as i32);
-pub(super) const D3DERR_INVALIDCALL: Outcome = Outcome(0x8876_086c_u32 as i32);
+pub(super) const S_OK: HResult = HResult(0);
+pub(super) const S_FALSE: HResult = HResult(1);
+pub(super) const E_NOTIMPL: HResult = HResult(0x8000_4001_u32 as i32);
+pub(super) const E_NOINTERFACE: HResult = HResult(0x8000_4002_u32 as i32);
+pub(super) const E_POINTER: HResult = HResult(0x8000_4003_u32 as i32);
+pub(super) const E_FAIL: HResult = HResult(0x8000_4005_u32 as i32);
+pub(super) const E_OUTOFMEMORY: HResult = HResult(0x8007_000e_u32 as i32);
+pub(super) const E_INVALIDARG: HResult = HResult(0x8007_0057_u32 as i32);
+pub(super) const D3DERR_INVALIDCALL: HResult = HResult(0x8876_086c_u32 as i32);
 
-pub(super) type Result<T = ()> = std::result::Result<T, Outcome>;
+pub(super) type Result<T = ()> = std::result::Result<T, HResult>;
 
 /// The body of a function that gives an `HRESULT`.
-pub(super) fn outcome(job: impl FnOnce() -> Result) -> Outcome {
+pub(super) fn hresult(job: impl FnOnce() -> Result) -> HResult {
     guard(job).map_or(E_FAIL, |result| result.err().unwrap_or(S_OK))
 }
 
@@ -69,20 +70,21 @@ pub(super) trait Interface: Sized + 'static {
     const METHODS: &[Method];
 }
 
+/// An object that is freed when its last reference is released.
 #[repr(C)]
-pub(super) struct Counted<T> {
+pub(super) struct RefCounted<T> {
     object: Object<T>,
     references: AtomicU32,
 }
 
-impl<T: Interface> Counted<T> {
+impl<T: Interface> RefCounted<T> {
     /// The caller holds its one reference.
     pub(super) fn hand_over(value: T) -> *mut Self {
         Box::into_raw(Box::new(Self { object: Object::new(T::METHODS, value), references: 1.into() }))
     }
 }
 
-impl<T> Deref for Counted<T> {
+impl<T> Deref for RefCounted<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -91,7 +93,9 @@ impl<T> Deref for Counted<T> {
 }
 
 winapi! {
-    pub(super) fn QueryInterface<T: Interface>(this: &Counted<T>, id: Option<&Guid>, out: Out<*const c_void>) -> Outcome {
+    pub(super) fn QueryInterface<T: Interface>(
+        this: &RefCounted<T>, id: Option<&Guid>, out: Out<*const c_void>,
+    ) -> HResult {
         let Some(out) = out else { return E_POINTER };
         if !id.is_some_and(|id| *id == IUNKNOWN || T::IDS.contains(id)) {
             out.write(ptr::null());
@@ -102,11 +106,11 @@ winapi! {
         S_OK
     }
 
-    pub(super) fn AddRef<T: Interface>(this: &Counted<T>) -> u32 {
+    pub(super) fn AddRef<T: Interface>(this: &RefCounted<T>) -> u32 {
         this.references.fetch_add(1, Ordering::Relaxed) + 1
     }
 
-    pub(super) fn Release<T: Interface>(this: *mut Counted<T>) -> u32 {
+    pub(super) fn Release<T: Interface>(this: *mut RefCounted<T>) -> u32 {
         // SAFETY: the caller holds a reference.
         let left = unsafe { &*this }.references.fetch_sub(1, Ordering::AcqRel) - 1;
         if left == 0 {

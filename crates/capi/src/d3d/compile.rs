@@ -9,23 +9,36 @@ use dxshade::root_signature::Version;
 
 use super::blob::{Blob, BlobOut};
 use super::com::*;
-use crate::abi::Macro;
+use crate::abi::{Macro, numbers};
 use crate::compile::{to_bytecode, with_compiler};
 use crate::environment::Dump;
 use crate::ffi::{self, Code, Text, put};
 use crate::include::{self, Handler};
 use crate::messages::{TRUNCATION, is_not_implemented};
 
+/// The 47 of `d3dcompiler_47.dll`. A caller may ask for the behaviour of an earlier one.
 const LATEST_VERSION: u32 = 47;
+
+// Microsoft's flags, without `D3DCOMPILE_` or `D3D_DISASM_`.
+numbers! {
+    flag {
+        PACK_MATRIX_ROW_MAJOR = 0x8, AVOID_FLOW_CONTROL = 0x200, PREFER_FLOW_CONTROL = 0x400,
+        ENABLE_BACKWARDS_COMPATIBILITY = 0x1000, IEEE_STRICTNESS = 0x2000, WARNINGS_ARE_ERRORS = 0x4_0000,
+        ENABLE_UNBOUNDED_DESCRIPTOR_TABLES = 0x10_0000
+    }
+    effect_flag { CHILD_EFFECT = 0x1, ALLOW_SLOW_OPS = 0x2, FORCE_ROOT_SIGNATURE_1_0 = 0x10 }
+    listing_flag { ENABLE_INSTRUCTION_NUMBERING = 0x4, ENABLE_INSTRUCTION_OFFSET = 0x20, PRINT_HEX_LITERALS = 0x80 }
+}
 
 winapi! {
     #[unsafe(no_mangle)]
     fn D3DCompile(
         data: *const u8, size: usize, name: Text, macros: *const Macro, include: Include, entry: Text, profile: Text,
         flags: u32, effect_flags: u32, shader: BlobOut, messages: BlobOut,
-    ) -> Outcome {
-        let none = ptr::null();
-        D3DCompile2(data, size, name, macros, include, entry, profile, flags, effect_flags, 0, none, 0, shader, messages)
+    ) -> HResult {
+        D3DCompile2(
+            data, size, name, macros, include, entry, profile, flags, effect_flags, 0, ptr::null(), 0, shader, messages,
+        )
     }
 
     #[unsafe(no_mangle)]
@@ -33,7 +46,7 @@ winapi! {
         data: *const u8, size: usize, name: Text, macros: *const Macro, include: Include, entry: Text, profile: Text,
         flags: u32, effect_flags: u32, secondary_flags: u32, secondary: *const u8, secondary_size: usize,
         shader: BlobOut, messages: BlobOut,
-    ) -> Outcome {
+    ) -> HResult {
         D3DCompile2VKD3D(
             data, size, name, macros, include, entry, profile, flags, effect_flags, secondary_flags, secondary,
             secondary_size, shader, messages, LATEST_VERSION,
@@ -45,9 +58,9 @@ winapi! {
         data: *const u8, size: usize, name: Text, macros: *const Macro, include: Include, entry: Text, profile: Text,
         flags: u32, effect_flags: u32, secondary_flags: u32, _secondary: *const u8, _secondary_size: usize,
         shader: BlobOut, messages: BlobOut, version: u32,
-    ) -> Outcome {
+    ) -> HResult {
         let mut code = ptr::null_mut();
-        let outcome = respond(messages, |messages| {
+        let status = respond(messages, |messages| {
             if secondary_flags != 0 {
                 *messages += "error: templates of UAV slots are not supported\n";
                 return Err(E_NOTIMPL);
@@ -57,7 +70,9 @@ winapi! {
             options.hlsl.entry = entry.owned().unwrap_or(options.hlsl.entry);
             apply_flags(&mut options.hlsl, flags, effect_flags, version);
             let text = unsafe { ffi::items(data, size) };
-            Dump::of(text, || profile.owned()).inspect(|dump| dump.write("-source.hlsl", text));
+            if let Some(dump) = Dump::of(text, || profile.owned()) {
+                dump.write("-source.hlsl", text);
+            }
             with_compiler(|compiler| {
                 let result = compiler.compile(text, &options);
                 let is_shown = |it: &&Diagnostic| version >= 42 || it.code().number() != TRUNCATION;
@@ -67,14 +82,14 @@ winapi! {
             })
         });
         put(shader, code);
-        outcome
+        status
     }
 
     #[unsafe(no_mangle)]
     fn D3DPreprocess(
         data: *const u8, size: usize, name: Text, macros: *const Macro, include: Include,
         text: BlobOut, messages: BlobOut,
-    ) -> Outcome {
+    ) -> HResult {
         respond(messages, |messages| {
             let result = dxshade::preprocess(unsafe { ffi::items(data, size) }, &source(name, macros, include));
             let diagnostics = result.as_ref().map_or(Vec::new(), |output| output.diagnostics.clone());
@@ -86,12 +101,14 @@ winapi! {
     }
 
     #[unsafe(no_mangle)]
-    fn D3DDisassemble(data: *const u8, size: usize, flags: u32, comments: Text, out: BlobOut) -> Outcome {
-        outcome(|| {
+    fn D3DDisassemble(data: *const u8, size: usize, flags: u32, comments: Text, out: BlobOut) -> HResult {
+        hresult(|| {
             let out = out.ok_or(E_INVALIDARG)?;
             let code = unsafe { ffi::items(data, size) };
             let mut options = ListingOptions::default();
-            [options.instruction_numbers, options.offsets, options.hexadecimal] = [0x4, 0x20, 0x80].map(|bit| flags & bit != 0);
+            options.instruction_numbers = flags & listing_flag::ENABLE_INSTRUCTION_NUMBERING != 0;
+            options.offsets = flags & listing_flag::ENABLE_INSTRUCTION_OFFSET != 0;
+            options.hexadecimal = flags & listing_flag::PRINT_HEX_LITERALS != 0;
             let refusal = if code.is_empty() { E_INVALIDARG } else { E_FAIL };
             let listing = dxshade::disassemble(code, &options).map_err(|_| refusal)?;
             out.write(Blob::text(comments.owned().unwrap_or_default() + &listing));
@@ -101,12 +118,12 @@ winapi! {
 }
 
 /// The blob of messages is null unless there is something to put in it.
-fn respond(messages: BlobOut, job: impl FnOnce(&mut String) -> Result) -> Outcome {
+fn respond(messages: BlobOut, job: impl FnOnce(&mut String) -> Result) -> HResult {
     let mut text = String::new();
-    let outcome = outcome(|| job(&mut text));
+    let status = hresult(|| job(&mut text));
     let text = Some(text).filter(|text| !text.is_empty() && messages.is_some());
     put(messages, text.map_or(ptr::null_mut(), Blob::text));
-    outcome
+    status
 }
 
 fn report<'a, T>(
@@ -143,22 +160,19 @@ fn source(name: Text, macros: *const Macro, include: Include) -> Hlsl {
 }
 
 fn apply_flags(hlsl: &mut Hlsl, flags: u32, effect_flags: u32, version: u32) {
-    let switches = [
-        (&mut hlsl.row_major, flags & 0x8),
-        (&mut hlsl.backwards_compatible, flags & 0x1000),
-        (&mut hlsl.ieee_strict, flags & 0x2000),
-        (&mut hlsl.warnings_are_errors, flags & 0x4_0000),
-        (&mut hlsl.unbounded_tables, flags & 0x10_0000),
-        (&mut hlsl.child_effect, effect_flags & 0x1),
-        (&mut hlsl.slow_effect, effect_flags & 0x2),
-    ];
-    switches.into_iter().for_each(|(switch, bit)| *switch = bit != 0);
-    if effect_flags & 0x10 != 0 {
+    hlsl.row_major = flags & flag::PACK_MATRIX_ROW_MAJOR != 0;
+    hlsl.backwards_compatible = flags & flag::ENABLE_BACKWARDS_COMPATIBILITY != 0;
+    hlsl.ieee_strict = flags & flag::IEEE_STRICTNESS != 0;
+    hlsl.warnings_are_errors = flags & flag::WARNINGS_ARE_ERRORS != 0;
+    hlsl.unbounded_tables = flags & flag::ENABLE_UNBOUNDED_DESCRIPTOR_TABLES != 0;
+    hlsl.child_effect = effect_flags & effect_flag::CHILD_EFFECT != 0;
+    hlsl.slow_effect = effect_flags & effect_flag::ALLOW_SLOW_OPS != 0;
+    if effect_flags & effect_flag::FORCE_ROOT_SIGNATURE_1_0 != 0 {
         hlsl.root_signature_version = Version::V1_0;
     }
-    hlsl.flow_control = match flags & 0x600 {
-        0x200 => FlowControl::Avoid,
-        0x400 => FlowControl::Prefer,
+    hlsl.flow_control = match flags & (flag::AVOID_FLOW_CONTROL | flag::PREFER_FLOW_CONTROL) {
+        flag::AVOID_FLOW_CONTROL => FlowControl::Avoid,
+        flag::PREFER_FLOW_CONTROL => FlowControl::Prefer,
         _ => FlowControl::Automatic,
     };
     hlsl.writable_uniforms = version < 37;
@@ -171,26 +185,30 @@ fn apply_flags(hlsl: &mut Hlsl, flags: u32, effect_flags: u32, version: u32) {
 struct Include(*const *const IncludeMethods);
 
 #[repr(C)]
-struct IncludeMethods(Open, Close);
+struct IncludeMethods {
+    open: Open,
+    close: Close,
+}
 
+/// `D3D_COMPILE_STANDARD_FILE_INCLUDE`, which is given in place of a pointer.
 const STANDARD_FILE_INCLUDE: usize = 1;
 
 winapi! {
-    type Open = fn(Include, u32, Text, *const u8, *mut *const u8, *mut u32) -> Outcome;
-    type Close = fn(Include, *const u8) -> Outcome;
+    type Open = fn(Include, u32, Text, *const u8, *mut *const u8, *mut u32) -> HResult;
+    type Close = fn(Include, *const u8) -> HResult;
 }
 
 impl Handler for Include {
     fn open(&self, name: Text, is_system: bool, parent: *const u8) -> Option<Code> {
         let (mut start, mut size) = (ptr::null(), 0);
         // SAFETY: it is neither null nor the standard handler, and so an `ID3DInclude`.
-        let outcome = unsafe { ((**self.0).0)(*self, is_system.into(), name, parent, &mut start, &mut size) };
+        let status = unsafe { ((**self.0).open)(*self, is_system.into(), name, parent, &mut start, &mut size) };
         // SAFETY: the file stays until it is closed.
-        (outcome.0 >= 0).then(|| unsafe { Code::new(start, size as usize) })
+        (status.0 >= 0).then(|| unsafe { Code::new(start, size as usize) })
     }
 
     fn close(&self, file: Code) {
         // SAFETY: as in `open`.
-        unsafe { ((**self.0).1)(*self, file.start) };
+        unsafe { ((**self.0).close)(*self, file.start) };
     }
 }

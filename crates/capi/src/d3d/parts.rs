@@ -34,6 +34,12 @@ const PARTS: [Form; 13] = [
     Form::Contents(&[Tag::ILDN]),
 ];
 
+/// The parts that have a function of their own.
+const INPUT_SIGNATURE_BLOB: u32 = 0;
+const OUTPUT_SIGNATURE_BLOB: u32 = 1;
+const INPUT_AND_OUTPUT_SIGNATURE_BLOB: u32 = 2;
+const DEBUG_INFO: u32 = 5;
+
 /// Parts that only Microsoft's own test builds write.
 const TEST_PARTS: std::ops::RangeInclusive<u32> = 0x8000..=0x8003;
 
@@ -43,41 +49,47 @@ const STRIPPED: [(u32, Part); 4] =
 
 winapi! {
     #[unsafe(no_mangle)]
-    fn D3DGetBlobPart(data: *const u8, size: usize, part: u32, flags: u32, out: BlobOut) -> Outcome {
-        outcome(|| {
+    fn D3DGetBlobPart(data: *const u8, size: usize, part: u32, flags: u32, out: BlobOut) -> HResult {
+        hresult(|| {
             let out = out.filter(|_| flags == 0).ok_or(D3DERR_INVALIDCALL)?;
             let container = parse(data, size)?;
             let unknown = if TEST_PARTS.contains(&part) { E_FAIL } else { D3DERR_INVALIDCALL };
-            out.write(Blob::binary(extract(container.chunks(), PARTS.get(part as usize).ok_or(unknown)?).ok_or(E_FAIL)?));
+            let form = PARTS.get(part as usize).ok_or(unknown)?;
+            out.write(Blob::binary(extract(container.chunks(), form).ok_or(E_FAIL)?));
             Ok(())
         })
     }
 
     #[unsafe(no_mangle)]
-    fn D3DGetInputSignatureBlob(data: *const u8, size: usize, out: BlobOut) -> Outcome {
-        D3DGetBlobPart(data, size, 0, 0, out)
+    fn D3DGetInputSignatureBlob(data: *const u8, size: usize, out: BlobOut) -> HResult {
+        D3DGetBlobPart(data, size, INPUT_SIGNATURE_BLOB, 0, out)
     }
 
     #[unsafe(no_mangle)]
-    fn D3DGetOutputSignatureBlob(data: *const u8, size: usize, out: BlobOut) -> Outcome {
-        D3DGetBlobPart(data, size, 1, 0, out)
+    fn D3DGetOutputSignatureBlob(data: *const u8, size: usize, out: BlobOut) -> HResult {
+        D3DGetBlobPart(data, size, OUTPUT_SIGNATURE_BLOB, 0, out)
     }
 
     #[unsafe(no_mangle)]
-    fn D3DGetInputAndOutputSignatureBlob(data: *const u8, size: usize, out: BlobOut) -> Outcome {
-        D3DGetBlobPart(data, size, 2, 0, out)
+    fn D3DGetInputAndOutputSignatureBlob(data: *const u8, size: usize, out: BlobOut) -> HResult {
+        D3DGetBlobPart(data, size, INPUT_AND_OUTPUT_SIGNATURE_BLOB, 0, out)
     }
 
     #[unsafe(no_mangle)]
-    fn D3DGetDebugInfo(data: *const u8, size: usize, out: BlobOut) -> Outcome {
-        D3DGetBlobPart(data, size, 5, 0, out)
+    fn D3DGetDebugInfo(data: *const u8, size: usize, out: BlobOut) -> HResult {
+        D3DGetBlobPart(data, size, DEBUG_INFO, 0, out)
     }
 
     #[unsafe(no_mangle)]
-    fn D3DStripShader(data: *const u8, size: usize, flags: u32, out: BlobOut) -> Outcome {
-        outcome(|| {
-            let (out, mut container) = (out.ok_or(E_FAIL)?, parse(data, size)?);
-            STRIPPED.iter().filter(|(flag, _)| flags & flag != 0).for_each(|&(_, part)| container.strip(part));
+    fn D3DStripShader(data: *const u8, size: usize, flags: u32, out: BlobOut) -> HResult {
+        hresult(|| {
+            let out = out.ok_or(E_FAIL)?;
+            let mut container = parse(data, size)?;
+            for (flag, part) in STRIPPED {
+                if flags & flag != 0 {
+                    container.strip(part);
+                }
+            }
             out.write(Blob::binary(container.to_bytes()));
             Ok(())
         })
@@ -85,10 +97,7 @@ winapi! {
 }
 
 fn parse<'a>(data: *const u8, size: usize) -> Result<Container<'a>> {
-    match unsafe { ffi::items(data, size) } {
-        [] => Err(D3DERR_INVALIDCALL),
-        bytes => Container::parse(bytes).map_err(|_| D3DERR_INVALIDCALL),
-    }
+    Container::parse(unsafe { ffi::items(data, size) }).map_err(|_| D3DERR_INVALIDCALL)
 }
 
 fn extract(chunks: &[Chunk<'_>], form: &Form) -> Option<Vec<u8>> {

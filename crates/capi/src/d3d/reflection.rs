@@ -18,11 +18,16 @@ struct Shader {
     buffers: Vec<Buffer>,
     /// Of the bind points.
     names: Vec<Name>,
-    signatures: [Vec<(Name, ParameterDesc)>; 3],
+    inputs: Parameters,
+    outputs: Parameters,
+    patch_constants: Parameters,
     feature_level: u32,
 }
 
-type This = Counted<Shader>;
+/// A signature. Each description points to the name beside it.
+type Parameters = Vec<(Name, ParameterDesc)>;
+
+type This = RefCounted<Shader>;
 
 impl Interface for Shader {
     const IDS: &[Guid] = &[Guid(0x5a58_797d, 0xa72c, 0x478d, 0x8ba2_efc6_b0ef_e88e_u64.to_be_bytes())];
@@ -117,11 +122,9 @@ impl Shader {
             creator: reflection.creator.as_deref().map(Name::new),
             buffers: variables::buffers(std::mem::take(&mut reflection.constant_buffers)),
             names: reflection.bind_points.iter().map(|point| Name::new(&point.name)).collect(),
-            signatures: [
-                signature(Signature::Input)?,
-                signature(Signature::Output)?,
-                signature(Signature::PatchConstant)?,
-            ],
+            inputs: signature(Signature::Input)?,
+            outputs: signature(Signature::Output)?,
+            patch_constants: signature(Signature::PatchConstant)?,
             feature_level: feature_level(&reflection, &container),
             reflection,
         })
@@ -130,7 +133,6 @@ impl Shader {
     fn desc(&self) -> ShaderDesc {
         let Reflection { stage, model, compile_flags, .. } = &self.reflection;
         let s = &self.statistics;
-        let [inputs, outputs, patch_constants] = self.signatures.each_ref().map(|signature| signature.len() as u32);
         ShaderDesc {
             version: (*stage as u32) << 16 | u32::from(model.major) << 4 | u32::from(model.minor),
             creator: self.creator.as_ref().map_or(Text::NULL, Name::text),
@@ -138,8 +140,8 @@ impl Shader {
                 *compile_flags,
                 self.buffers.len() as u32,
                 self.names.len() as u32,
-                inputs,
-                outputs,
+                self.inputs.len() as u32,
+                self.outputs.len() as u32,
                 s.instructions,
                 s.temp_registers,
                 s.temp_array_registers,
@@ -162,7 +164,7 @@ impl Shader {
                 s.output_topology,
                 s.max_output_vertices,
                 s.input_primitive,
-                patch_constants,
+                self.patch_constants.len() as u32,
                 s.geometry_instances,
                 s.control_points,
                 s.tessellator_primitive,
@@ -175,7 +177,7 @@ impl Shader {
         }
     }
 
-    fn bind_desc(&self, index: Option<usize>, out: Out<'_, BindDesc>) -> Outcome {
+    fn bind_desc(&self, index: Option<usize>, out: Out<'_, BindDesc>) -> HResult {
         let desc = |index: usize| {
             let point @ &BindPoint { input_type, register, count, flags, space, id, .. } =
                 &self.reflection.bind_points[index];
@@ -187,10 +189,10 @@ impl Shader {
         };
         describe(index.filter(|&index| index < self.names.len()), out, desc).unwrap_or(E_INVALIDARG)
     }
+}
 
-    fn parameter_desc(&self, signature: usize, index: u32, out: Out<'_, ParameterDesc>) -> Outcome {
-        describe(self.signatures[signature].get(index as usize), out, |&(_, desc)| desc).unwrap_or(E_INVALIDARG)
-    }
+fn parameter_desc(parameters: &Parameters, index: u32, out: Out<'_, ParameterDesc>) -> HResult {
+    describe(parameters.get(index as usize), out, |&(_, desc)| desc).unwrap_or(E_INVALIDARG)
 }
 
 fn parameter(entry: &SignatureEntry<'_>) -> (Name, ParameterDesc) {
@@ -213,6 +215,7 @@ fn parameter(entry: &SignatureEntry<'_>) -> (Name, ParameterDesc) {
 /// A `D3D_FEATURE_LEVEL`. Level 9 code of Shader Model 2.x, and not 2.0, is that of level 9.3.
 fn feature_level(reflection: &Reflection, container: &Container<'_>) -> u32 {
     let word = |bytes: &[u8], offset: usize| Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?));
+    // The chunk's fourth word is the offset of the code, which starts with its version.
     let level9 = container.find(Tag::AON9).and_then(|chunk| word(chunk.data, word(chunk.data, 12)? as usize));
     match (level9, reflection.model.major, reflection.model.minor) {
         (Some(version), ..) if version & 0xff == 0 => 0x9100,
@@ -226,20 +229,20 @@ fn feature_level(reflection: &Reflection, container: &Container<'_>) -> u32 {
 
 winapi! {
     #[unsafe(no_mangle)]
-    fn D3DReflect(data: *const u8, size: usize, id: Option<&Guid>, out: Out<*mut c_void>) -> Outcome {
-        outcome(|| {
+    fn D3DReflect(data: *const u8, size: usize, id: Option<&Guid>, out: Out<*mut c_void>) -> HResult {
+        hresult(|| {
             let code = unsafe { ffi::items(data, size) };
             let out = out.ok_or(E_INVALIDARG)?;
             if !code.starts_with(b"DXBC") {
                 return Err(D3DERR_INVALIDCALL);
             }
             id.filter(|id| Shader::IDS.contains(id)).ok_or(E_INVALIDARG)?;
-            out.write(Counted::hand_over(Shader::new(code).map_err(|_| E_FAIL)?).cast());
+            out.write(RefCounted::hand_over(Shader::new(code).map_err(|_| E_FAIL)?).cast());
             Ok(())
         })
     }
 
-    fn GetDesc(this: &This, out: Out<ShaderDesc>) -> Outcome {
+    fn GetDesc(this: &This, out: Out<ShaderDesc>) -> HResult {
         describe(Some(&**this), out, Shader::desc).unwrap_or(E_FAIL)
     }
 
@@ -251,27 +254,27 @@ winapi! {
         this.buffers.iter().find(|buffer| buffer.as_ref().is_some_and(|it| it.name.is(name))).unwrap_or(&NO_BUFFER)
     }
 
-    fn GetResourceBindingDesc(this: &This, index: u32, out: Out<BindDesc>) -> Outcome {
+    fn GetResourceBindingDesc(this: &This, index: u32, out: Out<BindDesc>) -> HResult {
         this.bind_desc(Some(index as usize), out)
     }
 
-    fn GetInputParameterDesc(this: &This, index: u32, out: Out<ParameterDesc>) -> Outcome {
-        this.parameter_desc(0, index, out)
+    fn GetInputParameterDesc(this: &This, index: u32, out: Out<ParameterDesc>) -> HResult {
+        parameter_desc(&this.inputs, index, out)
     }
 
-    fn GetOutputParameterDesc(this: &This, index: u32, out: Out<ParameterDesc>) -> Outcome {
-        this.parameter_desc(1, index, out)
+    fn GetOutputParameterDesc(this: &This, index: u32, out: Out<ParameterDesc>) -> HResult {
+        parameter_desc(&this.outputs, index, out)
     }
 
-    fn GetPatchConstantParameterDesc(this: &This, index: u32, out: Out<ParameterDesc>) -> Outcome {
-        this.parameter_desc(2, index, out)
+    fn GetPatchConstantParameterDesc(this: &This, index: u32, out: Out<ParameterDesc>) -> HResult {
+        parameter_desc(&this.patch_constants, index, out)
     }
 
     fn GetVariableByName(this: &This, name: Text) -> &Variable {
         this.buffers.iter().find_map(|buffer| find_variable(buffer, name)).unwrap_or(&NO_VARIABLE)
     }
 
-    fn GetResourceBindingDescByName(this: &This, name: Text, out: Out<BindDesc>) -> Outcome {
+    fn GetResourceBindingDescByName(this: &This, name: Text, out: Out<BindDesc>) -> HResult {
         this.bind_desc(this.names.iter().position(|own| own.is(name)), out)
     }
 
@@ -300,10 +303,11 @@ winapi! {
     }
 
     fn GetNumInterfaceSlots(this: &This) -> u32 {
-        this.reflection.class_linkage.iter().flat_map(|it| &it.slots).fold(0, |sum, slots| sum.wrapping_add(slots.count))
+        let slots = this.reflection.class_linkage.iter().flat_map(|linkage| &linkage.slots);
+        slots.map(|slots| slots.count).fold(0, u32::wrapping_add)
     }
 
-    fn GetMinFeatureLevel(this: &This, out: Out<u32>) -> Outcome {
+    fn GetMinFeatureLevel(this: &This, out: Out<u32>) -> HResult {
         describe(Some(this.feature_level), out, |level| level).unwrap_or(E_INVALIDARG)
     }
 

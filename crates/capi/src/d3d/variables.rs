@@ -35,8 +35,6 @@ pub(super) static NO_BUFFER: Buffer = Object::new(BUFFER, None);
 pub(super) static NO_VARIABLE: Variable = Object::new(VARIABLE, None);
 static NO_TYPE: Type = Object::new(TYPE, None);
 
-const S_FALSE: Outcome = Outcome(1);
-
 /// A string that C may keep a pointer to.
 pub(super) struct Name(CString);
 
@@ -87,17 +85,12 @@ pub(super) fn buffers(all: Vec<source::ConstantBuffer>) -> Vec<Buffer> {
     for source::ConstantBuffer { name, kind, size, user_packed, variables, .. } in all {
         let buffer = buffers.as_ptr().wrapping_add(buffers.len());
         let variable = |source: source::Variable| {
-            Object::new(
-                VARIABLE,
-                Some(VariableData { name: Name::new(&source.name), ty: ty(&source.ty, 0), source, buffer }),
-            )
+            let data = VariableData { name: Name::new(&source.name), ty: ty(&source.ty, 0), source, buffer };
+            Object::new(VARIABLE, Some(data))
         };
-        let name = Name::new(&name);
         let variables = variables.into_iter().map(variable).collect();
-        buffers.push(Object::new(
-            BUFFER,
-            Some(BufferData { name, kind: kind as u32, size, flags: user_packed.into(), variables }),
-        ));
+        let data = BufferData { name: Name::new(&name), kind: kind as u32, size, flags: user_packed.into(), variables };
+        buffers.push(Object::new(BUFFER, Some(data)));
     }
     buffers
 }
@@ -122,7 +115,7 @@ pub(super) fn find_variable(buffer: &Buffer, name: Text) -> Option<&Variable> {
 }
 
 /// Fills a description, if there is something to describe and somewhere to put it.
-pub(super) fn describe<T, D>(data: Option<T>, out: Out<'_, D>, describe: impl FnOnce(T) -> D) -> Option<Outcome> {
+pub(super) fn describe<T, D>(data: Option<T>, out: Out<'_, D>, describe: impl FnOnce(T) -> D) -> Option<HResult> {
     out?.write(describe(data?));
     Some(S_OK)
 }
@@ -160,6 +153,7 @@ struct TypeDesc {
 }
 
 fn variable_desc(VariableData { name, source, .. }: &VariableData) -> VariableDesc {
+    // `D3D_SHADER_VARIABLE_FLAGS`, from the lowest bit.
     let flags = [source.user_packed, source.used, source.interface_pointer, source.interface_parameter];
     let [textures, samplers] = [source.textures, source.samplers]
         .map(|slots| slots.map_or([u32::MAX, 0], |Slots { first, count }| [first, count]));
@@ -188,7 +182,7 @@ fn type_desc(TypeData { source, name, offset, members, .. }: &TypeData) -> TypeD
 }
 
 /// `S_OK` or `S_FALSE`, by a relation between two types.
-fn relate(this: &Type, other: Option<&Type>, holds: fn(&source::Type, &source::Type) -> bool) -> Outcome {
+fn relate(this: &Type, other: Option<&Type>, holds: fn(&source::Type, &source::Type) -> bool) -> HResult {
     match (this.as_ref(), other.and_then(|other| other.as_ref())) {
         (Some(this), Some(other)) if holds(&this.source, &other.source) => S_OK,
         (Some(_), _) => S_FALSE,
@@ -217,7 +211,7 @@ fn member(this: &Type, index: u32) -> Option<&(Name, Type)> {
 }
 
 winapi! {
-    fn GetBufferDesc(this: &Buffer, out: Out<BufferDesc>) -> Outcome {
+    fn GetBufferDesc(this: &Buffer, out: Out<BufferDesc>) -> HResult {
         let desc = |&BufferData { ref name, kind, size, flags, ref variables }| {
             BufferDesc { name: name.text(), kind, variables: variables.len() as u32, size, flags }
         };
@@ -232,7 +226,7 @@ winapi! {
         find_variable(this, name).unwrap_or(&NO_VARIABLE)
     }
 
-    fn GetVariableDesc(this: &Variable, out: Out<VariableDesc>) -> Outcome {
+    fn GetVariableDesc(this: &Variable, out: Out<VariableDesc>) -> HResult {
         describe(this.as_ref(), out, variable_desc).unwrap_or(E_FAIL)
     }
 
@@ -249,7 +243,7 @@ winapi! {
         pointer.map_or(u32::MAX, |pointer| pointer.offset.wrapping_add(element))
     }
 
-    fn GetTypeDesc(this: &Type, out: Out<TypeDesc>) -> Outcome {
+    fn GetTypeDesc(this: &Type, out: Out<TypeDesc>) -> HResult {
         describe(this.as_ref(), out, type_desc).unwrap_or(E_FAIL)
     }
 
@@ -265,7 +259,7 @@ winapi! {
         member(this, index).map_or(Text::NULL, |(name, _)| name.text())
     }
 
-    fn IsEqual(this: &Type, other: Option<&Type>) -> Outcome {
+    fn IsEqual(this: &Type, other: Option<&Type>) -> HResult {
         relate(this, other, |this, other| this == other)
     }
 
@@ -285,11 +279,11 @@ winapi! {
         this.as_ref().and_then(|ty| ty.interfaces.get(index as usize)).unwrap_or(&NO_TYPE)
     }
 
-    fn IsOfType(this: &Type, other: Option<&Type>) -> Outcome {
+    fn IsOfType(this: &Type, other: Option<&Type>) -> HResult {
         relate(this, other, is_of_type)
     }
 
-    fn ImplementsInterface(this: &Type, interface: Option<&Type>) -> Outcome {
+    fn ImplementsInterface(this: &Type, interface: Option<&Type>) -> HResult {
         relate(this, interface, implements)
     }
 }

@@ -15,8 +15,8 @@ pub(super) fn apply(request: &Request<'_>, Options { bindings, .. }: &mut Option
     }
     let Some(info) = request.get::<InterfaceInfo>() else { return Ok(()) };
     for buffer in info.push_constant_buffers.iter() {
-        let mut pushed =
-            PushConstants::new(Register { space: buffer.space, register: buffer.register }, buffer.offset, buffer.size);
+        let register = Register { space: buffer.space, register: buffer.register };
+        let mut pushed = PushConstants::new(register, buffer.offset, buffer.size);
         pushed.stage = stage(buffer.visibility)?;
         bindings.push_constants.push(pushed);
     }
@@ -34,13 +34,17 @@ pub(super) fn apply(request: &Request<'_>, Options { bindings, .. }: &mut Option
     let offsets = request.get::<DescriptorOffsetInfo>();
     for (index, given) in info.bindings.iter().enumerate() {
         let mut entry = mapping(kind(given.kind)?, given.space, given.register, given.visibility, &given.binding)?;
-        offsets.inspect(|info| offset(&mut entry, info, info.binding_offsets, index));
+        if let Some(info) = offsets {
+            add_offset(&mut entry, info, info.binding_offsets, index);
+        }
         add_by_flags(&mut map, entry, given.flags);
     }
     for (index, given) in info.uav_counters.iter().enumerate() {
         let mut entry =
             mapping(BindingKind::UavCounter, given.space, given.register, given.visibility, &given.binding)?;
-        offsets.inspect(|info| offset(&mut entry, info, info.uav_counter_offsets, index));
+        if let Some(info) = offsets {
+            add_offset(&mut entry, info, info.uav_counter_offsets, index);
+        }
         map.push(entry);
     }
     bindings.map = Some(map);
@@ -83,8 +87,8 @@ fn mapping(kind: BindingKind, space: u32, register: u32, visibility: u32, to: &D
     Ok(entry)
 }
 
-/// `offsets` is null, or has an item for each binding of its list.
-fn offset(entry: &mut Mapping, info: &DescriptorOffsetInfo, offsets: *const DescriptorOffset, index: usize) {
+fn add_offset(entry: &mut Mapping, info: &DescriptorOffsetInfo, offsets: *const DescriptorOffset, index: usize) {
+    // SAFETY: `offsets` is null, or has an item for each binding of its list.
     let Some(offset) = unsafe { ffi::items(offsets, index + 1) }.last() else { return };
     entry.array_offset = offset.static_offset;
     if offset.dynamic_offset_index < info.descriptor_table_count {
@@ -105,13 +109,13 @@ fn kind(descriptor_type: u32) -> Result<BindingKind> {
 
 fn stage(visibility: u32) -> Result<Option<Stage>> {
     Ok(Some(match visibility {
-        0 => return Ok(None),
-        1 => Stage::Vertex,
-        2 => Stage::Hull,
-        3 => Stage::Domain,
-        4 => Stage::Geometry,
-        5 => Stage::Pixel,
-        1_000_000_000 => Stage::Compute,
+        visibility::ALL => return Ok(None),
+        visibility::VERTEX => Stage::Vertex,
+        visibility::HULL => Stage::Hull,
+        visibility::DOMAIN => Stage::Domain,
+        visibility::GEOMETRY => Stage::Geometry,
+        visibility::PIXEL => Stage::Pixel,
+        visibility::COMPUTE => Stage::Compute,
         _ => return Err(Failure::argument(format_args!("there is no visibility {visibility}"))),
     }))
 }

@@ -7,7 +7,7 @@ use crate::abi::*;
 use crate::messages::Result;
 use crate::request::Request;
 use crate::scan::Shader;
-use crate::signature::{self, Entry};
+use crate::signature::{self, ALL_LANES, Entry};
 
 pub(super) fn apply(request: &Request<'_>, shader: &Shader<'_>, linking: &mut Linking) -> Result {
     if let Some(target) = request.get::<SpirvTargetInfo>() {
@@ -51,11 +51,13 @@ fn varyings(map: &[VaryingMap], outputs: &[Entry<'_>], is_direct3d9: bool) -> Ve
         let is_shared = map.iter().filter(|other| other.input_register == entry.input_register).count() > 1;
         // A Direct3D 9 input takes its whole register unless it shares it.
         let mask = match output {
-            _ if is_direct3d9 && !is_shared => 0xf,
+            _ if is_direct3d9 && !is_shared => ALL_LANES,
             Some(output) if !is_direct3d9 => entry.input_mask as u8 | output.mask,
             _ => entry.input_mask as u8,
         };
-        varyings.extend((mask & 0xf != 0).then(|| varying(output, entry.input_register, mask & 0xf)));
+        if mask & ALL_LANES != 0 {
+            varyings.push(varying(output, entry.input_register, mask & ALL_LANES));
+        }
     }
     // The next stage reads these at their registers too, but a map never lists a system value.
     use SystemValue::*;

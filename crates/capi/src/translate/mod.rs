@@ -28,10 +28,17 @@ pub(crate) fn translate(request: &Request<'_>, shader: &Shader<'_>) -> Result<Ve
     linking::apply(request, shader, &mut options.linking)?;
 
     match request.info.target_type {
-        target::GLSL => (options.target, options.glsl.version) = (Target::Glsl, 440),
-        target::MSL => (options.target, options.msl.entry_point) = (Target::Msl, Some("shader_entry".into())),
+        target::GLSL => {
+            options.target = Target::Glsl;
+            options.glsl.version = 440;
+        }
+        target::MSL => {
+            options.target = Target::Msl;
+            options.msl.entry_point = Some("shader_entry".into());
+        }
         target::SPIRV => return checked_spirv(request, shader, &options),
         _ => {
+            // Only the binary form can be checked.
             checked_spirv(request, shader, &options)?;
             options.target = Target::SpirvText;
         }
@@ -45,7 +52,8 @@ fn compile(shader: &Shader<'_>, options: &Options) -> Result<Vec<u8>> {
 
 fn checked_spirv(request: &Request<'_>, shader: &Shader<'_>, options: &Options) -> Result<Vec<u8>> {
     let module = compile(shader, options)?;
-    capabilities::check(request, &module).map(|()| module)
+    capabilities::check(request, &module)?;
+    Ok(module)
 }
 
 fn describe_device(request: &Request<'_>, Options { spirv, device, parameters, .. }: &mut Options) {

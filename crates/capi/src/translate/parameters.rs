@@ -4,7 +4,7 @@ use dxshade::Dimension;
 use dxshade::options::{self as state, *};
 
 use crate::abi::parameter::*;
-use crate::abi::{self, D3dbcSourceInfo, ParameterInfo, SpirvTargetInfo, fog_source, option, target};
+use crate::abi::{self, D3dbcSourceInfo, ParameterInfo, SpirvTargetInfo, fog_mode, fog_source, option, target};
 use crate::ffi;
 use crate::messages::{Failure, Result};
 use crate::request::Request;
@@ -43,7 +43,8 @@ data! {
     bool = 1, |[word, ..]| Some(word != 0);
     Comparison = 1, |[word, ..]| {
         use Comparison::*;
-        [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always].into_iter().find(|&it| it as u32 == word)
+        let all = [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always];
+        all.into_iter().find(|&it| it as u32 == word)
     };
     f32 = 2, |[word, ..]| Some(f32::from_bits(word));
     [f32; 4] = 3, |words| Some(words.map(f32::from_bits));
@@ -53,6 +54,14 @@ data! {
 pub(crate) enum Parameters<'a> {
     New(&'a [abi::Parameter1]),
     Old(&'a [abi::Parameter]),
+}
+
+/// A parameter of either kind.
+struct Given {
+    kind: u32,
+    data_type: u32,
+    /// By `kind`: the value, the id of a specialization constant, or a buffer's set, binding and offset.
+    words: [u32; 4],
 }
 
 impl<'a> Parameters<'a> {
@@ -65,43 +74,46 @@ impl<'a> Parameters<'a> {
         }
     }
 
-    /// The type, the data type and the contents.
-    fn find(&self, name: u32) -> Option<(u32, u32, [u32; 4])> {
+    fn find(&self, name: u32) -> Option<Given> {
         match self {
-            Self::New(all) => all.iter().find(|it| it.name == name).map(|it| (it.kind, it.data_type, it.words)),
+            Self::New(all) => {
+                let &abi::Parameter1 { kind, data_type, words, .. } = all.iter().find(|it| it.name == name)?;
+                Some(Given { kind, data_type, words })
+            }
             Self::Old(all) => {
-                all.iter().find(|it| it.name == name).map(|it| (it.kind, it.data_type, [it.word, 0, 0, 0]))
+                let &abi::Parameter { kind, data_type, word, .. } = all.iter().find(|it| it.name == name)?;
+                Some(Given { kind, data_type, words: [word, 0, 0, 0] })
             }
         }
     }
 
     pub(crate) fn immediate(&self, name: u32) -> Option<u32> {
-        self.find(name).filter(|&(kind, ..)| kind == IMMEDIATE).map(|(.., [word, ..])| word)
+        self.find(name).filter(|given| given.kind == IMMEDIATE).map(|given| given.words[0])
     }
 
     pub(crate) fn has_fog(&self) -> bool {
-        self.immediate(FOG_FRAGMENT_MODE).is_some_and(|mode| mode != 0)
+        self.immediate(FOG_FRAGMENT_MODE).is_some_and(|mode| mode != fog_mode::NONE)
     }
 
     fn get<T: Data>(&self, name: u32, default: T) -> Result<Option<Parameter<T>>> {
-        let Some((kind, data_type, words @ [first, binding, offset, _])) = self.find(name) else { return Ok(None) };
+        let Some(Given { kind, data_type, words }) = self.find(name) else { return Ok(None) };
         let bad = |what| Failure::argument(format_args!("parameter {name} cannot have this {what}"));
         Ok(Some(match kind {
             _ if data_type != T::TYPE => return Err(bad("data type")),
             IMMEDIATE => Parameter::Value(T::from_words(words).ok_or_else(|| bad("value"))?),
-            SPECIALIZATION => Parameter::Specialization { id: first, default },
-            BUFFER => Parameter::Uniform { set: first, binding, offset },
+            SPECIALIZATION => Parameter::Specialization { id: words[0], default },
+            BUFFER => Parameter::Uniform { set: words[0], binding: words[1], offset: words[2] },
             _ => return Err(bad("type")),
         }))
     }
 
-    fn or<T: Data + Copy>(&self, name: u32, default: T) -> Result<Parameter<T>> {
+    fn get_or<T: Data + Copy>(&self, name: u32, default: T) -> Result<Parameter<T>> {
         Ok(self.get(name, default)?.unwrap_or(default.into()))
     }
 
     /// A parameter that must be known now. It is 0 if it is not given.
     fn constant(&self, name: u32) -> Result<u32> {
-        match self.or(name, 0)? {
+        match self.get_or(name, 0)? {
             Parameter::Value(value) => Ok(value),
             _ => Err(Failure::argument(format_args!("parameter {name} must be an immediate constant"))),
         }
@@ -111,7 +123,9 @@ impl<'a> Parameters<'a> {
         let has_points = options.spirv.environment != Environment::OpenGl4_5
             && !matches!(request.info.target_type, target::GLSL | target::MSL)
             && (request.option(option::WRITE_TESS_GEOM_POINT_SIZE) != Some(0) || shader.is_vertex_shader());
-        options.parameters.point_size.take_if(|_| !has_points);
+        if !has_points {
+            options.parameters.point_size = None;
+        }
         if shader.is_direct3d9() {
             options.direct3d9.samplers = self.samplers(request.get(), shader.has_texture_stages())?;
         }
@@ -119,7 +133,7 @@ impl<'a> Parameters<'a> {
             return Ok(());
         }
         self.pipeline(&mut options.parameters)?;
-        options.direct3d9.point_sprites = self.or(POINT_SPRITE, false)?;
+        options.direct3d9.point_sprites = self.get_or(POINT_SPRITE, false)?;
         if shader.is_direct3d9() {
             options.parameters.flat_shading = (self.constant(FLAT_INTERPOLATION)? != 0).into();
             self.fog(&mut options.direct3d9)?;
@@ -128,18 +142,19 @@ impl<'a> Parameters<'a> {
     }
 
     fn pipeline(&self, state: &mut state::Parameters) -> Result {
-        state.sample_count = self.or(RASTERIZER_SAMPLE_COUNT, 1)?;
-        let comparison = self.or(ALPHA_TEST_FUNC, Comparison::Always)?;
+        state.sample_count = self.get_or(RASTERIZER_SAMPLE_COUNT, 1)?;
+        let comparison = self.get_or(ALPHA_TEST_FUNC, Comparison::Always)?;
         if comparison != Comparison::Always.into() {
             let test = state.alpha_test.insert(AlphaTest::default());
             test.comparison = comparison;
-            test.reference = self.or(ALPHA_TEST_REF, 0.0)?;
+            test.reference = self.get_or(ALPHA_TEST_REF, 0.0)?;
         }
-        let enabled = self.or(CLIP_PLANE_MASK, 0)?;
+        let enabled = self.get_or(CLIP_PLANE_MASK, 0)?;
         if enabled != 0.into() {
             let clip = state.clip_planes.insert(ClipPlanes::default());
             clip.enabled = enabled;
-            clip.planes = (0..PLANES).map(|plane| self.or(CLIP_PLANE_0 + plane, [0.0; 4])).collect::<Result<_>>()?;
+            clip.planes =
+                (0..PLANES).map(|plane| self.get_or(CLIP_PLANE_0 + plane, [0.0; 4])).collect::<Result<_>>()?;
         }
         let size = self.get(POINT_SIZE, 1.0)?;
         let min = self.get(POINT_SIZE_MIN, 1.0)?;
@@ -160,18 +175,18 @@ impl<'a> Parameters<'a> {
             _ => FogOutput::Own,
         };
         let mode = match self.constant(FOG_FRAGMENT_MODE)? {
-            0 => return Ok(()),
-            1 => FogMode::Exp,
-            2 => FogMode::Exp2,
-            3 => FogMode::Linear,
+            fog_mode::NONE => return Ok(()),
+            fog_mode::EXP => FogMode::Exp,
+            fog_mode::EXP2 => FogMode::Exp2,
+            fog_mode::LINEAR => FogMode::Linear,
             other => return Err(Failure::argument(format_args!("there is no fog mode {other}"))),
         };
         let fog = state.fog.insert(Fog::default());
         fog.mode = mode.into();
         fog.distance = FogDistance::Varying.into();
-        fog.colour = self.or(FOG_COLOUR, [0.0; 4])?;
-        fog.end = self.or(FOG_END, 1.0)?;
-        fog.scale = Some(self.or(FOG_SCALE, 1.0)?);
+        fog.colour = self.get_or(FOG_COLOUR, [0.0; 4])?;
+        fog.end = self.get_or(FOG_END, 1.0)?;
+        fog.scale = Some(self.get_or(FOG_SCALE, 1.0)?);
         Ok(())
     }
 
@@ -184,9 +199,9 @@ impl<'a> Parameters<'a> {
             if has_stages {
                 state.dimension = source.map(|source| shape(source.texture_dimensions[number as usize]).into());
                 state.projected = (self.constant(PROJECTED_TEXTURE_MASK)? >> number & 1 != 0).into();
-                state.bump_matrix = self.or(BUMP_MATRIX_0 + number, [0.0; 4])?;
-                state.luminance_scale = self.or(BUMP_LUMINANCE_SCALE_0 + number, 0.0)?;
-                state.luminance_offset = self.or(BUMP_LUMINANCE_OFFSET_0 + number, 0.0)?;
+                state.bump_matrix = self.get_or(BUMP_MATRIX_0 + number, [0.0; 4])?;
+                state.luminance_scale = self.get_or(BUMP_LUMINANCE_SCALE_0 + number, 0.0)?;
+                state.luminance_offset = self.get_or(BUMP_LUMINANCE_OFFSET_0 + number, 0.0)?;
             }
             Ok(state)
         };
