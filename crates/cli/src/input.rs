@@ -55,8 +55,8 @@ pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// As [`text`], but without a byte order mark no byte is changed: the compiler takes any encoding that extends ASCII, and
-/// can name bytecode that is given in place of source.
+/// As [`text`], but without a byte order mark no byte is changed: the compiler takes any encoding that extends ASCII,
+/// and can name bytecode that is given in place of source.
 pub(crate) fn source(bytes: Vec<u8>) -> Vec<u8> {
     if encoding_rs::Encoding::for_bom(&bytes).is_some() { text(&bytes).into_owned().into() } else { bytes }
 }

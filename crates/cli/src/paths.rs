@@ -1,5 +1,5 @@
-//! What a path stands for. `-` is a standard stream, and one file has many spellings, so whether an output would replace
-//! an input is decided by canonical paths.
+//! What a path stands for. `-` is a standard stream, and one file has many spellings, so whether an output would
+//! replace an input is decided by canonical paths.
 
 use std::fs;
 use std::path::{Path, PathBuf};

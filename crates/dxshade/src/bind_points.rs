@@ -1,4 +1,4 @@
-//! Code declares registers, and RDEF lists the source's resources. This finds the resource that a declaration is part of.
+//! Code declares registers, and RDEF lists the source's resources. This finds the resource of a declaration.
 
 use dxshade_base::Order;
 use dxshade_base::d3d::RegisterClass;

@@ -131,8 +131,8 @@ pub(crate) fn reset(builder: &mut Builder, options: &Options) {
     builder.reset(is_portable.then(|| Portable::new(&options.bindings, &options.parameters, &device)));
 }
 
-/// Compiles a shader. `input` is HLSL if the options name a [profile](crate::hlsl::Hlsl::profile), and otherwise bytecode
-/// of any model.
+/// Compiles a shader. `input` is HLSL if the options name a [profile](crate::hlsl::Hlsl::profile), and otherwise
+/// bytecode of any model.
 ///
 /// ```
 /// use dxshade::options::{BindingKind, DescriptorType};

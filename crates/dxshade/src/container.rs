@@ -197,7 +197,8 @@ impl<'a> Container<'a> {
     }
 }
 
-/// A signed container of these chunks, in this order. Nothing here reads one larger than [`MAX_INPUT_BYTES`](crate::MAX_INPUT_BYTES).
+/// A signed container of these chunks, in this order. dxshade reads none that is larger than
+/// [`MAX_INPUT_BYTES`](crate::MAX_INPUT_BYTES).
 pub fn build(chunks: &[(Tag, &[u8])]) -> Vec<u8> {
     stored::write_container(chunks)
 }

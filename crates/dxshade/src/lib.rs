@@ -27,8 +27,8 @@
 //!
 //! - Structs may gain fields and enumerations variants, which `#[non_exhaustive]` makes you allow for. Start options
 //!   from their `Default` or `new`. A variant that you can construct keeps its fields.
-//! - Defaults keep their meaning, and a [`Code`] its fault. The words of messages, `Debug` output and the exact bytes of
-//!   compiled code may change.
+//! - Defaults keep their meaning, and a [`Code`] its fault. The words of messages, `Debug` output and the exact bytes
+//!   of compiled code may change.
 //! - Sets of flags are made with `bitflags` 2. The `dxshade-*` crates beneath this one, and items that this
 //!   documentation hides, may change in any release.
 

@@ -8,7 +8,8 @@ use crate::container::{open_shader, require_shader};
 use crate::hlsl::{Hlsl, Reader};
 
 dxshade_base::errors! {
-    Invalid 6500 no_profile() "this is no listing: its first line that is not a comment must be a profile, such as vs_2_0 or ps_5_0";
+    Invalid 6500 no_profile()
+        "this is no listing: its first line that is not a comment must be a profile, such as vs_2_0 or ps_5_0";
     Invalid 6501 colour_codes() "the listing holds a terminal's colour codes: make it again without colour";
 }
 

@@ -23,7 +23,8 @@ option_structs! {
         pub ignore_checksum: bool,
         /// Names variables in the output after their registers, semantics or source. SPIR-V from HLSL has them unasked.
         pub debug_names: bool,
-        /// Leaves the `bindings`, `binding_names` and `inputs` of the [`Output`](crate::Output) empty, which saves a little time.
+        /// Leaves the `bindings`, `binding_names` and `inputs` of the [`Output`](crate::Output) empty, which saves a
+        /// little time.
         pub code_only: bool,
         /// Checks the intermediate code after every step, as debug builds always do.
         pub verify: bool,

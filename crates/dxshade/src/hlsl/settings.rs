@@ -7,7 +7,8 @@ use super::{FlowControl, Hlsl};
 use crate::{Model, Result};
 
 dxshade_base::errors! {
-    Invalid 6200 unknown_profile(name: &str) "there is no profile `{name}` in Shader Models 1 to 5.1: name one such as ps_5_0";
+    Invalid 6200 unknown_profile(name: &str)
+        "there is no profile `{name}` in Shader Models 1 to 5.1: name one such as ps_5_0";
     Unsupported 6201 unsupported_profile(name: &str) "profile `{name}` is not supported";
 }
 
