@@ -12,6 +12,9 @@ use crate::source::{Sources, Span};
 /// FXC has no warning from here on.
 const FIRST_OWN_NUMBER: u16 = 7000;
 
+/// The bytes that an excerpt keeps on each side of a fault. A generated file may be one line.
+const EXCERPT_MARGIN: usize = 400;
+
 /// The index of a token among those that the preprocessor gave. It orders places across files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct At(pub u32);
@@ -88,8 +91,8 @@ impl Diagnostic {
         };
         let line = location.line_text;
         let Range { start, end } = location.columns;
-        // A generated file may be one line.
-        let parts = [start.saturating_sub(400)..start, start..end, end..line.len().min(end + 400)];
+        let parts =
+            [start.saturating_sub(EXCERPT_MARGIN)..start, start..end, end..line.len().min(end + EXCERPT_MARGIN)];
         let [before, fault, after] = parts.map(|part| String::from_utf8_lossy(&line[part]));
         let place = Place::in_text(location.file.into(), location.line, start as u32 + 1);
         let columns = before.len()..before.len() + fault.len();
@@ -130,11 +133,11 @@ impl Log {
     #[cold]
     pub(crate) fn add(&mut self, severity: Severity, fault: Fault, span: Option<Span>) {
         let is_error = severity == Severity::Error;
-        let room = if is_error { self.errors < limits::ERRORS } else { self.entries.len() < limits::WARNINGS };
+        let has_room = if is_error { self.errors < limits::ERRORS } else { self.entries.len() < limits::WARNINGS };
         // Inlining and unrolling come by the same place many times.
         let is_same =
             |entry: &Entry| entry.fault.at == fault.at && entry.span == span && entry.fault.error == fault.error;
-        if room && !self.entries.iter().any(is_same) {
+        if has_room && !self.entries.iter().any(is_same) {
             self.errors += usize::from(is_error);
             self.entries.push(Entry { severity, fault, span });
         }

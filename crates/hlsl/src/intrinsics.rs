@@ -23,6 +23,7 @@ pub(crate) enum Domain {
     Doubles,
 }
 
+/// The shape of a parameter or result.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
     /// The shape that all such arguments have in common.
@@ -79,6 +80,7 @@ const fn uint(lanes: u8) -> Slot {
     of(Scalar::Uint, generic(Form::Lanes(lanes)))
 }
 
+// The generic type in the table's shorthand: in any shape, as a vector, as a scalar, and with three or four lanes.
 const T: Slot = generic(Form::Shared);
 const V: Slot = generic(Form::Vector);
 const S: Slot = generic(Form::Lanes(1));
@@ -91,7 +93,7 @@ const INTS: Slot = of(Scalar::Int, T);
 const UINTS: Slot = of(Scalar::Uint, T);
 const FLOATS: Slot = of(Scalar::Float, T);
 /// Groupshared memory or an element of a UAV.
-const SHARED: Slot = Slot { direction: Direction::InOut, ..T };
+const TARGET: Slot = Slot { direction: Direction::InOut, ..T };
 const SAMPLER_1D: Slot = generic(Form::Sampler(Dimension::Texture1d));
 const SAMPLER_2D: Slot = generic(Form::Sampler(Dimension::Texture2d));
 const SAMPLER_3D: Slot = generic(Form::Sampler(Dimension::Texture3d));
@@ -131,6 +133,7 @@ pub(crate) enum Intrinsic {
     SplitDouble,
     Clip,
     Abort,
+    /// `printf` or `errorf`.
     Message,
     Barrier {
         group: bool,
@@ -158,9 +161,8 @@ pub(crate) enum Intrinsic {
 pub(crate) enum Lanewise {
     Abs, Acos, Asin, Atan, Atan2, Bitcast, Ceil, Clamp, Cos, Cosh, CountBits, Ddx, DdxCoarse, DdxFine, Ddy, DdyCoarse,
     DdyFine, Degrees, Exp, Exp2, FirstBitHigh, FirstBitLow, Floor, Fma, Fmod, Frac, FromHalf, Fwidth, IsFinite, IsInf,
-    IsNan, Ldexp, Lerp, Log, Log10, Log2, Mad, MakeDouble, Max, Min, Pow, Radians, Rcp, ReverseBits, Round, Rsqrt,
-    RoundHalvesUp,
-    Saturate, Sign, Sin, Sinh, Smoothstep, Sqrt, Step, Tan, Tanh, ToHalf, Trunc,
+    IsNan, Ldexp, Lerp, Log, Log10, Log2, Mad, MakeDouble, Max, Min, Pow, Radians, Rcp, ReverseBits, Round,
+    RoundHalvesUp, Rsqrt, Saturate, Sign, Sin, Sinh, Smoothstep, Sqrt, Step, Tan, Tanh, ToHalf, Trunc,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -250,21 +252,21 @@ const TABLE: &[Signature] = {
         "GetRenderTargetSamplePosition" Anything &[int(1)] => float(2), SamplePosition;
         "GroupMemoryBarrier" Anything &[] => VOID, Barrier { group: true, device: false, waits: false };
         "GroupMemoryBarrierWithGroupSync" Anything &[] => VOID, Barrier { group: true, device: false, waits: true };
-        "InterlockedAdd" Anything &[SHARED, T] => VOID, Atomic(A::Add);
-        "InterlockedAdd" Anything &[SHARED, T, out(T)] => VOID, Atomic(A::Add);
-        "InterlockedAnd" Anything &[SHARED, T] => VOID, Atomic(A::And);
-        "InterlockedAnd" Anything &[SHARED, T, out(T)] => VOID, Atomic(A::And);
-        "InterlockedCompareExchange" Anything &[SHARED, T, T, out(T)] => VOID, Atomic(A::CompareExchange);
-        "InterlockedCompareStore" Anything &[SHARED, T, T] => VOID, Atomic(A::CompareExchange);
-        "InterlockedExchange" Anything &[SHARED, T, out(T)] => VOID, Atomic(A::Exchange);
-        "InterlockedMax" Anything &[SHARED, T] => VOID, Atomic(A::Max);
-        "InterlockedMax" Anything &[SHARED, T, out(T)] => VOID, Atomic(A::Max);
-        "InterlockedMin" Anything &[SHARED, T] => VOID, Atomic(A::Min);
-        "InterlockedMin" Anything &[SHARED, T, out(T)] => VOID, Atomic(A::Min);
-        "InterlockedOr" Anything &[SHARED, T] => VOID, Atomic(A::Or);
-        "InterlockedOr" Anything &[SHARED, T, out(T)] => VOID, Atomic(A::Or);
-        "InterlockedXor" Anything &[SHARED, T] => VOID, Atomic(A::Xor);
-        "InterlockedXor" Anything &[SHARED, T, out(T)] => VOID, Atomic(A::Xor);
+        "InterlockedAdd" Anything &[TARGET, T] => VOID, Atomic(A::Add);
+        "InterlockedAdd" Anything &[TARGET, T, out(T)] => VOID, Atomic(A::Add);
+        "InterlockedAnd" Anything &[TARGET, T] => VOID, Atomic(A::And);
+        "InterlockedAnd" Anything &[TARGET, T, out(T)] => VOID, Atomic(A::And);
+        "InterlockedCompareExchange" Anything &[TARGET, T, T, out(T)] => VOID, Atomic(A::CompareExchange);
+        "InterlockedCompareStore" Anything &[TARGET, T, T] => VOID, Atomic(A::CompareExchange);
+        "InterlockedExchange" Anything &[TARGET, T, out(T)] => VOID, Atomic(A::Exchange);
+        "InterlockedMax" Anything &[TARGET, T] => VOID, Atomic(A::Max);
+        "InterlockedMax" Anything &[TARGET, T, out(T)] => VOID, Atomic(A::Max);
+        "InterlockedMin" Anything &[TARGET, T] => VOID, Atomic(A::Min);
+        "InterlockedMin" Anything &[TARGET, T, out(T)] => VOID, Atomic(A::Min);
+        "InterlockedOr" Anything &[TARGET, T] => VOID, Atomic(A::Or);
+        "InterlockedOr" Anything &[TARGET, T, out(T)] => VOID, Atomic(A::Or);
+        "InterlockedXor" Anything &[TARGET, T] => VOID, Atomic(A::Xor);
+        "InterlockedXor" Anything &[TARGET, T, out(T)] => VOID, Atomic(A::Xor);
         "NonUniformResourceIndex" Anything &[T] => T, NonUniform;
         "Process2DQuadTessFactorsAvg" Floats AXIS_FACTORS => VOID, Factors { reduction: Reduction::Average, per_axis: true };
         "Process2DQuadTessFactorsMax" Floats AXIS_FACTORS => VOID, Factors { reduction: Reduction::Max, per_axis: true };

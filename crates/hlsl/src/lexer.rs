@@ -14,6 +14,7 @@ pub(crate) struct Lexer<'a> {
     flags: Flags,
 }
 
+// The classes of bytes.
 const IN_WORD: u8 = 1;
 const BLANK: u8 = 2;
 /// It may start a comment or a spliced line end.
@@ -209,6 +210,7 @@ impl<'a> Lexer<'a> {
             }
             _ => {
                 self.offset += 1;
+                // The rest of a character of UTF-8.
                 self.skip_while(|byte| byte & 0xc0 == 0x80);
                 Kind::Stray
             }
@@ -296,7 +298,7 @@ impl<'a> Lexer<'a> {
     fn number(&mut self) -> Kind {
         let is_digit = |byte: u8| byte.is_ascii_digit();
         let mut kind = Kind::Integer;
-        if self.peek(0) == b'0' && self.peek(1) | 32 == b'x' && self.peek(2).is_ascii_hexdigit() {
+        if self.peek(0) == b'0' && matches!(self.peek(1), b'x' | b'X') && self.peek(2).is_ascii_hexdigit() {
             self.offset += 2;
             self.skip_while(|byte| byte.is_ascii_hexdigit());
         } else {
@@ -309,15 +311,15 @@ impl<'a> Lexer<'a> {
                 self.skip_while(is_digit);
             }
             let digits = 1 + usize::from(matches!(self.peek(1), b'+' | b'-'));
-            if self.peek(0) | 32 == b'e' && is_digit(self.peek(digits)) {
+            if matches!(self.peek(0), b'e' | b'E') && is_digit(self.peek(digits)) {
                 kind = Kind::Float;
                 self.offset += digits;
                 self.skip_while(is_digit);
             }
         }
         match kind {
-            Kind::Float => self.offset += usize::from(matches!(self.peek(0) | 32, b'f' | b'h' | b'l')),
-            _ => self.skip_while(|byte| matches!(byte | 32, b'u' | b'l')),
+            Kind::Float => self.offset += usize::from(matches!(self.peek(0).to_ascii_lowercase(), b'f' | b'h' | b'l')),
+            _ => self.skip_while(|byte| matches!(byte.to_ascii_lowercase(), b'u' | b'l')),
         }
         kind
     }

@@ -50,6 +50,9 @@ use self::names::Names;
 use self::preprocess::Preprocessed;
 pub use self::profile::Profile;
 
+/// Before Shader Model 5.1 these are ordinary names.
+const KEYWORDS_OF_5_1: &[&str] = &["ConstantBuffer", "TextureBuffer"];
+
 /// A file to compile, and what the preprocessor needs for it.
 #[derive(Clone, Copy)]
 pub struct Source<'s> {
@@ -142,9 +145,8 @@ impl FrontEnd {
         builder: &mut Builder,
         back_end: &mut B,
     ) -> Outcome<B::Output> {
-        let later_keywords: &[_] =
-            if settings.profile.at_least(5, 1) { &[] } else { &["ConstantBuffer", "TextureBuffer"] };
-        self.run(source, later_keywords, |tokens, log| {
+        let plain_words = if settings.profile.at_least(5, 1) { &[] } else { KEYWORDS_OF_5_1 };
+        self.run(source, plain_words, |tokens, log| {
             if settings.strict {
                 strict::check(tokens, log);
             }
@@ -162,7 +164,7 @@ impl FrontEnd {
         builder: &mut Builder,
         back_end: &mut impl EffectBackEnd,
     ) -> Outcome<dxshade_effect::model::Effect> {
-        self.run(source, &["ConstantBuffer", "TextureBuffer"], |tokens, log| {
+        self.run(source, KEYWORDS_OF_5_1, |tokens, log| {
             if settings.strict {
                 strict::check(tokens, log);
             }
@@ -172,6 +174,7 @@ impl FrontEnd {
 
     /// The root signature that the macro `name` spells out, as for the profiles `rootsig_1_0` and `rootsig_1_1`.
     pub fn root_signature(&mut self, source: &Source, name: &str, version: Version) -> Outcome<RootSignature> {
+        // The name goes at the end of the source, to be expanded there.
         let text =
             [source.text.split(|&byte| byte == 0).next().unwrap_or_default(), b"\n\n;", name.as_bytes()].concat();
         self.run(&Source { text: &text, ..*source }, &[], |tokens, _| {
@@ -179,7 +182,8 @@ impl FrontEnd {
         })
     }
 
-    /// Preprocesses, and unless that is cut short goes on with `job`.
+    /// Preprocesses, and unless that is cut short goes on with `job`, which gives `None` if it has logged errors.
+    /// `plain_words` are keywords that are to be read as names.
     fn run<T>(
         &mut self,
         source: &Source,
@@ -201,8 +205,11 @@ impl FrontEnd {
         let diagnostics = log.finish(&tokens, source.warnings_are_errors);
         self.tokens = tokens.tokens;
         self.tokens.clear();
-        let error = diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error);
-        (error.map_or_else(|| result.ok_or_else(diagnostics::unexplained), |error| Err(error.to_error())), diagnostics)
+        let result = match diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error) {
+            Some(error) => Err(error.to_error()),
+            None => result.ok_or_else(diagnostics::unexplained),
+        };
+        (result, diagnostics)
     }
 }
 
@@ -240,11 +247,6 @@ fn optimize(builder: &mut Builder, settings: &Settings) -> dxshade_base::Result<
         copy.compact();
         copy.verify("lowering")?;
     }
-    passes::optimize(
-        builder,
-        Optimization {
-            ieee_strict: settings.ieee_strict,
-            flow: if settings.profile.lacks_flow() { Hint::Flatten } else { settings.flow },
-        },
-    )
+    let flow = if settings.profile.lacks_flow() { Hint::Flatten } else { settings.flow };
+    passes::optimize(builder, Optimization { ieee_strict: settings.ieee_strict, flow })
 }

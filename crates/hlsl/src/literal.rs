@@ -41,11 +41,21 @@ pub(crate) fn unescape(token: &str, text: &mut String) {
             continue;
         }
         characters.next_if_eq(&'\r');
-        text.extend(
-            characters
-                .next()
-                .filter(|&escaped| escaped != '\n')
-                .map(|escaped| "abtnvfr".find(escaped).map_or(escaped, |index| char::from(7 + index as u8))),
-        );
+        text.extend(characters.next().and_then(escaped));
     }
+}
+
+/// What a backslash and this character stand for. With the end of a line, they stand for nothing.
+fn escaped(character: char) -> Option<char> {
+    Some(match character {
+        '\n' => return None,
+        'a' => '\x07',
+        'b' => '\x08',
+        't' => '\t',
+        'n' => '\n',
+        'v' => '\x0b',
+        'f' => '\x0c',
+        'r' => '\r',
+        other => other,
+    })
 }

@@ -133,11 +133,20 @@ impl ObjectKind {
         self.is_view() && !matches!(self.dimension(), Dimension::RawBuffer | Dimension::StructuredBuffer)
     }
 
-    /// Whether a template argument may follow it, and whether one must.
-    pub(crate) fn takes_element(self) -> (bool, bool) {
-        let may = self.is_view() && self.dimension() != Dimension::RawBuffer
-            || matches!(self.family(), Family::Stream(_) | Family::Wrapper);
-        (may, may && !self.has_mips() && self != Self::Buffer)
+    /// Whether a template argument may follow it.
+    pub(crate) fn takes_element(self) -> bool {
+        self.is_view() && self.dimension() != Dimension::RawBuffer
+            || matches!(self.family(), Family::Stream(_) | Family::Wrapper)
+    }
+
+    /// Whether one must.
+    pub(crate) fn needs_element(self) -> bool {
+        self.takes_element() && !self.has_mips() && self != Self::Buffer
+    }
+
+    /// Whether it is a sampler, and does not compare.
+    pub(crate) fn is_plain_sampler(self) -> bool {
+        self.family() == Family::Sampler && self != Self::ComparisonSampler
     }
 
     pub(crate) fn has_mips(self) -> bool {

@@ -9,7 +9,7 @@ use crate::intrinsics::Intrinsic;
 use crate::methods::{Method, Role};
 use crate::names::Name;
 use crate::syntax::{BinaryOp, Modifiers, UnaryOp};
-use crate::types::{Field, Numeric, Struct, Type};
+use crate::types::{Field, Numeric, Scalar, Struct, Type};
 
 #[derive(Default)]
 pub(crate) struct Program<'a> {
@@ -104,7 +104,6 @@ pub(crate) struct Semantic<'a> {
 pub(crate) struct Reservation {
     /// In lower case.
     pub letter: u8,
-    /// `u32::MAX` if what follows the letter is no number.
     pub index: u32,
     pub space: u32,
 }
@@ -136,6 +135,9 @@ impl Storage<'_> {
 }
 
 impl Reservation {
+    /// The index, if what follows the letter is no number.
+    pub(crate) const NO_NUMBER: u32 = u32::MAX;
+
     pub(crate) fn letter_of(class: RegisterClass) -> u8 {
         match class {
             RegisterClass::Srv => b't',
@@ -324,6 +326,11 @@ impl<'a> Expr<'a> {
         }
     }
 
+    /// Its scalar, if it has one number and no more.
+    pub(crate) fn single_scalar(&self) -> Option<Scalar> {
+        self.ty.numeric().filter(|numeric| numeric.is_single()).map(|numeric| numeric.scalar)
+    }
+
     pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(&'a Self)) {
         match self.kind {
             ExprKind::Constant(_) | ExprKind::String(_) | ExprKind::Opaque | ExprKind::Variable(_) => {}
@@ -343,6 +350,11 @@ impl<'a> Expr<'a> {
             }
         }
     }
+}
+
+/// How many components these values have in all.
+pub(crate) fn total_components(values: &[&Expr]) -> u64 {
+    values.iter().map(|value| u64::from(value.ty.components())).sum()
 }
 
 /// A number before it has a width: FXC folds literals at double precision.
@@ -391,6 +403,12 @@ pub(crate) struct Parameter<'a> {
     pub ty: Type<'a>,
     pub direction: Direction,
     pub role: Role,
+}
+
+impl<'a> Parameter<'a> {
+    pub(crate) fn input(ty: Type<'a>) -> Self {
+        Self { ty, direction: Direction::In, role: Role::Plain }
+    }
 }
 
 #[derive(Clone, Copy)]

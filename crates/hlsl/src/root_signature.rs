@@ -16,10 +16,16 @@ crate::diagnostics::messages! {
     Invalid X 4614 not_bound(name: &str) "the root signature does not bind all of `{name}` for this stage";
 }
 
+/// From this number on, the container's errors are about a signature that is well formed but breaks a rule.
+const FIRST_INCONSISTENCY: u16 = 1206;
+
 fn parse(at: At, text: &str, version: Version) -> Result<RootSignature> {
     let signature =
         RootSignature::from_text(text, version).and_then(|signature| signature.validate().map(|()| signature));
-    signature.map_err(|error| if error.code().number() < 1206 { malformed } else { inconsistent }(at, error.message()))
+    signature.map_err(|error| match error.code().number() {
+        ..FIRST_INCONSISTENCY => malformed(at, error.message()),
+        _ => inconsistent(at, error.message()),
+    })
 }
 
 /// The signature in an attribute's text, which must bind all that the shader uses.

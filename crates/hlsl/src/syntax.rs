@@ -35,6 +35,7 @@ pub(crate) struct Declaration<'a> {
     pub declarators: &'a [Declarator<'a>],
 }
 
+/// One name of a declaration, with all that follows it.
 #[derive(Clone, Copy)]
 pub(crate) struct Declarator<'a> {
     pub name: Word,
@@ -143,8 +144,10 @@ bitflags::bitflags! {
 
 impl Modifiers {
     pub(crate) const INOUT: Self = Self::IN.union(Self::OUT);
-    pub(crate) const PRIMITIVE: Self = Self::from_bits_retain(31 * Self::POINT.bits());
-    pub(crate) const INTERPOLATION: Self = Self::from_bits_retain(31 * Self::LINEAR.bits());
+    pub(crate) const PRIMITIVE: Self =
+        Self::POINT.union(Self::LINE).union(Self::TRIANGLE).union(Self::LINEADJ).union(Self::TRIANGLEADJ);
+    pub(crate) const INTERPOLATION: Self =
+        Self::LINEAR.union(Self::NOINTERPOLATION).union(Self::NOPERSPECTIVE).union(Self::CENTROID).union(Self::SAMPLE);
 
     /// The first of them, as the source spells it.
     pub(crate) fn spelling(self) -> String {
@@ -292,6 +295,21 @@ pub(crate) enum ExprKind<'a> {
     States(&'a [State<'a>]),
 }
 
+impl Expr<'_> {
+    /// The values in an initialiser's nested braces, which mean nothing. Any other expression is its own only leaf.
+    pub(crate) fn leaves(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            loop {
+                match pending.pop()? {
+                    Self { kind: ExprKind::List(items), .. } => pending.extend(items.iter().rev()),
+                    leaf => return Some(leaf),
+                }
+            }
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum UnaryOp {
     Plus,
@@ -384,8 +402,16 @@ impl BinaryOp {
         }
     }
 
+    pub(crate) fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::NotEqual)
+    }
+
+    pub(crate) fn is_ordering(self) -> bool {
+        matches!(self, Self::Less | Self::Greater | Self::LessEqual | Self::GreaterEqual)
+    }
+
     pub(crate) fn is_comparison(self) -> bool {
-        matches!(self.precedence(), 6 | 7)
+        self.is_equality() || self.is_ordering()
     }
 
     pub(crate) fn is_shift(self) -> bool {

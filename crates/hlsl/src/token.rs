@@ -127,6 +127,7 @@ macro_rules! spelled {
 pub(crate) use spelled;
 
 spelled! {
+    /// Operators and punctuation.
     enum Sign {
         OpenParen = "(", CloseParen = ")", OpenBracket = "[", CloseBracket = "]", OpenBrace = "{", CloseBrace = "}",
         Comma = ",", Semicolon = ";", Colon = ":", Question = "?", Dot = ".", Hash = "#", Paste = "##", Charize = "#@",

@@ -163,6 +163,11 @@ impl Numeric {
         self.rows * self.columns
     }
 
+    /// Whether it has one component, whatever its shape.
+    pub(crate) fn is_single(self) -> bool {
+        self.count() == 1
+    }
+
     pub(crate) fn is_matrix(self) -> bool {
         self.shape == Shape::Matrix
     }
@@ -179,12 +184,11 @@ impl Numeric {
             (1, 1) if self.shape != other.shape && other.shape == Shape::Scalar => Some(other),
             (_, 1) => Some(self),
             (1, _) => Some(other),
-            _ if self.shape == other.shape => [(self, other), (other, self)]
-                .into_iter()
-                .find_map(|(small, large)| fits(small, large).then_some(small)),
-            (left, right) if left == right || self.is_line() && other.is_line() => {
-                Some(if left < right || left == right && !self.is_matrix() { self } else { other })
-            }
+            _ if self.shape == other.shape && fits(self, other) => Some(self),
+            _ if self.shape == other.shape => fits(other, self).then_some(other),
+            // One is a vector and the other a matrix.
+            (left, right) if left == right => Some(if self.is_matrix() { other } else { self }),
+            (left, right) if self.is_line() && other.is_line() => Some(if left < right { self } else { other }),
             _ => None,
         }
     }
@@ -451,12 +455,14 @@ impl<'a> Type<'a> {
         }
     }
 
-    /// Appends the type of each component.
-    pub(crate) fn flatten(self, components: &mut Vec<Self>) {
+    /// The type of each component.
+    pub(crate) fn flattened(self) -> Vec<Self> {
+        let mut components = Vec::new();
         self.for_each_leaf(&mut |leaf| match leaf {
             Self::Numeric(numeric) => components.extend((0..numeric.count()).map(|_| Self::from(numeric.scalar))),
             object => components.push(object),
         });
+        components
     }
 }
 
@@ -486,7 +492,10 @@ impl fmt::Display for Type<'_> {
                 let mut rest = *self;
                 self.innermost().fmt(f)?;
                 while let Self::Array(array) = rest {
-                    if array.length == 0 { f.write_str("[]") } else { write!(f, "[{}]", array.length) }?;
+                    match array.length {
+                        0 => f.write_str("[]")?,
+                        length => write!(f, "[{length}]")?,
+                    }
                     rest = array.element;
                 }
                 Ok(())

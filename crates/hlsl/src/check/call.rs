@@ -1,6 +1,7 @@
 //! Calls of the source's own functions and methods, and the choice among overloads.
 
 use super::convert::{Cost, implicit_cost};
+use super::intrinsic::Match;
 use super::scope::Symbol;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::{At, Result};
@@ -15,6 +16,23 @@ pub(super) struct Candidate<'a> {
     pub function: &'a Function<'a>,
     /// Those that the call gives values for.
     pub parameters: &'a [&'a Variable<'a>],
+}
+
+impl<'a> Candidate<'a> {
+    /// Whether it has so many parameters, and a default for each further one.
+    fn takes_count(self, count: usize) -> bool {
+        let omitted = self.parameters.get(count..);
+        omitted.is_some_and(|omitted| omitted.iter().all(|parameter| parameter.initializer.get().is_some()))
+    }
+
+    /// Fails with the position of the first argument that cannot be passed.
+    fn cost(self, arguments: &[&Expr<'a>]) -> Result<Cost, usize> {
+        let mut sum: Cost = 0;
+        for (position, (&parameter, value)) in self.parameters.iter().zip(arguments).enumerate() {
+            sum = sum.saturating_add(argument_cost(parameter.into(), value).ok_or(position)?);
+        }
+        Ok(sum)
+    }
 }
 
 impl<'a> From<&'a Function<'a>> for Candidate<'a> {
@@ -44,7 +62,7 @@ pub(super) fn argument_cost<'a>(parameter: Parameter<'a>, value: &Expr<'a>) -> O
 impl<'a> Checker<'a, '_> {
     pub(super) fn call(&mut self, at: At, name: Name, arguments: &[&'a syntax::Expr<'a>]) -> Checked<'a> {
         let text = self.text(name);
-        let owner = self.body.and_then(|body| body.owner).filter(|_| self.local(name).is_none());
+        let owner = self.enclosing_structure(name);
         if let Some((owner, name)) = self.split_member(name).or(owner.map(|owner| (owner, name)))
             && methods_named(owner, name).next().is_some()
         {
@@ -59,11 +77,11 @@ impl<'a> Checker<'a, '_> {
             }
         };
         let arguments = self.expressions(arguments)?;
-        let intrinsic = intrinsics.iter().find_map(|signature| self.match_intrinsic(signature, arguments));
+        let intrinsic = intrinsics.iter().find_map(|signature| Match::of(signature, arguments));
         let own =
             (!overloads.is_empty()).then(|| self.choose(at, text, overloads.iter().map(|&it| it.into()), arguments));
         match (own, intrinsic) {
-            (Some(Ok((_, function))), _) => self.call_function(at, function, None, arguments),
+            (Some(Ok(function)), _) => self.call_function(at, function, None, arguments),
             (_, Some(intrinsic)) => self.call_intrinsic(at, intrinsic, arguments),
             (Some(Err(fault)), None) => Err(fault),
             _ => Err(messages::no_overload(at, text, &describe(arguments))),
@@ -84,8 +102,7 @@ impl<'a> Checker<'a, '_> {
                 self.call_object_method(at, value, object, self.text(name), arguments)
             }
             Type::Struct(owner) => {
-                let (owner, name) =
-                    self.split_member(name).filter(|(base, _)| owner.is_a(base)).unwrap_or((owner, name));
+                let (owner, name) = self.member_scope(owner, name);
                 self.call_method(at, owner, Some(value), name, arguments)
             }
             other => Err(messages::no_methods(at, other)),
@@ -107,7 +124,7 @@ impl<'a> Checker<'a, '_> {
         };
         let overloads =
             methods_named(owner, name).filter(|&(other, _)| other == holder).map(|(_, method)| method.into());
-        let (_, function) = self.choose(at, text, overloads, arguments)?;
+        let function = self.choose(at, text, overloads, arguments)?;
         if !function.is_method {
             return self.call_function(at, function, None, arguments);
         }
@@ -130,32 +147,25 @@ impl<'a> Checker<'a, '_> {
         name: &str,
         candidates: impl Iterator<Item = Candidate<'a>>,
         arguments: &[&'a Expr<'a>],
-    ) -> Result<(Cost, &'a Function<'a>)> {
-        let mut best = None::<(Cost, &Function)>;
+    ) -> Result<&'a Function<'a>> {
+        let mut best: Option<(Cost, &Function)> = None;
         let mut is_tied = false;
         let mut count = 0;
-        let mut refusal = None;
-        for Candidate { function, parameters } in candidates {
+        let mut misfit = None;
+        for candidate in candidates {
             count += 1;
-            let omitted = parameters.get(arguments.len()..);
-            if !omitted.is_some_and(|omitted| omitted.iter().all(|parameter| parameter.initializer.get().is_some())) {
+            if !candidate.takes_count(arguments.len()) {
                 continue;
             }
-            let costs = parameters
-                .iter()
-                .zip(arguments)
-                .map(|(&parameter, &value)| argument_cost(parameter.into(), value).ok_or((parameter, value)));
-            match costs.into_iter().try_fold(0, |sum: Cost, cost| cost.map(|cost| sum.saturating_add(cost))) {
-                Ok(cost) if best.is_none_or(|(least, _)| cost < least) => {
-                    (best, is_tied) = (Some((cost, function)), false)
-                }
-                Ok(cost) => is_tied |= best.is_some_and(|(least, _)| cost == least),
-                Err(pair) => refusal = Some(pair),
+            match (candidate.cost(arguments), best) {
+                (Ok(cost), Some((least, _))) if cost >= least => is_tied |= cost == least,
+                (Ok(cost), _) => (best, is_tied) = (Some((cost, candidate.function)), false),
+                (Err(position), _) => misfit = Some((candidate.parameters[position], arguments[position])),
             }
         }
-        match (best, refusal) {
+        match (best, misfit) {
             (Some(_), _) if is_tied => Err(messages::ambiguous_call(at, name, &describe(arguments))),
-            (Some(best), _) => Ok(best),
+            (Some((_, function)), _) => Ok(function),
             (None, Some((parameter, value))) if count == 1 => {
                 Err(messages::cannot_pass(value.at, value.ty, parameter.name, parameter.ty))
             }
@@ -184,7 +194,8 @@ impl<'a> Checker<'a, '_> {
         object: Option<Argument<'a>>,
         values: impl Iterator<Item = (Parameter<'a>, &'a Expr<'a>)>,
     ) -> Result<&'a [Argument<'a>]> {
-        let room = values.size_hint().1.unwrap_or(0) + usize::from(object.is_some());
+        let (_, most) = values.size_hint();
+        let room = most.unwrap_or(0) + usize::from(object.is_some());
         let mut arguments = bumpalo::collections::Vec::with_capacity_in(room, self.arena);
         arguments.extend(object);
         for (parameter, value) in values {

@@ -20,6 +20,7 @@ pub(super) fn convert_constant(value: Constant, from: Scalar, to: Scalar) -> Con
     }
 }
 
+/// An integer, cut to 32 bits unless it is a literal.
 pub(super) fn wrap(value: i64, scalar: Scalar) -> Constant {
     Constant::Integer(match scalar {
         Scalar::LiteralInt => value,
@@ -105,7 +106,7 @@ impl<'a> Checker<'a, '_> {
         if let ExprKind::Constant(constant) = value.kind {
             return Ok(Some(constant.integer()));
         }
-        if value.ty.numeric().is_none_or(|numeric| numeric.count() != 1) || !is_literal(value) {
+        if value.single_scalar().is_none() || !is_literal(value) {
             return Ok(None);
         }
         let bits = crate::lower::evaluate(self.converted(value, Scalar::Int.into()), self.settings, &mut self.work)?;

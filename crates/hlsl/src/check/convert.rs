@@ -31,7 +31,7 @@ pub(super) fn implicit_cost<'a>(from: Type<'a>, to: Type<'a>) -> Option<Cost> {
         (Type::Object(from), Type::Object(to)) => {
             let is_shader = |kind| matches!(kind, ObjectKind::VertexShader | ObjectKind::GeometryShader);
             let fits = match (from.kind, to.kind) {
-                (ObjectKind::Sampler, to) => to.family() == Family::Sampler && to != ObjectKind::ComparisonSampler,
+                (ObjectKind::Sampler, to) => to.is_plain_sampler(),
                 (ObjectKind::Stateblock, to) => to.family() == Family::Effect,
                 (kind, other) if kind == other => {
                     from.element == to.element && from.channel().norm == to.channel().norm
@@ -55,8 +55,8 @@ pub(super) fn implicit_cost<'a>(from: Type<'a>, to: Type<'a>) -> Option<Cost> {
 
 fn shape_cost(from: Numeric, to: Numeric) -> Option<Cost> {
     let fits = match (from.shape, to.shape) {
-        _ if from.count() == 1 => return Some(if to.count() == 1 { 0 } else { SPREADING }),
-        _ if to.count() == 1 => true,
+        _ if from.is_single() => return Some(if to.is_single() { 0 } else { SPREADING }),
+        _ if to.is_single() => true,
         (Shape::Matrix, Shape::Matrix) => to.rows <= from.rows && to.columns <= from.columns,
         _ => to.count() == from.count() || to.count() < from.count() && from.is_line() && to.is_line(),
     };
@@ -83,34 +83,31 @@ fn scalar_cost(from: Scalar, to: Scalar) -> Cost {
 
 /// Whether each component of `to` is related to the one in the same place of `from`.
 fn all_components<'a>(from: Type<'a>, to: Type<'a>, related: fn(Type<'a>, Type<'a>) -> bool) -> bool {
-    let mut given = Vec::new();
-    let mut wanted = Vec::new();
-    from.flatten(&mut given);
-    to.flatten(&mut wanted);
-    given.into_iter().zip(wanted).all(|(from, to)| related(from, to))
+    from.flattened().into_iter().zip(to.flattened()).all(|(from, to)| related(from, to))
 }
 
-pub(super) fn casts_component<'a>(from: Type<'a>, to: Type<'a>) -> bool {
+pub(super) fn converts<'a>(from: Type<'a>, to: Type<'a>) -> bool {
     implicit_cost(from, to).is_some()
 }
 
+/// Whether a cast makes the one from the other.
 pub(super) fn casts<'a>(from: Type<'a>, to: Type<'a>) -> bool {
     let is_block = |ty: Type| ty.numeric().is_some_and(|numeric| !numeric.is_line());
     match (from, to) {
-        _ if implicit_cost(from, to).is_some() => true,
+        _ if converts(from, to) => true,
         (Type::Struct(derived), Type::Struct(base)) if derived.is_a(base) => true,
         (Type::Numeric(_), Type::Numeric(_)) | (Type::Void | Type::Null, _) | (_, Type::Void) => false,
-        (Type::Numeric(single), _) if single.count() == 1 => !to.has_objects(),
+        (Type::Numeric(single), _) if single.is_single() => !to.has_objects(),
         _ if from.components() < to.components() => false,
         _ if from.components() > to.components() && (is_block(from) || is_block(to)) => false,
-        _ => !from.has_objects() && !to.has_objects() || all_components(from, to, casts_component),
+        _ => !from.has_objects() && !to.has_objects() || all_components(from, to, converts),
     }
 }
 
 impl<'a> Checker<'a, '_> {
     /// An implicit conversion.
     #[inline]
-    pub(super) fn convert(&mut self, value: &'a Expr<'a>, to: Type<'a>) -> Checked<'a> {
+    pub(crate) fn convert(&mut self, value: &'a Expr<'a>, to: Type<'a>) -> Checked<'a> {
         if value.ty == to && to != Type::Void {
             return Ok(value);
         }

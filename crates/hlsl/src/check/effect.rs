@@ -1,12 +1,14 @@
 //! Effect syntax in a shader's source. It changes nothing in the shader, but FXC still checks it.
 
+use dxshade_base::d3d::Stage;
+
 use super::call::Candidate;
 use super::scope::Symbol;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::{At, Result};
-use crate::objects::{Object, ObjectKind};
+use crate::objects::ObjectKind;
 use crate::profile::Profile;
-use crate::program::{Compile, ExprKind};
+use crate::program::{Compile, ExprKind, Function, Variable};
 use crate::syntax::{self, Declaration, Group, Modifiers, State, Technique, Word};
 use crate::types::Type;
 
@@ -32,6 +34,21 @@ fn is_flags(mut value: &syntax::Expr) -> bool {
         value = left;
     }
     is_chain && matches!(value.kind, Name(_))
+}
+
+/// What compiling for a profile makes. Those of `ps_1_x` are known, although nothing is compiled for them.
+fn shader_kind(profile: &str) -> Option<ObjectKind> {
+    if matches!(profile, "ps_1_1" | "ps_1_2" | "ps_1_3" | "ps_1_4") {
+        return Some(ObjectKind::PixelShader);
+    }
+    Some(match Profile::from_name(profile)?.stage {
+        Stage::Vertex => ObjectKind::VertexShader,
+        Stage::Pixel => ObjectKind::PixelShader,
+        Stage::Geometry => ObjectKind::GeometryShader,
+        Stage::Hull => ObjectKind::HullShader,
+        Stage::Domain => ObjectKind::DomainShader,
+        _ => ObjectKind::ComputeShader,
+    })
 }
 
 impl<'a> Checker<'a, '_> {
@@ -67,12 +84,8 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn state_blocks(&mut self, word: Word, ty: Type, blocks: &[&'a [State<'a>]]) -> Result<()> {
         let is_list = blocks.len() > 1 || ty.is_array();
         if !blocks.is_empty() && is_list && blocks.len() != ty.components() as usize {
-            return Err(messages::initializer_size(
-                word.at,
-                self.text(word.name),
-                ty.components(),
-                blocks.len() as u64,
-            ));
+            let name = self.text(word.name);
+            return Err(messages::initializer_size(word.at, name, ty.components(), blocks.len() as u64));
         }
         blocks.iter().copied().flatten().try_for_each(|state| self.state(state))
     }
@@ -100,46 +113,34 @@ impl<'a> Checker<'a, '_> {
         if self.body.is_some() {
             return Err(messages::object_literal_in_function(at));
         }
-        Ok(self.node(
-            at,
-            Type::Object(self.arena.alloc(Object { kind, element: Type::Void, samples: 0 })),
-            ExprKind::Opaque,
-        ))
+        Ok(self.node(at, self.plain_object(kind), ExprKind::Opaque))
     }
 
     pub(super) fn compile(&mut self, profile: Word, function: Word, arguments: &[&'a syntax::Expr<'a>]) -> Checked<'a> {
         let target = self.text(profile.name);
         let name = self.text(function.name);
-        let is_known =
-            Profile::from_name(target).is_some() || matches!(target, "ps_1_1" | "ps_1_2" | "ps_1_3" | "ps_1_4");
-        let kind = match target.split('_').next().filter(|_| is_known) {
-            Some("vs") => ObjectKind::VertexShader,
-            Some("ps") => ObjectKind::PixelShader,
-            Some("gs") => ObjectKind::GeometryShader,
-            Some("hs") => ObjectKind::HullShader,
-            Some("ds") => ObjectKind::DomainShader,
-            Some(_) => ObjectKind::ComputeShader,
-            None => return Err(messages::unknown_profile(profile.at, target)),
-        };
+        let kind = shader_kind(target).ok_or_else(|| messages::unknown_profile(profile.at, target))?;
         let Some(Symbol::Functions(overloads, _)) = self.lookup(function.name) else {
             return Err(messages::undeclared(function.at, name));
         };
         let arguments = self.expressions(arguments)?;
-        let uniforms = overloads.iter().map(|&function| {
-            let mut parameters = function.parameters.to_vec();
-            parameters.retain(|parameter| parameter.modifiers.contains(Modifiers::UNIFORM));
-            Candidate { function, parameters: self.arena.alloc_slice_copy(&parameters) }
-        });
-        let uniforms: Vec<_> = uniforms.collect();
-        let (_, function) = self.choose(function.at, name, uniforms.into_iter(), arguments)?;
-        let uniforms = function.parameters.iter().filter(|parameter| parameter.modifiers.contains(Modifiers::UNIFORM));
-        let values = uniforms.enumerate().filter_map(|(position, parameter)| {
+        let candidates =
+            overloads.iter().map(|&function| Candidate { function, parameters: self.uniforms_of(function) });
+        let function = self.choose(function.at, name, candidates, arguments)?;
+        let values = self.uniforms_of(function).iter().enumerate().filter_map(|(position, parameter)| {
             let value = arguments.get(position).copied().or(parameter.initializer.get())?;
             Some(self.converted(value, parameter.ty))
         });
         let arguments = self.arena.alloc_slice_copy(&values.collect::<Vec<_>>());
         self.program.shaders.push(Compile { at: profile.at, target, function, arguments });
         self.effect_object(profile.at, kind)
+    }
+
+    /// The parameters that a `compile` gives values for.
+    fn uniforms_of(&self, function: &Function<'a>) -> &'a [&'a Variable<'a>] {
+        let mut parameters = function.parameters.to_vec();
+        parameters.retain(|parameter| parameter.modifiers.contains(Modifiers::UNIFORM));
+        self.arena.alloc_slice_copy(&parameters)
     }
 
     /// A call of a function that only effects know, if `name` is one.

@@ -70,38 +70,46 @@ impl<'a> Checker<'a, '_> {
         syntax: &'a syntax::Function<'a>,
     ) -> Result<(Heading<'a>, &'a [&'a Function<'a>])> {
         let at = syntax.name.at;
-        let declared = self.type_name(syntax.result)?;
-        let storage = Modifiers::UNIFORM | Modifiers::EXTERN | Modifiers::GROUPSHARED | Modifiers::INOUT;
-        forbid(at, text, "a function", declared.modifiers & storage)?;
-        let labels = self.labels(syntax.labels, None)?;
-        if declared.ty == Type::Void && labels.semantic.is_some() {
-            return Err(messages::void_with_semantic(at, text));
-        }
-        if declared.wrapper.is_some() && syntax.body.is_some() {
-            return Err(messages::buffer_as_result(syntax.body.and_then(<[_]>::last).map_or(at, |last| last.at)));
-        }
-        let ty = self.stored_type(declared.ty);
-        let result = self.new_variable(text, at, Declared { ty, ..declared }, Storage::Local, labels);
+        let result = self.result_variable(text, syntax)?;
         let parameters = self.map(syntax.parameters, Self::parameter)?;
-        let has_default = |parameter: &&&Variable| parameter.initializer.get().is_some();
-        if let Some(bare) = parameters.iter().skip_while(|it| !has_default(it)).find(|it| !has_default(it)) {
+        let with_defaults =
+            parameters.iter().position(|it| has_default(it)).map_or(&[][..], |first| &parameters[first..]);
+        if let Some(bare) = with_defaults.iter().find(|it| !has_default(it)) {
             return Err(messages::default_missing(bare.at, bare.name));
         }
         let attributes = self.attributes(syntax.attributes)?;
 
         if let Some(&function) = known.iter().find(|known| known.name == name && known.takes(parameters)) {
-            if function.result != ty {
+            if function.result != result.ty {
                 return Err(messages::result_differs(at, text));
-            } else if let Some(late) = parameters.iter().find(has_default) {
+            } else if let Some(late) = with_defaults.first() {
                 return Err(messages::late_default(late.at, late.name));
             }
             return Ok((Heading { function, parameters, result }, known));
         }
         let definition = Cell::new(None);
-        let function =
-            &*self.arena.alloc(Function { name, text, at, result: ty, parameters, is_method, attributes, definition });
+        let function = Function { name, text, at, result: result.ty, parameters, is_method, attributes, definition };
+        let function = &*self.arena.alloc(function);
         let all = self.arena.alloc_slice_fill_with(known.len() + 1, |index| *known.get(index).unwrap_or(&function));
         Ok((Heading { function, parameters, result }, all))
+    }
+
+    fn result_variable(&mut self, name: &'a str, syntax: &'a syntax::Function<'a>) -> Result<&'a Variable<'a>> {
+        let at = syntax.name.at;
+        let declared = self.type_name(syntax.result)?;
+        let storage = Modifiers::UNIFORM | Modifiers::EXTERN | Modifiers::GROUPSHARED | Modifiers::INOUT;
+        forbid(at, name, "a function", declared.modifiers & storage)?;
+        let labels = self.labels(syntax.labels, None)?;
+        if declared.ty == Type::Void && labels.semantic.is_some() {
+            return Err(messages::void_with_semantic(at, name));
+        }
+        if declared.wrapper.is_some()
+            && let Some(body) = syntax.body
+        {
+            return Err(messages::buffer_as_result(body.last().map_or(at, |last| last.at)));
+        }
+        let ty = self.stored_type(declared.ty);
+        Ok(self.new_variable(name, at, Declared { ty, ..declared }, Storage::Local, labels))
     }
 
     fn parameter(&mut self, syntax: &syntax::Parameter<'a>) -> Result<&'a Variable<'a>> {
@@ -122,7 +130,7 @@ impl<'a> Checker<'a, '_> {
             return Err(messages::stream_not_inout(at, name));
         }
         let ty = match declarator.dimensions {
-            [None, ..] if declared.ty.has_objects() && self.settings.profile.at_least(5, 1) => {
+            [None, ..] if declared.ty.has_objects() && self.settings.profile.has_ranges() => {
                 self.arrays(at, declared.ty, declarator.dimensions)?
             }
             _ => self.sized_type(self.stored_type(declared.ty), declarator)?,
@@ -148,10 +156,8 @@ impl<'a> Checker<'a, '_> {
             let name = this.text(attribute.name.name);
             let at = attribute.name.at;
             if !seen.insert(attribute.name.name) {
-                return Err(messages::repeated_attribute(
-                    attributes.iter().find(|it| it.name.name == attribute.name.name).map_or(at, |it| it.name.at),
-                    name,
-                ));
+                let first = attributes.iter().find(|it| it.name.name == attribute.name.name).unwrap_or(attribute);
+                return Err(messages::repeated_attribute(first.name.at, name));
             }
             let writes = this.written.len();
             let arguments = this.expressions(attribute.arguments)?;
@@ -176,26 +182,33 @@ impl<'a> Checker<'a, '_> {
         let outer = self.body.replace(Body { function, owner, this, innermost: None, in_loop: false });
         let (body, usage) = self.recording(|checker| {
             checker.scoped(|checker| {
-                if let Some(this) = this {
-                    let name = checker.names.intern("this");
-                    checker.bind(name, Symbol::Variable(this));
-                }
-                for (&variable, parameter) in parameters.iter().zip(syntax.parameters) {
-                    let declared = checker.declare(parameter.declarator.name, Symbol::Variable(variable));
-                    checker.report(declared);
-                }
-                checker.collect(|checker| statements.iter().for_each(|statement| checker.statement(statement)))
+                checker.declare_parameters(this, parameters, syntax.parameters);
+                checker.sequence(statements)
             })
         });
         self.body = outer;
-        function.definition.set(Some(self.arena.alloc(Definition {
-            this,
-            parameters,
-            result,
-            body,
-            usage,
-            end: syntax.end,
-        })));
+        let definition = Definition { this, parameters, result, body, usage, end: syntax.end };
+        function.definition.set(Some(self.arena.alloc(definition)));
         Ok(())
     }
+
+    fn declare_parameters(
+        &mut self,
+        this: Option<&'a Variable<'a>>,
+        variables: &[&'a Variable<'a>],
+        syntax: &[syntax::Parameter],
+    ) {
+        if let Some(this) = this {
+            let name = self.names.intern("this");
+            self.bind(name, Symbol::Variable(this));
+        }
+        for (&variable, parameter) in variables.iter().zip(syntax) {
+            let declared = self.declare(parameter.declarator.name, Symbol::Variable(variable));
+            self.report(declared);
+        }
+    }
+}
+
+fn has_default(parameter: &Variable) -> bool {
+    parameter.initializer.get().is_some()
 }

@@ -1,15 +1,13 @@
-//! Matching calls against the tables of intrinsic functions and methods.
+//! Matching calls against the table of intrinsic functions.
 
 use dxshade_base::d3d::Dimension;
 
-use super::call::{argument_cost, describe};
+use super::call::argument_cost;
 use super::constant::is_literal;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::At;
 use crate::intrinsics::{Domain, Form, Intrinsic, Lanewise, Signature, Slot};
-use crate::methods::{self, Role};
-use crate::objects::{Family, Object, ObjectKind};
-use crate::program::{Argument, Direction, Expr, ExprKind, Parameter};
+use crate::program::{Direction, Expr, ExprKind, Parameter};
 use crate::types::{Numeric, Scalar, Shape, Type};
 
 /// A signature, made definite for one call.
@@ -21,10 +19,6 @@ pub(super) struct Match<'a> {
 
 const MAKE_DOUBLE: Intrinsic = Intrinsic::Each(Lanewise::MakeDouble);
 const MOST_PARAMETERS: usize = 5;
-
-fn input(ty: Type) -> Parameter {
-    Parameter { ty, direction: Direction::In, role: Role::Plain }
-}
 
 impl Domain {
     /// The generic type of a call whose arguments have `scalar` in common.
@@ -61,6 +55,7 @@ fn generic_type(signature: &Signature, arguments: &[&Expr]) -> Option<Numeric> {
             continue;
         }
         let given = argument.ty.numeric()?;
+        // The target of an atomic operation decides alone.
         if slot.direction == Direction::InOut {
             return (given.count() > 1 || given.shape == Shape::Scalar).then_some(given);
         }
@@ -98,8 +93,7 @@ fn slot_type<'a>(slot: &Slot, generic: Numeric, given: Type<'a>) -> Option<Type<
         Form::Void => Type::Void,
         Form::Sampler(dimension) => {
             let kind = given.object()?.kind;
-            let fits = kind.family() == Family::Sampler && kind != ObjectKind::ComparisonSampler;
-            (fits && [dimension, Dimension::Unknown].contains(&kind.dimension())).then_some(given)?
+            (kind.is_plain_sampler() && [dimension, Dimension::Unknown].contains(&kind.dimension())).then_some(given)?
         }
     })
 }
@@ -125,45 +119,55 @@ fn product_types(left: Numeric, right: Numeric) -> Option<[Numeric; 3]> {
     })
 }
 
-impl<'a> Checker<'a, '_> {
-    pub(super) fn match_intrinsic(&self, signature: &Signature, arguments: &[&'a Expr<'a>]) -> Option<Match<'a>> {
-        let mut intrinsic = signature.intrinsic;
-        let mut parameters = [input(Type::Void); MOST_PARAMETERS];
-        if intrinsic == Intrinsic::Message {
-            let has_format = matches!(arguments.first()?.kind, ExprKind::String(_));
-            let is_scalar = |value: &&Expr| value.ty.numeric().is_some_and(|numeric| numeric.count() == 1);
-            return (has_format && arguments[1..].iter().all(is_scalar)).then_some(Match {
-                intrinsic,
-                parameters,
-                result: Type::Void,
-            });
-        }
-        (signature.parameters.len() == arguments.len()).then_some(())?;
+impl<'a> Match<'a> {
+    /// `None` if the arguments do not fit the signature.
+    pub(super) fn of(signature: &Signature, arguments: &[&'a Expr<'a>]) -> Option<Self> {
         let is_word =
             |it: &&Expr| it.ty.numeric().is_some_and(|it| matches!(it.scalar, Scalar::Uint | Scalar::LiteralInt));
-        (intrinsic != MAKE_DOUBLE || arguments.iter().all(is_word)).then_some(())?;
-        let result = if intrinsic == Intrinsic::Mul {
-            let given = [arguments[0].ty.numeric()?, arguments[1].ty.numeric()?];
-            if given.iter().any(|factor| factor.shape == Shape::Scalar) {
-                intrinsic = Intrinsic::Scale;
-            }
-            let [left, right, result] = product_types(given[0], given[1])?;
-            parameters[0].ty = left.into();
-            parameters[1].ty = right.into();
-            result.into()
-        } else {
-            let generic = generic_type(signature, arguments)?;
-            for ((parameter, slot), argument) in parameters.iter_mut().zip(signature.parameters).zip(arguments) {
-                parameter.ty = slot_type(slot, generic, argument.ty)?;
-                parameter.direction = slot.direction;
-            }
-            slot_type(&signature.result, generic, Type::Void)?
+        let call = match signature.intrinsic {
+            Intrinsic::Message => return Self::message(arguments),
+            _ if signature.parameters.len() != arguments.len() => return None,
+            MAKE_DOUBLE if !arguments.iter().all(is_word) => return None,
+            Intrinsic::Mul => Self::product(arguments[0].ty.numeric()?, arguments[1].ty.numeric()?)?,
+            _ => Self::generic(signature, arguments)?,
         };
-        let fits =
-            parameters.iter().zip(arguments).all(|(&parameter, value)| argument_cost(parameter, value).is_some());
-        fits.then_some(Match { intrinsic, parameters, result })
+        let fits = |(&parameter, value): (&Parameter<'a>, &&Expr<'a>)| argument_cost(parameter, value).is_some();
+        call.parameters.iter().zip(arguments).all(fits).then_some(call)
     }
 
+    /// With parameters that are still to be filled in.
+    fn new(intrinsic: Intrinsic, result: Type<'a>) -> Self {
+        Self { intrinsic, parameters: [Parameter::input(Type::Void); MOST_PARAMETERS], result }
+    }
+
+    /// `printf` and `errorf` take a string and any number of scalars.
+    fn message(arguments: &[&Expr]) -> Option<Self> {
+        let (format, values) = arguments.split_first()?;
+        let fits = matches!(format.kind, ExprKind::String(_)) && values.iter().all(|it| it.single_scalar().is_some());
+        fits.then(|| Self::new(Intrinsic::Message, Type::Void))
+    }
+
+    fn product(left: Numeric, right: Numeric) -> Option<Self> {
+        let has_scalar = left.shape == Shape::Scalar || right.shape == Shape::Scalar;
+        let [left, right, result] = product_types(left, right)?;
+        let mut call = Self::new(if has_scalar { Intrinsic::Scale } else { Intrinsic::Mul }, result.into());
+        call.parameters[0].ty = left.into();
+        call.parameters[1].ty = right.into();
+        Some(call)
+    }
+
+    fn generic(signature: &Signature, arguments: &[&'a Expr<'a>]) -> Option<Self> {
+        let generic = generic_type(signature, arguments)?;
+        let mut call = Self::new(signature.intrinsic, slot_type(&signature.result, generic, Type::Void)?);
+        for ((parameter, slot), argument) in call.parameters.iter_mut().zip(signature.parameters).zip(arguments) {
+            parameter.ty = slot_type(slot, generic, argument.ty)?;
+            parameter.direction = slot.direction;
+        }
+        Some(call)
+    }
+}
+
+impl<'a> Checker<'a, '_> {
     pub(super) fn call_intrinsic(&mut self, at: At, call: Match<'a>, values: &[&'a Expr<'a>]) -> Checked<'a> {
         let arguments = match call.intrinsic {
             MAKE_DOUBLE if values.iter().any(|value| value.ty == Scalar::LiteralInt.into()) => {
@@ -175,7 +179,7 @@ impl<'a> Checker<'a, '_> {
             {
                 return Err(messages::atomic_on_view(at));
             }
-            Intrinsic::Message => self.pass(None, values.iter().map(|&value| (input(value.ty), value)))?,
+            Intrinsic::Message => self.pass(None, values.iter().map(|&value| (Parameter::input(value.ty), value)))?,
             _ => self.pass(None, call.parameters.into_iter().zip(values.iter().copied()))?,
         };
         let intrinsic = match call.intrinsic {
@@ -184,48 +188,5 @@ impl<'a> Checker<'a, '_> {
             other => other,
         };
         Ok(self.node(at, call.result, ExprKind::Intrinsic(intrinsic, arguments)))
-    }
-
-    pub(super) fn call_object_method(
-        &mut self,
-        at: At,
-        value: &'a Expr<'a>,
-        object: &'a Object<'a>,
-        name: &str,
-        values: &[&'a Expr<'a>],
-    ) -> Checked<'a> {
-        let kind = object.kind;
-        let mut signatures = methods::signatures(name).iter().filter(|signature| (signature.applies)(kind)).peekable();
-        if signatures.peek().is_none() {
-            let has_methods = kind.is_view() || kind.is_stream();
-            return Err(if has_methods {
-                messages::no_method(at, value.ty, name)
-            } else {
-                messages::no_methods(at, value.ty)
-            });
-        }
-        let spread =
-            |roles: &'static [Role]| roles.iter().flat_map(move |&role| (0..role.count(kind)).map(move |_| role));
-        for signature in signatures {
-            let roles = spread(signature.required).chain(spread(signature.optional));
-            let pairs = roles
-                .clone()
-                .zip(values)
-                .map(|(role, &value)| (role.parameter(signature.method, object, value.ty), value));
-            let fits = |(parameter, value): (Parameter<'a>, &Expr<'a>)| {
-                let sampler = value.ty.object().map(|object| object.kind);
-                match parameter.role {
-                    Role::Sampler => sampler == Some(ObjectKind::Sampler),
-                    Role::ComparisonSampler => sampler == Some(ObjectKind::ComparisonSampler),
-                    Role::Words(_) if value.ty.numeric().is_some_and(Numeric::is_matrix) => false,
-                    _ => argument_cost(parameter, value).is_some(),
-                }
-            };
-            if (spread(signature.required).count()..=roles.count()).contains(&values.len()) && pairs.clone().all(fits) {
-                let arguments = self.pass(Some(Argument { parameter: input(value.ty), value }), pairs)?;
-                return Ok(self.node(at, signature.result(object), ExprKind::Method(signature.method, arguments)));
-            }
-        }
-        Err(messages::no_overload(at, name, &describe(values)))
     }
 }

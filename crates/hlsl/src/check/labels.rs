@@ -50,15 +50,16 @@ impl<'a> Checker<'a, '_> {
     /// The reservations for this profile, for its stage or for none.
     fn applicable(&self, registers: &[(&str, Reservation)]) -> &'a [Reservation] {
         let profile = self.settings.profile;
-        if profile.at_least(5, 1) && registers.iter().all(|(target, _)| !target.is_empty()) {
+        if profile.has_ranges() && registers.iter().all(|(target, _)| !target.is_empty()) {
             // FXC takes the first here, whatever profile it names.
-            return self.arena.alloc([registers[0].1]);
+            let (_, first) = registers[0];
+            return self.arena.alloc([first]);
         }
         let mut chosen = ArenaVec::with_capacity_in(registers.len(), self.arena);
         for &(target, new) in registers {
             let applies =
                 target.is_empty() || target == profile.stage.name() || Profile::from_name(target) == Some(profile);
-            let is_settled = |old: &Reservation| *old == new || old.letter == new.letter && profile.at_least(5, 1);
+            let is_settled = |old: &Reservation| *old == new || old.letter == new.letter && profile.has_ranges();
             if applies && !chosen.iter().any(is_settled) {
                 chosen.push(new);
             }
@@ -73,22 +74,18 @@ impl<'a> Checker<'a, '_> {
         space: Option<Word>,
     ) -> Result<Reservation> {
         let text = self.text(slot.name);
-        let space_number =
-            |text: &str| text.get(..5)?.eq_ignore_ascii_case("space").then(|| text[5..].parse::<u32>().ok())?;
         if space_number(text).is_some() {
-            let has_spaces = self.settings.profile.at_least(5, 1);
-            return Err(if has_spaces { messages::space_without_register } else { messages::only_space }(slot.at));
+            let fault = if self.settings.profile.has_ranges() {
+                messages::space_without_register
+            } else {
+                messages::only_space
+            };
+            return Err(fault(slot.at));
         }
-        // A constant's number may have anything after it.
-        let digits = if text.starts_with(['c', 'C']) {
-            text[1..].split(|it: char| !it.is_ascii_digit()).next().unwrap_or_default()
-        } else {
-            &text[1..]
-        };
-        let mut index = if text.len() == 1 { 0 } else { digits.parse().unwrap_or(u32::MAX) };
+        let mut index = register_number(text);
         if let Some(offset) = offset {
             let value = self.constant_integer(offset)?.ok_or_else(|| messages::array_length_not_constant(offset.at))?;
-            let is_ignored = text.starts_with(['b', 'B']) && !self.settings.profile.at_least(5, 1);
+            let is_ignored = text.starts_with(['b', 'B']) && !self.settings.profile.has_ranges();
             index = index.wrapping_add(if is_ignored { 0 } else { value as u32 });
         }
         let space = match space {
@@ -97,7 +94,7 @@ impl<'a> Checker<'a, '_> {
             }
             None => 0,
         };
-        if space != 0 && !self.settings.profile.at_least(5, 1) {
+        if space != 0 && !self.settings.profile.has_ranges() {
             return Err(messages::space_needs_5_1(slot.at));
         }
         Ok(Reservation { letter: text.as_bytes()[0].to_ascii_lowercase(), index, space })
@@ -126,16 +123,16 @@ impl<'a> Checker<'a, '_> {
 
     /// Even where nothing uses a resource, two registers for it are refused, and in Shader Model 5.1 one of the wrong
     /// kind.
-    pub(super) fn check_binding(&self, at: At, labels: Labels, class: Option<RegisterClass>) -> Result<()> {
-        let Some(class) = class else { return Ok(()) };
-        if labels.reservations.iter().filter(|it| it.letter == Reservation::letter_of(class)).count() > 1 {
+    pub(super) fn check_binding(&self, at: At, labels: Labels, class: RegisterClass) -> Result<()> {
+        let letter = Reservation::letter_of(class);
+        if labels.reservations.iter().filter(|it| it.letter == letter).count() > 1 {
             return Err(messages::two_registers(at));
-        } else if !self.settings.profile.at_least(5, 1) {
+        } else if !self.settings.profile.has_ranges() {
             return Ok(());
         }
-        let is_wrong = |it: &Reservation| it.letter != Reservation::letter_of(class) || it.index == u32::MAX;
+        let is_wrong = |it: &Reservation| it.letter != letter || it.index == Reservation::NO_NUMBER;
         if labels.pack_offset.is_some() || labels.reservations.iter().any(is_wrong) {
-            return Err(messages::wrong_binding(at, Reservation::letter_of(class).into()));
+            return Err(messages::wrong_binding(at, letter.into()));
         }
         Ok(())
     }
@@ -154,11 +151,28 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
+/// The 3 of `t3`. A letter alone means 0, and a constant's number may have anything after it.
+fn register_number(text: &str) -> u32 {
+    let digits = match text.split_at(1) {
+        (_, "") => return 0,
+        ("c" | "C", rest) => rest.split(|it: char| !it.is_ascii_digit()).next().unwrap_or_default(),
+        (_, rest) => rest,
+    };
+    digits.parse().unwrap_or(Reservation::NO_NUMBER)
+}
+
+/// The 3 of `space3`.
+fn space_number(text: &str) -> Option<u32> {
+    let (word, digits) = text.split_at_checked("space".len())?;
+    digits.parse().ok().filter(|_| word.eq_ignore_ascii_case("space"))
+}
+
+/// Takes apart such a text as `TEXCOORD1_centroid`.
 fn split_semantic(at: At, text: &str) -> Semantic<'_> {
-    let stem =
-        text.rsplit_once('_').filter(|(_, suffix)| suffix.eq_ignore_ascii_case("centroid")).map(|(stem, _)| stem);
-    let whole = text;
-    let text = stem.unwrap_or(text);
-    let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    Semantic { at, text: whole, name, index: text[name.len()..].parse().unwrap_or(0), is_centroid: stem.is_some() }
+    let (stem, is_centroid) = match text.rsplit_once('_') {
+        Some((stem, suffix)) if suffix.eq_ignore_ascii_case("centroid") => (stem, true),
+        _ => (text, false),
+    };
+    let name = stem.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    Semantic { at, text, name, index: stem[name.len()..].parse().unwrap_or(0), is_centroid }
 }

@@ -1,6 +1,14 @@
 //! The syntax tree to a [`Program`]: names are resolved, types worked out and conversions written down, once for each
 //! function. A statement or declaration that fails is reported and left out; what it declared stays known, so that
 //! one fault gives one message.
+//!
+//! | Subject | Files |
+//! |---|---|
+//! | Names and types | `scope`, `type_name`, `structure`, `convert` |
+//! | Declarations | `variable`, `initializer`, `labels`, `function` |
+//! | Code | `statement`, `expression`, `member`, `operator`, `constant` |
+//! | Calls | `call`, `intrinsic`, `method` |
+//! | Effects | `effect`, `resolve` |
 
 mod call;
 mod constant;
@@ -8,9 +16,12 @@ mod convert;
 mod effect;
 mod expression;
 mod function;
+mod initializer;
 mod intrinsic;
 mod labels;
+mod member;
 pub(crate) mod messages;
+mod method;
 mod operator;
 mod resolve;
 mod scope;
@@ -23,9 +34,9 @@ use bumpalo::Bump;
 use dxshade_base::d3d::RegisterClass;
 
 use self::scope::Scopes;
-
 use crate::diagnostics::{At, Log, Result};
 use crate::names::{Name, Names};
+use crate::objects::{Object, ObjectKind};
 use crate::preprocess::{Pragma, Preprocessed};
 use crate::program::{Buffer, Expr, ExprKind, Function, Program, Statement, Usage, Variable};
 use crate::syntax::{self, Item};
@@ -136,8 +147,8 @@ impl<'a, 'c> Checker<'a, 'c> {
                 Item::Function(function) => self.function(function),
                 Item::Buffer(buffer) => self.buffer(buffer),
                 Item::Namespace(name, items) => {
-                    let name = self.qualify(name.name);
-                    self.within(self.text(name), |this| this.items(items));
+                    let name = self.qualified_text(name.name);
+                    self.within(name, |this| this.items(items));
                     Ok(())
                 }
                 Item::Technique(technique) => self.technique(technique),
@@ -149,15 +160,11 @@ impl<'a, 'c> Checker<'a, 'c> {
 
     fn buffer(&mut self, syntax: &'a syntax::Buffer<'a>) -> Result<()> {
         let labels = self.labels(syntax.labels, None)?;
-        self.check_binding(
-            syntax.name.at,
-            labels,
-            Some(if syntax.is_texture { RegisterClass::Srv } else { RegisterClass::Cbv }),
-        )?;
+        let class = if syntax.is_texture { RegisterClass::Srv } else { RegisterClass::Cbv };
+        self.check_binding(syntax.name.at, labels, class)?;
         let reservations = labels.reservations;
         self.annotations(syntax.annotations)?;
-        let name = self.qualify(syntax.name.name);
-        let name = self.text(name);
+        let name = self.qualified_text(syntax.name.name);
         let at = syntax.name.at;
         let buffer = &*self.arena.alloc(Buffer { name, at, is_texture: syntax.is_texture, reservations });
         self.program.buffers.push(buffer);
@@ -168,6 +175,7 @@ impl<'a, 'c> Checker<'a, 'c> {
         self.check_placement(buffer, first)
     }
 
+    /// Logs a fault, so that checking can go on.
     fn report<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|fault| self.log.error(fault)).ok()
     }
@@ -179,6 +187,11 @@ impl<'a, 'c> Checker<'a, 'c> {
     #[inline]
     fn node(&self, at: At, ty: impl Into<Type<'a>>, kind: ExprKind<'a>) -> &'a Expr<'a> {
         self.arena.alloc(Expr { ty: ty.into(), at, kind })
+    }
+
+    /// The type of an object that takes no template argument.
+    fn plain_object(&self, kind: ObjectKind) -> Type<'a> {
+        Type::Object(self.arena.alloc(Object { kind, element: Type::Void, samples: 0 }))
     }
 
     /// Maps a list into the arena.

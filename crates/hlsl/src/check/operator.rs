@@ -3,6 +3,7 @@
 use super::constant::{fold, wrap};
 use super::convert::implicit_cost;
 use super::{Checked, Checker, messages};
+use crate::Settings;
 use crate::diagnostics::{At, Result};
 use crate::program::{Constant, Expr, ExprKind, Variable};
 use crate::syntax::{self, BinaryOp, Modifiers, UnaryOp};
@@ -68,8 +69,7 @@ impl<'a> Checker<'a, '_> {
     fn operation_type(&mut self, at: At, op: BinaryOp, left: Type<'a>, right: Type<'a>) -> Result<Numeric> {
         let (Type::Numeric(first), Type::Numeric(second)) = (left, right) else {
             let wrong = if left.numeric().is_some() { right } else { left };
-            let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
-            return Err(if is_equality {
+            return Err(if op.is_equality() {
                 messages::type_mismatch(at, left, right)
             } else {
                 messages::not_numeric(at, wrong)
@@ -97,8 +97,7 @@ impl<'a> Checker<'a, '_> {
             operand.ty.numeric().is_some_and(|it| it.scalar == Scalar::Int)
                 && !matches!(operand.kind, ExprKind::Constant(_))
         };
-        let is_ordering = op.is_comparison() && !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
-        if is_ordering && ty.scalar == Scalar::Uint && (is_signed(left) || is_signed(right)) {
+        if op.is_ordering() && ty.scalar == Scalar::Uint && (is_signed(left) || is_signed(right)) {
             self.log.warn(messages::signed_mismatch(at));
         }
         let left = self.convert(left, ty.into())?;
@@ -127,7 +126,7 @@ impl<'a> Checker<'a, '_> {
                 };
                 (shape, shape.of(first.scalar.common(second.scalar)).into())
             }
-            (Type::Object(_), _) if yes.ty == no.ty && test.count() == 1 && is_constant(yes) == is_constant(no) => {
+            (Type::Object(_), _) if yes.ty == no.ty && test.is_single() && is_constant(yes) == is_constant(no) => {
                 (test, yes.ty)
             }
             _ => return Err(mismatch()),
@@ -186,21 +185,7 @@ impl<'a> Checker<'a, '_> {
     /// Checks that `target` can be assigned to, and notes that it is.
     pub(super) fn write_to(&mut self, target: &'a Expr<'a>) -> Result<()> {
         match target.kind {
-            ExprKind::Variable(variable) => {
-                let is_input = variable.ty.patch().is_some();
-                let is_lenient = self.settings.backwards_compatible && !variable.storage.is_static();
-                if variable.modifiers.contains(Modifiers::CONST) && !is_lenient || is_input {
-                    return Err(messages::constant_target(target.at, variable.name));
-                }
-                if variable.storage.is_uniform()
-                    && !(self.settings.backwards_compatible || self.settings.writable_uniforms)
-                    && !self.in_state
-                {
-                    return Err(messages::uniform_target(target.at, variable.name));
-                }
-                self.note_written(variable);
-                Ok(())
-            }
+            ExprKind::Variable(variable) => self.write_to_variable(target.at, variable),
             ExprKind::Swizzle(base, components) => {
                 let picked = &components[..target.ty.components() as usize];
                 let repeats = picked.iter().enumerate().any(|(index, component)| picked[..index].contains(component));
@@ -213,6 +198,19 @@ impl<'a> Checker<'a, '_> {
             }
             _ => Err(messages::not_a_target(target.at)),
         }
+    }
+
+    fn write_to_variable(&mut self, at: At, variable: &'a Variable<'a>) -> Result<()> {
+        let Settings { backwards_compatible, writable_uniforms, .. } = *self.settings;
+        let ignores_const = backwards_compatible && !variable.storage.is_static();
+        if variable.modifiers.contains(Modifiers::CONST) && !ignores_const || variable.ty.patch().is_some() {
+            return Err(messages::constant_target(at, variable.name));
+        }
+        if variable.storage.is_uniform() && !(backwards_compatible || writable_uniforms || self.in_state) {
+            return Err(messages::uniform_target(at, variable.name));
+        }
+        self.note_written(variable);
+        Ok(())
     }
 
     pub(super) fn note_written(&mut self, variable: &'a Variable<'a>) {

@@ -6,12 +6,20 @@ use super::scope::Symbol;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::{At, Log};
 use crate::names::{Name, Names};
-use crate::program::{Expr, ExprKind, Program, Variable};
+use crate::program::{Expr, ExprKind, Program, Variable, total_components};
 use crate::syntax::{self, Declaration, Declarator, Modifiers, TypeKind, Word};
 use crate::types::{Scalar, Type};
 
 impl<'a> Checker<'a, '_> {
-    pub(crate) fn parts(&mut self) -> (&Program<'a>, &mut Log) {
+    pub(crate) fn program(&self) -> &Program<'a> {
+        &self.program
+    }
+
+    pub(crate) fn log(&mut self) -> &mut Log {
+        self.log
+    }
+
+    pub(crate) fn program_and_log(&mut self) -> (&Program<'a>, &mut Log) {
         (&self.program, self.log)
     }
 
@@ -20,8 +28,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(crate) fn enter_namespace(&mut self, word: Word) {
-        let name = self.qualify(word.name);
-        self.namespaces.push(self.text(name));
+        let name = self.qualified_text(word.name);
+        self.namespaces.push(name);
     }
 
     pub(crate) fn leave_namespace(&mut self) {
@@ -37,33 +45,25 @@ impl<'a> Checker<'a, '_> {
         self.enumerants = enumerants;
         let parts = self.flattened(syntax);
         self.enumerants = &[];
-        match (parts?, &syntax.kind) {
-            (parts, syntax::ExprKind::List(_)) => {
-                if let Some(part) = parts.iter().find(|part| part.ty.has_objects()) {
-                    return Err(messages::not_numeric(part.at, part.ty));
-                }
-                let count = parts.iter().fold(0u32, |sum, part| sum.saturating_add(part.ty.components()));
-                let scalars =
-                    parts.iter().map(|part| part.ty.numeric().map_or(Scalar::Float, |numeric| numeric.scalar));
-                let scalar = scalars.reduce(Scalar::common).ok_or_else(|| messages::array_length(syntax.at))?;
-                Ok(self.node(
-                    syntax.at,
-                    self.array_of(syntax.at, scalar.concrete().into(), count)?,
-                    ExprKind::Compose(parts),
-                ))
-            }
-            (parts, _) => Ok(parts[0]),
+        let parts = parts?;
+        if let syntax::ExprKind::List(_) = syntax.kind { self.list_as_array(syntax.at, parts) } else { Ok(parts[0]) }
+    }
+
+    /// An array of the scalar that the parts have in common.
+    fn list_as_array(&self, at: At, parts: &'a [&'a Expr<'a>]) -> Checked<'a> {
+        if let Some(part) = parts.iter().find(|part| part.ty.has_objects()) {
+            return Err(messages::not_numeric(part.at, part.ty));
         }
+        let scalars = parts.iter().map(|part| part.ty.numeric().map_or(Scalar::Float, |numeric| numeric.scalar));
+        let scalar = scalars.reduce(Scalar::common).ok_or_else(|| messages::array_length(at))?;
+        let count = total_components(parts).try_into().unwrap_or(u32::MAX);
+        Ok(self.node(at, self.array_of(at, scalar.concrete().into(), count)?, ExprKind::Compose(parts)))
     }
 
     /// The enumerant of the current state that has this name.
-    pub(super) fn enumerant(&self, at: At, name: Name) -> Option<Checked<'a>> {
+    pub(super) fn enumerant(&self, at: At, name: Name) -> Option<&'a Expr<'a>> {
         let &(_, value) = self.enumerants.iter().find(|(known, _)| known.eq_ignore_ascii_case(self.text(name)))?;
-        Some(Ok(self.integer(at, Scalar::Int, value.cast_signed().into())))
-    }
-
-    pub(crate) fn implicitly(&mut self, value: &'a Expr<'a>, ty: Type<'a>) -> Checked<'a> {
-        self.convert(value, ty)
+        Some(self.integer(at, Scalar::Int, value.cast_signed().into()))
     }
 
     /// All components of a value as an array of another scalar.
@@ -84,7 +84,7 @@ impl<'a> Checker<'a, '_> {
         let element = self.type_name(declaration.ty)?.ty;
         let mut ty = self.arrays(at, self.stored_type(element), declarator.dimensions)?;
         if let ([None, ..], Type::Array(array)) = (declarator.dimensions, ty) {
-            let given = self.flattened(syntax)?.iter().fold(0u32, |sum, part| sum.saturating_add(part.ty.components()));
+            let given = total_components(self.flattened(syntax)?).try_into().unwrap_or(u32::MAX);
             ty = self.array_of(at, array.element, given / array.element.components().max(1))?;
         }
         self.initializer(name, ty, syntax)

@@ -1,11 +1,11 @@
 //! What each name means at the point that is being checked. A member of a namespace goes by its whole name, `a::b`.
 
 use super::type_name::Declared;
-use super::{Checker, messages};
+use super::{Checker, ROOM, messages};
 use crate::diagnostics::Result;
 use crate::intrinsics::{self, Signature};
 use crate::names::{Name, NameMap, Names, split_scope};
-use crate::objects::{Object, ObjectKind};
+use crate::objects::ObjectKind;
 use crate::program::{Function, Variable};
 use crate::syntax::Word;
 use crate::types::{Numeric, Scalar, Struct, Type};
@@ -36,7 +36,7 @@ pub(super) struct Scopes<'a> {
 
 impl Scopes<'_> {
     pub(super) fn new(names: &Names) -> Self {
-        Self { bindings: NameMap::new(names), hidden: Vec::with_capacity(32), depth: 0 }
+        Self { bindings: NameMap::new(names), hidden: Vec::with_capacity(ROOM), depth: 0 }
     }
 }
 
@@ -67,6 +67,11 @@ impl<'a> Checker<'a, '_> {
             }
             _ => name,
         }
+    }
+
+    pub(super) fn qualified_text(&mut self, name: Name) -> &'a str {
+        let name = self.qualify(name);
+        self.text(name)
     }
 
     /// What a qualified name means in the innermost scope alone.
@@ -109,7 +114,7 @@ impl<'a> Checker<'a, '_> {
 
     /// What `name` means in the function that is being checked, apart from globals.
     #[inline]
-    pub(super) fn local(&self, name: Name) -> Option<Symbol<'a>> {
+    fn local(&self, name: Name) -> Option<Symbol<'a>> {
         self.scopes.bindings[name].filter(|binding| binding.depth > 0).map(|binding| binding.symbol)
     }
 
@@ -121,10 +126,12 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// Looks in the namespaces around this point, from the inside out, and then among what is built in.
     fn search(&mut self, name: Name) -> Option<Symbol<'a>> {
         let text = self.text(name);
         if let Some(global) = text.strip_prefix("::") {
             let global = self.names.intern(global);
+            // What the outermost of the open scopes has hidden is the global.
             let outermost =
                 self.scopes.hidden.iter().find(|(hidden, _)| *hidden == global).map(|&(_, binding)| binding);
             return outermost.unwrap_or_else(|| self.binding(global)).map(|binding| binding.symbol);
@@ -143,16 +150,28 @@ impl<'a> Checker<'a, '_> {
 
     /// Direct3D 9's type names, which ignore case unless the source gives that spelling a meaning.
     fn type_in_any_case(&self, text: &str) -> Option<Symbol<'a>> {
-        let object = |kind| Type::Object(self.arena.alloc(Object { kind, element: Type::Void, samples: 0 }));
         let ty = match text.to_ascii_lowercase().as_str() {
             "dword" => Scalar::Uint.into(),
             "float" => Scalar::Float.into(),
             "vector" => Numeric::vector(Scalar::Float, 4).into(),
             "matrix" => Numeric::matrix(Scalar::Float, 4, 4).into(),
-            word @ ("string" | "texture" | "pixelshader" | "vertexshader") => object(ObjectKind::from_text(word)?),
+            word @ ("string" | "texture" | "pixelshader" | "vertexshader") => {
+                self.plain_object(ObjectKind::from_text(word)?)
+            }
             _ => return None,
         };
         Some(Symbol::Type(self.arena.alloc(Declared::plain(ty))))
+    }
+
+    /// The structure whose members `name` may be among: that of the current method, unless a local has that name.
+    #[inline]
+    pub(super) fn enclosing_structure(&self, name: Name) -> Option<&'a Struct<'a>> {
+        self.body?.owner.filter(|_| self.local(name).is_none())
+    }
+
+    /// The structure in which to look for a member of `owner`, and the member. `Base::f` is looked for in the base.
+    pub(super) fn member_scope(&mut self, owner: &'a Struct<'a>, name: Name) -> (&'a Struct<'a>, Name) {
+        self.split_member(name).filter(|(base, _)| owner.is_a(base)).unwrap_or((owner, name))
     }
 
     /// The structure and the member that a name such as `S::f` stands for.

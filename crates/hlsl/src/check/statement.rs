@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::variable::Clash;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::{At, Result};
 use crate::program::{Attribute, Case, Hint, If, Loop, Statement, Switch};
@@ -27,17 +28,17 @@ const LOOP_HINTS: Hints = &[
 ];
 
 impl<'a> Checker<'a, '_> {
-    /// The statements that `check` adds.
-    pub(super) fn collect(&mut self, check: impl FnOnce(&mut Self)) -> &'a [Statement<'a>] {
+    /// Checks statements in the current scope.
+    pub(super) fn sequence(&mut self, syntax: &'a [syntax::Statement<'a>]) -> &'a [Statement<'a>] {
         let start = self.statements.len();
-        check(self);
+        syntax.iter().for_each(|statement| self.statement(statement));
         let statements = self.arena.alloc_slice_copy(&self.statements[start..]);
         self.statements.truncate(start);
         statements
     }
 
     fn branch(&mut self, statements: &'a [syntax::Statement<'a>]) -> &'a [Statement<'a>] {
-        self.collect(|this| this.block(statements))
+        self.scoped(|this| this.sequence(statements))
     }
 
     fn block(&mut self, statements: &'a [syntax::Statement<'a>]) {
@@ -48,14 +49,14 @@ impl<'a> Checker<'a, '_> {
         let outer = self.body;
         if let Some(body) = &mut self.body {
             body.innermost = Some(kind);
-            body.in_loop = body.in_loop || kind == Breakable::Loop;
+            body.in_loop |= kind == Breakable::Loop;
         }
-        let statements = self.collect(|this| statements.iter().for_each(|statement| this.statement(statement)));
+        let statements = self.sequence(statements);
         self.body = outer;
         statements
     }
 
-    pub(super) fn statement(&mut self, syntax: &'a syntax::Statement<'a>) {
+    fn statement(&mut self, syntax: &'a syntax::Statement<'a>) {
         let statement = self.try_statement(syntax);
         let statement = self.report(statement).flatten();
         self.statements.extend(statement);
@@ -135,7 +136,7 @@ impl<'a> Checker<'a, '_> {
     fn condition(&mut self, syntax: &'a syntax::Expr<'a>) -> Checked<'a> {
         let value = self.expression(syntax)?;
         match value.ty.numeric() {
-            Some(numeric) if numeric.count() == 1 => Ok(self.converted(value, Scalar::Bool.into())),
+            Some(numeric) if numeric.is_single() => Ok(self.converted(value, Scalar::Bool.into())),
             Some(_) => Err(messages::condition_not_scalar(value.at, value.ty)),
             None => Err(messages::condition_not_numeric(value.at, value.ty)),
         }
@@ -143,7 +144,9 @@ impl<'a> Checker<'a, '_> {
 
     fn loop_statement(&mut self, at: At, hint: Hint, syntax: &'a syntax::Loop<'a>) -> Result<Statement<'a>> {
         match &syntax.start {
-            Some(syntax::Statement { kind: StatementKind::Declaration(start), .. }) => self.declare_all(start, true)?,
+            Some(syntax::Statement { kind: StatementKind::Declaration(start), .. }) => {
+                self.declare_all(start, Clash::Replaces)?
+            }
             Some(start) => self.statement(start),
             None => {}
         }
@@ -166,22 +169,17 @@ impl<'a> Checker<'a, '_> {
         labels: &'a [syntax::Case<'a>],
     ) -> Result<Statement<'a>> {
         let selector = self.expression(selector)?;
-        let scalar = selector.ty.numeric().filter(|numeric| numeric.count() == 1).map(|numeric| numeric.scalar);
-        let scalar = scalar.ok_or_else(|| messages::condition_not_scalar(selector.at, selector.ty))?;
-        let selector = self.converted(
-            selector,
-            if scalar.is_unsigned() || scalar.is_float() { Scalar::Uint } else { Scalar::Int }.into(),
-        );
+        let scalar =
+            selector.single_scalar().ok_or_else(|| messages::condition_not_scalar(selector.at, selector.ty))?;
+        let integer = if scalar.is_unsigned() || scalar.is_float() { Scalar::Uint } else { Scalar::Int };
+        let selector = self.converted(selector, integer.into());
 
         let mut cases = Vec::new();
         let mut seen = FxHashSet::default();
         let mut values = Vec::new();
         let mut is_default = false;
         for label in labels {
-            let value = label
-                .value
-                .map(|value| self.constant_integer(value)?.ok_or_else(|| messages::case_not_constant(value.at)));
-            let value = value.transpose()?.map(|value| value as u32);
+            let value = label.value.map(|value| self.case_value(value)).transpose()?;
             if !seen.insert(value) {
                 return Err(messages::repeated_case(label.at));
             }
@@ -195,6 +193,10 @@ impl<'a> Checker<'a, '_> {
             }
         }
         Ok(Statement::Switch(self.arena.alloc(Switch { hint, selector, cases: self.arena.alloc_slice_copy(&cases) })))
+    }
+
+    fn case_value(&mut self, syntax: &'a syntax::Expr<'a>) -> Result<u32> {
+        self.constant_integer(syntax)?.map(|value| value as u32).ok_or_else(|| messages::case_not_constant(syntax.at))
     }
 
     fn return_statement(&mut self, at: At, value: Option<&'a syntax::Expr<'a>>) -> Result<Statement<'a>> {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::scope::Symbol;
 use super::type_name::Declared;
+use super::variable::forbid;
 use super::{Checker, messages};
 use crate::diagnostics::Result;
 use crate::layout::lay_out;
@@ -33,17 +34,7 @@ impl<'a> Checker<'a, '_> {
         if let Some(first) = bases.first().filter(|_| kind == StructKind::Interface) {
             return Err(messages::derived_interface(first.at));
         }
-        let mut fields = ArenaVec::with_capacity_in(members.len(), self.arena);
-        fields.extend_from_slice(base.map_or(&[], |base| base.fields));
-        let mut taken = FxHashSet::with_capacity_and_hasher(members.len(), Default::default());
-        self.within(name, |this| {
-            for member in members {
-                if let Item::Declaration(declaration) = member {
-                    let result = this.member_declaration(kind, declaration, &mut fields, &mut taken);
-                    this.report(result);
-                }
-            }
-        });
+        let mut fields = self.within(name, |this| this.fields(kind, base, members));
         let components: u64 = fields.iter().map(|field| u64::from(field.ty.components().max(1))).sum();
         if components > limits::COMPONENTS || fields.iter().any(|field| field.ty.depth() >= limits::TYPE_NESTING) {
             return Err(messages::type_too_large(word.at));
@@ -82,6 +73,25 @@ impl<'a> Checker<'a, '_> {
         Ok((base, self.arena.alloc_slice_copy(&interfaces)))
     }
 
+    /// Those of the base, and then its own. They have no offsets yet.
+    fn fields(
+        &mut self,
+        kind: StructKind,
+        base: Option<&Struct<'a>>,
+        members: &'a [Item<'a>],
+    ) -> ArenaVec<'a, Field<'a>> {
+        let mut fields = ArenaVec::with_capacity_in(members.len(), self.arena);
+        fields.extend_from_slice(base.map_or(&[], |base| base.fields));
+        let mut taken = FxHashSet::with_capacity_and_hasher(members.len(), Default::default());
+        for member in members {
+            if let Item::Declaration(declaration) = member {
+                let result = self.member_declaration(kind, declaration, &mut fields, &mut taken);
+                self.report(result);
+            }
+        }
+        fields
+    }
+
     fn member_declaration(
         &mut self,
         kind: StructKind,
@@ -98,7 +108,7 @@ impl<'a> Checker<'a, '_> {
             let text = self.text(name);
             let storage =
                 Modifiers::CONST | Modifiers::UNIFORM | Modifiers::EXTERN | Modifiers::GROUPSHARED | Modifiers::INOUT;
-            super::variable::forbid(at, text, "a field", syntax.ty.modifiers & (storage | Modifiers::PRIMITIVE))?;
+            forbid(at, text, "a field", syntax.ty.modifiers & (storage | Modifiers::PRIMITIVE))?;
             self.check_modifiers(at, ty, modifiers)?;
             if kind == StructKind::Interface {
                 return Err(messages::data_in_interface(at, text));
@@ -143,8 +153,8 @@ impl<'a> Checker<'a, '_> {
 }
 
 fn check_implemented<'a>(class: &'a Struct<'a>, word: Word) -> Result<()> {
-    let wanted = class.interfaces.iter().flat_map(|interface| interface.methods.get());
-    match wanted.filter(|_| class.kind != StructKind::Interface).find(|method| class.implementation(method).is_none()) {
+    let mut wanted = class.interfaces.iter().flat_map(|interface| interface.methods.get());
+    match wanted.find(|method| class.implementation(method).is_none()) {
         Some(missing) => Err(messages::not_implemented(word.at, class.name, missing.text)),
         None => Ok(()),
     }

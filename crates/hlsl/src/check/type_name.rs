@@ -2,11 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use dxshade_base::d3d::Dimension;
-
 use super::scope::Symbol;
 use super::{Checker, messages};
 use crate::diagnostics::{At, Fault, Result};
+use crate::layout::ROW;
 use crate::limits;
 use crate::objects::{Family, Object, ObjectKind};
 use crate::syntax::{self, Modifiers, StructKind, TypeKind, TypeName};
@@ -46,6 +45,7 @@ impl<'a> Checker<'a, '_> {
         declared.ty = match declared.ty {
             Type::Numeric(numeric) => modify(numeric, syntax)?.into(),
             other => {
+                // None of those modifiers suits a `bool` either, so this refuses them.
                 modify(Numeric::scalar(Scalar::Bool), syntax)?;
                 other
             }
@@ -64,8 +64,8 @@ impl<'a> Checker<'a, '_> {
                 return match self.lookup(name) {
                     Some(Symbol::Type(declared)) if !wants_struct || is_named(declared.ty) => Ok(*declared),
                     Some(Symbol::Broken) => Err(messages::reported(at)),
-                    Some(_) if wants_struct => Err(messages::redefined(at, self.text(name))),
-                    _ => Err(messages::unknown_type(at, self.text(name))),
+                    Some(_) if wants_struct => Err(messages::redefined(at, text)),
+                    _ => Err(messages::unknown_type(at, text)),
                 };
             }
             TypeKind::Vector(None) => Numeric::vector(Scalar::Float, 4).into(),
@@ -76,13 +76,9 @@ impl<'a> Checker<'a, '_> {
             }
             TypeKind::Matrix(Some((scalar, [rows, columns]))) => {
                 let mut side = |size| self.side(size, messages::matrix_size_not_constant, messages::matrix_size);
-                Numeric {
-                    shape: Shape::Matrix,
-                    rows: side(rows)?,
-                    columns: side(columns)?,
-                    ..self.scalar_type(scalar)?
-                }
-                .into()
+                let rows = side(rows)?;
+                let columns = side(columns)?;
+                Numeric { shape: Shape::Matrix, rows, columns, ..self.scalar_type(scalar)? }.into()
             }
             TypeKind::Object { kind, element, count } => return self.object_type(at, kind, element, count),
             TypeKind::Struct { kind, name, bases, members } => {
@@ -98,6 +94,7 @@ impl<'a> Checker<'a, '_> {
         numeric.filter(|numeric| numeric.shape == Shape::Scalar).ok_or_else(|| messages::element_not_scalar(syntax.at))
     }
 
+    /// The lanes of a `vector<…>`, or the rows or columns of a `matrix<…>`.
     fn side(&mut self, size: &'a syntax::Expr<'a>, unknown: fn(At) -> Fault, wrong: fn(At) -> Fault) -> Result<u8> {
         match self.constant_integer(size)? {
             Some(value @ 1..=4) => Ok(value as u8),
@@ -118,15 +115,19 @@ impl<'a> Checker<'a, '_> {
             None if kind.is_typed() => Declared::plain(Numeric::vector(Scalar::Float, 4).into()),
             None => Declared::plain(Type::Void),
         };
-        if kind.takes_element().0 {
+        if kind.takes_element() {
             check_element(at, kind, element)?;
         }
+        // FXC takes 0 or -1 for a count of samples that is not stated.
         let least = if kind.is_view() { -1 } else { 1 };
         let count = count.map(|count| self.array_length(count, least..=MOST_ELEMENTS)).transpose()?.unwrap_or(0);
-        let patch = |patch| Type::Array(self.arena.alloc(Array { element, length: count, patch: Some(patch) }));
+        let patch = |patch| -> Result<_> {
+            check_size(at, element, count)?;
+            Ok(Declared::plain(Type::Array(self.arena.alloc(Array { element, length: count, patch: Some(patch) }))))
+        };
         Ok(match kind {
-            ObjectKind::InputPatch => Declared::plain(check_size(at, element, count).map(|()| patch(Patch::Input))?),
-            ObjectKind::OutputPatch => Declared::plain(check_size(at, element, count).map(|()| patch(Patch::Output))?),
+            ObjectKind::InputPatch => patch(Patch::Input)?,
+            ObjectKind::OutputPatch => patch(Patch::Output)?,
             _ if kind.family() == Family::Wrapper => {
                 Declared { ty: element, modifiers: Modifiers::CONST, wrapper: Some(kind), alias }
             }
@@ -236,12 +237,8 @@ fn check_size(at: At, element: Type, length: u32) -> Result<()> {
 
 fn check_element(at: At, kind: ObjectKind, element: Type) -> Result<()> {
     let is_buffer = matches!(kind, ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer);
-    let mut scalars = Vec::new();
-    if kind.is_typed() && element.components() <= 4 {
-        element.flatten(&mut scalars);
-    }
-    let bytes =
-        |scalars: &[Type]| scalars.iter().filter_map(|ty| ty.numeric()).map(|it| it.scalar.bytes()).sum::<u32>();
+    let scalars = if kind.is_typed() && element.components() <= 4 { element.flattened() } else { Vec::new() };
+    let bytes: u32 = scalars.iter().filter_map(|ty| ty.numeric()).map(|it| it.scalar.bytes()).sum();
     Err(match element {
         Type::Object(_) => messages::object_as_element(at),
         _ if is_buffer && !matches!(element, Type::Struct(Struct { kind: StructKind::Struct, .. })) => {
@@ -252,10 +249,8 @@ fn check_element(at: At, kind: ObjectKind, element: Type) -> Result<()> {
             messages::empty_element(at)
         }
         Type::Array(_) if kind.is_typed() => messages::typed_element(at),
-        _ if kind.is_typed() && (element.components() > 4 || bytes(&scalars) > 16) => messages::typed_element(at),
-        _ if kind.dimension() != Dimension::StructuredBuffer && scalars.iter().any(|&ty| ty != scalars[0]) => {
-            messages::mixed_element(at)
-        }
+        _ if kind.is_typed() && (element.components() > 4 || bytes > ROW) => messages::typed_element(at),
+        _ if scalars.iter().any(|&ty| ty != scalars[0]) => messages::mixed_element(at),
         _ => return Ok(()),
     })
 }

@@ -53,6 +53,10 @@ pub fn obsolete_profile(name: &str) -> dxshade_base::Error {
     messages::obsolete_profile(At::NOWHERE, name).error
 }
 
+/// The position of `$Globals` among the buffers.
+const GLOBALS: usize = 0;
+
+/// Fills in an effect, item by item.
 struct Assembler<'a, 'c> {
     checker: Checker<'a, 'c>,
     tokens: &'c [Token],
@@ -66,6 +70,7 @@ struct Assembler<'a, 'c> {
     effect: Effect,
     /// By the place of their profile.
     compiled: shaders::Compiled,
+    /// See [`lower::offsets`].
     offsets: FxHashMap<u32, (u32, bool)>,
     /// The values of the shader variables and state blocks so far, by number.
     shader_variables: FxHashMap<u32, Vec<model::Shader>>,
@@ -91,14 +96,13 @@ pub(crate) fn compile(
     // A `half` parameter is no fault until a shader refuses it.
     let lenient = Settings { backwards_compatible: true, ..*settings };
     let mut checker = Checker::of(items, &mut source.names, &lenient, log);
-    let (program, log) = checker.parts();
-    if log.has_errors() {
+    if checker.log().has_errors() {
         return Ok(None);
     }
     let mut effect = Effect::default();
     effect.version = options.version;
     let mut assembler = Assembler {
-        offsets: lower::offsets(program),
+        offsets: lower::offsets(checker.program()),
         checker,
         tokens: &source.tokens,
         sources: &source.sources,
@@ -117,7 +121,7 @@ pub(crate) fn compile(
         assembler.loose_group();
     }
     assembler.start_globals();
-    assembler.items(items, 0);
+    assembler.items(items, GLOBALS);
     assembler.finish().map(Some)
 }
 
@@ -126,6 +130,7 @@ impl<'a> Assembler<'a, '_> {
         self.options.version
     }
 
+    /// Whether the effect is for Direct3D 9.
     fn is_legacy(&self) -> bool {
         self.version() == Version::Fx2_0
     }
@@ -136,7 +141,7 @@ impl<'a> Assembler<'a, '_> {
 
     /// Logs a fault, so that the rest of the file is looked at too.
     fn report<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|fault| self.checker.parts().1.error(fault)).ok()
+        result.map_err(|fault| self.checker.log().error(fault)).ok()
     }
 
     /// `buffer` is the position of the one that numeric parameters go to.
@@ -153,15 +158,15 @@ impl<'a> Assembler<'a, '_> {
                     self.checker.leave_namespace();
                     Ok(())
                 }
-                Item::Technique(syntax) => self.claim(syntax.name).and_then(|()| self.technique(syntax, None)),
-                Item::Group(syntax) => self.claim(syntax.name).and_then(|()| self.group(syntax)),
+                Item::Technique(syntax) => self.claim_name(syntax.name).and_then(|()| self.technique(syntax, None)),
+                Item::Group(syntax) => self.claim_name(syntax.name).and_then(|()| self.group(syntax)),
                 Item::Declaration(_) | Item::Function(_) => Ok(()),
             };
             self.report(result);
         }
     }
 
-    fn claim(&mut self, name: Option<Word>) -> Result<()> {
+    fn claim_name(&mut self, name: Option<Word>) -> Result<()> {
         match name {
             Some(word) if !self.taken.insert(self.text(word)) => Err(messages::redefined(word.at, self.text(word))),
             _ => Ok(()),
@@ -229,7 +234,7 @@ impl<'a> Assembler<'a, '_> {
 
     /// Leaves out what is empty, and puts the rest in the order of the file.
     fn finish(mut self) -> Result<Effect> {
-        let has_errors = self.checker.parts().1.has_errors();
+        let has_errors = self.checker.log().has_errors();
         let Effect { version, buffers, parameters, groups, .. } = &mut self.effect;
         if *version == Version::Fx2_0 {
             if groups[0].techniques.is_empty() && !has_errors {

@@ -3,7 +3,7 @@
 use dxshade_base::variables::BaseType;
 use dxshade_effect::model::{self, Holds, Parameter, Value, Version};
 
-use super::{Assembler, messages, states, types};
+use super::{Assembler, GLOBALS, messages, states, types};
 use crate::diagnostics::{At, Result};
 use crate::layout::ROW;
 use crate::lower::constant_bits;
@@ -25,7 +25,7 @@ impl<'a> Assembler<'a, '_> {
         let position = self.effect.buffers.len();
         let sharing = syntax.sharing.map(|name| self.checker.names().text(name));
         let letter = if syntax.is_texture { b't' } else { b'b' };
-        let checked = self.checker.parts().0.buffers.iter().find(|buffer| buffer.at == syntax.name.at);
+        let checked = self.checker.program().buffers.iter().find(|buffer| buffer.at == syntax.name.at);
         buffer.register =
             checked.and_then(|it| it.reservations.iter().find(|it| it.letter == letter)).map(|it| it.index);
         buffer.name = self.text(syntax.name).into();
@@ -66,30 +66,32 @@ impl<'a> Assembler<'a, '_> {
         if self.is_legacy() {
             parameter.shared = is_shared;
             self.effect.parameters.push(parameter);
-            return Ok(());
-        }
-
-        let is_numeric = parameter.ty.is_numeric();
-        let has_pool = self.has_pool();
-        let buffers = &mut self.effect.buffers;
-        parameter.shared = if is_numeric { buffers[buffer].shared } else { is_shared && has_pool };
-        if parameter.shared {
-            (parameter.value, parameter.annotations) = Default::default();
-        }
-        match is_numeric {
-            true if is_shared => return Err(messages::shared_number(at, name)),
-            true => {
-                let buffer = &mut buffers[buffer];
-                let place = self.offsets.get(&variable.number);
-                // A class without fields has no place of its own.
-                (parameter.offset, parameter.user_packed) = place.copied().unwrap_or((buffer.size, false));
-                buffer.size = buffer.size.max((parameter.offset + parameter.ty.size).next_multiple_of(ROW));
-                buffer.variables.push(parameter);
+        } else if parameter.ty.is_numeric() {
+            if is_shared {
+                return Err(messages::shared_number(at, name));
             }
-            false if buffer > 0 => return Err(messages::object_in_buffer(at, name)),
-            false => self.effect.parameters.push(parameter),
+            self.add_to_buffer(parameter, variable, buffer);
+        } else {
+            if buffer != GLOBALS {
+                return Err(messages::object_in_buffer(at, name));
+            } else if is_shared && self.has_pool() {
+                leave_to_pool(&mut parameter);
+            }
+            self.effect.parameters.push(parameter);
         }
         Ok(())
+    }
+
+    fn add_to_buffer(&mut self, mut parameter: Parameter, variable: &Variable, buffer: usize) {
+        let buffer = &mut self.effect.buffers[buffer];
+        if buffer.shared {
+            leave_to_pool(&mut parameter);
+        }
+        // A class without fields has no place of its own.
+        let place = self.offsets.get(&variable.number).copied();
+        (parameter.offset, parameter.user_packed) = place.unwrap_or((buffer.size, false));
+        buffer.size = buffer.size.max((parameter.offset + parameter.ty.size).next_multiple_of(ROW));
+        buffer.variables.push(parameter);
     }
 
     fn described(&self, at: At, name: &str, ty: Type<'a>, value: Value) -> Result<Parameter> {
@@ -115,19 +117,19 @@ impl<'a> Assembler<'a, '_> {
     pub(super) fn annotations(&mut self, syntax: &'a [Declaration<'a>]) -> Result<Vec<Parameter>> {
         let all = syntax.iter().flat_map(|declaration| declaration.declarators.iter().map(move |it| (declaration, it)));
         self.require_distinct(all.clone().map(|(_, declarator)| declarator.name))?;
-        all.map(|(declaration, declarator)| {
-            let name = self.text(declarator.name);
-            let checked = self.checker.annotation(declaration, declarator)?;
-            let value = match checked.ty.has_objects() {
-                true => Value::Strings(
-                    strings(checked)
-                        .ok_or_else(|| messages::wrong_initializer(checked.at, name, "a number or a string"))?,
-                ),
-                false => self.numbers(name, checked)?,
-            };
-            self.described(declarator.name.at, name, checked.ty, value)
-        })
-        .collect()
+        all.map(|(declaration, declarator)| self.annotation(declaration, declarator)).collect()
+    }
+
+    fn annotation(&mut self, declaration: &'a Declaration<'a>, declarator: &Declarator<'a>) -> Result<Parameter> {
+        let name = self.text(declarator.name);
+        let checked = self.checker.annotation(declaration, declarator)?;
+        let value = if checked.ty.has_objects() {
+            let wrong = || messages::wrong_initializer(checked.at, name, "a number or a string");
+            Value::Strings(strings(checked).ok_or_else(wrong)?)
+        } else {
+            self.numbers(name, checked)?
+        };
+        self.described(declarator.name.at, name, checked.ty, value)
     }
 
     pub(super) fn constant_words(&self, value: &'a Expr<'a>) -> Option<Vec<u32>> {
@@ -190,17 +192,15 @@ impl<'a> Assembler<'a, '_> {
     }
 }
 
+/// The pool has the value and the annotations of what is shared.
+fn leave_to_pool(parameter: &mut Parameter) {
+    parameter.shared = true;
+    (parameter.value, parameter.annotations) = Default::default();
+}
+
 /// The values in an initialiser's nested braces.
 fn leaves<'a>(initializer: Option<&'a syntax::Expr<'a>>) -> Vec<&'a syntax::Expr<'a>> {
-    let mut leaves = Vec::new();
-    let mut pending = Vec::from_iter(initializer);
-    while let Some(next) = pending.pop() {
-        match next.kind {
-            Syntax::List(items) => pending.extend(items.iter().rev()),
-            _ => leaves.push(next),
-        }
-    }
-    leaves
+    initializer.into_iter().flat_map(syntax::Expr::leaves).collect()
 }
 
 /// The blocks after a variable's name, or those of its `sampler_state` values.

@@ -25,6 +25,7 @@ use crate::{Attachments, Profile, Settings, assembly};
 /// The outcome of each `compile`, by the place of its profile.
 pub(super) type Compiled = FxHashMap<At, Result<Vec<u8>>>;
 
+/// Whether an effect of this version can hold a shader of that profile.
 fn suits(target: &str, version: Version) -> bool {
     let model = Profile::from_name(target).map_or(Model::new(1, 1), |profile| profile.model);
     let (least, most) = match version {
@@ -188,6 +189,7 @@ impl<'a> Assembler<'a, '_> {
                 let names = self.checker.names();
                 let assembler = |text: &str| self.back_end.assemble(text);
                 shader.code = assembly::assemble(self.tokens, tokens.clone(), names, self.sources, &assembler)?;
+                // The high half of the version token is 0xffff for a pixel shader, and 0xfffe for a vertex shader.
                 if shader.code.get(2) == Some(&0xff) { BaseType::PixelShader } else { BaseType::VertexShader }
             }
             Syntax::Call(name, [first, rest @ ..]) if self.makes_shader(syntax) && !self.is_legacy() => {

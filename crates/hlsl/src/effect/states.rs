@@ -1,5 +1,7 @@
 //! The left side of a state assignment: which states a statement sets.
 
+use std::ops::Range;
+
 use dxshade_base::variables::BaseType;
 use dxshade_effect::model::{State, Version};
 use dxshade_effect::states::{IN_SAMPLER, Info};
@@ -27,6 +29,11 @@ const COMMON_BLENDING: [&str; 6] =
 /// The states that `Filter` stands for in `fx_2_0`, and the bit of it that makes each linear.
 const FILTERS: [(&str, u32); 3] = [("MagFilter", 4), ("MinFilter", 16), ("MipFilter", 1)];
 const ANISOTROPIC: u32 = 0x40;
+
+// `D3DTEXTUREFILTERTYPE`
+const LEGACY_POINT: i64 = 1;
+const LEGACY_LINEAR: i64 = 2;
+const LEGACY_ANISOTROPIC: i64 = 3;
 
 /// A state assignment whose state is known.
 #[derive(Clone, Copy)]
@@ -106,8 +113,16 @@ impl<'a> Assembler<'a, '_> {
             }
             Err(fault) => return Err(fault),
         };
+        let indices = self.indices(at, info, index, block)?;
+        let state = self.state(Assignment { info, block, value })?;
+        Ok(indices.map(|index| with_index(state.clone(), index)).collect())
+    }
+
+    /// The elements of a state that an assignment sets.
+    fn indices(&self, at: At, info: Info, index: Option<u32>, block: BaseType) -> Result<Range<u32>> {
+        let is_legacy_sampler = self.is_legacy() && block != PASS;
         let is_common = !self.is_legacy() && COMMON_BLENDING.contains(&info.name);
-        let indices = match (info.indices, index) {
+        Ok(match (info.indices, index) {
             (_, None) if is_legacy_sampler => IN_SAMPLER..IN_SAMPLER + 1,
             (Some(count), None) if is_common && self.version() != Version::Fx4_0 => 0..count,
             (Some(_), None) if !is_common => return Err(messages::index_needed(at, info.name)),
@@ -118,14 +133,13 @@ impl<'a> Assembler<'a, '_> {
             (Some(count), Some(index)) if index < count => index..index + 1,
             (Some(count), Some(_)) => return Err(messages::index_range(at, info.name, count)),
             (None, Some(_)) => return Err(messages::not_indexed(at, info.name)),
-        };
-        let state = self.state(Assignment { info, block, value })?;
-        Ok(indices.map(|index| with_index(state.clone(), index)).collect())
+        })
     }
 
     fn call(&mut self, word: Word, arguments: &'a [&'a syntax::Expr<'a>], block: BaseType) -> Result<Vec<State>> {
         let name = self.text(word);
-        let settings = match CALLS.iter().find(|row| row.0 == name) {
+        // Each state with its index, and the position of its argument.
+        let settings = match CALLS.iter().find(|&&(function, _)| function == name) {
             Some((_, settings)) => settings.iter().map(|&(state, position)| (state, 0, position)).collect(),
             None if name == "OMSetRenderTargets" => {
                 let last = arguments.len() - 1;
@@ -152,7 +166,11 @@ impl<'a> Assembler<'a, '_> {
         let later = Info::from_name(Version::Fx5_0, "Filter").and_then(|filter| self.flags(value, filter));
         let filter = |(name, bit): (&str, u32)| {
             let info = self.lookup(at, name, BaseType::Sampler)?;
-            let kind = later.map(|bits| if bits & ANISOTROPIC != 0 { 3 } else { 1 + i64::from(bits & bit != 0) });
+            let kind = later.map(|bits| match (bits & ANISOTROPIC, bits & bit) {
+                (0, 0) => LEGACY_POINT,
+                (0, _) => LEGACY_LINEAR,
+                _ => LEGACY_ANISOTROPIC,
+            });
             let literal = kind.map(|kind| syntax::Expr { at, kind: Syntax::Integer(kind, Scalar::Int) });
             let value = literal.map_or(value, |literal| self.checker.names().arena.alloc(literal));
             Ok(with_index(self.state(Assignment { info, block: BaseType::Sampler, value })?, IN_SAMPLER))

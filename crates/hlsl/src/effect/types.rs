@@ -61,7 +61,7 @@ pub(super) fn describe(ty: Type<'_>, version: Version) -> Result<model::Type, Ty
             described.base = object_type(object.kind, version).ok_or(element)?;
             described.name.push_str(match object.kind {
                 ObjectKind::String => "String",
-                kind if kind.family() == Family::Sampler && kind != ObjectKind::ComparisonSampler => "SamplerState",
+                kind if kind.is_plain_sampler() => "SamplerState",
                 kind => kind.text(),
             });
         }

@@ -10,6 +10,7 @@ use super::states::{Assignment, PASS};
 use super::{Assembler, messages, types};
 use crate::diagnostics::{Fault, Result};
 use crate::layout::Packing;
+use crate::objects::Family;
 use crate::program::{Constant, Expr, ExprKind, Variable};
 use crate::syntax::{BinaryOp, ExprKind as Syntax};
 use crate::types::{Contents, Numeric, Scalar, Type};
@@ -86,7 +87,7 @@ impl<'a> Assembler<'a, '_> {
             return Ok(null());
         }
         let fits = |base: &BaseType| match wanted {
-            BaseType::Texture => value.ty.object().is_some_and(|it| it.kind.family() == crate::objects::Family::View),
+            BaseType::Texture => value.ty.object().is_some_and(|it| it.kind.family() == Family::View),
             BaseType::Sampler => (BaseType::Sampler..=BaseType::SamplerCube).contains(base),
             _ => *base == wanted,
         };
@@ -129,7 +130,7 @@ impl<'a> Assembler<'a, '_> {
     }
 
     pub(super) fn constant_index(&mut self, value: &'a Expr<'a>) -> Result<Option<u32>> {
-        let value = self.checker.implicitly(value, Scalar::Int.into())?;
+        let value = self.checker.convert(value, Scalar::Int.into())?;
         Ok(self.constant_words(value).map(|words| words[0]))
     }
 
@@ -157,7 +158,7 @@ impl<'a> Assembler<'a, '_> {
         {
             return Ok(reference);
         }
-        let value = self.checker.implicitly(value, wanted.into())?;
+        let value = self.checker.convert(value, wanted.into())?;
         self.expression(value, if wanted.scalar.is_float() { Scalar::Float } else { Scalar::Uint })
             .map(StateValue::Expression)
     }
@@ -183,7 +184,7 @@ impl<'a> Assembler<'a, '_> {
         };
         let converted = self.checker.components_as(value, scalar)?;
         let is_list = matches!(assignment.value.kind, Syntax::List(_));
-        let mut typed = match self.constant_words(converted) {
+        let (stored, mut ty) = match self.constant_words(converted) {
             Some(words) => {
                 let base = types::scalar_type(scalar).unwrap_or_default();
                 let numbers = words.into_iter().map(|bits| Number::new(base, bits));
@@ -192,9 +193,10 @@ impl<'a> Assembler<'a, '_> {
             None => (StateValue::Expression(self.expression(value, Scalar::Float)?), legacy_type(base, info, value.ty)),
         };
         if is_list {
-            (typed.1.elements, typed.1.rows) = (0, count);
+            ty.elements = 0;
+            ty.rows = count;
         }
-        Ok(typed)
+        Ok((stored, ty))
     }
 
     /// Compiles a value to FXLC, with each component as a `scalar`.
@@ -202,7 +204,7 @@ impl<'a> Assembler<'a, '_> {
         let lanes = result_lanes(value);
         let components = self.checker.components_as(value, scalar)?;
         let settings = Settings { flow: Hint::Flatten, keep_loops: false, ..*self.settings };
-        let (program, log) = self.checker.parts();
+        let (program, log) = self.checker.program_and_log();
         let variables = lower::state_value(program, components, &lanes, &settings, self.builder, log)?;
         let inputs = inputs(&variables);
         let compiled = crate::optimize(self.builder, &settings)

@@ -195,15 +195,12 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Gives registers to all that the application may bind to a slot, although no instruction names it.
     pub(super) fn declare_instances(&mut self) -> Result<()> {
-        for (variable, class) in linkage::instances(&self.uniforms, &self.classes) {
+        for (variable, _) in linkage::instances(&self.uniforms, &self.classes) {
             let mut resources = Vec::new();
             if let Some((buffer, _)) = self.uniforms.position(variable) {
                 resources.push(self.buffer_resource(buffer)?);
             }
-            let mut components = Vec::new();
-            if Type::Struct(class).has_objects() {
-                variable.ty.flatten(&mut components);
-            }
+            let components = if variable.ty.has_objects() { variable.ty.flattened() } else { Vec::new() };
             for (component, ty) in (0..).zip(components) {
                 if let Some(object) = ty.object().filter(|object| object.kind.class().is_some()) {
                     resources.push(self.object_resource(variable, component, object)?);

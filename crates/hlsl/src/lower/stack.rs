@@ -159,10 +159,7 @@ impl<'a> Lowerer<'a, '_> {
         let end = start + to.components() as usize;
         // Only a structure needs a list of its components.
         let only_scalar = to.innermost().numeric().map(|numeric| numeric.scalar);
-        let mut components = Vec::new();
-        if only_scalar.is_none() {
-            to.flatten(&mut components);
-        }
+        let components = if only_scalar.is_some() { Vec::new() } else { to.flattened() };
         let wanted =
             |position: usize| only_scalar.or_else(|| Some(components.get(position - start)?.numeric()?.scalar));
         let mut position = start;

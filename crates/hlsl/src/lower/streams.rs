@@ -22,8 +22,7 @@ impl<'a> Lowerer<'a, '_> {
     /// For a parameter that holds only streams.
     pub(super) fn add_streams(&mut self, parameter: &'a Variable<'a>) -> Result<Source> {
         let first = self.next_stream();
-        let mut streams = Vec::new();
-        parameter.ty.flatten(&mut streams);
+        let streams = parameter.ty.flattened();
         streams.iter().filter_map(|ty| ty.object()).try_for_each(|stream| self.add_stream(parameter, stream))?;
         let is_of_points = |stream: &Stream| stream.topology == Topology::PointList;
         if streams.len() > 1 && !self.streams[first.into()..].iter().all(is_of_points) {

@@ -89,17 +89,22 @@ impl<'a> Parser<'a, '_> {
         self.require(Sign::Greater).map(|()| value)
     }
 
-    /// What follows `compile` or `CompileShader(`.
-    pub(super) fn compile(&mut self, is_call: bool) -> Result<ExprKind<'a>> {
+    /// What follows `compile`: `ps_2_0 f(…)`.
+    pub(super) fn compile(&mut self) -> Result<ExprKind<'a>> {
+        Ok(ExprKind::Compile {
+            profile: self.identifier()?,
+            function: self.identifier()?,
+            arguments: self.arguments()?,
+        })
+    }
+
+    /// What follows `CompileShader`: `(ps_4_0, f(…))`.
+    pub(super) fn compile_shader(&mut self) -> Result<ExprKind<'a>> {
+        self.require(Sign::OpenParen)?;
         let profile = self.identifier()?;
-        if is_call {
-            self.require(Sign::Comma)?;
-        }
+        self.require(Sign::Comma)?;
         let kind = ExprKind::Compile { profile, function: self.identifier()?, arguments: self.arguments()? };
-        if is_call {
-            self.require(Sign::CloseParen)?;
-        }
-        Ok(kind)
+        self.require(Sign::CloseParen).map(|()| kind)
     }
 
     /// What follows `asm`.

@@ -133,6 +133,7 @@ impl<'a> Parser<'a, '_> {
 
     fn postfix(&mut self) -> Parsed<'a> {
         let mut value = self.primary()?;
+        // Each suffix nests the tree one deeper, although no rule calls itself.
         for _ in self.depth..=limits::NESTING {
             let mut at = self.at();
             let kind = if self.accept(Sign::Dot) {
@@ -175,7 +176,7 @@ impl<'a> Parser<'a, '_> {
             }
             Kind::String => self.string(),
             Kind::Integer | Kind::Float => self.literal()?,
-            _ if self.accept(Keyword::Compile) => self.compile(false)?,
+            _ if self.accept(Keyword::Compile) => self.compile()?,
             _ if self.accept(Keyword::Asm) => self.assembly()?,
             _ if self.accept(Keyword::SamplerState) || self.accept(Keyword::Stateblock) => {
                 ExprKind::States(self.state_block()?)
@@ -192,8 +193,7 @@ impl<'a> Parser<'a, '_> {
     fn call(&mut self) -> Result<ExprKind<'a>> {
         let name = self.advance().name;
         if self.names.text(name) == "CompileShader" {
-            self.advance();
-            return self.compile(true);
+            return self.compile_shader();
         }
         Ok(ExprKind::Call(name, self.arguments()?))
     }
@@ -228,10 +228,8 @@ impl<'a> Parser<'a, '_> {
             Kind::Character => {
                 let mut character = String::new();
                 unescape(text, &mut character);
-                ExprKind::Integer(
-                    character.chars().next().map_or(0, |first| u32::from(first).into()),
-                    Scalar::LiteralInt,
-                )
+                let code = character.chars().next().map_or(0, u32::from);
+                ExprKind::Integer(code.into(), Scalar::LiteralInt)
             }
             Kind::Keyword(Keyword::True) => ExprKind::Integer(1, Scalar::Bool),
             Kind::Keyword(Keyword::False) => ExprKind::Integer(0, Scalar::Bool),

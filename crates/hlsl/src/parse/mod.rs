@@ -33,6 +33,7 @@ struct Parser<'a, 'p> {
     is_type: NameMap<Option<bool>>,
     /// What the declarations of open blocks have hidden.
     hidden: Vec<(Name, Option<bool>)>,
+    /// Inside the value of an effect's state, where `linear` and `point` are names.
     in_state: bool,
 }
 
@@ -144,7 +145,9 @@ impl<'a> Parser<'a, '_> {
     #[inline]
     fn repeat<T>(&mut self, mut rule: impl FnMut(&mut Self) -> Result<Option<T>>) -> Result<&'a [T]> {
         let Some(first) = rule(self)? else { return Ok(&[]) };
-        let mut items = ArenaVec::with_capacity_in(if size_of::<T>() <= 8 { 4 } else { 1 }, self.arena);
+        // References, such as arguments, come several at a time. Larger items mostly come alone.
+        let room = if size_of::<T>() <= size_of::<usize>() { 4 } else { 1 };
+        let mut items = ArenaVec::with_capacity_in(room, self.arena);
         items.push(first);
         while let Some(item) = rule(self)? {
             items.push(item);
@@ -191,6 +194,7 @@ impl<'a> Parser<'a, '_> {
         }
         self.next = if is_limit { self.tokens.len() - 1 } else { start };
         let mut braces = 0usize;
+        // The semicolons in the head of a `for` end nothing.
         let mut in_for = self.sees(Keyword::For);
         loop {
             let kind = self.peek();

@@ -64,13 +64,8 @@ impl<'a> Parser<'a, '_> {
         let start = Some(Statement { at: self.at(), attributes: &[], kind: self.simple_statement()? });
         let condition = self.optional_expression(Sign::Semicolon)?;
         let step = self.optional_expression(Sign::CloseParen)?;
-        Ok(StatementKind::Loop(self.arena.alloc(Loop {
-            start,
-            condition,
-            step,
-            body: self.statement()?,
-            tests_first: true,
-        })))
+        let body = self.statement()?;
+        Ok(StatementKind::Loop(self.arena.alloc(Loop { start, condition, step, body, tests_first: true })))
     }
 
     fn while_loop(&mut self) -> Result<StatementKind<'a>> {

@@ -4,7 +4,7 @@ use super::{Parser, messages};
 use crate::diagnostics::Result;
 use crate::names::Name;
 use crate::objects::ObjectKind;
-use crate::syntax::{Modifiers, StructKind, TypeKind, TypeName, Word};
+use crate::syntax::{Expr, Modifiers, StructKind, TypeKind, TypeName, Word};
 use crate::token::{Keyword, Kind, Sign};
 use crate::types::Majority;
 
@@ -86,26 +86,35 @@ impl<'a> Parser<'a, '_> {
         }
         let keyword = self.peek();
         self.advance();
-        let size = |this: &mut Self| this.require(Sign::Comma).and_then(|()| this.template_argument());
         Ok(match keyword {
-            Kind::Keyword(Keyword::Vector) => TypeKind::Vector(self.template(|this| size(this))?),
-            Kind::Keyword(Keyword::Matrix) => TypeKind::Matrix(self.template(|this| Ok([size(this)?, size(this)?]))?),
+            Kind::Keyword(Keyword::Vector) => TypeKind::Vector(self.template(Self::size)?),
+            Kind::Keyword(Keyword::Matrix) => TypeKind::Matrix(self.template(|this| Ok([this.size()?, this.size()?]))?),
             Kind::Keyword(Keyword::Struct) => self.structure(StructKind::Struct)?,
             Kind::Keyword(Keyword::Class) => self.structure(StructKind::Class)?,
             Kind::Keyword(Keyword::Interface) => self.structure(StructKind::Interface)?,
-            Kind::Object(kind) => {
-                let (may, must) = kind.takes_element();
-                let is_patch = matches!(kind, ObjectKind::InputPatch | ObjectKind::OutputPatch);
-                let has_count = |this: &Self| is_patch || kind.dimension().is_multisampled() && this.sees(Sign::Comma);
-                let count = |this: &mut Self| has_count(this).then(|| size(this)).transpose();
-                let (element, count) = if may { self.template(count)? } else { None }.unzip();
-                if must && element.is_none() {
-                    return Err(self.missing(Sign::Less));
-                }
-                TypeKind::Object { kind, element, count: count.flatten() }
-            }
+            Kind::Object(kind) => self.object_type(kind)?,
             _ => TypeKind::Void,
         })
+    }
+
+    fn object_type(&mut self, kind: ObjectKind) -> Result<TypeKind<'a>> {
+        let is_patch = matches!(kind, ObjectKind::InputPatch | ObjectKind::OutputPatch);
+        let count = |this: &mut Self| {
+            let has_count = is_patch || kind.dimension().is_multisampled() && this.sees(Sign::Comma);
+            has_count.then(|| this.size()).transpose()
+        };
+        let arguments = if kind.takes_element() { self.template(count)? } else { None };
+        match arguments {
+            Some((element, count)) => Ok(TypeKind::Object { kind, element: Some(element), count }),
+            None if kind.needs_element() => Err(self.missing(Sign::Less)),
+            None => Ok(TypeKind::Object { kind, element: None, count: None }),
+        }
+    }
+
+    /// A further argument of a template, with its comma.
+    fn size(&mut self) -> Result<&'a Expr<'a>> {
+        self.require(Sign::Comma)?;
+        self.template_argument()
     }
 
     /// `<type …>`, if it comes next.

@@ -15,6 +15,7 @@ impl Preprocessor<'_, '_> {
         }
         self.pending.reverse();
         let value = self.choice().and_then(|value| self.expect(Kind::EndOfLine, "an operator").map(|()| value));
+        // After a fault, macros may be left in the middle of their expansions.
         while let Some(token) = self.pending.pop() {
             self.set_expanding(token.name, false);
         }

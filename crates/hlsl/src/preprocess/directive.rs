@@ -4,6 +4,7 @@ use super::expand::{Body, Macro};
 use super::{Failure, Preprocessor, messages};
 use crate::diagnostics::Severity;
 use crate::literal::integer_value;
+use crate::names::Name;
 use crate::token::{Flags, Kind, Sign, Token};
 use crate::{IncludeRequest, limits};
 
@@ -57,22 +58,7 @@ impl<'a> Preprocessor<'a, '_> {
         let mut parameters = Vec::new();
         let mut token = self.next_on_line();
         if token.kind == Sign::OpenParen.into() && !token.flags.contains(Flags::AFTER_SPACE) {
-            while token.kind != Sign::CloseParen.into() {
-                let parameter = self.require_word()?;
-                if parameters.contains(&parameter.name) {
-                    self.report(
-                        Severity::Error,
-                        (messages::repeated_parameter(self.at(), self.text(parameter)), parameter),
-                    );
-                } else if parameters.len() == usize::from(u8::MAX) {
-                    return Err((messages::too_many_parameters(self.at()), parameter));
-                }
-                parameters.push(parameter.name);
-                token = self.next_on_line();
-                if !matches!(token.kind, Kind::Sign(Sign::Comma | Sign::CloseParen)) {
-                    return Err(self.unexpected(token, "`,` or `)`"));
-                }
-            }
+            parameters = self.macro_parameters()?;
             token = self.next_on_line();
         }
 
@@ -94,6 +80,27 @@ impl<'a> Preprocessor<'a, '_> {
         Ok(())
     }
 
+    /// What follows the `(` of a definition.
+    fn macro_parameters(&mut self) -> Result<Vec<Name>, Failure> {
+        let mut parameters = Vec::new();
+        loop {
+            let parameter = self.require_word()?;
+            if parameters.contains(&parameter.name) {
+                let fault = messages::repeated_parameter(self.at(), self.text(parameter));
+                self.report(Severity::Error, (fault, parameter));
+            } else if parameters.len() == usize::from(u8::MAX) {
+                return Err((messages::too_many_parameters(self.at()), parameter));
+            }
+            parameters.push(parameter.name);
+            let token = self.next_on_line();
+            match token.kind {
+                Kind::Sign(Sign::Comma) => {}
+                Kind::Sign(Sign::CloseParen) => return Ok(parameters),
+                _ => return Err(self.unexpected(token, "`,` or `)`")),
+            }
+        }
+    }
+
     /// Goes on from the branch that `command` opens to the first that holds, or to the `#endif`.
     fn choose_branch(&mut self, mut command: Token) {
         loop {
@@ -102,10 +109,11 @@ impl<'a> Preprocessor<'a, '_> {
                 "endif" => this.end_conditional(command),
                 _ => this.open_branch(command).map(|result| holds = result),
             });
-            match (!holds).then(|| self.skip_branch()).flatten() {
-                Some(next) => command = next,
-                None => return,
+            if holds {
+                return;
             }
+            let Some(next) = self.skip_branch() else { return };
+            command = next;
         }
     }
 

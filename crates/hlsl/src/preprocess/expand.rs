@@ -34,7 +34,7 @@ impl Macro<'_> {
 impl<'a> Preprocessor<'a, '_> {
     pub(super) fn define_builtins(&mut self) {
         for (name, body) in [("__LINE__", Body::Line), ("__FILE__", Body::File)] {
-            let name = self.output.names.word(name.as_bytes()).0;
+            let name = self.output.names.intern(name);
             *self.macros.slot(name) = Some(Macro { body, parameters: 0, expanding: false });
         }
     }
@@ -79,7 +79,9 @@ impl<'a> Preprocessor<'a, '_> {
                 Some(start)
             }
         };
-        if let Some(body) = body.filter(|body| self.spend(1 + self.scratch.len() - body, name)) {
+        if let Some(body) = body
+            && self.spend(1 + self.scratch.len() - body, name)
+        {
             if let Some(first) = self.scratch.get_mut(body) {
                 first.flags.set(Flags::AFTER_SPACE, name.flags.contains(Flags::AFTER_SPACE));
             }
@@ -112,6 +114,7 @@ impl<'a> Preprocessor<'a, '_> {
         self.substitute(name, body, first + parameters)
     }
 
+    /// Puts the arguments on `scratch` as they are written, and their bounds on `argument_ends`.
     fn read_arguments(&mut self, name: Token, wanted: usize) -> Option<()> {
         let first = self.argument_ends.len();
         let mut depth = 0usize;
@@ -147,6 +150,7 @@ impl<'a> Preprocessor<'a, '_> {
         None
     }
 
+    /// Puts the expansion of a range of `scratch` on top of it, and its end on `argument_ends`.
     fn expand_argument(&mut self, name: Token, argument: std::ops::Range<usize>) {
         if self.spend(argument.len(), name) {
             self.pending.push(Token { kind: Kind::EndOfLine, name: Name::EMPTY, ..name });
@@ -176,7 +180,9 @@ impl<'a> Preprocessor<'a, '_> {
             if let Kind::Parameter(index) = operand.kind {
                 let ends = &self.argument_ends[first + usize::from(index)..];
                 let argument = ends[0]..ends[1];
-                self.spend(argument.len(), name).then_some(())?;
+                if !self.spend(argument.len(), name) {
+                    return None;
+                }
                 self.scratch.extend_from_within(argument);
                 if let Some(head) = self.scratch.get_mut(here) {
                     head.flags.set(Flags::AFTER_SPACE, token.flags.contains(Flags::AFTER_SPACE));

@@ -134,11 +134,11 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Ends the input here.
     #[cold]
-    fn stop(&mut self, failure: Failure) {
-        self.lexer = Lexer::new(b"", failure.1.position);
+    fn stop(&mut self, (fault, token): Failure) {
+        self.lexer = Lexer::new(b"", token.position);
         self.includers.clear();
         self.pending.clear();
-        self.output.stopped.get_or_insert(failure);
+        self.output.stopped.get_or_insert((fault, token));
     }
 
     /// Counts tokens against the limit. False once the input has been stopped.

@@ -95,7 +95,6 @@ impl<'a> Preprocessor<'a, '_> {
                 ":" | ";" | "," => {}
                 "push" => self.note(Pragma::PushWarnings),
                 "pop" => self.note(Pragma::PopWarnings),
-
                 number if token.kind == Kind::Integer => {
                     self.note(Pragma::Warning(rule, integer_value(number).0 as u16))
                 }
