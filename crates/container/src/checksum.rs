@@ -3,7 +3,15 @@
 //! This is most of the least that a translation can cost, so whole blocks go straight from the input to the block
 //! function, and the two forms share all but the last block.
 
-use crate::md5::compress;
+use std::ops::Range;
+
+use crate::md5::{INITIAL_STATE, compress};
+
+/// Where the last block has its two length words.
+const FIRST_WORD: Range<usize> = 0..4;
+const LAST_WORD: Range<usize> = 60..64;
+/// What MD5 puts after the last byte.
+const END_MARK: u8 = 0x80;
 
 /// Which words state the length in the checksum's last block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,16 +53,16 @@ pub(crate) struct HashedBody {
 
 impl HashedBody {
     pub(crate) fn new(body: &[u8]) -> Self {
-        let mut state = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
+        let mut state = INITIAL_STATE;
         let (blocks, tail) = body.as_chunks();
         compress(&mut state, blocks);
 
         // The tail goes between the two length words if it fits there, and otherwise gets a block of its own.
-        let fits = tail.len() < 56;
-        let start = if fits { 4 } else { 0 };
+        let fits = tail.len() < LAST_WORD.start - FIRST_WORD.end;
+        let start = if fits { FIRST_WORD.end } else { 0 };
         let mut last = [0; 64];
         last[start..start + tail.len()].copy_from_slice(tail);
-        last[start + tail.len()] = 0x80;
+        last[start + tail.len()] = END_MARK;
         if !fits {
             compress(&mut state, &[last]);
             last = [0; 64];
@@ -68,8 +76,8 @@ impl HashedBody {
             ChecksumForm::Usual => (length << 3, length << 1 | 1),
             ChecksumForm::Debug => (length << 4 | 15, length << 2 | 0x1000_0000),
         };
-        last[..4].copy_from_slice(&first_word.to_le_bytes());
-        last[60..].copy_from_slice(&last_word.to_le_bytes());
+        last[FIRST_WORD].copy_from_slice(&first_word.to_le_bytes());
+        last[LAST_WORD].copy_from_slice(&last_word.to_le_bytes());
         compress(&mut state, &[last]);
         std::array::from_fn(|index| state[index / 4].to_le_bytes()[index % 4])
     }

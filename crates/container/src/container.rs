@@ -1,105 +1,21 @@
 //! The DXBC container: a header with a checksum, a table of offsets, and chunks that each have a tag and a size.
 
-use std::fmt;
-use std::str::FromStr;
-
-use dxshade_base::{Error, Reader, Result, ResultExt, limits};
+use dxshade_base::{Reader, Result, ResultExt, limits};
 
 use crate::checksum::HashedBody;
-use crate::fields::at_most;
-use crate::{Checksum, ChecksumForm, Format, Writer, errors};
+use crate::fields::{at_most, join_halves};
+use crate::{Checksum, ChecksumForm, Format, Tag, Writer, errors};
 
+const MAGIC: &[u8] = b"DXBC";
 const CHECKSUM_OFFSET: usize = 4;
 /// The checksum covers everything from here on.
 const VERSION_OFFSET: usize = 20;
 const SIZE_OFFSET: usize = 24;
+const COUNT_OFFSET: usize = 28;
 const HEADER_SIZE: usize = 32;
 const CHUNK_HEADER_SIZE: usize = 8;
 /// A shader has about ten, and a library one for each function.
 const MAX_CHUNKS: u32 = 1 << 16;
-
-/// The four characters that name a chunk.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Tag(pub [u8; 4]);
-
-macro_rules! tags {
-    ($($name:ident $text:literal $description:literal,)*) => {
-        impl Tag {
-            $(#[doc = concat!("`", $text, "`: ", $description, ".")]
-            pub const $name: Self = Self(*$text.as_bytes().first_chunk().unwrap());)*
-
-            /// What a chunk with this tag holds, if the tag is known.
-            pub fn description(self) -> Option<&'static str> {
-                match self {
-                    $(Self::$name => Some($description),)*
-                    _ => None,
-                }
-            }
-
-            fn subject(self) -> &'static str {
-                match self {
-                    $(Self::$name => concat!("the ", $text, " chunk"),)*
-                    _ => "the chunk",
-                }
-            }
-        }
-    };
-}
-
-tags! {
-    SHDR "SHDR" "Shader Model 4.0 code",
-    SHEX "SHEX" "Shader Model 4.1-5.1 code",
-    DXIL "DXIL" "DXIL code",
-    AON9 "Aon9" "feature level 9 code",
-    XNAS "XNAS" "Xbox 360 code",
-    XNAP "XNAP" "Xbox 360 prepass code",
-    ISGN "ISGN" "input signature",
-    ISG1 "ISG1" "input signature, with precisions",
-    OSGN "OSGN" "output signature",
-    OSG5 "OSG5" "output signature, with streams",
-    OSG1 "OSG1" "output signature, with streams and precisions",
-    PCSG "PCSG" "patch constant signature",
-    PSG1 "PSG1" "patch constant signature, with precisions",
-    RDEF "RDEF" "resources and constant buffers",
-    STAT "STAT" "statistics",
-    SFI0 "SFI0" "required features",
-    IFCE "IFCE" "classes and interface slots",
-    RTS0 "RTS0" "root signature",
-    PRIV "PRIV" "private data",
-    SDBG "SDBG" "debug information",
-    SPDB "SPDB" "debug information, as a PDB",
-    ILDB "ILDB" "DXIL code with debug information",
-    ILDN "ILDN" "name of the debug file",
-    SRCI "SRCI" "source code",
-    PDBI "PDBI" "description of the debug file",
-    HASH "HASH" "shader hash",
-    PSV0 "PSV0" "pipeline state validation",
-    RDAT "RDAT" "library runtime data",
-    VERS "VERS" "compiler version",
-    LIBF "LIBF" "library function",
-    LIBH "LIBH" "library header",
-    FX10 "FX10" "effect",
-}
-
-impl fmt::Display for Tag {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0.escape_ascii().to_string())
-    }
-}
-
-impl fmt::Debug for Tag {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl FromStr for Tag {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        text.as_bytes().try_into().ok().filter(|_| text.is_ascii()).map(Self).ok_or_else(|| errors::bad_tag(text))
-    }
-}
 
 /// One part of a container.
 #[derive(Clone, Copy, Debug)]
@@ -131,7 +47,7 @@ pub struct Container<'a> {
 impl<'a> Container<'a> {
     /// Checks the structure, but not the checksum. Bytes past the size that the header states are left out.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
-        if !bytes.starts_with(b"DXBC") {
+        if !bytes.starts_with(MAGIC) {
             return Err(Format::of(bytes).instead_of("a DXBC container"));
         }
         let mut header = Reader::new(bytes, 0, "the container's header");
@@ -150,27 +66,30 @@ impl<'a> Container<'a> {
         }
         let body = bytes.get(HEADER_SIZE..).ok_or_else(|| errors::container_too_small(size).at_offset(SIZE_OFFSET))?;
         let count = Reader::new(body, HEADER_SIZE, "the container's table of chunks").require(count, 4)?;
-        at_most(MAX_CHUNKS, count as u32, "chunks").at_offset(SIZE_OFFSET + 4)?;
+        at_most(MAX_CHUNKS, count as u32, "chunks").at_offset(COUNT_OFFSET)?;
         let container = Self { bytes, offsets: &body.as_chunks().0[..count] };
+        container.check_chunks().map(|()| container)
+    }
 
-        // Chunks that share their bytes would let a small file stand for a vast one.
-        let mut room = size;
-        for index in 0..count {
-            let chunk = container.chunk(index)?;
-            room = (room.checked_sub(CHUNK_HEADER_SIZE + chunk.data.len()))
-                .ok_or_else(|| errors::chunks_overlap().at_offset(HEADER_SIZE + 4 * index))?;
+    /// Chunks that share their bytes would let a small file stand for a vast one, so together they must fit too.
+    #[inline]
+    fn check_chunks(&self) -> Result<()> {
+        let mut room = self.bytes.len();
+        for index in 0..self.offsets.len() {
+            let size = CHUNK_HEADER_SIZE + self.chunk(index)?.data.len();
+            room = room.checked_sub(size).ok_or_else(|| errors::chunks_overlap().at_offset(table_entry(index)))?;
         }
-        Ok(container)
+        Ok(())
     }
 
     #[inline]
     fn chunk(&self, index: usize) -> Result<Chunk<'a>> {
         let start = u32::from_le_bytes(self.offsets[index]) as usize;
-        let in_body = start >= HEADER_SIZE + 4 * self.offsets.len();
+        let in_body = start >= table_entry(self.offsets.len());
         let Some((&[a, b, c, d, ref size @ ..], rest)) =
             self.bytes.get(start..).filter(|_| in_body).and_then(<[u8]>::split_first_chunk::<CHUNK_HEADER_SIZE>)
         else {
-            return Err(errors::chunk_outside(index, start).at_offset(HEADER_SIZE + 4 * index));
+            return Err(errors::chunk_outside(index, start).at_offset(table_entry(index)));
         };
         let tag = Tag([a, b, c, d]);
         let size = u32::from_le_bytes(*size) as usize;
@@ -225,6 +144,11 @@ impl<'a> Container<'a> {
     }
 }
 
+/// Where the table of chunks has the offset of this one.
+const fn table_entry(index: usize) -> usize {
+    HEADER_SIZE + 4 * index
+}
+
 /// A signed container of these chunks, in this order.
 pub fn write_container(chunks: &[(Tag, impl AsRef<[u8]>)]) -> Vec<u8> {
     write_container_as(chunks, ChecksumForm::Usual)
@@ -233,11 +157,13 @@ pub fn write_container(chunks: &[(Tag, impl AsRef<[u8]>)]) -> Vec<u8> {
 /// Like [`write_container`], with a choice of checksum.
 pub fn write_container_as(chunks: &[(Tag, impl AsRef<[u8]>)], form: ChecksumForm) -> Vec<u8> {
     let mut out = Writer::default();
-    out.bytes(b"DXBC");
-    out.words(&[0, 0, 0, 0, 1, 0, chunks.len() as u32]);
-    let table = out.reserve(4 * chunks.len());
+    out.bytes(MAGIC);
+    out.reserve(HEADER_SIZE - MAGIC.len());
+    out.patch(VERSION_OFFSET as u32, &[join_halves(1, 0)]);
+    out.patch(COUNT_OFFSET as u32, &[chunks.len() as u32]);
+    out.reserve(4 * chunks.len());
     for (index, (tag, data)) in chunks.iter().enumerate() {
-        out.patch(table + 4 * index as u32, &[out.position()]);
+        out.patch(table_entry(index) as u32, &[out.position()]);
         out.bytes(&tag.0);
         out.words(&[data.as_ref().len() as u32]);
         out.bytes(data.as_ref());

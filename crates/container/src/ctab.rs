@@ -10,14 +10,15 @@ use std::sync::Arc;
 use dxshade_base::variables::{BaseType, Member, Type, TypeClass};
 use dxshade_base::{Reader, Result, limits, named_enum};
 
-use crate::fields::{halves, join_halves, known, name_at, table, words};
+use crate::fields::{Records, halves, join_halves, known, name_at, table, words};
 use crate::{Writer, errors};
 
 pub const TAG: &[u8; 4] = b"CTAB";
 
-const HEADER_BYTES: u32 = 28;
-const CONSTANT_BYTES: u32 = 20;
-const MEMBER_BYTES: u32 = 8;
+const HEADER_SIZE: u32 = 28;
+const CONSTANT_SIZE: u32 = 20;
+const MEMBER_SIZE: u32 = 8;
+const FLOAT_REGISTER_SIZE: u32 = 16;
 
 /// What a table may come to with each shared type, name and default written out. The table itself is under 128 KiB.
 const EXPANDED_BYTES: usize = 16 << 20;
@@ -90,8 +91,8 @@ impl RegisterSet {
 /// [`ConstantTable::read`].
 pub fn placed_names(bytes: &[u8], origin: usize) -> Result<Vec<(&str, RegisterSet, Range<u32>)>> {
     let block = Reader::new(bytes, origin, "the constant table");
-    let [.., count, first] = words::<5>(&mut block.at(0)?)?;
-    table(&block, (first, count, CONSTANT_BYTES), |record| {
+    let [_size, _creator, _version, count, first] = words(&mut block.at(0)?)?;
+    table(&block, Records { offset: first, count, size: CONSTANT_SIZE }, |record| {
         let [name, place, size] = words(record)?;
         let [set, register] = halves(place).map(u32::from);
         let [count, _] = halves(size).map(u32::from);
@@ -103,14 +104,15 @@ impl ConstantTable {
     /// Reads the bytes after the tag. `origin` is where they start in the whole input.
     pub fn read(bytes: &[u8], origin: usize) -> Result<Self> {
         let block = Reader::new(bytes, origin, "the constant table");
-        let [_, creator, version, count, first, flags, target] = words(&mut block.at(0)?)?;
+        let [_size, creator, version, count, first, flags, target] = words(&mut block.at(0)?)?;
+        let constants = Records { offset: first, count, size: CONSTANT_SIZE };
         let mut reader = TableReader { block, types: HashMap::new(), expanded: 0 };
         Ok(Self {
             creator: reader.string(creator)?,
             version,
             flags,
             target: reader.string(target)?,
-            constants: table(&block, (first, count, CONSTANT_BYTES), |record| reader.constant(record))?,
+            constants: table(&block, constants, |record| reader.constant(record))?,
         })
     }
 
@@ -118,7 +120,7 @@ impl ConstantTable {
     /// apart that the source spelt differently.
     pub fn write(&self) -> Vec<u8> {
         let (mut writer, mut types) = (Writer::default(), HashMap::new());
-        writer.reserve((HEADER_BYTES + CONSTANT_BYTES * self.constants.len() as u32) as usize);
+        writer.reserve((HEADER_SIZE + CONSTANT_SIZE * self.constants.len() as u32) as usize);
         for (index, constant) in (0..).zip(&self.constants) {
             let record = [
                 writer.string(&constant.name),
@@ -127,12 +129,12 @@ impl ConstantTable {
                 write_type(&mut writer, &mut types, &constant.ty),
                 constant.default.as_ref().map_or(0, |default| writer.shared_words(default)),
             ];
-            writer.patch(HEADER_BYTES + CONSTANT_BYTES * index, &record);
+            writer.patch(HEADER_SIZE + CONSTANT_SIZE * index, &record);
         }
         let target = writer.string(&self.target);
         let creator = writer.string(&self.creator);
-        let first = if self.constants.is_empty() { 0 } else { HEADER_BYTES };
-        writer.patch(0, &[HEADER_BYTES, creator, self.version, self.constants.len() as u32, first, self.flags, target]);
+        let first = if self.constants.is_empty() { 0 } else { HEADER_SIZE };
+        writer.patch(0, &[HEADER_SIZE, creator, self.version, self.constants.len() as u32, first, self.flags, target]);
         writer.align();
         writer.finish()
     }
@@ -160,6 +162,7 @@ struct TableReader<'a> {
     block: Reader<'a>,
     /// By offset.
     types: HashMap<u32, Arc<Type>>,
+    /// What has been read so far, with all that is shared counted at each use.
     expanded: usize,
 }
 
@@ -192,11 +195,12 @@ impl TableReader<'_> {
         let class = known("type class", class.into(), TypeClass::from_number)?;
         let base = known("base type", base.into(), BaseType::from_number)?;
         let mut next_offset = 0u32;
-        let members = (record.u32()?, member_count.into(), MEMBER_BYTES);
+        let members = Records { offset: record.u32()?, count: member_count.into(), size: MEMBER_SIZE };
         let members = table(&record, members, |member| {
             let [name, ty] = words(member)?;
             let member = Member::new(self.string(name)?, self.ty(ty, depth + 1)?, next_offset);
-            next_offset = next_offset.saturating_add(RegisterSet::Float.registers(&member.ty).saturating_mul(16));
+            let size = RegisterSet::Float.registers(&member.ty).saturating_mul(FLOAT_REGISTER_SIZE);
+            next_offset = next_offset.saturating_add(size);
             Ok(member)
         })?;
         let elements = if elements > 1 { elements.into() } else { 0 };

@@ -36,18 +36,27 @@ pub(crate) fn known<T>(what: &str, number: u32, from_number: impl FnOnce(u32) ->
 pub(crate) fn name_at<'a>(chunk: &Reader<'a>, offset: u32) -> Result<&'a str> {
     let mut reader = chunk.at(offset)?;
     let (start, rest) = (reader.offset(), reader.rest());
-    match CStr::from_bytes_until_nul(&rest[..rest.len().min(MAX_NAME_BYTES + 1)]) {
+    let name = match CStr::from_bytes_until_nul(&rest[..rest.len().min(MAX_NAME_BYTES + 1)]) {
         Ok(name) => name.to_str().map_err(|_| errors::name_not_text()),
-        Err(_) => reader.c_string().and_then(|_| Err(errors::name_too_long(MAX_NAME_BYTES))),
-    }
-    .at_offset(start)
+        // A name with no end at all is the worse fault.
+        Err(_) => Err(reader.c_string().err().unwrap_or_else(|| errors::name_too_long(MAX_NAME_BYTES))),
+    };
+    name.at_offset(start)
 }
 
-/// Reads `count` records of `size` bytes that start `offset` bytes into the chunk. An error without a place gets that
-/// of its record.
+/// Where a table is in its chunk.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Records {
+    pub offset: u32,
+    pub count: u32,
+    /// Of each, in bytes.
+    pub size: u32,
+}
+
+/// Reads each record of a table. An error without a place gets that of its record.
 pub(crate) fn table<'a, T>(
     chunk: &Reader<'a>,
-    (offset, count, size): (u32, u32, u32),
+    Records { offset, count, size }: Records,
     mut read: impl FnMut(&mut Reader<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
     if count == 0 {

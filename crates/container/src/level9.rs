@@ -7,10 +7,15 @@
 
 use dxshade_base::{Reader, Result};
 
-use crate::fields::{halves, join_halves, table, words};
+use crate::fields::{Records, halves, join_halves, table, words};
 use crate::{Chunk, Writer};
 
 const HEADER_SIZE: usize = 36;
+const FLOAT_SIZE: u32 = 12;
+const LANE_SIZE: u32 = 8;
+const SAMPLER_SIZE: u32 = 4;
+const GENERATED_SIZE: u32 = 4;
+
 /// The header's version word is the code's, but always of model 2.0.
 const MODEL_2_0: u16 = 0x0200;
 
@@ -72,9 +77,9 @@ impl<'a> Level9<'a> {
     pub fn parse(chunk: Chunk<'a>) -> Result<Self> {
         let mut header = chunk.reader();
         let [_size, _version, code_size, code, floats, integers, booleans, samplers, generated] = words(&mut header)?;
-        let place = |word, size| {
-            let [count, offset] = halves(word);
-            (offset.into(), count.into(), size)
+        let records = |count_and_offset, size| {
+            let [count, offset] = halves(count_and_offset).map(u32::from);
+            Records { offset, count, size }
         };
         let lane = |record: &mut Reader<'_>| {
             let [[buffer, row], [lane, target]] = words(record)?.map(halves);
@@ -82,16 +87,16 @@ impl<'a> Level9<'a> {
         };
         let mut code = header.at(code)?;
         Ok(Self {
-            floats: table(&header, place(floats, 12), |record| {
+            floats: table(&header, records(floats, FLOAT_SIZE), |record| {
                 let [[buffer, first_row], [rows, target]] = words(record)?.map(halves);
                 Ok(FloatMapping { buffer, first_row, rows, target, conversions: record.array()? })
             })?,
-            integers: table(&header, place(integers, 8), lane)?,
-            booleans: table(&header, place(booleans, 8), lane)?,
-            samplers: table(&header, place(samplers, 4), |record| {
+            integers: table(&header, records(integers, LANE_SIZE), lane)?,
+            booleans: table(&header, records(booleans, LANE_SIZE), lane)?,
+            samplers: table(&header, records(samplers, SAMPLER_SIZE), |record| {
                 record.array().map(|[resource, sampler, target, _]| SamplerMapping { resource, sampler, target })
             })?,
-            generated: table(&header, place(generated, 4), |record| {
+            generated: table(&header, records(generated, GENERATED_SIZE), |record| {
                 record.u32().map(halves).map(|[meaning, target]| GeneratedConstant { meaning, target })
             })?,
             code_offset: code.offset(),
@@ -101,6 +106,7 @@ impl<'a> Level9<'a> {
 
     /// The contents of the chunk. Its offsets have 16 bits, which is room for far more than Direct3D 9 has registers.
     pub fn write(&self) -> Vec<u8> {
+        /// Appends a table, and returns its count and offset as the header has them.
         fn rows<T, const N: usize>(out: &mut Writer, rows: &[T], record: impl Fn(&T) -> [u32; N]) -> u32 {
             let words: Vec<u32> = rows.iter().flat_map(record).collect();
             join_halves(rows.len() as u16, out.words(&words) as u16)
@@ -121,8 +127,8 @@ impl<'a> Level9<'a> {
         let code = out.bytes(self.code);
 
         let [_, stage] = halves(self.code.first_chunk().map_or(0, |&word| u32::from_le_bytes(word)));
-        let start = [out.position(), join_halves(MODEL_2_0, stage), self.code.len() as u32, code];
-        out.patch(0, &[start.as_slice(), &[floats, integers, booleans, samplers, generated]].concat());
+        let (size, version, code_size) = (out.position(), join_halves(MODEL_2_0, stage), self.code.len() as u32);
+        out.patch(0, &[size, version, code_size, code, floats, integers, booleans, samplers, generated]);
         out.finish()
     }
 }

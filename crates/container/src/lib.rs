@@ -15,11 +15,13 @@ pub mod rdef;
 pub mod root_signature;
 pub mod signature;
 mod statistics;
+mod tag;
 mod writer;
 
 pub use checksum::{Checksum, ChecksumForm};
-pub use container::{Chunk, Container, Tag, sign, write_container, write_container_as};
+pub use container::{Chunk, Container, sign, write_container, write_container_as};
 pub use features::Features;
 pub use format::Format;
 pub use statistics::Statistics;
+pub use tag::Tag;
 pub use writer::Writer;

@@ -4,6 +4,8 @@
 //! round constants as literals, the compiler adds each last, on the chain. Read from memory, they are added early,
 //! beside it: the `md-5` crate takes a quarter longer for that alone.
 
+pub(crate) const INITIAL_STATE: [u32; 4] = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
+
 /// The first 32 bits of the fraction of `|sin(n + 1)|`.
 #[rustfmt::skip]
 static SINES: [u32; 64] = [

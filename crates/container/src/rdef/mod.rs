@@ -5,6 +5,7 @@
 //! from the start of the chunk. Shader Model 5.0 lengthens the header, variables and types, and 5.1 the bindings.
 
 mod read;
+mod variables;
 mod write;
 
 use dxshade_base::d3d::{Dimension, Model, RegisterClass, ReturnType, Stage};
@@ -86,10 +87,10 @@ pub struct Binding<'a> {
 impl Binding<'_> {
     /// `D3D_SHADER_INPUT_FLAGS`.
     pub fn flags(&self) -> u32 {
-        u32::from(self.user_packed) << bit::USER_PACKED
-            | u32::from(self.comparison_sampler) << bit::COMPARISON_SAMPLER
+        flag(self.user_packed, bit::USER_PACKED)
+            | flag(self.comparison_sampler, bit::COMPARISON_SAMPLER)
             | u32::from(self.components.clamp(1, 4) - 1) << bit::COMPONENTS
-            | u32::from(self.unused) << bit::UNUSED
+            | flag(self.unused, bit::UNUSED)
     }
 }
 
@@ -166,6 +167,14 @@ mod bit {
     pub(super) const USED: u32 = 1;
     pub(super) const INTERFACE_POINTER: u32 = 2;
     pub(super) const INTERFACE_PARAMETER: u32 = 3;
+}
+
+fn has(flags: u32, bit: u32) -> bool {
+    flags >> bit & 1 != 0
+}
+
+fn flag(is_set: bool, bit: u32) -> u32 {
+    u32::from(is_set) << bit
 }
 
 /// The first slot of a variable that has none.

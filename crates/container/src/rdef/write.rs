@@ -3,11 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use dxshade_base::variables::{ConstantBuffer, Inheritance, Type, TypeClass, Variable};
+use dxshade_base::variables::{ConstantBuffer, Inheritance, Slots, Type, TypeClass, Variable};
 
-use super::{Binding, DIMENSIONS, Header, NO_SLOT, Sizes, TARGETS, bit};
+use super::{Binding, DIMENSIONS, Header, NO_SLOT, Sizes, TARGETS, bit, flag};
 use crate::Writer;
 use crate::fields::join_halves;
+
+/// What opens the longer header of Shader Model 5.
+const MARK_5_0: [u8; 4] = *b"RD11";
+const MARK_5_1: [u8; 4] = *b"\x13\x13D%";
 
 /// The contents of an RDEF chunk.
 ///
@@ -31,7 +35,7 @@ pub fn write(header: &Header<'_>, bindings: &[Binding<'_>], buffers: &[ConstantB
         join_halves(u16::from_le_bytes([header.model.minor, header.model.major]), target),
         header.flags,
         out.string(header.creator),
-        u32::from_le_bytes(if sizes.has_spaces() { *b"\x13\x13D%" } else { *b"RD11" }),
+        u32::from_le_bytes(if sizes.has_spaces() { MARK_5_1 } else { MARK_5_0 }),
         sizes.header,
         sizes.buffer,
         sizes.binding,
@@ -51,10 +55,6 @@ struct RdefWriter {
     types: HashMap<*const Type, u32>,
 }
 
-fn flag(set: bool, bit: u32) -> u32 {
-    u32::from(set) << bit
-}
-
 impl RdefWriter {
     /// `record` gives the words of the longest form, of which this model takes the first `size` bytes.
     fn table<T, const N: usize>(&mut self, items: &[T], size: u32, record: fn(&mut Self, &T) -> [u32; N]) -> u32 {
@@ -67,6 +67,7 @@ impl RdefWriter {
     }
 
     fn binding(&mut self, binding: &Binding<'_>) -> [u32; 10] {
+        // A structured buffer has no dimension of its own here.
         const BUFFER: usize = 1;
         [
             self.out.string(binding.name),
@@ -94,8 +95,8 @@ impl RdefWriter {
     }
 
     fn variable(&mut self, variable: &Variable) -> [u32; 10] {
-        let [textures, samplers] = [variable.textures, variable.samplers]
-            .map(|slots| slots.map_or((NO_SLOT, 0), |slots| (slots.first, slots.count)));
+        let [textures, samplers] =
+            [variable.textures, variable.samplers].map(|slots| slots.unwrap_or(Slots { first: NO_SLOT, count: 0 }));
         [
             self.out.string(&variable.name),
             variable.offset,
@@ -106,10 +107,10 @@ impl RdefWriter {
                 | flag(variable.interface_parameter, bit::INTERFACE_PARAMETER),
             self.shared_type(&variable.ty),
             variable.default.as_ref().map_or(0, |words| self.out.shared_words(words)),
-            textures.0,
-            textures.1,
-            samplers.0,
-            samplers.1,
+            textures.first,
+            textures.count,
+            samplers.first,
+            samplers.count,
         ]
     }
 

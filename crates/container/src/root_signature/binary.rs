@@ -7,7 +7,7 @@ use super::{
     AddressMode, BorderColor, Comparison, DescriptorFlags, DescriptorRange, Filter, Parameter, ParameterKind,
     Reduction, RootFlags, RootSignature, SamplerFlags, StaticSampler, Version, Visibility,
 };
-use crate::fields::{at_most, known, table, words};
+use crate::fields::{Records, at_most, known, table, words};
 use crate::{Chunk, Container, Tag, Writer, errors, write_container};
 
 /// Over all tables, which could otherwise each point at the same long list.
@@ -26,9 +26,12 @@ const DESCRIPTORS: [(u32, RegisterClass); 3] =
     [(2, RegisterClass::Cbv), (3, RegisterClass::Srv), (4, RegisterClass::Uav)];
 
 impl Version {
-    /// The words that descriptor flags take, and those that sampler flags take.
-    fn flag_words(self) -> (u32, u32) {
-        (u32::from(self >= Self::V1_1), u32::from(self >= Self::V1_2))
+    fn range_size(self) -> u32 {
+        if self.has_descriptor_flags() { 24 } else { 20 }
+    }
+
+    fn sampler_size(self) -> u32 {
+        if self.has_sampler_flags() { 56 } else { 52 }
     }
 }
 
@@ -52,40 +55,38 @@ impl RootSignature {
         let [version, parameter_count, parameters, sampler_count, samplers, flags] = words(&mut header)?;
         let version = known("root signature version", version, Version::from_number).at_offset(chunk.offset)?;
         at_most(MAX_ENTRIES, parameter_count.max(sampler_count), "parameters or samplers").at_offset(chunk.offset)?;
-        let sampler_size = 4 * (13 + version.flag_words().1);
-        let mut ranges = 0;
+        let parameters = Records { offset: parameters, count: parameter_count, size: PARAMETER_SIZE };
+        let samplers = Records { offset: samplers, count: sampler_count, size: version.sampler_size() };
+        let mut all_ranges = 0;
         Ok(Self {
             version,
             flags: RootFlags::from_bits_retain(flags),
-            parameters: table(&header, (parameters, parameter_count, PARAMETER_SIZE), |record| {
-                read_parameter(record, version, &mut ranges)
-            })?,
-            static_samplers: table(&header, (samplers, sampler_count, sampler_size), |record| {
-                read_sampler(record, version)
-            })?,
+            parameters: table(&header, parameters, |record| read_parameter(record, version, &mut all_ranges))?,
+            static_samplers: table(&header, samplers, |record| read_sampler(record, version))?,
         })
     }
 
     /// Validates, and gives the contents of an RTS0 chunk, to put into a shader.
     pub fn to_chunk(&self) -> Result<Vec<u8>> {
         self.validate()?;
-        let (descriptor_flags, sampler_flags) = self.version.flag_words();
         let mut out = Writer::default();
         out.reserve(HEADER_SIZE as usize + PARAMETER_SIZE as usize * self.parameters.len());
         for (index, parameter) in (0..).zip(&self.parameters) {
             let details = out.position();
-            let kind = write_details(&mut out, &parameter.kind, descriptor_flags as usize);
+            let kind = write_details(&mut out, &parameter.kind, self.version);
             out.patch(HEADER_SIZE + index * PARAMETER_SIZE, &[kind, parameter.visibility as u32, details]);
         }
-        let counts = [self.parameters.len() as u32, self.static_samplers.len() as u32];
-        out.patch(0, &[self.version as u32, counts[0], HEADER_SIZE, counts[1], out.position(), self.flags.bits()]);
+        let [parameter_count, sampler_count] = [self.parameters.len() as u32, self.static_samplers.len() as u32];
+        let (version, samplers) = (self.version as u32, out.position());
+        out.patch(0, &[version, parameter_count, HEADER_SIZE, sampler_count, samplers, self.flags.bits()]);
         for sampler in &self.static_samplers {
-            out.words(&sampler_words(sampler)[..13 + sampler_flags as usize]);
+            out.words(&sampler_words(sampler)[..self.version.sampler_size() as usize / 4]);
         }
         Ok(out.finish())
     }
 }
 
+/// `all_ranges` counts the ranges of all tables so far.
 fn read_parameter(record: &mut Reader<'_>, version: Version, all_ranges: &mut u32) -> Result<Parameter> {
     let [kind, visibility, details] = words(record)?;
     let mut details = record.at(details)?;
@@ -93,8 +94,8 @@ fn read_parameter(record: &mut Reader<'_>, version: Version, all_ranges: &mut u3
         TABLE => {
             let [count, ranges] = words(&mut details)?;
             *all_ranges = at_most(MAX_RANGES, all_ranges.saturating_add(count), "descriptor ranges")?;
-            let size = 4 * (5 + version.flag_words().0);
-            ParameterKind::Table(table(record, (ranges, count, size), |record| read_range(record, version))?)
+            let ranges = Records { offset: ranges, count, size: version.range_size() };
+            ParameterKind::Table(table(record, ranges, |record| read_range(record, version))?)
         }
         CONSTANTS => {
             let [register, space, count] = words(&mut details)?;
@@ -110,7 +111,7 @@ fn read_parameter(record: &mut Reader<'_>, version: Version, all_ranges: &mut u3
 }
 
 fn read_flags(record: &mut Reader<'_>, version: Version) -> Result<DescriptorFlags> {
-    Ok(DescriptorFlags::from_bits_retain(if version >= Version::V1_1 { record.u32()? } else { 0 }))
+    Ok(DescriptorFlags::from_bits_retain(if version.has_descriptor_flags() { record.u32()? } else { 0 }))
 }
 
 fn read_range(record: &mut Reader<'_>, version: Version) -> Result<DescriptorRange> {
@@ -136,18 +137,24 @@ fn read_sampler(record: &mut Reader<'_>, version: Version) -> Result<StaticSampl
         border_color: known("border colour", border_color, BorderColor::from_number)?,
         min_lod: f32::from_bits(min_lod),
         max_lod: f32::from_bits(max_lod),
-        flags: SamplerFlags::from_bits_retain(if version >= Version::V1_2 { record.u32()? } else { 0 }),
+        flags: SamplerFlags::from_bits_retain(if version.has_sampler_flags() { record.u32()? } else { 0 }),
     })
 }
 
 /// Returns the number of the parameter's kind.
-fn write_details(out: &mut Writer, kind: &ParameterKind, flag_words: usize) -> u32 {
+fn write_details(out: &mut Writer, kind: &ParameterKind, version: Version) -> u32 {
+    let write_flags = |out: &mut Writer, flags: DescriptorFlags| {
+        if version.has_descriptor_flags() {
+            out.words(&[flags.bits()]);
+        }
+    };
     match *kind {
         ParameterKind::Table(ref ranges) => {
+            // The ranges follow these two words.
             out.words(&[ranges.len() as u32, out.position() + 8]);
             for range in ranges {
-                let words = [range.class as u32, range.count, range.register, range.space, range.flags.bits()];
-                out.words(&words[..4 + flag_words]);
+                out.words(&[range.class as u32, range.count, range.register, range.space]);
+                write_flags(out, range.flags);
                 out.words(&[range.offset]);
             }
             TABLE
@@ -157,7 +164,8 @@ fn write_details(out: &mut Writer, kind: &ParameterKind, flag_words: usize) -> u
             CONSTANTS
         }
         ParameterKind::Descriptor { class, register, space, flags } => {
-            out.words(&[register, space, flags.bits()][..2 + flag_words]);
+            out.words(&[register, space]);
+            write_flags(out, flags);
             DESCRIPTORS.iter().find(|row| row.1 == class).expect("validation refuses a root sampler").0
         }
     }

@@ -2,6 +2,7 @@
 
 mod binary;
 mod convert;
+mod lexer;
 mod parse;
 mod print;
 mod sampler;
@@ -38,6 +39,16 @@ named_enum! {
         V1_1 = 2 => "1.1",
         #[cfg_attr(feature = "serde", serde(rename = "1.2"))]
         V1_2 = 3 => "1.2",
+    }
+}
+
+impl Version {
+    fn has_descriptor_flags(self) -> bool {
+        self >= Self::V1_1
+    }
+
+    fn has_sampler_flags(self) -> bool {
+        self >= Self::V1_2
     }
 }
 

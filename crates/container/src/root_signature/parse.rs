@@ -6,8 +6,9 @@
 
 use bitflags::Flags;
 use dxshade_base::d3d::RegisterClass;
-use dxshade_base::{Error, Place, Result};
+use dxshade_base::{Error, Result};
 
+use super::lexer::{Lexer, Token};
 use super::{
     AddressMode, BorderColor, CLASSES, Comparison, DescriptorFlags, DescriptorRange, Filter, Parameter, ParameterKind,
     Reduction, RootSignature, StaticSampler, Version, Visibility, letter,
@@ -21,10 +22,10 @@ impl RootSignature {
     /// Reads and validates the text of HLSL's `[RootSignature]` attribute, without its quotes.
     pub fn from_text(text: &str, version: Version) -> Result<Self> {
         at_most(MAX_TEXT_BYTES, text.len().try_into().unwrap_or(u32::MAX), "bytes of root signature text")?;
-        let mut lexer = Lexer { text, position: 0 };
+        let mut lexer = Lexer::new(text);
         let mut signature = Self { version, ..Self::default() };
         let mut has_flags = false;
-        while !lexer.peek().text().is_empty() {
+        while !lexer.is_done() {
             let keyword = lexer.next();
             if keyword.is("RootFlags") {
                 if std::mem::replace(&mut has_flags, true) {
@@ -38,7 +39,7 @@ impl RootSignature {
             } else {
                 signature.parameters.push(parameter(&mut lexer, keyword, version)?);
             }
-            if !lexer.peek().text().is_empty() {
+            if !lexer.is_done() {
                 lexer.require(",")?;
             }
         }
@@ -105,19 +106,20 @@ fn static_sampler(entry: &mut Entry<'_>, version: Version) -> Result<StaticSampl
 
 fn filter(token: Token<'_>) -> Result<(Reduction, Filter)> {
     let name = token.text().to_ascii_uppercase();
-    (Reduction::ALL.iter())
-        .find_map(|&reduction| Some((reduction, Filter::from_name(name.strip_prefix(reduction.name())?)?)))
-        .ok_or_else(|| token.unexpected("a filter such as FILTER_MIN_MAG_MIP_LINEAR"))
+    let split = |&reduction: &Reduction| Some((reduction, Filter::from_name(name.strip_prefix(reduction.name())?)?));
+    Reduction::ALL.iter().find_map(split).ok_or_else(|| token.unexpected("a filter such as FILTER_MIN_MAG_MIP_LINEAR"))
 }
 
 fn flags<F: Flags>(words: &[Token<'_>]) -> Result<F> {
     if matches!(words, [zero] if zero.is("0")) {
         return Ok(F::empty());
     }
-    words.iter().try_fold(F::empty(), |flags, word| {
-        let flag = F::from_name(&word.text().to_ascii_uppercase());
-        Ok(flags.union(flag.ok_or_else(|| word.unexpected(&format!("a flag such as {}", F::FLAGS[0].name())))?))
-    })
+    let mut flags = F::empty();
+    for word in words {
+        let unknown = || word.unexpected(&format!("a flag such as {}", F::FLAGS[0].name()));
+        flags.insert(F::from_name(&word.text().to_ascii_uppercase()).ok_or_else(unknown)?);
+    }
+    Ok(flags)
 }
 
 fn class_of(keyword: Token<'_>) -> Option<RegisterClass> {
@@ -135,6 +137,7 @@ struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    /// Calls `read`, and refuses any part that it leaves.
     fn read<T>(mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = read(&mut self)?;
         match self.registers.first().or(self.settings.first().map(|(key, _)| key)) {
@@ -198,103 +201,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// A word, a number or one other character; empty at the end of the text.
-#[derive(Clone, Copy)]
-struct Token<'a> {
-    /// The text up to the token's end.
-    through: &'a str,
-    start: usize,
-}
-
-fn is_word_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || "_.+-".contains(character)
-}
-
-impl<'a> Token<'a> {
-    fn text(self) -> &'a str {
-        &self.through[self.start..]
-    }
-
-    fn is(self, word: &str) -> bool {
-        self.text().eq_ignore_ascii_case(word)
-    }
-
-    fn integer(self) -> Result<u32> {
-        self.text().parse().map_err(|_| self.unexpected("a decimal number from 0 to 4294967295"))
-    }
-
-    fn float(self) -> Result<f32> {
-        let text = self.text();
-        (text.parse().or_else(|_| text.strip_suffix(['f', 'F']).unwrap_or(text).parse()))
-            .map_err(|_| self.unexpected("a number"))
-    }
-
-    fn quoted(self) -> String {
-        if self.text().is_empty() {
-            "the end".into()
-        } else {
-            format!("`{:.64}`", self.text().escape_debug().to_string())
-        }
-    }
-
-    fn unexpected(self, wanted: &str) -> Error {
-        self.locate(errors::unexpected(wanted, &self.quoted()))
-    }
-
-    fn locate(self, error: Error) -> Error {
-        let lines = self.through[..self.start].split('\n');
-        let column = lines.clone().next_back().map_or(0, |line| line.chars().count()) + 1;
-        error.at(Place::in_text(String::new(), lines.count() as u32, column as u32))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Lexer<'a> {
-    text: &'a str,
-    position: usize,
-}
-
 impl<'a> Lexer<'a> {
-    fn next(&mut self) -> Token<'a> {
-        let rest = self.text[self.position..].trim_start();
-        let length = match rest.find(|character| !is_word_character(character)) {
-            Some(0) => rest.ceil_char_boundary(1),
-            end => end.unwrap_or(rest.len()),
-        };
-        let start = self.text.len() - rest.len();
-        self.position = start + length;
-        Token { through: &self.text[..self.position], start }
-    }
-
-    fn peek(mut self) -> Token<'a> {
-        self.next()
-    }
-
-    fn accept(&mut self, mark: &str) -> bool {
-        let found = self.peek().is(mark);
-        if found {
-            self.next();
-        }
-        found
-    }
-
-    fn require(&mut self, mark: &str) -> Result<()> {
-        if self.accept(mark) { Ok(()) } else { Err(self.peek().unexpected(&format!("`{mark}`"))) }
-    }
-
-    fn word(&mut self, wanted: &str) -> Result<Token<'a>> {
-        let token = self.next();
-        if token.text().starts_with(is_word_character) { Ok(token) } else { Err(token.unexpected(wanted)) }
-    }
-
-    fn value(&mut self) -> Result<Vec<Token<'a>>> {
-        let mut words = vec![self.word("a value")?];
-        while self.accept("|") {
-            words.push(self.word("a flag")?);
-        }
-        Ok(words)
-    }
-
     /// The brackets after `keyword`. Only a table holds entries, and those hold none, which bounds the recursion.
     fn entry(&mut self, keyword: Token<'a>) -> Result<Entry<'a>> {
         let mut entry = Entry { keyword, registers: Vec::new(), settings: Vec::new(), ranges: Vec::new() };

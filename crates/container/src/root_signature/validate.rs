@@ -128,7 +128,7 @@ impl RootSignature {
     }
 
     fn check_flags(&self, flags: DescriptorFlags) -> Result<()> {
-        if !flags.is_empty() && self.version < Version::V1_1 {
+        if !flags.is_empty() && !self.version.has_descriptor_flags() {
             return Err(errors::needs_version("a descriptor flag", Version::V1_1));
         }
         require(DescriptorFlags::all().contains(flags), "it has unknown flags")?;
@@ -141,7 +141,7 @@ impl RootSignature {
     }
 
     fn check_sampler(&self, sampler: &StaticSampler) -> Result<()> {
-        if !sampler.flags.is_empty() && self.version < Version::V1_2 {
+        if !sampler.flags.is_empty() && !self.version.has_sampler_flags() {
             return Err(errors::needs_version("a sampler flag", Version::V1_2));
         }
         require(SamplerFlags::all().contains(sampler.flags), "it has unknown flags")?;
@@ -187,14 +187,8 @@ impl RootSignature {
             }
         }
         for (index, sampler) in self.static_samplers.iter().enumerate() {
-            claim(
-                Entry::Sampler(index),
-                sampler.visibility,
-                RegisterClass::Sampler,
-                sampler.space,
-                sampler.register,
-                1,
-            );
+            let StaticSampler { visibility, space, register, .. } = *sampler;
+            claim(Entry::Sampler(index), visibility, RegisterClass::Sampler, space, register, 1);
         }
         claims
     }
@@ -207,6 +201,7 @@ impl RootSignature {
         }
         claims.order();
         for &stage in Visibility::ALL {
+            // In this order, if any two overlap then two neighbours do.
             let visible = claims.iter().filter(|claim| claim.is_visible_to(stage));
             for (low, high) in visible.clone().zip(visible.skip(1)) {
                 if (low.class, low.space) == (high.class, high.space) && u64::from(high.first) < low.end {
