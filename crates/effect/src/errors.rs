@@ -1,3 +1,5 @@
+//! The messages of this crate.
+
 dxshade_base::errors! {
     Invalid 9000 no_effect() "the container holds no effect: it has no FX10 chunk";
     Invalid 9001 unknown(what: &str, number: u32) "the effect has an unknown {what}, {number:#x}";

@@ -6,6 +6,7 @@
 mod budget;
 mod errors;
 pub mod expression;
+mod fields;
 mod fx2;
 mod fx4;
 pub mod listing;

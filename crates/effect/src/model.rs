@@ -22,6 +22,19 @@ named_enum! {
     }
 }
 
+impl Version {
+    /// The upper half of a file's first word.
+    const MARK: u32 = 0xfeff_0000;
+
+    pub(crate) fn first_word(self) -> u32 {
+        Self::MARK | self as u32
+    }
+
+    pub(crate) fn from_first_word(word: u32) -> Option<Self> {
+        Self::from_number(word ^ Self::MARK)
+    }
+}
+
 /// Gives the parts of an effect the same traits, and a JSON form.
 macro_rules! parts {
     ($($part:item)*) => {$(
@@ -272,7 +285,6 @@ impl Effect {
     /// Every shader that is not `NULL`, in the order of the listing, with a name that says where it is: `blur[1]` for
     /// an element of a parameter, `technique.pass.PixelShader` for a state. What has no name goes by its position.
     pub fn shaders(&self) -> Vec<(String, &Shader)> {
-        let label = |name: &str, position: usize| if name.is_empty() { position.to_string() } else { name.to_owned() };
         let mut found = Vec::new();
         for Parameter { name, ty, value, .. } in &self.parameters {
             let Value::Shaders(shaders) = value else { continue };
@@ -281,20 +293,30 @@ impl Effect {
         }
         for group in &self.groups {
             let prefix = if group.name.is_empty() { String::new() } else { format!("{}.", group.name) };
-            for (outer, technique) in group.techniques.iter().enumerate() {
-                for (inner, pass) in technique.passes.iter().enumerate() {
-                    for state in &pass.states {
-                        let StateValue::Shader(shader) = &state.value else { continue };
-                        let technique = label(&technique.name, outer);
-                        let pass = label(&pass.name, inner);
-                        found.push((format!("{prefix}{technique}.{pass}.{}", state.name), shader));
-                    }
-                }
+            for (position, technique) in group.techniques.iter().enumerate() {
+                technique.add_shaders(&format!("{prefix}{}", label(&technique.name, position)), &mut found);
             }
         }
         found.retain(|(_, shader)| !shader.code.is_empty());
         found
     }
+}
+
+impl Technique {
+    /// Those that its passes hold themselves. `path` is the technique's own name in [`Effect::shaders`].
+    fn add_shaders<'a>(&'a self, path: &str, found: &mut Vec<(String, &'a Shader)>) {
+        for (position, pass) in self.passes.iter().enumerate() {
+            for state in &pass.states {
+                if let StateValue::Shader(shader) = &state.value {
+                    found.push((format!("{path}.{}.{}", label(&pass.name, position), state.name), shader));
+                }
+            }
+        }
+    }
+}
+
+fn label(name: &str, position: usize) -> String {
+    if name.is_empty() { position.to_string() } else { name.to_owned() }
 }
 
 impl Type {
@@ -307,6 +329,10 @@ impl Type {
     /// Its elements, or 1 if it is no array.
     pub fn count(&self) -> u32 {
         self.elements.max(1)
+    }
+
+    pub(crate) fn is_interface(&self) -> bool {
+        self.class == TypeClass::InterfacePointer
     }
 
     /// Whether it holds numbers: a scalar, vector, matrix or structure, or an array of them.

@@ -18,16 +18,18 @@ impl Input<'_> {
     pub(super) fn constant(&self, register: u32) -> Option<Constant> {
         let register = u16::try_from(register).ok()?;
         let count = u16::try_from(registers(&self.ty)).ok()?;
-        let (name, ty) = (self.name.into(), described(&self.ty));
+        let (name, ty) = (self.name.into(), constant_type(&self.ty));
         Some(Constant { name, set: RegisterSet::Float, register, count, reserved: 0, ty, default: None })
     }
 }
 
-fn described(ty: &Type) -> Arc<variables::Type> {
+/// The type as a constant table has it, which knows no `uint`.
+fn constant_type(ty: &Type) -> Arc<variables::Type> {
     let base = if ty.base == BaseType::Uint { BaseType::Int } else { ty.base };
     let (rows, columns) =
         if ty.class == TypeClass::Struct { (1, ty.components() / ty.count()) } else { (ty.rows, ty.columns) };
-    let members = ty.members.iter().map(|it| variables::Member::new(it.name.clone(), described(&it.ty), 0));
+    let members =
+        ty.members.iter().map(|member| variables::Member::new(member.name.clone(), constant_type(&member.ty), 0));
     let shape = variables::Type::numeric(ty.class, base, rows as u16, columns as u16);
     Arc::new(variables::Type { elements: ty.elements, members: members.collect(), ..shape })
 }

@@ -2,49 +2,47 @@
 
 use std::fmt::{self, Write};
 
-use dxshade_base::Order;
-use dxshade_sm1::preshader::{Location, Operand, Table};
+use dxshade_sm1::preshader::{Float, Location, Operand, Table};
 
 use super::{Literals, Program};
+use crate::listing::Text;
 use crate::model::Expression;
 
 /// FXC indents every further step this far, wherever the expression stands.
 const STEP_INDENT: usize = 24;
 
+const NEGATIVE_ZERO: u32 = (-0.0f32).to_bits();
+
 pub(crate) fn write_expression(out: &mut String, expression: &Expression) -> fmt::Result {
-    let mut program = Program::decode(&expression.code, 0).map_err(|_| fmt::Error)?;
-    program.inputs.constants.order_by_key(|constant| constant.register);
+    let program = Program::for_listing(&expression.code).map_err(|_| fmt::Error)?;
     out.push_str("eval(");
     for (position, step) in program.steps.iter().enumerate() {
         if position > 0 {
             write!(out, "\n{:STEP_INDENT$}", "")?;
         }
-        write!(out, "{} ", step.operation)?;
-        write_operand(out, &program, step.result, step.lanes, step.lanes)?;
-        for (position, &source) in step.sources.iter().enumerate() {
-            out.push_str(", ");
-            let read = if position == 0 && step.scalar_first { 1 } else { step.lanes };
-            write_operand(out, &program, source, step.lanes, read)?;
+        write!(out, "{}", step.operation)?;
+        for (position, (operand, width)) in step.listed_operands().enumerate() {
+            out.push_str(if position == 0 { " " } else { ", " });
+            write_operand(out, &program, operand, step.lanes, width)?;
         }
     }
     out.write_char(')')
 }
 
-/// `read` is how many lanes the operand has: `lanes`, or one that is repeated.
-fn write_operand(out: &mut String, program: &Program, operand: Operand, lanes: u8, read: u8) -> fmt::Result {
+/// `width` is how many lanes the operand has: `lanes`, or one that is repeated.
+fn write_operand(out: &mut String, program: &Program, operand: Operand, lanes: u8, width: u8) -> fmt::Result {
     let Location { table, lane } = operand.location;
-    let (register, inputs) = (lane / 4, &program.inputs.constants);
-    let input = inputs[..inputs.partition_point(|input| u32::from(input.register) <= register)].last();
-    match (table, input) {
+    let register = lane / 4;
+    match (table, program.input_at(register)) {
         (Table::Literal, _) if operand.index.is_none() => {
             for position in 0..lanes {
                 out.push_str(if position == 0 { "(" } else { ", " });
-                write_literal(out, &program.literals, lane as usize + usize::from(position % read))?;
+                write_literal(out, &program.literals, lane as usize + usize::from(position % width))?;
             }
             return out.write_char(')');
         }
         (Table::Constant, Some(input)) => {
-            write!(out, "{}", crate::listing::Text(&input.name))?;
+            write!(out, "{}", Text(&input.name))?;
             let row = register - u32::from(input.register);
             if operand.index.is_none() && input.count > 1 || row > 0 {
                 write!(out, "[{row}]")?;
@@ -60,9 +58,9 @@ fn write_operand(out: &mut String, program: &Program, operand: Operand, lanes: u
         write_operand(out, program, Operand { location, index: None }, 1, 1)?;
         out.push(']');
     }
-    if read < 4 {
+    if width < 4 {
         out.push('.');
-        out.extend("xyzw".chars().cycle().skip(lane as usize % 4).take(read.into()));
+        out.extend("xyzw".chars().cycle().skip(lane as usize % 4).take(width.into()));
     }
     Ok(())
 }
@@ -70,11 +68,13 @@ fn write_operand(out: &mut String, program: &Program, operand: Operand, lanes: u
 fn write_literal(out: &mut String, literals: &Literals, lane: usize) -> fmt::Result {
     match literals {
         Literals::Doubles(values) => {
-            write!(out, "{}", dxshade_sm1::preshader::Float(values.get(lane).copied().unwrap_or(f64::NAN)))
+            write!(out, "{}", Float(values.get(lane).copied().unwrap_or(f64::NAN)))
         }
         // A literal has no type, so what would be an odd float is taken for an integer.
         Literals::Words(words) => match words.get(lane).copied().unwrap_or_default() {
-            bits if f32::from_bits(bits).is_normal() || bits == 1 << 31 => write!(out, "{:.6}", f32::from_bits(bits)),
+            bits if f32::from_bits(bits).is_normal() || bits == NEGATIVE_ZERO => {
+                write!(out, "{:.6}", f32::from_bits(bits))
+            }
             bits => write!(out, "{}", bits.cast_signed()),
         },
     }

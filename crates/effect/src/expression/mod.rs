@@ -10,8 +10,8 @@ mod preshader;
 mod recipes;
 mod select;
 
-use dxshade_base::{Reader, Result};
-use dxshade_container::ctab::ConstantTable;
+use dxshade_base::{Order, Reader, Result};
+use dxshade_container::ctab::{Constant, ConstantTable};
 use dxshade_container::{Container, Format, Tag};
 use dxshade_sm1::preshader::{self as stored, Step};
 pub use dxshade_sm1::select::is_past_limit;
@@ -26,8 +26,15 @@ const CONSTANTS: Tag = Tag(*b"CTAB");
 const LITERALS: Tag = Tag(*b"CLI4");
 const CODE: Tag = Tag(*b"FXLC");
 
+/// The version tokens: `FX` and a model.
+const EXPRESSION_2_0: u32 = 0x4658_0200;
+const PRESHADER_2_1: u32 = 0x4658_0201;
+const EXPRESSION_4_0: u32 = 0x4658_0400;
+
+/// By lane. Their kind is also the program's dialect.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literals {
+    /// In `fx_2_0`.
     Doubles(Vec<f64>),
     Words(Vec<u32>),
 }
@@ -58,6 +65,19 @@ impl Program {
             literals: Literals::Words((0..pool.u32()?).map(|_| pool.u32()).collect::<Result<_>>()?),
             steps: stored::read_steps(chunk(CODE)?)?,
         })
+    }
+
+    /// Decodes, and orders the inputs for [`Self::input_at`].
+    pub(crate) fn for_listing(code: &[u8]) -> Result<Self> {
+        let mut program = Self::decode(code, 0)?;
+        program.inputs.constants.order_by_key(|constant| constant.register);
+        Ok(program)
+    }
+
+    /// The last input that starts at or before a register.
+    pub(crate) fn input_at(&self, register: u32) -> Option<&Constant> {
+        let inputs = &self.inputs.constants;
+        inputs[..inputs.partition_point(|input| u32::from(input.register) <= register)].last()
     }
 
     fn input_names(&self) -> Vec<String> {

@@ -1,12 +1,13 @@
 //! How each operation of the IR is spelt in FXLC.
 
-use dxshade_ir::Op;
+use dxshade_ir::{Op, Scalar};
 use dxshade_sm1::preshader::Operation::{self, *};
 
 use self::Recipe::{Like, Literal, Step};
 
 #[derive(Clone, Copy)]
 pub(super) enum Recipe {
+    /// That of the IR's operation at this position.
     Operand(usize),
     Literal(f32),
     Step(Operation, &'static [Recipe]),
@@ -51,7 +52,8 @@ pub(super) fn common(op: Op) -> Option<Recipe> {
 }
 
 /// The dialect of `fx_2_0`, which has no operations on bits.
-pub(super) fn on_doubles(op: Op, on_bools: bool) -> Option<Recipe> {
+pub(super) fn on_doubles(op: Op, result: Scalar) -> Option<Recipe> {
+    let on_bools = result == Scalar::Bool;
     Some(match op {
         Op::SToF | Op::UToF => A,
         Op::FToS | Op::FToU => Like(Op::Trunc, &[A]),
@@ -82,6 +84,7 @@ pub(super) fn on_doubles(op: Op, on_bools: bool) -> Option<Recipe> {
     })
 }
 
+/// The dialect of `fx_4_0` and later.
 pub(super) fn on_words(op: Op) -> Option<Recipe> {
     const MAGNITUDES: Recipe = Step(UDiv, &[Step(IMax, &[A, Step(INeg, &[A])]), Step(IMax, &[B, Step(INeg, &[B])])]);
     Some(match op {

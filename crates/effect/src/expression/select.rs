@@ -10,12 +10,15 @@ use dxshade_sm1::preshader::{Location, Operand, Operation, Step, Table};
 
 use super::inputs::Input;
 use super::recipes::{self, Recipe};
-use super::{Literals, Program};
+use super::{EXPRESSION_2_0, EXPRESSION_4_0, Literals, Program};
 use crate::errors;
 use crate::model::{Expression, Version};
 
 /// The steps of one expression, before those that nothing needs are dropped.
 const MOST_STEPS: usize = 1 << 16;
+
+/// A constant table numbers registers in 16 bits. A row past that is out of range, and may read anything.
+const ROW_MASK: u32 = 0xffff;
 
 /// Compiles a function whose outputs are scalars, each with its lane of the result for a register. `inputs` gives
 /// the parameter that each constant buffer stands for.
@@ -25,8 +28,8 @@ pub fn compile(module: &Module, inputs: &[Option<Input<'_>>], version: Version) 
 
 pub(super) fn select(module: &Module, inputs: &[Option<Input<'_>>], version: Version) -> Result<Program> {
     let (token, literals) = match version {
-        Version::Fx2_0 => (0x4658_0200, Literals::Doubles(Vec::new())),
-        _ => (0x4658_0400, Literals::Words(Vec::new())),
+        Version::Fx2_0 => (EXPRESSION_2_0, Literals::Doubles(Vec::new())),
+        _ => (EXPRESSION_4_0, Literals::Words(Vec::new())),
     };
     let table = ConstantTable { creator: "dxshade".into(), version: token, target: "tx".into(), ..Default::default() };
     let program = Program { inputs: table, literals, steps: Vec::new() };
@@ -87,25 +90,27 @@ impl Selector<'_> {
                 self.emit(Operation::Mov, vec![direct(source)], Location { table: Table::FloatResult, lane });
                 Ok(Vec::new())
             }
-            Op::Dot | Op::Any => {
-                let mut terms = Vec::new();
-                for lane in 0..self.module.ty(inst.operand(0)).lanes {
-                    let operands = self.operands(inst, lane)?;
-                    terms.push(if inst.op == Op::Dot { self.step(Operation::Mul, &operands) } else { operands[0] });
-                }
-                let join = if inst.op == Op::Dot { Op::FAdd } else { Op::Or };
-                let sum = terms[1..].iter().try_fold(terms[0], |sum, &term| self.operation(join, true, &[sum, term]));
-                Ok(vec![sum?])
-            }
+            Op::Dot | Op::Any => Ok(vec![self.reduce(inst)?]),
             op if op.is_marker() || op.is_exit() => {
                 Err(errors::not_in_expression("a loop or branch that cannot be flattened"))
             }
             _ if inst.ty.lanes == 0 => Err(errors::not_in_expression(&format!("`{}`", inst.op.info().name))),
             op => {
-                let on_bools = inst.ty.scalar == Scalar::Bool;
-                lanes.map(|lane| self.operands(inst, lane).and_then(|it| self.operation(op, on_bools, &it))).collect()
+                let each = |lane| self.operation(op, inst.ty.scalar, &self.operands(inst, lane)?);
+                lanes.map(each).collect()
             }
         }
+    }
+
+    /// The sum of the lanes' products, or whether any lane is true.
+    fn reduce(&mut self, inst: &Inst) -> Result<Location> {
+        let mut terms = Vec::new();
+        for lane in 0..self.module.ty(inst.operand(0)).lanes {
+            let operands = self.operands(inst, lane)?;
+            terms.push(if inst.op == Op::Dot { self.step(Operation::Mul, &operands) } else { operands[0] });
+        }
+        let join = if inst.op == Op::Dot { Op::FAdd } else { Op::Or };
+        terms[1..].iter().try_fold(terms[0], |sum, &term| self.operation(join, inst.ty.scalar, &[sum, term]))
     }
 
     fn lane(&self, value: Value, lane: u8) -> Result<Location> {
@@ -120,22 +125,25 @@ impl Selector<'_> {
     fn read_parameter(&mut self, inst: &Inst) -> Result<Vec<Location>> {
         let input = self.inputs[self.module[inst.operand(0)].resource().0 as usize].as_ref();
         let input = input.ok_or_else(|| errors::not_in_expression("a texture or buffer"))?;
+        let first = self.first_register(input)?;
+        let at = |row, lane| Location { table: Table::Constant, lane: 4 * (first + row) + lane };
+        if let Some(row) = self.module.as_u32(inst.operand(1)) {
+            return Ok((0..4).map(|lane| at(row & ROW_MASK, lane)).collect());
+        }
+        let index = Some(self.lane(inst.operand(1), 0)?);
+        let copy = |lane| self.temporary(Operation::Mov, vec![Operand { location: at(0, lane), index }]);
+        Ok((0..4).map(copy).collect())
+    }
+
+    /// A parameter gets its registers when it is first read.
+    fn first_register(&mut self, input: &Input<'_>) -> Result<u32> {
         let constants = &mut self.program.inputs.constants;
+        if let Some(known) = constants.iter().find(|constant| constant.name == input.name) {
+            return Ok(known.register.into());
+        }
         let next = constants.last().map_or(0, |last| u32::from(last.register) + u32::from(last.count));
-        let known = constants.iter().find(|constant| constant.name == input.name).map(|it| u32::from(it.register));
-        if known.is_none() {
-            constants.push(input.constant(next).ok_or_else(errors::expression_too_long)?);
-        }
-        let at = |lane| Location { table: Table::Constant, lane: 4 * known.unwrap_or(next) + lane };
-        match self.module.as_u32(inst.operand(1)) {
-            Some(row) => Ok((0..4).map(|lane| at(4 * (row & 0xffff) + lane)).collect()),
-            None => {
-                let index = Some(self.lane(inst.operand(1), 0)?);
-                Ok((0..4)
-                    .map(|lane| self.temporary(Operation::Mov, vec![Operand { location: at(lane), index }]))
-                    .collect())
-            }
-        }
+        constants.push(input.constant(next).ok_or_else(errors::expression_too_long)?);
+        Ok(next)
     }
 
     /// Literals cannot be indexed, so each entry is compared in turn.
@@ -148,10 +156,10 @@ impl Selector<'_> {
         let mut lanes = vec![self.constant(Scalar::I32, 0); inst.ty.lanes.into()];
         for position in 0..table.length {
             let number = self.constant(Scalar::I32, position);
-            let is_chosen = self.operation(Op::IEq, false, &[index, number])?;
+            let is_chosen = self.operation(Op::IEq, Scalar::Bool, &[index, number])?;
             for (lane, bits) in lanes.iter_mut().zip(table.entry(position)) {
                 let entry = self.constant(table.element.scalar, bits as u32);
-                *lane = self.operation(Op::Select, false, &[is_chosen, entry, *lane])?;
+                *lane = self.operation(Op::Select, table.element.scalar, &[is_chosen, entry, *lane])?;
             }
         }
         Ok(lanes)
@@ -171,12 +179,12 @@ impl Selector<'_> {
         self.constant(Scalar::F32, value.to_bits())
     }
 
-    fn is_legacy(&self) -> bool {
+    fn is_on_doubles(&self) -> bool {
         matches!(self.program.literals, Literals::Doubles(_))
     }
 
     fn emit(&mut self, operation: Operation, sources: Vec<Operand>, result: Location) {
-        let scalar_first = self.is_legacy() && sources.len() == 2;
+        let scalar_first = self.is_on_doubles() && sources.len() == 2;
         self.program.steps.push(Step { operation, lanes: 1, scalar_first, sources, result: direct(result) });
     }
 
@@ -190,8 +198,8 @@ impl Selector<'_> {
         self.temporary(operation, sources.iter().copied().map(direct).collect())
     }
 
-    fn operation(&mut self, op: Op, on_bools: bool, operands: &[Location]) -> Result<Location> {
-        let dialect = if self.is_legacy() { recipes::on_doubles(op, on_bools) } else { recipes::on_words(op) };
+    fn operation(&mut self, op: Op, result: Scalar, operands: &[Location]) -> Result<Location> {
+        let dialect = if self.is_on_doubles() { recipes::on_doubles(op, result) } else { recipes::on_words(op) };
         let recipe = dialect.or(recipes::common(op));
         self.follow(recipe.ok_or_else(|| errors::not_in_expression(&format!("`{}`", op.info().name)))?, operands)
     }
@@ -203,7 +211,7 @@ impl Selector<'_> {
             Recipe::Operand(position) => Ok(operands[position]),
             Recipe::Literal(value) => Ok(self.float(value)),
             Recipe::Step(operation, parts) => all(parts).map(|sources| self.step(operation, &sources)),
-            Recipe::Like(op, parts) => all(parts).and_then(|sources| self.operation(op, true, &sources)),
+            Recipe::Like(op, parts) => all(parts).and_then(|sources| self.operation(op, Scalar::Bool, &sources)),
         }
     }
 }

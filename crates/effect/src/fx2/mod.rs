@@ -11,14 +11,27 @@ mod write;
 pub(crate) use read::{File, read, text};
 pub(crate) use write::write;
 
-/// Where a state is: its technique, pass, element and position; or [`NONE`], its sampler parameter, element and
-/// position.
-type Address = [u32; 4];
+/// Where a state is: in a pass, or in an element of a sampler parameter.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Address {
+    /// [`NONE`] in a sampler.
+    technique: u32,
+    /// The position of the pass, or of the parameter.
+    owner: u32,
+    /// [`NONE`] in a pass. The reader takes that for 0.
+    element: u32,
+    state: u32,
+}
 
 pub(crate) const NONE: u32 = u32::MAX;
+
+/// A flag of a parameter.
 const SHARED: u32 = 1;
 
-/// The kinds of payload.
+// The kinds of payload.
+/// A shader, or an expression.
 pub(crate) const CODE: u32 = 0;
+/// A parameter, or a constant element of one.
 pub(crate) const NAME: u32 = 1;
+/// The name of an array, and an expression for the element.
 const SELECTOR: u32 = 2;

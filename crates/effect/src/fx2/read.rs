@@ -1,13 +1,19 @@
+//! Reading an `fx_2_0` effect.
+
 use std::collections::HashMap;
 
 use dxshade_base::variables::{BaseType, TypeClass};
 use dxshade_base::{Reader, Result};
 
 use super::{Address, CODE, NAME, NONE, SELECTOR, SHARED};
-use crate::budget::{Budget, known, record};
+use crate::budget::Budget;
+use crate::fields::{known, record};
 use crate::model::*;
 use crate::states::Info;
 use crate::{errors, expression};
+
+const ANNOTATION_SIZE: u32 = 8;
+const STATE_SIZE: u32 = 16;
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Effect> {
     let (mut file, [parameters, techniques]) = File::open(bytes)?;
@@ -23,16 +29,16 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Effect> {
 fn skip_records(mut records: Reader<'_>, parameters: u32, techniques: u32) -> Result<Reader<'_>> {
     let skip = |records: &mut Reader<'_>, count: u32, size| records.bytes(count.saturating_mul(size)).map(drop);
     for _ in 0..parameters {
-        let [_, _, _, annotations] = record(&mut records)?;
-        skip(&mut records, annotations, 8)?;
+        let [_ty, _value, _flags, annotations] = record(&mut records)?;
+        skip(&mut records, annotations, ANNOTATION_SIZE)?;
     }
     for _ in 0..techniques {
-        let [_, annotations, passes] = record(&mut records)?;
-        skip(&mut records, annotations, 8)?;
+        let [_name, annotations, passes] = record(&mut records)?;
+        skip(&mut records, annotations, ANNOTATION_SIZE)?;
         for _ in 0..passes {
-            let [_, annotations, states] = record(&mut records)?;
-            skip(&mut records, annotations, 8)?;
-            skip(&mut records, states, 16)?;
+            let [_name, annotations, states] = record(&mut records)?;
+            skip(&mut records, annotations, ANNOTATION_SIZE)?;
+            skip(&mut records, states, STATE_SIZE)?;
         }
     }
     Ok(records)
@@ -52,7 +58,7 @@ impl<'a> File<'a> {
     pub(crate) fn open(bytes: &'a [u8]) -> Result<(Self, [u32; 2])> {
         let mut budget = Budget::new(bytes);
         let mut records = Reader::new(bytes, 0, "the effect");
-        records.u32()?;
+        let _version = records.u32()?;
         let data = budget.block(&mut records)?;
         let [parameters, techniques, _blocks, _objects] = record(&mut records)?;
         let file = Self { data, records, budget, objects: HashMap::new(), payloads: HashMap::new() };
@@ -69,14 +75,16 @@ impl<'a> File<'a> {
         for _ in 0..payloads {
             let [technique, owner, element, state, kind] = record(&mut contents)?;
             let block = self.padded_block(&mut contents)?;
-            self.payloads.insert([technique, owner, if element == NONE { 0 } else { element }, state], (kind, block));
+            let element = if element == NONE { 0 } else { element };
+            self.payloads.insert(Address { technique, owner, element, state }, (kind, block));
         }
         Ok(())
     }
 
     pub(crate) fn padded_block(&mut self, reader: &mut Reader<'a>) -> Result<Reader<'a>> {
         let block = self.budget.block(reader)?;
-        reader.bytes(block.rest().len().wrapping_neg() as u32 % 4)?;
+        let length = block.rest().len();
+        reader.bytes((length.next_multiple_of(4) - length) as u32)?;
         Ok(block)
     }
 
@@ -95,6 +103,7 @@ impl<'a> File<'a> {
         (0..count).map(annotation).collect()
     }
 
+    /// `position` is that among the parameters, which an annotation lacks.
     fn variable(&mut self, ty: u32, value: u32, position: u32) -> Result<Parameter> {
         let Member { name, semantic, ty, .. } = self.declaration(&mut self.data.at(ty)?, 0)?;
         let mut value = self.data.at(value)?;
@@ -109,14 +118,16 @@ impl<'a> File<'a> {
                 Value::Shaders(elements.map(|_| self.object(&mut value).map(shader)).collect::<Result<_>>()?)
             }
             Holds::States => {
-                let block = |element| {
-                    self.budget.spend(size_of::<Vec<State>>(), &value)?;
-                    (0..value.u32()?).map(|state| self.state(&mut value, [NONE, position, element, state])).collect()
-                };
-                Value::Blocks(elements.map(block).collect::<Result<_>>()?)
+                let samplers = elements.map(|element| self.sampler(&mut value, position, element));
+                Value::Blocks(samplers.collect::<Result<_>>()?)
             }
         };
         Ok(Parameter { name, semantic, ty, value, ..Parameter::default() })
+    }
+
+    fn sampler(&mut self, value: &mut Reader<'a>, owner: u32, element: u32) -> Result<Vec<State>> {
+        self.budget.spend(size_of::<Vec<State>>(), value)?;
+        (0..value.u32()?).map(|state| self.state(value, Address { technique: NONE, owner, element, state })).collect()
     }
 
     /// The contents of the object whose number is next.
@@ -125,13 +136,16 @@ impl<'a> File<'a> {
         self.budget.spend(size_of::<Shader>() + contents.len(), value).map(|()| contents)
     }
 
+    /// A type with its name and semantic, inside `depth` structures.
     pub(crate) fn declaration(&mut self, reader: &mut Reader<'a>, depth: usize) -> Result<Member> {
         let start = *reader;
         self.budget.enter_type(depth, &start)?;
         let [base, class, name, semantic, elements] = record(reader)?;
-        let base =
-            known(BaseType::from_number(base).filter(|&it| it <= BaseType::VertexFragment), "type", base, &start)?;
-        let class = known(TypeClass::from_number(class).filter(|&it| it <= TypeClass::Struct), "class", class, &start)?;
+        // Later effects added to both enumerations.
+        let known_base = BaseType::from_number(base).filter(|&base| base <= BaseType::VertexFragment);
+        let known_class = TypeClass::from_number(class).filter(|&class| class <= TypeClass::Struct);
+        let base = known(known_base, "type", base, &start)?;
+        let class = known(known_class, "class", class, &start)?;
         let mut ty = Type { class, base, elements, ..Type::default() };
         match class {
             TypeClass::Object => {}
@@ -160,8 +174,8 @@ impl<'a> File<'a> {
         let name = self.string(name)?;
         let annotations = self.annotations(annotations)?;
         let mut records = self.records;
-        let states =
-            (0..states).map(|state| self.state(&mut records, [technique, pass, 0, state])).collect::<Result<_>>()?;
+        let address = |state| Address { technique, owner: pass, element: 0, state };
+        let states = (0..states).map(|state| self.state(&mut records, address(state))).collect::<Result<_>>()?;
         self.records = records;
         Ok(Pass { name, annotations, states })
     }
@@ -183,8 +197,11 @@ impl<'a> File<'a> {
             Holds::Shader => inline_shader(self.object(&mut value)?),
             _ => StateValue::Null,
         };
-        let payload = self.payloads.remove(&address).map(|(kind, block)| self.payload(kind, block, &ty));
-        Ok(State { name: info.name, index, value: payload.unwrap_or(Ok(stored))?, ty: Some(ty) })
+        let value = match self.payloads.remove(&address) {
+            Some((kind, block)) => self.payload(kind, block, &ty)?,
+            None => stored,
+        };
+        Ok(State { name: info.name, index, value, ty: Some(ty) })
     }
 
     fn payload(&mut self, kind: u32, mut block: Reader<'a>, ty: &Type) -> Result<StateValue> {
@@ -201,6 +218,7 @@ impl<'a> File<'a> {
     }
 }
 
+/// The bytes before any NUL.
 pub(crate) fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
 }

@@ -1,3 +1,5 @@
+//! Writing an `fx_2_0` effect.
+
 use dxshade_base::variables::TypeClass;
 use dxshade_container::Writer;
 
@@ -8,12 +10,17 @@ use crate::states::Info;
 pub(crate) fn write(effect: &Effect) -> Vec<u8> {
     // No object has the number 0.
     let mut file = File { next_object: 1, ..File::default() };
+    // Nor has anything the offset 0.
     file.data.words(&[0]);
-    (0..).zip(&effect.parameters).for_each(|(position, parameter)| file.parameter(parameter, position));
-    (0..).zip(effect.techniques()).for_each(|(position, technique)| file.technique(technique, position));
+    for (position, parameter) in (0..).zip(&effect.parameters) {
+        file.parameter(parameter, position);
+    }
+    for (position, technique) in (0..).zip(effect.techniques()) {
+        file.technique(technique, position);
+    }
 
     let mut out = Writer::default();
-    out.words(&[0xfeff_0000 | Version::Fx2_0 as u32, file.data.position()]);
+    out.words(&[Version::Fx2_0.first_word(), file.data.position()]);
     out.bytes(&file.data.finish());
     out.words(&[effect.parameters.len() as u32, effect.techniques().count() as u32, file.blocks, file.next_object]);
     out.words(&file.records);
@@ -55,6 +62,7 @@ impl File {
         }
     }
 
+    /// Gives the offsets of its type and its value.
     fn variable(&mut self, Parameter { name, semantic, ty, value, .. }: &Parameter, position: u32) -> [u32; 2] {
         let mut words = Vec::new();
         match value {
@@ -65,7 +73,8 @@ impl File {
                 for (element, states) in (0..).zip(blocks) {
                     words.push(states.len() as u32);
                     for (index, state) in (0..).zip(states) {
-                        words.extend(self.state(state, [NONE, position, element, index]));
+                        let address = Address { technique: NONE, owner: position, element, state: index };
+                        words.extend(self.state(state, address));
                     }
                 }
             }
@@ -95,13 +104,13 @@ impl File {
         ty.members.iter().for_each(|member| self.declaration(out, &member.name, &member.semantic, &member.ty));
     }
 
-    fn new_number(&mut self) -> u32 {
+    fn new_object_number(&mut self) -> u32 {
         self.next_object += 1;
         self.next_object - 1
     }
 
     fn object(&mut self, contents: &[u8]) -> u32 {
-        let number = self.new_number();
+        let number = self.new_object_number();
         self.objects.push([vec![number], block(contents)].concat());
         number
     }
@@ -112,7 +121,7 @@ impl File {
             self.heading(name, annotations, states.len());
             self.blocks += 1;
             for (index, state) in (0..).zip(states) {
-                let record = self.state(state, [technique, pass, NONE, index]);
+                let record = self.state(state, Address { technique, owner: pass, element: NONE, state: index });
                 self.records.extend(record);
             }
         }
@@ -130,11 +139,12 @@ impl File {
             StateValue::Constant(numbers) => numbers.iter().map(|number| number.bits).collect(),
             _ if ty.is_numeric() => vec![0; ty.components() as usize],
             _ if Holds::of(ty.base) == Holds::States => vec![0],
-            _ => vec![self.new_number()],
+            _ => vec![self.new_object_number()],
         };
         self.blocks += u32::from(Holds::of(ty.base) == Holds::Shader);
         if let Some((kind, contents)) = payload(&state.value) {
-            self.payloads.push([&address[..], &[kind], &block(&contents)].concat());
+            let Address { technique, owner, element, state } = address;
+            self.payloads.push([vec![technique, owner, element, state, kind], block(&contents)].concat());
         }
         let [ty, value] = self.typed_value("", "", ty, &stored);
         [Info::of(Version::Fx2_0, state.name).number, state.index, ty, value]

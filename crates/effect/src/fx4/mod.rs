@@ -13,18 +13,18 @@ pub(crate) use write::write;
 
 const NONE: u32 = u32::MAX;
 
-/// Flags of a buffer, and of a variable.
+// Flags of a buffer, and of a variable.
 const TEXTURE_BUFFER: u32 = 1;
 const SINGLE: u32 = 2;
 const USER_PACKED: u32 = 4;
 
-/// The kinds of type.
+// The kinds of type.
 const NUMERIC: u32 = 1;
 const OBJECT: u32 = 2;
 const STRUCTURE: u32 = 3;
 const INTERFACE: u32 = 4;
 
-/// The kinds of state value.
+// The kinds of state value.
 const CONSTANT: u32 = 1;
 const VARIABLE: u32 = 2;
 const CONSTANT_INDEX: u32 = 3;
@@ -37,6 +37,11 @@ const INLINE_FULL_SHADER: u32 = 8;
 /// Scalar types and shapes, numbered from 1.
 const SCALARS: [BaseType; 4] = [BaseType::Float, BaseType::Int, BaseType::Uint, BaseType::Bool];
 const SHAPES: [TypeClass; 3] = [TypeClass::Scalar, TypeClass::Vector, TypeClass::RowMajorMatrix];
+
+// The fields of a numeric type's word. The shape has the lowest three bits.
+const SCALAR_SHIFT: u32 = 3;
+const ROWS_SHIFT: u32 = 8;
+const COLUMNS_SHIFT: u32 = 11;
 const COLUMN_MAJOR: u32 = 1 << 14;
 
 /// How much is stored with a shader.
@@ -49,6 +54,7 @@ enum Form {
     Full,
 }
 
+/// The types of object, by number. A kind of shader may have one for each form, the least first.
 #[rustfmt::skip]
 const OBJECTS: &[(u32, BaseType, Form)] = {
     use {BaseType::*, Form::*};

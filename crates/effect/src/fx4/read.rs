@@ -1,8 +1,11 @@
+//! Reading an effect of `fx_4_0` or later.
+
 use dxshade_base::variables::{BaseType, TypeClass};
 use dxshade_base::{Reader, Result};
 
 use super::*;
-use crate::budget::{Budget, known, record};
+use crate::budget::Budget;
+use crate::fields::{known, record};
 use crate::model::{Buffer, *};
 use crate::states::Info;
 use crate::{errors, expression};
@@ -12,9 +15,10 @@ pub(crate) fn read(bytes: &[u8], origin: usize) -> Result<Effect> {
     let mut records = Reader::new(bytes, origin, "the effect");
     let start = records;
     let [tag, buffers, _, objects, shared_buffers, _, shared_objects, techniques, data_size] = record(&mut records)?;
-    let version = Version::from_number(tag ^ 0xfeff_0000).filter(|&version| version != Version::Fx2_0);
+    let version = Version::from_first_word(tag).filter(|&version| version != Version::Fx2_0);
     let version = known(version, "version", tag, &start)?;
-    record::<10>(&mut records)?;
+    // The counts that are passed over follow from the records.
+    let _totals: [u32; 10] = record(&mut records)?;
     let [groups, _, interfaces, _, _] = if version == Version::Fx5_0 { record(&mut records)? } else { [0; 5] };
     let data_origin = records.offset();
     let data = Reader::new(records.bytes(data_size)?, data_origin, "the effect's data");
@@ -112,9 +116,11 @@ impl<'a> File<'a> {
         let count = self.records.u32()?;
         self.list(count, |file| {
             let (variable, _) = file.variable("an annotation", |ty| ty.is_numeric() || ty.base == BaseType::String)?;
-            let value = match variable.ty.is_numeric() {
-                true => file.records.u32().and_then(|offset| file.numbers(offset, &variable.ty))?,
-                false => Value::Strings(file.list(variable.ty.count(), Self::next_string)?),
+            let value = if variable.ty.is_numeric() {
+                let offset = file.records.u32()?;
+                file.numbers(offset, &variable.ty)?
+            } else {
+                Value::Strings(file.list(variable.ty.count(), Self::next_string)?)
             };
             Ok(Parameter { value, ..variable })
         })
@@ -125,21 +131,28 @@ impl<'a> File<'a> {
         let [semantic, _register] = record(&mut self.records)?;
         let count = variable.ty.count();
         let variable = Parameter { semantic: self.string(semantic)?, shared, ..variable };
+        if shared {
+            return Ok(variable);
+        }
         let value = match Holds::of(variable.ty.base) {
-            _ if shared => return Ok(variable),
             Holds::Nothing => Value::None,
             Holds::String => Value::Strings(self.list(count, Self::next_string)?),
-            Holds::States => Value::Blocks(
-                self.list(count, |file| file.records.u32().and_then(|states| file.list(states, Self::state)))?,
-            ),
-            Holds::Shader => Value::Shaders(self.list(count, |file| {
-                let mut records = file.records;
-                let shader = file.shader(&mut records, form);
-                file.records = records;
-                shader
-            })?),
+            Holds::States => Value::Blocks(self.list(count, Self::state_block)?),
+            Holds::Shader => Value::Shaders(self.list(count, |file| file.next_shader(form))?),
         };
         Ok(Parameter { value, annotations: self.annotations()?, ..variable })
+    }
+
+    fn state_block(&mut self) -> Result<Vec<State>> {
+        let count = self.records.u32()?;
+        self.list(count, Self::state)
+    }
+
+    fn next_shader(&mut self, form: Form) -> Result<Shader> {
+        let mut records = self.records;
+        let shader = self.shader(&mut records, form)?;
+        self.records = records;
+        Ok(shader)
     }
 
     fn shader(&mut self, reader: &mut Reader<'a>, form: Form) -> Result<Shader> {
@@ -172,7 +185,7 @@ impl<'a> File<'a> {
     }
 
     fn interface(&mut self) -> Result<Parameter> {
-        let (variable, _) = self.variable("an interface", |ty| ty.class == TypeClass::InterfacePointer)?;
+        let (variable, _) = self.variable("an interface", Type::is_interface)?;
         let value = match record(&mut self.records)? {
             [0, _flags] => Value::None,
             [default, _flags] => Value::Instances(self.instances(default, variable.ty.count())?),
@@ -193,8 +206,8 @@ impl<'a> File<'a> {
                     TypeClass::RowMajorMatrix if bits & COLUMN_MAJOR != 0 => TypeClass::ColumnMajorMatrix,
                     class => class,
                 };
-                ty.base = numbered(&SCALARS, bits >> 3 & 31, "scalar type", &start)?;
-                (ty.rows, ty.columns) = (bits >> 8 & 7, bits >> 11 & 7);
+                ty.base = numbered(&SCALARS, bits >> SCALAR_SHIFT & 31, "scalar type", &start)?;
+                (ty.rows, ty.columns) = (bits >> ROWS_SHIFT & 7, bits >> COLUMNS_SHIFT & 7);
             }
             OBJECT => {
                 let number = reader.u32()?;
@@ -271,6 +284,7 @@ impl<'a> File<'a> {
     }
 }
 
+/// The entry of a table that is numbered from 1.
 fn numbered<T: Copy>(table: &[T], number: u32, what: &str, place: &Reader<'_>) -> Result<T> {
     known(table.get(number.wrapping_sub(1) as usize).copied(), what, number, place)
 }

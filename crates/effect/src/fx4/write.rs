@@ -1,3 +1,5 @@
+//! Writing an effect of `fx_4_0` or later.
+
 use dxshade_base::variables::{BaseType, TypeClass};
 use dxshade_container::Writer;
 
@@ -8,9 +10,9 @@ use crate::states::{Info, Takes};
 pub(crate) fn write(effect: &Effect) -> Vec<u8> {
     let mut file = File { version: effect.version, data: Writer::default(), records: Vec::new() };
     file.data.words(&[0]);
-    let mut header = vec![0xfeff_0000 | effect.version as u32];
+    let mut header = vec![effect.version.first_word()];
     let (interfaces, objects): (Vec<_>, Vec<_>) =
-        effect.parameters.iter().partition(|parameter| parameter.ty.class == TypeClass::InterfacePointer);
+        effect.parameters.iter().partition(|parameter| parameter.ty.is_interface());
     for shared in [false, true] {
         let buffers = effect.buffers.iter().filter(|buffer| buffer.shared == shared);
         let objects = objects.iter().filter(|object| object.shared == shared);
@@ -43,26 +45,39 @@ fn totals(effect: &Effect, interfaces: u32) -> Vec<u32> {
         counted.fold(0u32, |sum, variable| sum.saturating_add(variable.ty.count()))
     };
     let of = |base| elements(&|ty| ty.base == base);
-    let is_unordered = |ty: &Type| {
-        (RwTexture1d..=ConsumeStructuredBuffer).contains(&ty.base)
-            && !matches!(ty.base, ByteAddressBuffer | StructuredBuffer)
-    };
-    let is_resource = |ty: &Type| {
-        let is_target = matches!(ty.base, RenderTargetView | DepthStencilView);
-        ty.class == TypeClass::Object && Holds::of(ty.base) == Holds::Nothing && !is_target && !is_unordered(ty)
-    };
+    let shaders = elements(&|ty| Holds::of(ty.base) == Holds::Shader);
     let states = effect.techniques().flat_map(|technique| &technique.passes).flat_map(|pass| &pass.states);
     let inline_shaders = states.filter(|state| matches!(state.value, StateValue::Shader(_))).count() as u32;
 
-    let mut totals = vec![of(String), elements(&is_resource)];
-    totals
-        .extend([DepthStencilState, BlendState, RasterizerState, Sampler, RenderTargetView, DepthStencilView].map(of));
-    totals.extend([elements(&|ty| Holds::of(ty.base) == Holds::Shader).saturating_add(inline_shaders), inline_shaders]);
+    let mut totals = vec![
+        of(String),
+        elements(&is_shader_resource),
+        of(DepthStencilState),
+        of(BlendState),
+        of(RasterizerState),
+        of(Sampler),
+        of(RenderTargetView),
+        of(DepthStencilView),
+        shaders.saturating_add(inline_shaders),
+        inline_shaders,
+    ];
     if effect.version == Version::Fx5_0 {
-        totals.extend([effect.groups.len() as u32, elements(&is_unordered), interfaces, of(InterfacePointer)]);
-        totals.push(elements(&|ty| !ty.interfaces.is_empty()));
+        let groups = effect.groups.len() as u32;
+        let class_instances = elements(&|ty| !ty.interfaces.is_empty());
+        totals.extend([groups, elements(&is_uav), interfaces, of(InterfacePointer), class_instances]);
     }
     totals
+}
+
+fn is_uav(ty: &Type) -> bool {
+    use BaseType::*;
+    (RwTexture1d..=ConsumeStructuredBuffer).contains(&ty.base)
+        && !matches!(ty.base, ByteAddressBuffer | StructuredBuffer)
+}
+
+fn is_shader_resource(ty: &Type) -> bool {
+    let is_target = matches!(ty.base, BaseType::RenderTargetView | BaseType::DepthStencilView);
+    ty.class == TypeClass::Object && Holds::of(ty.base) == Holds::Nothing && !is_target && !is_uav(ty)
 }
 
 struct File {
@@ -130,7 +145,7 @@ impl File {
         for annotation in annotations {
             self.variable(annotation, Form::Plain);
             match &annotation.value {
-                Value::Strings(strings) => strings.iter().for_each(|text| record!(self, self.data.string(text))),
+                Value::Strings(strings) => self.strings(strings),
                 numbers => record!(self, self.default(numbers)),
             }
         }
@@ -142,37 +157,40 @@ impl File {
         self.variable(object, form);
         record!(self, self.name(&object.semantic), NONE);
         match &object.value {
-            Value::Strings(strings) => strings.iter().for_each(|text| record!(self, self.data.string(text))),
-            Value::Blocks(blocks) => blocks.iter().for_each(|states| {
-                self.records.push(states.len() as u32);
-                states.iter().for_each(|state| self.state(state));
-            }),
-            _ => shaders.iter().for_each(|shader| {
-                let words = self.shader(shader, form);
-                self.records.extend(words);
-            }),
+            Value::Strings(strings) => self.strings(strings),
+            Value::Blocks(blocks) => blocks.iter().for_each(|states| self.state_block(states)),
+            _ => {
+                for shader in shaders {
+                    let words = self.shader(shader, form);
+                    self.records.extend(words);
+                }
+            }
         }
         if !object.shared {
             self.annotations(&object.annotations);
         }
     }
 
+    fn strings(&mut self, strings: &[String]) {
+        self.records.extend(strings.iter().map(|text| self.data.string(text)));
+    }
+
+    fn state_block(&mut self, states: &[State]) {
+        self.records.push(states.len() as u32);
+        states.iter().for_each(|state| self.state(state));
+    }
+
     fn shader(&mut self, shader: &Shader, form: Form) -> Vec<u32> {
         let mut words = vec![self.block(&shader.code)];
-        let streams = match form {
-            Form::Plain => 0,
-            Form::Streaming => 1,
-            Form::Full => 4,
-        };
-        for stream in 0..streams {
-            words.push(shader.stream_output.get(stream).map_or(0, |text| match form {
-                Form::Full => self.name(text),
-                _ => self.data.string(text),
-            }));
-        }
-        if form == Form::Full {
-            words.extend([shader.stream_output.len() as u32, shader.rasterized_stream, shader.interfaces.len() as u32]);
-            words.push(self.instances(&shader.interfaces));
+        let streams = &shader.stream_output;
+        match form {
+            Form::Plain => {}
+            Form::Streaming => words.push(streams.first().map_or(0, |text| self.data.string(text))),
+            Form::Full => {
+                words.extend((0..4).map(|stream| streams.get(stream).map_or(0, |text| self.name(text))));
+                words.extend([streams.len() as u32, shader.rasterized_stream, shader.interfaces.len() as u32]);
+                words.push(self.instances(&shader.interfaces));
+            }
         }
         words
     }
@@ -194,13 +212,7 @@ impl File {
             TypeClass::Object => (OBJECT, vec![object_type(ty.base, form).0]),
             TypeClass::InterfacePointer => (INTERFACE, Vec::new()),
             TypeClass::Struct => (STRUCTURE, self.structure(ty)),
-            class => {
-                let shape = match class {
-                    TypeClass::ColumnMajorMatrix => number_in(&SHAPES, TypeClass::RowMajorMatrix) | COLUMN_MAJOR,
-                    _ => number_in(&SHAPES, class),
-                };
-                (NUMERIC, vec![shape | number_in(&SCALARS, ty.base) << 3 | ty.rows << 8 | ty.columns << 11])
-            }
+            _ => (NUMERIC, vec![numeric_type(ty)]),
         };
         let packed_size = if kind == INTERFACE { ty.size } else { ty.components().saturating_mul(4) };
         let common = [self.name(&ty.name), kind, ty.elements, ty.size, ty.stride, packed_size];
@@ -208,13 +220,14 @@ impl File {
     }
 
     fn structure(&mut self, ty: &Type) -> Vec<u32> {
+        const FIRST_MEMBER_TYPE: usize = 4;
         let mut words = vec![ty.members.len() as u32];
         for Member { name, semantic, offset, ty } in &ty.members {
             words.extend([self.name(name), self.name(semantic), *offset, self.ty(ty, Form::Plain)]);
         }
         if self.version == Version::Fx5_0 {
-            let has_base = ty.members.first().is_some_and(|member| member.name == "$super");
-            words.extend([if has_base { words[4] } else { 0 }, ty.interfaces.len() as u32]);
+            let base = ty.members.first().filter(|member| member.name == "$super");
+            words.extend([base.map_or(0, |_| words[FIRST_MEMBER_TYPE]), ty.interfaces.len() as u32]);
             words.extend(ty.interfaces.iter().map(|interface| self.ty(interface, Form::Plain)));
         }
         words
@@ -270,6 +283,14 @@ impl File {
     }
 }
 
+fn numeric_type(ty: &Type) -> u32 {
+    let shape = match ty.class {
+        TypeClass::ColumnMajorMatrix => number_in(&SHAPES, TypeClass::RowMajorMatrix) | COLUMN_MAJOR,
+        class => number_in(&SHAPES, class),
+    };
+    shape | number_in(&SCALARS, ty.base) << SCALAR_SHIFT | ty.rows << ROWS_SHIFT | ty.columns << COLUMNS_SHIFT
+}
+
 /// The least form that holds all of a shader.
 fn form_of(shader: &Shader) -> Form {
     match shader.stream_output.len() {
@@ -282,9 +303,11 @@ fn form_of(shader: &Shader) -> Form {
 
 /// The number and form of the first object type that holds at least this much.
 fn object_type(base: BaseType, least: Form) -> (u32, Form) {
-    OBJECTS.iter().find(|row| row.1 == base && row.2 >= least).map_or((0, least), |row| (row.0, row.2))
+    let found = OBJECTS.iter().find(|&&(_, known, form)| known == base && form >= least);
+    found.map_or((0, least), |&(number, _, form)| (number, form))
 }
 
+/// The number of an entry of a table that is numbered from 1.
 fn number_in<T: PartialEq>(table: &[T], item: T) -> u32 {
     table.iter().position(|known| *known == item).map_or(0, |position| position as u32 + 1)
 }

@@ -4,18 +4,19 @@ mod values;
 
 use std::fmt::{self, Write};
 
-use dxshade_base::variables::{BaseType, TypeClass};
-use dxshade_base::{Error, Result};
+use dxshade_base::variables::BaseType;
+use dxshade_base::{Error, Mask, Result};
 
-pub(crate) use self::values::Text;
-use self::values::{declarator, instance, number, type_name, write_constant, write_initializer};
+pub(crate) use self::values::{Text, constructor, shape};
+use self::values::{constant, declarator, instance, number, shader_notes, type_name, write_initializer};
 use crate::errors;
 use crate::expression::listing::write_expression;
 use crate::model::*;
-use crate::states::Info;
+use crate::states::{Info, PASS};
 
 /// Where the comment after a variable starts.
 const COMMENT_COLUMN: usize = 40;
+/// Of the indent.
 const STEP: usize = 4;
 
 /// Gives the text for a shader, which is the one at this position of [`Effect::shaders`]. Text of several lines
@@ -38,6 +39,7 @@ struct Listing<'a> {
     /// How many have been listed.
     shaders: usize,
     indent: usize,
+    /// Why `shader_text` failed, which a `fmt::Error` cannot carry.
     failure: Option<Error>,
 }
 
@@ -51,23 +53,12 @@ macro_rules! next_line {
 impl Listing<'_> {
     fn effect(&mut self, effect: &Effect) -> fmt::Result {
         write!(self.out, "//\n// FX Version: {}", effect.version)?;
-        let is_pooled = effect.buffers.iter().any(|it| it.shared) || effect.parameters.iter().any(|it| it.shared);
         if let Version::Fx4_0 | Version::Fx4_1 = effect.version {
-            next_line!(self, "// Child effect (requires effect pool): {is_pooled}")?;
+            let is_child = effect.buffers.iter().any(|buffer| buffer.shared)
+                || effect.parameters.iter().any(|parameter| parameter.shared);
+            next_line!(self, "// Child effect (requires effect pool): {is_child}")?;
         }
-        let is_interface = |parameter: &&Parameter| parameter.ty.class == TypeClass::InterfacePointer;
-        let objects = effect.parameters.iter().filter(|parameter| !is_interface(parameter));
-        if effect.version == Version::Fx2_0 {
-            self.section("parameter(s)", objects)?;
-        } else {
-            for (shared, word) in [(false, "local"), (true, "shared")] {
-                let mut buffers = effect.buffers.iter().filter(|buffer| buffer.shared == shared);
-                self.heading(&format!("{word} buffer(s)"), buffers.clone().count())?;
-                buffers.try_for_each(|buffer| self.buffer(buffer))?;
-                self.section(&format!("{word} object(s)"), objects.clone().filter(|it| it.shared == shared))?;
-            }
-        }
-        self.section("local interface(s)", effect.parameters.iter().filter(is_interface))?;
+        self.variables(effect)?;
         if effect.version == Version::Fx5_0 {
             self.heading("groups(s)", effect.groups.len())?;
             effect.groups.iter().try_for_each(|group| self.group(group))?;
@@ -77,17 +68,38 @@ impl Listing<'_> {
         self.out.write_char('\n')
     }
 
-    /// Says how many of something follow, if any do.
-    fn heading(&mut self, what: &str, count: usize) -> Result<bool, fmt::Error> {
-        if count > 0 {
-            next_line!(self, "//").and(next_line!(self, "// {count} {what}")).and(next_line!(self, "//"))?;
+    fn variables(&mut self, effect: &Effect) -> fmt::Result {
+        let objects = effect.parameters.iter().filter(|parameter| !parameter.ty.is_interface());
+        if effect.version == Version::Fx2_0 {
+            return self.section("parameter(s)", objects);
         }
-        Ok(count > 0)
+        for (shared, word) in [(false, "local"), (true, "shared")] {
+            let mut buffers = effect.buffers.iter().filter(|buffer| buffer.shared == shared);
+            self.heading(&format!("{word} buffer(s)"), buffers.clone().count())?;
+            buffers.try_for_each(|buffer| self.buffer(buffer))?;
+            self.section(&format!("{word} object(s)"), objects.clone().filter(|object| object.shared == shared))?;
+        }
+        self.section("local interface(s)", effect.parameters.iter().filter(|parameter| parameter.ty.is_interface()))
     }
 
-    fn section<'p>(&mut self, what: &str, mut parameters: impl Iterator<Item = &'p Parameter> + Clone) -> fmt::Result {
-        if self.heading(what, parameters.clone().count())? {
-            parameters.try_for_each(|parameter| self.parameter(parameter).and(self.out.write_char(';')))?;
+    /// Says how many of something follow, if any do.
+    fn heading(&mut self, what: &str, count: usize) -> fmt::Result {
+        if count > 0 {
+            next_line!(self, "//")?;
+            next_line!(self, "// {count} {what}")?;
+            next_line!(self, "//")?;
+        }
+        Ok(())
+    }
+
+    fn section<'p>(&mut self, what: &str, parameters: impl Iterator<Item = &'p Parameter> + Clone) -> fmt::Result {
+        let count = parameters.clone().count();
+        self.heading(what, count)?;
+        for parameter in parameters {
+            self.parameter(parameter)?;
+            self.out.push(';');
+        }
+        if count > 0 {
             self.out.push('\n');
         }
         Ok(())
@@ -109,7 +121,8 @@ impl Listing<'_> {
         self.inside(['<', '>'], |this| {
             annotations.iter().try_for_each(|Parameter { name, ty, value, .. }| {
                 next_line!(this, "{} {}", type_name(ty), declarator(name, ty, ""))?;
-                this.value(ty, value).and(this.out.write_char(';'))
+                this.value(ty, value)?;
+                this.out.write_char(';')
             })
         })
     }
@@ -117,19 +130,21 @@ impl Listing<'_> {
     fn buffer(&mut self, buffer: &Buffer) -> fmt::Result {
         let (keyword, letter) = if buffer.is_texture { ("tbuffer", 't') } else { ("cbuffer", 'b') };
         next_line!(self, "{}{keyword} {}", if buffer.single { "single " } else { "" }, Text(&buffer.name))?;
-        buffer.register.map_or(Ok(()), |register| write!(self.out, " : register({letter}{register})"))?;
+        if let Some(register) = buffer.register {
+            write!(self.out, " : register({letter}{register})")?;
+        }
         self.annotations(&buffer.annotations)?;
         self.inside(['{', '}'], |this| {
-            buffer.variables.iter().try_for_each(|variable| {
-                this.parameter(variable)?;
-                let column = this.out.len() - this.out.rfind('\n').unwrap_or(0);
-                let gap = COMMENT_COLUMN.saturating_sub(column);
-                let offset = variable.offset;
-                let size = variable.ty.size;
-                write!(this.out, ";{:gap$}// Offset: {offset:4}, size: {size:4}", "")
-            })
+            buffer.variables.iter().try_for_each(|variable| this.buffer_variable(variable))
         })?;
         self.out.write_char('\n')
+    }
+
+    fn buffer_variable(&mut self, variable: &Parameter) -> fmt::Result {
+        self.parameter(variable)?;
+        let column = self.out.len() - self.out.rfind('\n').unwrap_or(0);
+        let gap = COMMENT_COLUMN.saturating_sub(column);
+        write!(self.out, ";{:gap$}// Offset: {:4}, size: {:4}", "", variable.offset, variable.ty.size)
     }
 
     fn parameter(&mut self, parameter: &Parameter) -> fmt::Result {
@@ -137,7 +152,7 @@ impl Listing<'_> {
         let modifier = if parameter.shared && self.version == Version::Fx2_0 { "shared " } else { "" };
         next_line!(self, "{modifier}{:7} {}", type_name(ty), declarator(name, ty, semantic))?;
         if parameter.user_packed {
-            write!(self.out, " : packoffset(c{}.{})", offset / 16, ["x", "y", "z", "w"][*offset as usize / 4 % 4])?;
+            write!(self.out, " : packoffset(c{}.{})", offset / 16, Mask::lane((offset / 4 % 4) as u8))?;
         }
         self.annotations(&parameter.annotations)?;
         self.value(ty, value)
@@ -149,7 +164,9 @@ impl Listing<'_> {
             Value::Numbers(words) => {
                 write_initializer(&mut self.out, words.iter().map(|&bits| number(Number::new(ty.base, bits))))
             }
-            Value::Strings(all) => write_initializer(&mut self.out, all.iter().map(|it| format!("\"{}\"", Text(it)))),
+            Value::Strings(texts) => {
+                write_initializer(&mut self.out, texts.iter().map(|text| format!("\"{}\"", Text(text))))
+            }
             Value::Instances(instances) => write_initializer(&mut self.out, instances.iter().map(instance)),
             Value::Blocks(blocks) => self.elements(ty, blocks, |this, states| this.states(states, ty.base)),
             Value::Shaders(shaders) => {
@@ -157,7 +174,10 @@ impl Listing<'_> {
                 let step = if ty.count() == 1 { STEP } else { 0 };
                 self.elements(ty, shaders, |this, shader| {
                     this.indent += step;
-                    next_line!(this, "").and_then(|()| this.shader(shader)).map(|()| this.indent -= step)
+                    next_line!(this, "")?;
+                    this.shader(shader)?;
+                    this.indent -= step;
+                    Ok(())
                 })
             }
         }
@@ -177,29 +197,21 @@ impl Listing<'_> {
         if shader.code.is_empty() {
             return self.out.write_str("NULL");
         }
-        let text = (self.shader_text)(self.shaders, shader).map_err(|error| self.failure = Some(error));
-        let text = text.map_err(|()| fmt::Error)?;
+        let text = (self.shader_text)(self.shaders, shader).map_err(|error| {
+            self.failure = Some(error);
+            fmt::Error
+        })?;
         self.shaders += 1;
         if text.contains('\n') {
             self.out.push_str("asm {");
             text.split('\n').try_for_each(|text| next_line!(self, "{:STEP$}{text}", ""))?;
-            write!(self.out, "{:1$}", "", self.indent).and(next_line!(self, "}}"))?;
+            // FXC indents the empty line before the brace twice.
+            write!(self.out, "{:1$}", "", self.indent)?;
+            next_line!(self, "}}")?;
         } else {
             self.out.push_str(&text);
         }
-
-        let mut notes = Vec::new();
-        match &shader.stream_output[..] {
-            [] => {}
-            [only] => notes.push(format!("Stream out decl: \"{}\"", Text(only))),
-            streams => {
-                let declared = streams.iter().enumerate().filter(|(_, text)| !text.is_empty());
-                notes.extend(declared.map(|(stream, text)| format!("Stream {stream} out decl: \"{}\"", Text(text))));
-                notes.push(format!("Stream {} to rasterizer", shader.rasterized_stream));
-            }
-        }
-        let bindings = shader.interfaces.iter().map(instance).enumerate();
-        notes.extend(bindings.map(|(position, name)| format!("Interface parameter {position} bound to: {name}")));
+        let notes = shader_notes(shader);
         notes.iter().try_for_each(|note| write!(self.out, "\n{:1$}/* {note} */", "", self.indent - STEP))
     }
 
@@ -210,11 +222,11 @@ impl Listing<'_> {
 
     fn state(&mut self, State { name, index, value, .. }: &State, block: BaseType) -> fmt::Result {
         let info = Info::of(self.version, name);
-        let is_indexed = info.indices.is_some() && (self.version != Version::Fx2_0 || block == BaseType::Void);
+        let is_indexed = info.indices.is_some() && (self.version != Version::Fx2_0 || block == PASS);
         next_line!(self, "{:8} = ", if is_indexed { format!("{name}[{index}]") } else { name.to_string() })?;
         match value {
             StateValue::Null => self.out.write_str("NULL"),
-            StateValue::Constant(numbers) => write_constant(&mut self.out, info, numbers),
+            StateValue::Constant(numbers) => self.out.write_str(&constant(info, numbers)),
             StateValue::Variable(name) => write!(self.out, "{}", Text(name)),
             StateValue::Element { array, index } => {
                 write!(self.out, "{}[", Text(array))?;
@@ -239,7 +251,8 @@ impl Listing<'_> {
 
     fn group(&mut self, group: &Group) -> fmt::Result {
         self.title("fxgroup", &group.name, &group.annotations)?;
-        self.inside(['{', '}'], |this| this.techniques(group)).and(self.out.write_char('\n'))
+        self.inside(['{', '}'], |this| this.techniques(group))?;
+        self.out.write_char('\n')
     }
 
     fn techniques(&mut self, group: &Group) -> fmt::Result {
@@ -251,14 +264,15 @@ impl Listing<'_> {
         self.heading("technique(s)", group.techniques.len())?;
         for technique in &group.techniques {
             self.title(keyword, &technique.name, &technique.annotations)?;
-            self.inside(['{', '}'], |this| {
-                technique.passes.iter().try_for_each(|pass| {
-                    this.title("pass", &pass.name, &pass.annotations)?;
-                    this.states(&pass.states, BaseType::Void).and(this.out.write_char('\n'))
-                })
-            })?;
+            self.inside(['{', '}'], |this| technique.passes.iter().try_for_each(|pass| this.pass(pass)))?;
             self.out.push('\n');
         }
         Ok(())
+    }
+
+    fn pass(&mut self, pass: &Pass) -> fmt::Result {
+        self.title("pass", &pass.name, &pass.annotations)?;
+        self.states(&pass.states, PASS)?;
+        self.out.write_char('\n')
     }
 }

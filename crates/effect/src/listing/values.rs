@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use dxshade_base::variables::{BaseType, TypeClass};
 use dxshade_sm1::preshader::Float;
 
-use crate::model::{Instance, Number, Type};
+use crate::model::{Instance, Member, Number, Shader, Type};
 use crate::states::{Info, Takes};
 
 /// An integer larger than this is listed in hexadecimal.
@@ -24,15 +24,21 @@ pub(super) fn type_name(ty: &Type) -> String {
     match ty.class {
         _ if !ty.name.is_empty() => Text(&ty.name).to_string(),
         TypeClass::Struct => {
-            let fields = ty
-                .members
-                .iter()
-                .map(|it| format!("{} {}; ", type_name(&it.ty), declarator(&it.name, &it.ty, &it.semantic)));
-            format!("struct {{ {}}}", fields.collect::<String>())
+            let field = |Member { name, semantic, ty, .. }: &Member| {
+                format!("{} {}; ", type_name(ty), declarator(name, ty, semantic))
+            };
+            format!("struct {{ {}}}", ty.members.iter().map(field).collect::<String>())
         }
-        TypeClass::Vector => format!("{}{}", ty.base, ty.columns),
-        TypeClass::RowMajorMatrix | TypeClass::ColumnMajorMatrix => format!("{}{}x{}", ty.base, ty.rows, ty.columns),
-        _ => ty.base.to_string(),
+        _ => format!("{}{}", ty.base, shape(ty)),
+    }
+}
+
+/// What follows `float` in the name of a vector or a matrix.
+pub(crate) fn shape(ty: &Type) -> String {
+    match ty.class {
+        TypeClass::Vector => ty.columns.to_string(),
+        TypeClass::RowMajorMatrix | TypeClass::ColumnMajorMatrix => format!("{}x{}", ty.rows, ty.columns),
+        _ => String::new(),
     }
 }
 
@@ -64,20 +70,35 @@ pub(super) fn write_initializer(out: &mut String, values: impl ExactSizeIterator
 }
 
 /// `uint(WRAP /* 1 */)`
-pub(super) fn write_constant(out: &mut String, info: Info, numbers: &[Number]) -> fmt::Result {
-    let base = match info.takes {
-        Takes::Bool => "bool",
-        Takes::Byte => "byte",
-        Takes::Float | Takes::Floats(_) => "float",
-        Takes::Registers(base) => base.name(),
-        _ => "uint",
-    };
-    let spell = |&value: &Number| match info.enumerants().iter().find(|row| row.1 == value.bits) {
-        Some((name, bits)) if value.base != BaseType::Bool => format!("{name} /* {} */", bits.cast_signed()),
-        Some((name, _)) => format!("{name} /* {} */", number(value)),
+pub(super) fn constant(info: Info, numbers: &[Number]) -> String {
+    constructor(info, numbers, |value| match info.enumerant(value.bits) {
+        Some(name) if value.base == BaseType::Bool => format!("{name} /* {} */", number(value)),
+        Some(name) => format!("{name} /* {} */", value.bits.cast_signed()),
         None if info.takes == Takes::Byte => format!("{:#04x}", value.bits as u8),
         None => number(value),
-    };
+    })
+}
+
+/// `float2(…, …)`, of the type that the state takes.
+pub(crate) fn constructor(info: Info, numbers: &[Number], spell: impl Fn(Number) -> String) -> String {
     let lanes = if numbers.len() == 1 { String::new() } else { numbers.len().to_string() };
-    write!(out, "{base}{lanes}({})", numbers.iter().map(spell).collect::<Vec<_>>().join(", "))
+    let arguments: Vec<_> = numbers.iter().copied().map(spell).collect();
+    format!("{}{lanes}({})", info.takes.scalar_name(), arguments.join(", "))
+}
+
+/// The comments after a shader: its stream output, and its class instances.
+pub(super) fn shader_notes(shader: &Shader) -> Vec<String> {
+    let mut notes = Vec::new();
+    match &shader.stream_output[..] {
+        [] => {}
+        [only] => notes.push(format!("Stream out decl: \"{}\"", Text(only))),
+        streams => {
+            let declared = streams.iter().enumerate().filter(|(_, text)| !text.is_empty());
+            notes.extend(declared.map(|(stream, text)| format!("Stream {stream} out decl: \"{}\"", Text(text))));
+            notes.push(format!("Stream {} to rasterizer", shader.rasterized_stream));
+        }
+    }
+    let bindings = shader.interfaces.iter().map(instance).enumerate();
+    notes.extend(bindings.map(|(position, name)| format!("Interface parameter {position} bound to: {name}")));
+    notes
 }

@@ -3,51 +3,53 @@
 use dxshade_base::variables::BaseType;
 
 use super::Takes::{self, *};
-
-/// How many indices a state has, and the block that it may stand in.
-pub(super) fn place(number: u32) -> (Option<u32>, BaseType) {
-    match number {
-        3 => (Some(8), BaseType::Void),
-        4 => (Some(1), BaseType::Void),
-        12..=21 => (None, BaseType::RasterizerState),
-        22..=35 => (None, BaseType::DepthStencilState),
-        36 => (None, BaseType::BlendState),
-        37..=44 => (Some(8), BaseType::BlendState),
-        45..=55 => (None, BaseType::Sampler),
-        _ => (None, BaseType::Void),
-    }
-}
+use super::{PASS, Run};
 
 #[rustfmt::skip]
-pub(super) const STATES: &[(&str, Takes)] = &[
-    // From 0: passes.
-    ("RasterizerState", Object(BaseType::RasterizerState)), ("DepthStencilState", Object(BaseType::DepthStencilState)),
-    ("BlendState", Object(BaseType::BlendState)), ("RenderTargetView", Object(BaseType::RenderTargetView)),
-    ("DepthStencilView", Object(BaseType::DepthStencilView)), ("GenerateMips", Object(BaseType::Texture)),
-    ("VertexShader", Object(BaseType::VertexShader)), ("PixelShader", Object(BaseType::PixelShader)),
-    ("GeometryShader", Object(BaseType::GeometryShader)), ("DS_StencilRef", NUMBER), ("AB_BlendFactor", Floats(4)),
-    ("AB_SampleMask", NUMBER),
-    // From 12: the rasterizer.
-    ("FillMode", FILL), ("CullMode", CULL), ("FrontCounterClockwise", Bool), ("DepthBias", NUMBER),
-    ("DepthBiasClamp", Float), ("SlopeScaledDepthBias", Float), ("DepthClipEnable", Bool), ("ScissorEnable", Bool),
-    ("MultisampleEnable", Bool), ("AntialiasedLineEnable", Bool),
-    // From 22: depth and stencil.
-    ("DepthEnable", Bool), ("DepthWriteMask", DEPTH_WRITE), ("DepthFunc", COMPARISON), ("StencilEnable", Bool),
-    ("StencilReadMask", Byte), ("StencilWriteMask", Byte), ("FrontFaceStencilFail", STENCIL),
-    ("FrontFaceStencilDepthFail", STENCIL), ("FrontFaceStencilPass", STENCIL), ("FrontFaceStencilFunc", COMPARISON),
-    ("BackFaceStencilFail", STENCIL), ("BackFaceStencilDepthFail", STENCIL), ("BackFaceStencilPass", STENCIL),
-    ("BackFaceStencilFunc", COMPARISON),
-    // From 36: blending.
-    ("AlphaToCoverageEnable", Bool), ("BlendEnable", Bool), ("SrcBlend", BLEND), ("DestBlend", BLEND),
-    ("BlendOp", BLEND_OP), ("SrcBlendAlpha", BLEND), ("DestBlendAlpha", BLEND), ("BlendOpAlpha", BLEND_OP),
-    ("RenderTargetWriteMask", Byte),
-    // From 45: samplers.
-    ("Filter", FILTER), ("AddressU", ADDRESS), ("AddressV", ADDRESS), ("AddressW", ADDRESS), ("MipLODBias", Float),
-    ("MaxAnisotropy", NUMBER), ("ComparisonFunc", COMPARISON), ("BorderColor", Floats(4)), ("MinLOD", Float),
-    ("MaxLOD", Float), ("Texture", Object(BaseType::Texture)),
-    // From 56: passes of `fx_5_0`.
-    ("HullShader", Object(BaseType::HullShader)), ("DomainShader", Object(BaseType::DomainShader)),
-    ("ComputeShader", Object(BaseType::ComputeShader)),
+pub(super) const RUNS: &[Run] = &[
+    Run { first: 0, block: PASS, indices: None, states: &[
+        ("RasterizerState", Object(BaseType::RasterizerState)),
+        ("DepthStencilState", Object(BaseType::DepthStencilState)), ("BlendState", Object(BaseType::BlendState)),
+    ] },
+    Run { first: 3, block: PASS, indices: Some(8), states: &[
+        ("RenderTargetView", Object(BaseType::RenderTargetView)),
+    ] },
+    Run { first: 4, block: PASS, indices: Some(1), states: &[
+        ("DepthStencilView", Object(BaseType::DepthStencilView)),
+    ] },
+    Run { first: 5, block: PASS, indices: None, states: &[
+        ("GenerateMips", Object(BaseType::Texture)), ("VertexShader", Object(BaseType::VertexShader)),
+        ("PixelShader", Object(BaseType::PixelShader)), ("GeometryShader", Object(BaseType::GeometryShader)),
+        ("DS_StencilRef", NUMBER), ("AB_BlendFactor", Floats(4)), ("AB_SampleMask", NUMBER),
+    ] },
+    Run { first: 12, block: BaseType::RasterizerState, indices: None, states: &[
+        ("FillMode", FILL), ("CullMode", CULL), ("FrontCounterClockwise", Bool), ("DepthBias", NUMBER),
+        ("DepthBiasClamp", Float), ("SlopeScaledDepthBias", Float), ("DepthClipEnable", Bool), ("ScissorEnable", Bool),
+        ("MultisampleEnable", Bool), ("AntialiasedLineEnable", Bool),
+    ] },
+    Run { first: 22, block: BaseType::DepthStencilState, indices: None, states: &[
+        ("DepthEnable", Bool), ("DepthWriteMask", DEPTH_WRITE), ("DepthFunc", COMPARISON), ("StencilEnable", Bool),
+        ("StencilReadMask", Byte), ("StencilWriteMask", Byte), ("FrontFaceStencilFail", STENCIL),
+        ("FrontFaceStencilDepthFail", STENCIL), ("FrontFaceStencilPass", STENCIL), ("FrontFaceStencilFunc", COMPARISON),
+        ("BackFaceStencilFail", STENCIL), ("BackFaceStencilDepthFail", STENCIL), ("BackFaceStencilPass", STENCIL),
+        ("BackFaceStencilFunc", COMPARISON),
+    ] },
+    Run { first: 36, block: BaseType::BlendState, indices: None, states: &[("AlphaToCoverageEnable", Bool)] },
+    Run { first: 37, block: BaseType::BlendState, indices: Some(8), states: &[
+        ("BlendEnable", Bool), ("SrcBlend", BLEND), ("DestBlend", BLEND), ("BlendOp", BLEND_OP),
+        ("SrcBlendAlpha", BLEND), ("DestBlendAlpha", BLEND), ("BlendOpAlpha", BLEND_OP),
+        ("RenderTargetWriteMask", Byte),
+    ] },
+    Run { first: 45, block: BaseType::Sampler, indices: None, states: &[
+        ("Filter", FILTER), ("AddressU", ADDRESS), ("AddressV", ADDRESS), ("AddressW", ADDRESS), ("MipLODBias", Float),
+        ("MaxAnisotropy", NUMBER), ("ComparisonFunc", COMPARISON), ("BorderColor", Floats(4)), ("MinLOD", Float),
+        ("MaxLOD", Float), ("Texture", Object(BaseType::Texture)),
+    ] },
+    // From `fx_5_0` on.
+    Run { first: 56, block: PASS, indices: None, states: &[
+        ("HullShader", Object(BaseType::HullShader)), ("DomainShader", Object(BaseType::DomainShader)),
+        ("ComputeShader", Object(BaseType::ComputeShader)),
+    ] },
 ];
 
 const NUMBER: Takes = Integer(&[]);

@@ -3,80 +3,88 @@
 use dxshade_base::variables::BaseType;
 
 use super::Takes::{self, *};
-
-/// How many indices a state has, and the block that it may stand in.
-pub(super) fn place(number: u32) -> (Option<u32>, BaseType) {
-    match number {
-        103..=120 | 126 => (Some(8), BaseType::Void),
-        125 => (Some(256), BaseType::Void),
-        132..=145 | 148..=163 => (Some(u32::MAX), BaseType::Void),
-        // Those from 256 on are for the displacement map and the vertex shader.
-        164..=177 => (Some(261), BaseType::Sampler),
-        178 => (Some(261), BaseType::Void),
-        _ => (None, BaseType::Void),
-    }
-}
+use super::{PASS, Run};
 
 #[rustfmt::skip]
-pub(super) const STATES: &[(&str, Takes)] = &[
-    // From 0: render states.
-    ("ZEnable", Z_BUFFER), ("FillMode", FILL), ("ShadeMode", SHADE), ("ZWriteEnable", Bool), ("AlphaTestEnable", Bool),
-    ("LastPixel", Bool), ("SrcBlend", BLEND), ("DestBlend", BLEND), ("CullMode", CULL), ("ZFunc", COMPARISON),
-    ("AlphaRef", NUMBER), ("AlphaFunc", COMPARISON), ("DitherEnable", Bool), ("AlphaBlendEnable", Bool),
-    ("FogEnable", Bool), ("SpecularEnable", Bool), ("FogColor", Colour), ("FogTableMode", FOG), ("FogStart", Float),
-    ("FogEnd", Float), ("FogDensity", Float), ("RangeFogEnable", Bool), ("StencilEnable", Bool),
-    ("StencilFail", STENCIL), ("StencilZFail", STENCIL), ("StencilPass", STENCIL), ("StencilFunc", COMPARISON),
-    ("StencilRef", NUMBER), ("StencilMask", NUMBER), ("StencilWriteMask", NUMBER), ("TextureFactor", Colour),
-    ("Wrap0", WRAP), ("Wrap1", WRAP), ("Wrap2", WRAP), ("Wrap3", WRAP), ("Wrap4", WRAP), ("Wrap5", WRAP),
-    ("Wrap6", WRAP), ("Wrap7", WRAP), ("Wrap8", WRAP), ("Wrap9", WRAP), ("Wrap10", WRAP), ("Wrap11", WRAP),
-    ("Wrap12", WRAP), ("Wrap13", WRAP), ("Wrap14", WRAP), ("Wrap15", WRAP), ("Clipping", Bool), ("Lighting", Bool),
-    ("Ambient", Colour), ("FogVertexMode", FOG), ("ColorVertex", Bool), ("LocalViewer", Bool),
-    ("NormalizeNormals", Bool), ("DiffuseMaterialSource", MATERIAL), ("SpecularMaterialSource", MATERIAL),
-    ("AmbientMaterialSource", MATERIAL), ("EmissiveMaterialSource", MATERIAL), ("VertexBlend", VERTEX_BLEND),
-    ("ClipPlaneEnable", CLIP_PLANES), ("PointSize", Float), ("PointSize_Min", Float), ("PointSize_Max", Float),
-    ("PointSpriteEnable", Bool), ("PointScaleEnable", Bool), ("PointScale_A", Float), ("PointScale_B", Float),
-    ("PointScale_C", Float), ("MultiSampleAntialias", Bool), ("MultiSampleMask", NUMBER),
-    ("PatchEdgeStyle", PATCH_EDGE), ("DebugMonitorToken", NUMBER), ("IndexedVertexBlendEnable", Bool),
-    ("ColorWriteEnable", CHANNELS), ("TweenFactor", Float), ("BlendOp", BLEND_OP), ("PositionDegree", DEGREE),
-    ("NormalDegree", DEGREE), ("ScissorTestEnable", Bool), ("SlopeScaleDepthBias", Float),
-    ("AntialiasedLineEnable", Bool), ("MinTessellationLevel", Float), ("MaxTessellationLevel", Float),
-    ("AdaptiveTess_X", Float), ("AdaptiveTess_Y", Float), ("AdaptiveTess_Z", Float), ("AdaptiveTess_W", Float),
-    ("EnableAdaptiveTessellation", Bool), ("TwoSidedStencilMode", Bool), ("CCW_StencilFail", STENCIL),
-    ("CCW_StencilZFail", STENCIL), ("CCW_StencilPass", STENCIL), ("CCW_StencilFunc", COMPARISON),
-    ("ColorWriteEnable1", CHANNELS), ("ColorWriteEnable2", CHANNELS), ("ColorWriteEnable3", CHANNELS),
-    ("BlendFactor", Colour), ("SRGBWriteEnable", Bool), ("DepthBias", Float), ("SeparateAlphaBlendEnable", Bool),
-    ("SrcBlendAlpha", BLEND), ("DestBlendAlpha", BLEND), ("BlendOpAlpha", BLEND_OP),
-    // From 103: texture stages.
-    ("ColorOp", TEXTURE_OP), ("ColorArg0", ARGUMENT), ("ColorArg1", ARGUMENT), ("ColorArg2", ARGUMENT),
-    ("AlphaOp", TEXTURE_OP), ("AlphaArg0", ARGUMENT), ("AlphaArg1", ARGUMENT), ("AlphaArg2", ARGUMENT),
-    ("ResultArg", ARGUMENT), ("BumpEnvMat00", Float), ("BumpEnvMat01", Float), ("BumpEnvMat10", Float),
-    ("BumpEnvMat11", Float), ("TexCoordIndex", COORDINATES), ("BumpEnvLScale", Float), ("BumpEnvLOffset", Float),
-    ("TextureTransformFlags", TRANSFORM), ("Constant", Colour),
-    // From 121: vertices and the material.
-    ("PatchSegments", Float), ("FVF", VERTEX_FORMAT), ("ProjectionTransform", Floats(16)),
-    ("ViewTransform", Floats(16)), ("WorldTransform", Floats(16)), ("TextureTransform", Floats(16)),
-    ("MaterialDiffuse", Floats(4)), ("MaterialAmbient", Floats(4)), ("MaterialSpecular", Floats(4)),
-    ("MaterialEmissive", Floats(4)), ("MaterialPower", Float),
-    // From 132: lights.
-    ("LightType", LIGHT), ("LightDiffuse", Floats(4)), ("LightSpecular", Floats(4)), ("LightAmbient", Floats(4)),
-    ("LightPosition", Floats(3)), ("LightDirection", Floats(3)), ("LightRange", Float), ("LightFalloff", Float),
-    ("LightAttenuation0", Float), ("LightAttenuation1", Float), ("LightAttenuation2", Float), ("LightTheta", Float),
-    ("LightPhi", Float), ("LightEnable", Bool),
-    // From 146: shaders.
-    ("VertexShader", Object(BaseType::VertexShader)), ("PixelShader", Object(BaseType::PixelShader)),
-    ("VertexShaderConstantF", Registers(BaseType::Float)), ("VertexShaderConstantB", Registers(BaseType::Bool)),
-    ("VertexShaderConstantI", Registers(BaseType::Int)), ("VertexShaderConstant", Registers(BaseType::Float)),
-    ("VertexShaderConstant1", Registers(BaseType::Float)), ("VertexShaderConstant2", Registers(BaseType::Float)),
-    ("VertexShaderConstant3", Registers(BaseType::Float)), ("VertexShaderConstant4", Registers(BaseType::Float)),
-    ("PixelShaderConstantF", Registers(BaseType::Float)), ("PixelShaderConstantB", Registers(BaseType::Bool)),
-    ("PixelShaderConstantI", Registers(BaseType::Int)), ("PixelShaderConstant", Registers(BaseType::Float)),
-    ("PixelShaderConstant1", Registers(BaseType::Float)), ("PixelShaderConstant2", Registers(BaseType::Float)),
-    ("PixelShaderConstant3", Registers(BaseType::Float)), ("PixelShaderConstant4", Registers(BaseType::Float)),
-    // From 164: samplers.
-    ("Texture", Object(BaseType::Texture)), ("AddressU", ADDRESS), ("AddressV", ADDRESS), ("AddressW", ADDRESS),
-    ("BorderColor", Colour), ("MagFilter", FILTER), ("MinFilter", FILTER), ("MipFilter", FILTER),
-    ("MipMapLodBias", Float), ("MaxMipLevel", NUMBER), ("MaxAnisotropy", NUMBER), ("SRGBTexture", Bool),
-    ("ElementIndex", NUMBER), ("DMapOffset", NUMBER), ("Sampler", Object(BaseType::Sampler)),
+pub(super) const RUNS: &[Run] = &[
+    // Render states.
+    Run { first: 0, block: PASS, indices: None, states: &[
+        ("ZEnable", Z_BUFFER), ("FillMode", FILL), ("ShadeMode", SHADE), ("ZWriteEnable", Bool),
+        ("AlphaTestEnable", Bool), ("LastPixel", Bool), ("SrcBlend", BLEND), ("DestBlend", BLEND), ("CullMode", CULL),
+        ("ZFunc", COMPARISON), ("AlphaRef", NUMBER), ("AlphaFunc", COMPARISON), ("DitherEnable", Bool),
+        ("AlphaBlendEnable", Bool), ("FogEnable", Bool), ("SpecularEnable", Bool), ("FogColor", Colour),
+        ("FogTableMode", FOG), ("FogStart", Float), ("FogEnd", Float), ("FogDensity", Float), ("RangeFogEnable", Bool),
+        ("StencilEnable", Bool), ("StencilFail", STENCIL), ("StencilZFail", STENCIL), ("StencilPass", STENCIL),
+        ("StencilFunc", COMPARISON), ("StencilRef", NUMBER), ("StencilMask", NUMBER), ("StencilWriteMask", NUMBER),
+        ("TextureFactor", Colour), ("Wrap0", WRAP), ("Wrap1", WRAP), ("Wrap2", WRAP), ("Wrap3", WRAP), ("Wrap4", WRAP),
+        ("Wrap5", WRAP), ("Wrap6", WRAP), ("Wrap7", WRAP), ("Wrap8", WRAP), ("Wrap9", WRAP), ("Wrap10", WRAP),
+        ("Wrap11", WRAP), ("Wrap12", WRAP), ("Wrap13", WRAP), ("Wrap14", WRAP), ("Wrap15", WRAP), ("Clipping", Bool),
+        ("Lighting", Bool), ("Ambient", Colour), ("FogVertexMode", FOG), ("ColorVertex", Bool), ("LocalViewer", Bool),
+        ("NormalizeNormals", Bool), ("DiffuseMaterialSource", MATERIAL), ("SpecularMaterialSource", MATERIAL),
+        ("AmbientMaterialSource", MATERIAL), ("EmissiveMaterialSource", MATERIAL), ("VertexBlend", VERTEX_BLEND),
+        ("ClipPlaneEnable", CLIP_PLANES), ("PointSize", Float), ("PointSize_Min", Float), ("PointSize_Max", Float),
+        ("PointSpriteEnable", Bool), ("PointScaleEnable", Bool), ("PointScale_A", Float), ("PointScale_B", Float),
+        ("PointScale_C", Float), ("MultiSampleAntialias", Bool), ("MultiSampleMask", NUMBER),
+        ("PatchEdgeStyle", PATCH_EDGE), ("DebugMonitorToken", NUMBER), ("IndexedVertexBlendEnable", Bool),
+        ("ColorWriteEnable", CHANNELS), ("TweenFactor", Float), ("BlendOp", BLEND_OP), ("PositionDegree", DEGREE),
+        ("NormalDegree", DEGREE), ("ScissorTestEnable", Bool), ("SlopeScaleDepthBias", Float),
+        ("AntialiasedLineEnable", Bool), ("MinTessellationLevel", Float), ("MaxTessellationLevel", Float),
+        ("AdaptiveTess_X", Float), ("AdaptiveTess_Y", Float), ("AdaptiveTess_Z", Float), ("AdaptiveTess_W", Float),
+        ("EnableAdaptiveTessellation", Bool), ("TwoSidedStencilMode", Bool), ("CCW_StencilFail", STENCIL),
+        ("CCW_StencilZFail", STENCIL), ("CCW_StencilPass", STENCIL), ("CCW_StencilFunc", COMPARISON),
+        ("ColorWriteEnable1", CHANNELS), ("ColorWriteEnable2", CHANNELS), ("ColorWriteEnable3", CHANNELS),
+        ("BlendFactor", Colour), ("SRGBWriteEnable", Bool), ("DepthBias", Float), ("SeparateAlphaBlendEnable", Bool),
+        ("SrcBlendAlpha", BLEND), ("DestBlendAlpha", BLEND), ("BlendOpAlpha", BLEND_OP),
+    ] },
+    // Texture stages.
+    Run { first: 103, block: PASS, indices: Some(8), states: &[
+        ("ColorOp", TEXTURE_OP), ("ColorArg0", ARGUMENT), ("ColorArg1", ARGUMENT), ("ColorArg2", ARGUMENT),
+        ("AlphaOp", TEXTURE_OP), ("AlphaArg0", ARGUMENT), ("AlphaArg1", ARGUMENT), ("AlphaArg2", ARGUMENT),
+        ("ResultArg", ARGUMENT), ("BumpEnvMat00", Float), ("BumpEnvMat01", Float), ("BumpEnvMat10", Float),
+        ("BumpEnvMat11", Float), ("TexCoordIndex", COORDINATES), ("BumpEnvLScale", Float), ("BumpEnvLOffset", Float),
+        ("TextureTransformFlags", TRANSFORM), ("Constant", Colour),
+    ] },
+    // Vertices.
+    Run { first: 121, block: PASS, indices: None, states: &[
+        ("PatchSegments", Float), ("FVF", VERTEX_FORMAT), ("ProjectionTransform", Floats(16)),
+        ("ViewTransform", Floats(16)),
+    ] },
+    Run { first: 125, block: PASS, indices: Some(256), states: &[("WorldTransform", Floats(16))] },
+    Run { first: 126, block: PASS, indices: Some(8), states: &[("TextureTransform", Floats(16))] },
+    // The material.
+    Run { first: 127, block: PASS, indices: None, states: &[
+        ("MaterialDiffuse", Floats(4)), ("MaterialAmbient", Floats(4)), ("MaterialSpecular", Floats(4)),
+        ("MaterialEmissive", Floats(4)), ("MaterialPower", Float),
+    ] },
+    // Lights.
+    Run { first: 132, block: PASS, indices: Some(u32::MAX), states: &[
+        ("LightType", LIGHT), ("LightDiffuse", Floats(4)), ("LightSpecular", Floats(4)), ("LightAmbient", Floats(4)),
+        ("LightPosition", Floats(3)), ("LightDirection", Floats(3)), ("LightRange", Float), ("LightFalloff", Float),
+        ("LightAttenuation0", Float), ("LightAttenuation1", Float), ("LightAttenuation2", Float), ("LightTheta", Float),
+        ("LightPhi", Float), ("LightEnable", Bool),
+    ] },
+    // Shaders, and their constants.
+    Run { first: 146, block: PASS, indices: None, states: &[
+        ("VertexShader", Object(BaseType::VertexShader)), ("PixelShader", Object(BaseType::PixelShader)),
+    ] },
+    Run { first: 148, block: PASS, indices: Some(u32::MAX), states: &[
+        ("VertexShaderConstantF", Registers(BaseType::Float)), ("VertexShaderConstantB", Registers(BaseType::Bool)),
+        ("VertexShaderConstantI", Registers(BaseType::Int)), ("VertexShaderConstant", Registers(BaseType::Float)),
+        ("VertexShaderConstant1", Registers(BaseType::Float)), ("VertexShaderConstant2", Registers(BaseType::Float)),
+        ("VertexShaderConstant3", Registers(BaseType::Float)), ("VertexShaderConstant4", Registers(BaseType::Float)),
+        ("PixelShaderConstantF", Registers(BaseType::Float)), ("PixelShaderConstantB", Registers(BaseType::Bool)),
+        ("PixelShaderConstantI", Registers(BaseType::Int)), ("PixelShaderConstant", Registers(BaseType::Float)),
+        ("PixelShaderConstant1", Registers(BaseType::Float)), ("PixelShaderConstant2", Registers(BaseType::Float)),
+        ("PixelShaderConstant3", Registers(BaseType::Float)), ("PixelShaderConstant4", Registers(BaseType::Float)),
+    ] },
+    // Samplers. Those from 256 on are for the displacement map and the vertex shader.
+    Run { first: 164, block: BaseType::Sampler, indices: Some(261), states: &[
+        ("Texture", Object(BaseType::Texture)), ("AddressU", ADDRESS), ("AddressV", ADDRESS), ("AddressW", ADDRESS),
+        ("BorderColor", Colour), ("MagFilter", FILTER), ("MinFilter", FILTER), ("MipFilter", FILTER),
+        ("MipMapLodBias", Float), ("MaxMipLevel", NUMBER), ("MaxAnisotropy", NUMBER), ("SRGBTexture", Bool),
+        ("ElementIndex", NUMBER), ("DMapOffset", NUMBER),
+    ] },
+    Run { first: 178, block: PASS, indices: Some(261), states: &[("Sampler", Object(BaseType::Sampler))] },
 ];
 
 const NUMBER: Takes = Integer(&[]);

@@ -1,4 +1,4 @@
-//! Every state that an effect can assign. A file names a state by its position in one of two tables, and readers,
+//! Every state that an effect can assign. A file names a state by its number in one of two tables, and readers,
 //! writers, the listing and the compiler all work from its row.
 
 mod direct3d10;
@@ -27,7 +27,31 @@ pub enum Takes {
     Object(BaseType),
 }
 
-/// A row of a table.
+impl Takes {
+    /// What listings call the type of each number.
+    pub(crate) fn scalar_name(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Byte => "byte",
+            Self::Float | Self::Floats(_) => "float",
+            Self::Registers(base) => base.name(),
+            Self::Integer(_) | Self::Colour | Self::Object(_) => "uint",
+        }
+    }
+}
+
+/// Stands for a pass where the type of a state block is expected.
+pub(crate) const PASS: BaseType = BaseType::Void;
+
+/// States with consecutive numbers that have the same [`Info::block`] and [`Info::indices`].
+struct Run {
+    first: u32,
+    block: BaseType,
+    indices: Option<u32>,
+    states: &'static [(&'static str, Takes)],
+}
+
+/// All that is known of one state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Info {
     pub number: u32,
@@ -46,16 +70,12 @@ const BOOLEANS: Enumerants = &[("FALSE", 0), ("TRUE", 1)];
 
 impl Info {
     pub fn from_number(version: Version, number: u32) -> Option<Self> {
-        let &(name, takes) = table(version).get(number as usize)?;
-        let (indices, block) =
-            if version == Version::Fx2_0 { direct3d9::place(number) } else { direct3d10::place(number) };
-        Some(Self { number, name, takes, indices, block })
+        all(version).find(|info| info.number == number)
     }
 
     /// Ignores case, as the source does.
     pub fn from_name(version: Version, name: &str) -> Option<Self> {
-        let number = table(version).iter().position(|(known, _)| known.eq_ignore_ascii_case(name))?;
-        Self::from_number(version, number as u32)
+        all(version).find(|info| info.name.eq_ignore_ascii_case(name))
     }
 
     /// The row of a state in a model, whose name came from the table.
@@ -71,11 +91,31 @@ impl Info {
         }
     }
 
+    /// The first name that this value has.
+    pub(crate) fn enumerant(&self, value: u32) -> Option<&'static str> {
+        self.enumerants().iter().find(|&&(_, known)| known == value).map(|&(name, _)| name)
+    }
+
     pub fn takes_object(&self) -> bool {
         matches!(self.takes, Takes::Object(_))
     }
 }
 
-fn table(version: Version) -> &'static [(&'static str, Takes)] {
-    if version == Version::Fx2_0 { direct3d9::STATES } else { direct3d10::STATES }
+fn all(version: Version) -> impl Iterator<Item = Info> {
+    let runs = if version == Version::Fx2_0 { direct3d9::RUNS } else { direct3d10::RUNS };
+    runs.iter().flat_map(|&Run { first, block, indices, states }| {
+        (first..).zip(states).map(move |(number, &(name, takes))| Info { number, name, takes, indices, block })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn states_are_numbered_without_gaps() {
+        for (version, count) in [(Version::Fx2_0, 179), (Version::Fx5_0, 59)] {
+            assert!(all(version).map(|info| info.number).eq(0..count), "{version}");
+        }
+    }
 }

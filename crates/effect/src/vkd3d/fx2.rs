@@ -6,9 +6,9 @@ use dxshade_base::variables::{BaseType, TypeClass};
 use dxshade_base::{Reader, Result};
 
 use super::{Lines, expression, extent, joined, number};
-use crate::budget::{known, record};
+use crate::fields::{known, record};
 use crate::fx2::{CODE, File, NAME, NONE, text};
-use crate::listing::Text;
+use crate::listing::{Text, shape};
 use crate::model::{Holds, Member, Type, Version};
 use crate::states::{IN_SAMPLER, Info, Takes};
 
@@ -49,7 +49,9 @@ impl<'a> Listing<'a> {
         out.start(format_args!("{} {}{}", type_name(&ty), Text(&name), extent(ty.elements)));
         self.annotations(out, annotations)?;
         out.put(" = ");
-        self.value(out, &ty, value).map(|()| out.put(";\n"))
+        self.value(out, &ty, value)?;
+        out.put(";\n");
+        Ok(())
     }
 
     fn annotations(&mut self, out: &mut Lines<'_>, count: u32) -> Result<()> {
@@ -69,14 +71,7 @@ impl<'a> Listing<'a> {
             out.put(if words.len() > 1 { format!("{{{list}}}") } else { list });
         } else if Holds::of(ty.base) == Holds::States {
             out.put('\n');
-            for _ in 0..ty.count() {
-                let states = value.u32()?;
-                out.nested(|out| {
-                    out.enclosed(["{", "},\n"], |out| {
-                        (0..states).try_for_each(|_| self.state(out, record(&mut value)?))
-                    })
-                })?;
-            }
+            out.nested(|out| (0..ty.count()).try_for_each(|_| self.sampler(out, &mut value)))?;
         } else {
             for object in self.file.budget.words(&mut value, ty.count())? {
                 self.objects.insert(object, ty.base);
@@ -87,11 +82,19 @@ impl<'a> Listing<'a> {
         Ok(())
     }
 
+    fn sampler(&mut self, out: &mut Lines<'_>, value: &mut Reader<'a>) -> Result<()> {
+        let states = value.u32()?;
+        out.enclosed(["{", "},\n"], |out| (0..states).try_for_each(|_| self.state(out, record(value)?)))
+    }
+
     fn technique(&mut self, out: &mut Lines<'_>) -> Result<()> {
-        self.part(out, "technique", |listing, out| {
-            listing.part(out, "pass", |listing, out| {
-                record(&mut listing.file.records).and_then(|it| listing.state(out, it))
-            })
+        self.part(out, "technique", Self::pass)
+    }
+
+    fn pass(&mut self, out: &mut Lines<'_>) -> Result<()> {
+        self.part(out, "pass", |listing, out| {
+            let state = record(&mut listing.file.records)?;
+            listing.state(out, state)
         })
     }
 
@@ -117,13 +120,13 @@ impl<'a> Listing<'a> {
         }
         let ty = self.declaration(ty)?.ty;
         let first = self.file.data.at(value)?.u32().unwrap_or(0);
-        let names = if info.takes == Takes::Bool || info.name == "ZEnable" { &[] } else { info.enumerants() };
-        match (info.takes, names.iter().find(|row| row.1 == first)) {
+        let is_named = info.takes != Takes::Bool && info.name != "ZEnable";
+        match (info.takes, info.enumerant(first).filter(|_| is_named)) {
             (Takes::Object(base), _) if Holds::of(base) == Holds::Shader => {
                 out.put(format_args!("<object id {first}>"))
             }
             _ if info.takes_object() || !ty.is_numeric() => out.put("<ignored>"),
-            (_, Some((name, _))) => out.put(format_args!("{name} /* {first} */")),
+            (_, Some(name)) => out.put(format_args!("{name} /* {first} */")),
             _ => self.value(out, &ty, value)?,
         }
         out.put(";\n");
@@ -132,7 +135,9 @@ impl<'a> Listing<'a> {
 
     fn block(&mut self) -> Result<Reader<'a>> {
         let mut records = self.file.records;
-        self.file.padded_block(&mut records).inspect(|_| self.file.records = records)
+        let block = self.file.padded_block(&mut records)?;
+        self.file.records = records;
+        Ok(block)
     }
 
     fn object(&mut self, out: &mut Lines<'_>) -> Result<()> {
@@ -144,7 +149,7 @@ impl<'a> Listing<'a> {
         match Holds::of(base) {
             _ if contents.is_empty() => {}
             Holds::String => out.start(format_args!("    \"{}\"\n", Text(&text(contents)))),
-            Holds::Shader => out.shader(contents).map(|()| out.put('\n'))?,
+            Holds::Shader => shader(out, contents)?,
             _ => {}
         }
         Ok(())
@@ -171,11 +176,18 @@ impl<'a> Listing<'a> {
             }
             match block.rest() {
                 [] => Ok(()),
-                code @ [_, _, 0xfe | 0xff, 0xff, ..] => out.shader(code).map(|()| out.put('\n')),
+                // The version token of a vertex or pixel shader.
+                code @ [_, _, 0xfe | 0xff, 0xff, ..] => shader(out, code),
                 code => expression::write(out, code),
             }
         })
     }
+}
+
+fn shader(out: &mut Lines<'_>, code: &[u8]) -> Result<()> {
+    out.shader(code)?;
+    out.put('\n');
+    Ok(())
 }
 
 fn base_name(base: BaseType) -> String {
@@ -183,10 +195,5 @@ fn base_name(base: BaseType) -> String {
 }
 
 fn type_name(ty: &Type) -> String {
-    match ty.class {
-        TypeClass::Struct => "struct".into(),
-        TypeClass::Vector => format!("{}{}", ty.base, ty.columns),
-        TypeClass::RowMajorMatrix | TypeClass::ColumnMajorMatrix => format!("{}{}x{}", ty.base, ty.rows, ty.columns),
-        _ => base_name(ty.base),
-    }
+    if ty.class == TypeClass::Struct { "struct".into() } else { base_name(ty.base) + &shape(ty) }
 }

@@ -1,25 +1,28 @@
 //! `fx_4_0` to `fx_5_0`. Interface variables are not listed.
 
-use dxshade_base::variables::{BaseType, TypeClass};
+use std::ops::RangeInclusive;
+
+use dxshade_base::variables::BaseType;
 use dxshade_base::{Mask, Result};
 
 use super::{Lines, expression, extent, joined, number};
-use crate::listing::Text;
+use crate::listing::{Text, constructor};
 use crate::model::*;
 use crate::states::{Info, Takes};
 
+/// The states from `SrcBlend` to `BlendOpAlpha`, which all render targets share before `fx_4_1`.
+const BLEND_FUNCTION: RangeInclusive<u32> = 38..=43;
+
 pub(super) fn write(out: &mut Lines<'_>, effect: &Effect) -> Result<()> {
-    let mut listing = Listing { out, version: effect.version };
-    effect.buffers.iter().try_for_each(|buffer| listing.buffer(buffer))?;
-    let mut objects = effect.parameters.iter().filter(|it| it.ty.class != TypeClass::InterfacePointer);
-    objects.try_for_each(|object| listing.object(object))?;
+    let version = effect.version;
+    effect.buffers.iter().try_for_each(|each| buffer(out, each))?;
+    let mut objects = effect.parameters.iter().filter(|parameter| !parameter.ty.is_interface());
+    objects.try_for_each(|each| object(out, version, each))?;
     for group in &effect.groups {
-        let techniques = |out: &mut Lines<'_>| {
-            group.techniques.iter().try_for_each(|it| Listing { out, version: effect.version }.technique(it))
-        };
-        if effect.version == Version::Fx5_0 {
-            out.start(format_args!("fxgroup {}", Text(&group.name)));
-            annotations(out, &group.annotations)?;
+        let techniques =
+            |out: &mut Lines<'_>| group.techniques.iter().try_for_each(|each| technique(out, version, each));
+        if version == Version::Fx5_0 {
+            title(out, "fxgroup", &group.name, &group.annotations)?;
             out.body(techniques)?;
         } else {
             techniques(out)?;
@@ -28,87 +31,84 @@ pub(super) fn write(out: &mut Lines<'_>, effect: &Effect) -> Result<()> {
     Ok(())
 }
 
-struct Listing<'a, 'b> {
-    out: &'a mut Lines<'b>,
-    version: Version,
+fn buffer(out: &mut Lines<'_>, buffer: &Buffer) -> Result<()> {
+    out.put(format_args!("cbuffer {}", Text(&buffer.name)));
+    if let Some(register) = buffer.register {
+        out.put(format_args!(" : register(b{register})"));
+    }
+    annotations(out, &buffer.annotations)?;
+    out.body(|out| buffer.variables.iter().try_for_each(|each| variable(out, each)))
 }
 
-impl Listing<'_, '_> {
-    fn buffer(&mut self, buffer: &Buffer) -> Result<()> {
-        self.out.put(format_args!("cbuffer {}", Text(&buffer.name)));
-        buffer.register.inspect(|register| self.out.put(format_args!(" : register(b{register})")));
-        annotations(self.out, &buffer.annotations)?;
-        self.out.body(|out| {
-            buffer.variables.iter().try_for_each(|variable| {
-                let &Parameter { ref semantic, offset, user_packed, .. } = variable;
-                out.start(declaration(variable));
-                if !semantic.is_empty() {
-                    out.put(format_args!(" : {}", Text(semantic)));
-                }
-                if user_packed {
-                    out.put(format_args!(" : packoffset(c{}.{})", offset / 16, Mask::lane(offset as u8 / 4 % 4)));
-                }
-                annotations(out, &variable.annotations)?;
-                if let Value::Numbers(words) = &variable.value {
-                    out.put(format_args!(" = {{ {} }}", numbers(&variable.ty, words)));
-                }
-                out.put(format_args!(";    // Offset: {}, size {}.\n", variable.offset, variable.ty.size));
-                Ok(())
-            })
-        })
+fn variable(out: &mut Lines<'_>, variable: &Parameter) -> Result<()> {
+    let Parameter { semantic, ty, offset, .. } = variable;
+    out.start(declaration(variable));
+    if !semantic.is_empty() {
+        out.put(format_args!(" : {}", Text(semantic)));
     }
+    if variable.user_packed {
+        out.put(format_args!(" : packoffset(c{}.{})", offset / 16, Mask::lane((offset / 4 % 4) as u8)));
+    }
+    annotations(out, &variable.annotations)?;
+    if let Value::Numbers(words) = &variable.value {
+        out.put(format_args!(" = {{ {} }}", numbers(ty, words)));
+    }
+    out.put(format_args!(";    // Offset: {offset}, size {}.\n", ty.size));
+    Ok(())
+}
 
-    fn object(&mut self, object: &Parameter) -> Result<()> {
-        let out = &mut *self.out;
-        let version = self.version;
-        let is_array = object.ty.elements > 1;
-        out.put(declaration(object));
-        let end = if is_array { ",\n" } else { "\n" };
-        match &object.value {
-            Value::Strings(texts) => {
-                out.put(" = ");
-                out.enclosed(["{", "}"], |out| {
-                    texts.iter().for_each(|text| out.start(format_args!("\"{}\"{end}", Text(text))));
-                    Ok(())
-                })?;
-            }
-            Value::Blocks(blocks) => {
-                out.put(" = ");
-                out.enclosed(["{", "}"], |out| {
-                    blocks.iter().try_for_each(|block| match is_array {
-                        true => out.enclosed(["{", "},\n"], |out| states(out, version, block)),
-                        false => states(out, version, block).map(|()| out.put(end)),
-                    })
-                })?;
-            }
-            Value::Shaders(shaders) => {
-                out.put(" = ");
-                out.enclosed(["{", "}"], |out| {
-                    shaders.iter().try_for_each(|it| shader(out, version, it).map(|()| out.put(end)))
-                })?;
-            }
-            _ => {}
+fn object(out: &mut Lines<'_>, version: Version, object: &Parameter) -> Result<()> {
+    let is_array = object.ty.elements > 1;
+    let end = if is_array { ",\n" } else { "\n" };
+    out.put(declaration(object));
+    match &object.value {
+        Value::Strings(texts) => initializer(out, texts, end, |out, text| {
+            out.start(format_args!("\"{}\"", Text(text)));
+            Ok(())
+        })?,
+        Value::Blocks(blocks) if is_array => {
+            initializer(out, blocks, end, |out, block| out.enclosed(["{", "}"], |out| states(out, version, block)))?;
         }
-        out.put(";\n");
-        annotations(out, &object.annotations)
+        Value::Blocks(blocks) => initializer(out, blocks, end, |out, block| states(out, version, block))?,
+        Value::Shaders(shaders) => initializer(out, shaders, end, |out, each| shader(out, version, each))?,
+        _ => {}
     }
+    out.put(";\n");
+    annotations(out, &object.annotations)
+}
 
-    fn technique(&mut self, technique: &Technique) -> Result<()> {
-        let version = self.version;
-        self.out.start(format_args!(
-            "technique{} {}",
-            if version == Version::Fx5_0 { 11 } else { 10 },
-            Text(&technique.name)
-        ));
-        annotations(self.out, &technique.annotations)?;
-        self.out.body(|out| {
-            technique.passes.iter().try_for_each(|pass| {
-                out.start(format_args!("pass {}", Text(&pass.name)));
-                annotations(out, &pass.annotations)?;
-                out.body(|out| states(out, version, &pass.states))
-            })
+/// ` = { … }`, with `end` after each element.
+fn initializer<T>(
+    out: &mut Lines<'_>,
+    elements: &[T],
+    end: &str,
+    write: impl Fn(&mut Lines<'_>, &T) -> Result<()>,
+) -> Result<()> {
+    out.put(" = ");
+    out.enclosed(["{", "}"], |out| {
+        for element in elements {
+            write(out, element)?;
+            out.put(end);
+        }
+        Ok(())
+    })
+}
+
+fn technique(out: &mut Lines<'_>, version: Version, technique: &Technique) -> Result<()> {
+    let keyword = if version == Version::Fx5_0 { "technique11" } else { "technique10" };
+    title(out, keyword, &technique.name, &technique.annotations)?;
+    out.body(|out| {
+        technique.passes.iter().try_for_each(|pass| {
+            title(out, "pass", &pass.name, &pass.annotations)?;
+            out.body(|out| states(out, version, &pass.states))
         })
-    }
+    })
+}
+
+/// The first lines of a group, technique or pass.
+fn title(out: &mut Lines<'_>, keyword: &str, name: &str, notes: &[Parameter]) -> Result<()> {
+    out.start(format_args!("{keyword} {}", Text(name)));
+    annotations(out, notes)
 }
 
 fn declaration(Parameter { name, ty, .. }: &Parameter) -> String {
@@ -151,9 +151,9 @@ fn shader(out: &mut Lines<'_>, version: Version, shader: &Shader) -> Result<()> 
 fn states(out: &mut Lines<'_>, version: Version, states: &[State]) -> Result<()> {
     for state in states {
         let info = Info::of(version, state.name);
-        // Before fx_4_1 all render targets blend alike.
-        let is_common = version == Version::Fx4_0 && (38..=43).contains(&info.number);
+        let is_common = version == Version::Fx4_0 && BLEND_FUNCTION.contains(&info.number);
         let index = info.indices.filter(|&count| count > 1 && !is_common).map(|_| format!("[{}]", state.index));
+        // vkd3d misspells this one.
         let name = if state.name == "AntialiasedLineEnable" { "AntializedLineEnable" } else { state.name };
         out.start(format_args!("{name}{} = ", index.unwrap_or_default()));
         match &state.value {
@@ -182,25 +182,19 @@ fn states(out: &mut Lines<'_>, version: Version, states: &[State]) -> Result<()>
 
 fn evaluated(out: &mut Lines<'_>, expression: &Expression) -> Result<()> {
     out.put("eval(\n");
-    expression::write(out, &expression.code).map(|()| out.start(')'))
+    expression::write(out, &expression.code)?;
+    out.start(')');
+    Ok(())
 }
 
 /// The bits of each number are read as the state's type, whatever their own.
 fn constant(info: Info, values: &[Number]) -> String {
-    let spell = |&Number { bits, .. }: &Number| match (info.takes, info.enumerants().iter().find(|row| row.1 == bits)) {
-        (_, Some((name, _))) => format!("{name} /* {bits} */"),
+    constructor(info, values, |Number { bits, .. }| match (info.takes, info.enumerant(bits)) {
+        (_, Some(name)) => format!("{name} /* {bits} */"),
         (Takes::Byte, _) => format!("{bits:#04x}"),
         (Takes::Float | Takes::Floats(_), _) => general(f32::from_bits(bits)),
         _ => bits.to_string(),
-    };
-    let base = match info.takes {
-        Takes::Bool => "bool",
-        Takes::Byte => "byte",
-        Takes::Float | Takes::Floats(_) => "float",
-        _ => "uint",
-    };
-    let lanes = if values.len() == 1 { String::new() } else { values.len().to_string() };
-    format!("{base}{lanes}({})", joined(values.iter().map(spell)))
+    })
 }
 
 /// As C's `%g`.

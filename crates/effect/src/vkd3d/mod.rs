@@ -18,7 +18,10 @@ pub type ShaderText<'a> = &'a dyn Fn(&[u8]) -> Result<String>;
 /// `effect` is what `bytes` were read as.
 pub fn listing(effect: &Effect, bytes: &[u8], shader_text: ShaderText<'_>) -> Result<String> {
     let mut out = Lines { text: String::new(), depth: 0, shader_text };
-    if effect.version == Version::Fx2_0 { fx2::write(&mut out, bytes) } else { fx4::write(&mut out, effect) }?;
+    match effect.version {
+        Version::Fx2_0 => fx2::write(&mut out, bytes)?,
+        _ => fx4::write(&mut out, effect)?,
+    }
     Ok(out.text)
 }
 
@@ -41,13 +44,17 @@ impl Lines<'_> {
 
     fn nested(&mut self, inside: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.depth += 1;
-        inside(self).map(|()| self.depth -= 1)
+        inside(self)?;
+        self.depth -= 1;
+        Ok(())
     }
 
     /// Lines between `open` and `close`, without the end of the last.
     fn enclosed(&mut self, [open, close]: [&str; 2], inside: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.start(format_args!("{open}\n"));
-        self.nested(inside).map(|()| self.start(close))
+        self.nested(inside)?;
+        self.start(close);
+        Ok(())
     }
 
     fn annotations<T>(

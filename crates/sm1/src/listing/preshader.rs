@@ -7,26 +7,31 @@ use dxshade_base::Swizzle;
 use super::float::Float;
 use super::header::write_header;
 use super::plural;
-use crate::preshader::{Location, Operand, Program, Table};
+use crate::preshader::{Location, Operand, Program, Step, Table};
+
+impl Step {
+    /// The result and then the sources, as listings order them. Each comes with how many lanes it has: those of the
+    /// step, or one that is repeated.
+    pub fn listed_operands(&self) -> impl Iterator<Item = (Operand, u8)> {
+        let width = |position| if position == 0 && self.scalar_first { 1 } else { self.lanes };
+        let sources = self.sources.iter().enumerate().map(move |(position, &source)| (source, width(position)));
+        std::iter::once((self.result, self.lanes)).chain(sources)
+    }
+}
 
 pub(super) fn write_program(out: &mut String, program: &Program<'_>) -> fmt::Result {
-    program.constants.map_or(Ok(()), |block| write_header(out, block))?;
+    if let Some(block) = program.constants {
+        write_header(out, block)?;
+    }
     match program.version.to_le_bytes() {
         [minor, major, ..] if program.is_texture_shader() => writeln!(out, "    tx_{major}_{minor}"),
         _ => writeln!(out, "    preshader"),
     }?;
     for step in &program.steps {
-        write!(out, "    {} ", step.operation)?;
-        write_operand(out, program, step.result, step.lanes, step.lanes)?;
-        for (position, &source) in step.sources.iter().enumerate() {
-            out.push_str(", ");
-            write_operand(
-                out,
-                program,
-                source,
-                step.lanes,
-                if position == 0 && step.scalar_first { 1 } else { step.lanes },
-            )?;
+        write!(out, "    {}", step.operation)?;
+        for (position, (operand, width)) in step.listed_operands().enumerate() {
+            out.push_str(if position == 0 { " " } else { ", " });
+            write_operand(out, program, operand, step.lanes, width)?;
         }
         out.push('\n');
     }
@@ -34,12 +39,12 @@ pub(super) fn write_program(out: &mut String, program: &Program<'_>) -> fmt::Res
     writeln!(out, "\n// approximately {count} instruction{} used", plural(count))
 }
 
-/// `read` is how many lanes the operand has: `lanes`, or one that is repeated.
-fn write_operand(out: &mut String, program: &Program<'_>, operand: Operand, lanes: u8, read: u8) -> fmt::Result {
+/// `width` is how many lanes the operand has: `lanes`, or one that is repeated.
+fn write_operand(out: &mut String, program: &Program<'_>, operand: Operand, lanes: u8, width: u8) -> fmt::Result {
     let Location { table, lane } = operand.location;
     if table == Table::Literal && operand.index.is_none() {
         for position in 0..lanes {
-            let value = program.literals.get(lane as usize + usize::from(position % read));
+            let value = program.literals.get(lane as usize + usize::from(position % width));
             write!(out, "{}{}", if position == 0 { "(" } else { ", " }, Float(value.copied().unwrap_or(f64::NAN)))?;
         }
         return out.write_char(')');
@@ -56,8 +61,8 @@ fn write_operand(out: &mut String, program: &Program<'_>, operand: Operand, lane
         out.push(']');
     }
     let swizzle = Swizzle::new([0, 1, 2, 3].map(|position| lane as u8 % 4 + position));
-    if (swizzle, read) != (Swizzle::IDENTITY, 4) {
-        write!(out, ".{:.*}", read.into(), swizzle.to_string())?;
+    if (swizzle, width) != (Swizzle::IDENTITY, 4) {
+        write!(out, ".{:.*}", width.into(), swizzle.to_string())?;
     }
     Ok(())
 }
