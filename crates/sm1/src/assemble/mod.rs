@@ -19,6 +19,9 @@ use crate::version::profiles::{ONLY_PS_1, PS, PS_2, PS_2X, PS_3, VS, VS_2X, VS_3
 
 pub(crate) const RAW_TOKENS: &str = "dword";
 
+/// A declaration has four bits for it.
+const USAGE_INDICES: u8 = 16;
+
 /// Whether `source` starts as SM1-3 assembly does: after any comments, with a version.
 pub fn is_assembly(source: &[u8]) -> bool {
     version(&mut Text::new(source)).is_ok()
@@ -95,28 +98,40 @@ impl Assembler<'_> {
         })?;
         let mut instruction = Instruction { comparison, ..Instruction::new(info.opcode) };
 
-        let mut allowed = ResultModifiers::empty();
-        let to = &mut instruction.destination;
         match info.head {
             Head::Declaration => {
                 let declaration = suffixes.next_if_map(|suffix| self.declaration(suffix).ok_or(suffix));
                 instruction.literals[0] = declaration.or(self.version.is(PS).then_some(Declaration::PLAIN))?.0;
+            }
+            Head::Dst | Head::DstTest if self.version.is(ONLY_PS_1) => {
+                let shift = suffixes.next_if_map(|suffix| SHIFT_NAMES.iter().find(|row| row.1 == suffix).ok_or(suffix));
+                instruction.destination.shift = shift.map_or(0, |&(shift, _)| shift);
+            }
+            _ => {}
+        }
+        let mut allowed = self.allowed_modifiers(info.head);
+        for suffix in suffixes {
+            let &(flag, _) = ResultModifiers::NAMES.iter().find(|row| row.1 == suffix && allowed.contains(row.0))?;
+            // Each may come only once.
+            allowed.remove(flag);
+            instruction.destination.modifiers.insert(flag);
+        }
+        Some(instruction)
+    }
+
+    fn allowed_modifiers(&self, head: Head) -> ResultModifiers {
+        let mut allowed = ResultModifiers::empty();
+        match head {
+            Head::Declaration => {
                 allowed.set(ResultModifiers::PARTIAL_PRECISION | ResultModifiers::CENTROID, self.version.is(PS));
             }
             Head::Dst | Head::DstTest => {
-                let shift = |suffix| SHIFT_NAMES.iter().find(|row| row.1 == suffix && self.version.is(ONLY_PS_1));
-                to.shift = suffixes.next_if_map(|suffix| shift(suffix).ok_or(suffix)).map_or(0, |row| row.0);
                 allowed.set(ResultModifiers::SATURATE, self.version.is(VS_3 | PS));
                 allowed.set(ResultModifiers::PARTIAL_PRECISION, self.version.is(PS_2));
             }
             _ => {}
         }
-        for suffix in suffixes {
-            let &(flag, _) = ResultModifiers::NAMES.iter().find(|row| row.1 == suffix && allowed.contains(row.0))?;
-            allowed.remove(flag);
-            to.modifiers.insert(flag);
-        }
-        Some(instruction)
+        allowed
     }
 
     /// What the first suffix of a `dcl` declares: `2d`, or `texcoord3`.
@@ -125,8 +140,9 @@ impl Assembler<'_> {
             return self.version.is(VS_3 | PS_2).then(|| Declaration::sampler(kind));
         }
         let name = suffix.trim_end_matches(|c: char| c.is_ascii_digit());
-        let index = if name == suffix { 0 } else { suffix[name.len()..].parse().ok().filter(|&index| index < 16)? };
-        Usage::from_name(name).filter(|_| self.version.is(VS | PS_3)).map(|usage| Declaration::semantic(usage, index))
+        let index = if name == suffix { 0 } else { suffix[name.len()..].parse().ok()? };
+        let usage = Usage::from_name(name)?;
+        (index < USAGE_INDICES && self.version.is(VS | PS_3)).then(|| Declaration::semantic(usage, index))
     }
 
     fn operands(&mut self, instruction: &mut Instruction) -> Result<()> {
@@ -157,7 +173,8 @@ impl Assembler<'_> {
         }
         let is_negative = !self.text.accept(b'+') && self.text.accept(b'-');
         if opcode == Opcode::DefI {
-            return self.text.integer().map(|value| if is_negative { value.wrapping_neg() } else { value });
+            let magnitude = self.text.integer()?;
+            return Ok(if is_negative { magnitude.wrapping_neg() } else { magnitude });
         }
         let magnitude = match self.text.number()? {
             Number::Integer(value) => value as f32,
@@ -177,6 +194,7 @@ impl Assembler<'_> {
             Opcode::Rcp | Opcode::Rsq | Opcode::Exp | Opcode::Log | Opcode::ExpP | Opcode::LogP
                 if self.version.major() == 1 && first.swizzle == Swizzle::IDENTITY =>
             {
+                // These read one lane, which is `w` unless the text says otherwise.
                 first.swizzle = Swizzle::splat(3);
             }
             _ => {}

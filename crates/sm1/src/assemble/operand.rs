@@ -9,6 +9,16 @@ use crate::instruction::{Destination, Index, Modifier, PRECISIONS, Source};
 use crate::register::{FILES, File, Register};
 use crate::version::profiles::{ALL, ONLY_PS_1, PS_3, VS_3};
 
+/// A token has 11 bits for the number of a register.
+const REGISTER_NUMBERS: u16 = 2048;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Brackets {
+    Allowed,
+    /// Inside other brackets.
+    Refused,
+}
+
 /// A register as written, up to its mask or swizzle.
 struct Reference<'a> {
     register: Register,
@@ -20,7 +30,7 @@ struct Reference<'a> {
 impl<'a> Assembler<'a> {
     pub(super) fn destination(&mut self) -> Result<Destination> {
         let start = self.text;
-        let Reference { register, index, suffix } = self.reference(true)?;
+        let Reference { register, index, suffix } = self.reference(Brackets::Allowed)?;
         if !suffix.is_empty() {
             return Err(start.place(errors::modified_destination(suffix)));
         }
@@ -32,30 +42,39 @@ impl<'a> Assembler<'a> {
 
     pub(super) fn source(&mut self) -> Result<Source> {
         let start = self.text;
-        let prefix = if self.text.at_digit() {
-            if self.text.integer()? != 1 {
-                return Err(start.expected("a register, or `1 -` before one"));
-            }
-            self.text.require(b'-').map(|()| "1-")?
-        } else {
-            ["-", "!"].into_iter().find(|sign| self.text.accept(sign.as_bytes()[0])).unwrap_or_default()
+        let prefix = self.prefix()?;
+        let Reference { register, index, suffix } = self.reference(Brackets::Allowed)?;
+        let unknown = || start.place(errors::no_such_modifier(self.version, prefix, register, suffix));
+        let modifier = self.modifier(prefix, suffix).ok_or_else(unknown)?;
+        Ok(Source { register, index, swizzle: self.swizzle(register)?, modifier, precision: self.precision()? })
+    }
+
+    /// `1-`, `-`, `!` or nothing.
+    fn prefix(&mut self) -> Result<&'static str> {
+        let start = self.text;
+        if !self.text.at_digit() {
+            return Ok(["-", "!"].into_iter().find(|sign| self.text.accept(sign.as_bytes()[0])).unwrap_or_default());
+        }
+        if self.text.integer()? != 1 {
+            return Err(start.expected("a register, or `1 -` before one"));
+        }
+        self.text.require(b'-').map(|()| "1-")
+    }
+
+    /// `None` if the profile has no such modifier.
+    fn modifier(&self, prefix: &str, suffix: &str) -> Option<Modifier> {
+        let suffix = match suffix {
+            "_db" => "_dz",
+            "_da" => "_dw",
+            other => other,
         };
-        let Reference { register, index, suffix } = self.reference(true)?;
-        let affixes = match suffix {
-            "_db" => (prefix, "_dz"),
-            "_da" => (prefix, "_dw"),
-            _ => (prefix, suffix),
-        };
-        let modifier = Modifier::ALL.iter().copied().find(|modifier| modifier.affixes() == affixes);
+        let modifier = Modifier::ALL.iter().copied().find(|modifier| modifier.affixes() == (prefix, suffix))?;
         let profiles = match modifier {
-            Some(Modifier::None | Modifier::Negate | Modifier::Not) => ALL,
-            Some(Modifier::Abs | Modifier::NegateAbs) => VS_3 | PS_3,
+            Modifier::None | Modifier::Negate | Modifier::Not => ALL,
+            Modifier::Abs | Modifier::NegateAbs => VS_3 | PS_3,
             _ => ONLY_PS_1,
         };
-        let modifier = modifier.filter(|_| self.version.is(profiles));
-        let modifier =
-            modifier.ok_or_else(|| start.place(errors::no_such_modifier(self.version, prefix, register, suffix)))?;
-        Ok(Source { register, index, swizzle: self.swizzle(register)?, modifier, precision: self.precision()? })
+        self.version.is(profiles).then_some(modifier)
     }
 
     fn precision(&mut self) -> Result<MinPrecision> {
@@ -88,11 +107,11 @@ impl<'a> Assembler<'a> {
         lanes.map(Some).ok_or_else(|| start.place(errors::bad_lanes(letters, what)))
     }
 
-    fn reference(&mut self, may_have_brackets: bool) -> Result<Reference<'a>> {
+    fn reference(&mut self, brackets: Brackets) -> Result<Reference<'a>> {
         let start = self.text;
         let word = self.text.word("a register")?;
         let (name, mut suffix) = word.split_at(word.find('_').unwrap_or(word.len()));
-        let has_brackets = may_have_brackets && self.text.accept(b'[');
+        let has_brackets = brackets == Brackets::Allowed && self.text.accept(b'[');
         let (file, number) = self
             .register(name, has_brackets)
             .ok_or_else(|| start.place(errors::no_such_register(self.version, &name)))?;
@@ -109,11 +128,11 @@ impl<'a> Assembler<'a> {
             }
         }
         // An index may be negative, so only the token's width bounds the number that it is added to.
-        let size = if index.is_some() { file.size(self.version).max(2048) } else { file.size(self.version) };
+        let size = file.size(self.version);
+        let size = if index.is_some() { size.max(REGISTER_NUMBERS) } else { size };
         if number >= size.into() {
-            return Err(
-                start.place(errors::no_such_register(self.version, &format_args!("{}{number}", file.info().prefix)))
-            );
+            let name = format!("{}{number}", file.info().prefix);
+            return Err(start.place(errors::no_such_register(self.version, &name)));
         }
         Ok(Reference { register: Register::new(file, number as u16), index, suffix })
     }
@@ -140,7 +159,7 @@ impl<'a> Assembler<'a> {
             if self.text.at_digit() {
                 *number += u64::from(self.text.integer()?);
             } else {
-                let Reference { register, suffix, .. } = self.reference(false)?;
+                let Reference { register, suffix, .. } = self.reference(Brackets::Refused)?;
                 let term = Index { register, swizzle: self.swizzle(register)? };
                 let is_allowed = self.version.major() > 1 || term == Index::A0_X;
                 if !is_allowed || !suffix.is_empty() || index.replace(term).is_some() {

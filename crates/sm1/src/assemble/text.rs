@@ -12,13 +12,45 @@ pub(super) struct Text<'a> {
     bytes: &'a [u8],
     /// The start of the next token.
     position: usize,
-    /// What the last `#line` said: the offset from which to count, the line there, and the file.
-    origin: (usize, u32, &'a [u8]),
+    origin: Origin<'a>,
+}
+
+/// What the last `#line` said.
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    /// Where lines are counted from, and the number of the line there.
+    position: usize,
+    line: u32,
+    file: &'a [u8],
 }
 
 pub(super) enum Number {
     Integer(u32),
     Float(f32),
+}
+
+impl Number {
+    fn parse(spelling: &str) -> Option<Self> {
+        let whole = spelling.trim_end_matches(['u', 'U', 'l', 'L']);
+        if is_hexadecimal(spelling) {
+            u32::from_str_radix(&whole[2..], 16).ok().map(Self::Integer)
+        } else if let Some(word) = spelling.strip_prefix("1.#") {
+            SPECIAL_FLOATS.iter().find(|row| row.0 == word).map(|&(_, bits)| Self::Float(f32::from_bits(bits)))
+        } else if let Ok(integer) = u32::from_str_radix(whole, if whole.starts_with('0') { 8 } else { 10 }) {
+            Some(Self::Integer(integer))
+        } else if spelling.starts_with(char::is_alphabetic) {
+            // Rust would read `inf` and `nan`.
+            None
+        } else {
+            // Through a double, as FXC reads it.
+            let value: f64 = spelling.trim_end_matches(['f', 'F', 'h', 'H']).parse().ok()?;
+            Some(Self::Float(value as f32))
+        }
+    }
+}
+
+fn is_hexadecimal(spelling: &str) -> bool {
+    spelling.starts_with("0x") || spelling.starts_with("0X")
 }
 
 fn is_word(byte: u8) -> bool {
@@ -30,7 +62,7 @@ impl<'a> Text<'a> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         // A C string's end, or the end-of-file mark of DOS.
         let bytes = bytes.strip_suffix(b"\0").or(bytes.strip_suffix(b"\x1a")).unwrap_or(bytes);
-        let mut text = Self { bytes, position: 0, origin: (0, 1, b"") };
+        let mut text = Self { bytes, position: 0, origin: Origin { position: 0, line: 1, file: b"" } };
         text.advance(0);
         text
     }
@@ -64,13 +96,15 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Takes in a directive that a preprocessor passes on.
+    /// Takes in a directive that a preprocessor passes on. `None` for any other.
     fn directive(&mut self, line: &'a [u8]) -> Option<()> {
         let directive = line[1..].trim_ascii();
         if !directive.starts_with(b"pragma") {
             let mut parts = directive.strip_prefix(b"line")?.split(|&byte| byte == b'"');
             let number: u32 = str::from_utf8(parts.next()?).ok()?.trim().parse().ok()?;
-            self.origin = (self.position, number.saturating_sub(1), parts.next().unwrap_or(self.origin.2));
+            let file = parts.next().unwrap_or(self.origin.file);
+            // The number is that of the next line.
+            self.origin = Origin { position: self.position, line: number.saturating_sub(1), file };
         }
         Some(())
     }
@@ -130,27 +164,22 @@ impl<'a> Text<'a> {
 
     /// An unsigned number, written as in C.
     pub(super) fn number(&mut self) -> Result<Number> {
-        let mut spelling = self.run(|byte| is_word(byte) || b".#".contains(&byte));
-        let is_hex = spelling.starts_with("0x") || spelling.starts_with("0X");
-        if !is_hex && spelling.ends_with(['e', 'E']) && matches!(self.rest().get(spelling.len()), Some(b'+' | b'-')) {
-            let exponent = Self { position: self.position + spelling.len() + 1, ..*self }.run(is_word);
-            spelling = str::from_utf8(&self.rest()[..spelling.len() + 1 + exponent.len()]).unwrap_or_default();
-        }
-        let whole = spelling.trim_end_matches(['u', 'U', 'l', 'L']);
-        let number = if is_hex {
-            u32::from_str_radix(&whole[2..], 16).ok().map(Number::Integer)
-        } else if let Some(word) = spelling.strip_prefix("1.#") {
-            SPECIAL_FLOATS.iter().find(|row| row.0 == word).map(|row| Number::Float(f32::from_bits(row.1)))
-        } else if let Ok(integer) = u32::from_str_radix(whole, if whole.starts_with('0') { 8 } else { 10 }) {
-            Some(Number::Integer(integer))
-        } else {
-            // Through a double, as FXC reads it.
-            let digits = Some(spelling.trim_end_matches(['f', 'F', 'h', 'H'])).filter(|_| self.peek_word().is_empty());
-            digits.and_then(|digits| digits.parse::<f64>().ok()).map(|value| Number::Float(value as f32))
-        };
-        let number = number.ok_or_else(|| self.expected("a number"))?;
+        let spelling = self.number_token();
+        let number = Number::parse(spelling).ok_or_else(|| self.expected("a number"))?;
         self.advance(spelling.len());
         Ok(number)
+    }
+
+    fn number_token(&self) -> &'a str {
+        let start = self.run(|byte| is_word(byte) || b".#".contains(&byte));
+        let has_signed_exponent = !is_hexadecimal(start)
+            && start.ends_with(['e', 'E'])
+            && matches!(self.rest().get(start.len()), Some(b'+' | b'-'));
+        if !has_signed_exponent {
+            return start;
+        }
+        let exponent = Self { position: self.position + start.len() + 1, ..*self }.run(is_word);
+        str::from_utf8(&self.rest()[..start.len() + 1 + exponent.len()]).unwrap_or_default()
     }
 
     pub(super) fn integer(&mut self) -> Result<u32> {
@@ -174,7 +203,7 @@ impl<'a> Text<'a> {
 
     /// Gives `error` the place of the next token.
     pub(super) fn place(&self, error: Error) -> Error {
-        let (start, first_line, file) = self.origin;
+        let Origin { position: start, line: first_line, file } = self.origin;
         let mut lines = self.bytes[start..self.position].rsplit(|&byte| byte == b'\n');
         let column = lines.next().map_or(0, <[u8]>::len) as u32 + 1;
         let line = first_line.saturating_add(lines.count() as u32);

@@ -13,18 +13,30 @@ const LONGEST_STEP: u16 = 2;
 
 /// Records may share what they point at, so without these a small block could spell out to a huge listing.
 const LONGEST_NAME: usize = 1024;
-const MOST_WRITES: usize = 1 << 16;
+const MOST_STORES: usize = 1 << 16;
+
+/// The header's counts and offsets follow its size and two words that a listing does not need.
+const TABLES_OFFSET: u32 = 12;
+/// In a lane that holds no part of the variable.
+const NO_SCALAR: u16 = u16::MAX;
 
 #[derive(Default)]
 pub(super) struct DebugInfo<'a> {
     files: Vec<&'a [u8]>,
-    /// The file and line of each instruction.
-    places: Vec<(u16, u16)>,
-    /// By instruction.
-    writes: Vec<Store<'a>>,
-    last_place: Option<(u16, u16)>,
+    /// One for each instruction.
+    places: Vec<SourceLine>,
+    /// Ordered by instruction.
+    stores: Vec<Store<'a>>,
+    last_place: Option<SourceLine>,
 }
 
+#[derive(Clone, Copy)]
+struct SourceLine {
+    file: u16,
+    line: u16,
+}
+
+/// An instruction writes part of a variable.
 struct Store<'a> {
     instruction: u32,
     /// The function whose parameter the variable is: empty for any other variable, `None` for the entry point.
@@ -37,43 +49,47 @@ struct Store<'a> {
 impl<'a> DebugInfo<'a> {
     pub(super) fn read(block: Comment<'a>) -> Result<Self> {
         let block = Reader::new(block.bytes, block.origin, "the debug information");
-        let string = |offset| block.at(offset)?.c_string().map(|name| &name[..name.len().min(LONGEST_NAME)]);
-        let table = |header: &mut Reader<'a>| Ok((0..header.u32()?, block.at(header.u32()?)?));
-        let (mut header, mut info) = (block.at(12)?, Self::default());
+        let (mut header, mut info) = (block.at(TABLES_OFFSET)?, Self::default());
 
         let (count, mut files) = table(&mut header)?;
-        info.files = count.map(|_| string(files.u32()?)).collect::<Result<_>>()?;
+        info.files = (0..count).map(|_| string(&mut files)).collect::<Result<_>>()?;
         let (count, mut places) = table(&mut header)?;
-        for _ in count {
-            let line = places.u16()?;
-            let file = places.u16()?;
+        for _ in 0..count {
+            info.places.push(SourceLine { line: places.u16()?, file: places.u16()? });
             let _offset = places.u32()?;
-            info.places.push((file, line));
         }
         let (count, mut variables) = table(&mut header)?;
         let entry_point = header.u32()?;
-        for _ in count {
-            let scope = variables.u32()?;
-            let name = string(variables.u32()?)?;
-            let _type = variables.u32()?;
-            let scope = if scope == 0 { Some(&[][..]) } else { Some(string(scope)?).filter(|_| scope != entry_point) };
-            let (count, mut writes) = table(&mut variables)?;
-            for _ in count.take(MOST_WRITES - info.writes.len()) {
-                let instruction = writes.u32()?;
-                let scalars = [writes.u16()?, writes.u16()?, writes.u16()?, writes.u16()?];
-                info.writes.push(Store { instruction, scope, name, scalars });
-            }
+        for _ in 0..count {
+            info.read_variable(&mut variables, entry_point)?;
         }
-        info.writes.order_by_key(|store| store.instruction);
+        info.stores.order_by_key(|store| store.instruction);
         Ok(info)
+    }
+
+    /// `entry_point` is the offset of that function's name.
+    fn read_variable(&mut self, record: &mut Reader<'a>, entry_point: u32) -> Result<()> {
+        let scope = match record.u32()? {
+            0 => Some(&[][..]),
+            function => Some(string_at(record, function)?).filter(|_| function != entry_point),
+        };
+        let name = string(record)?;
+        let _type = record.u32()?;
+        let (count, mut stores) = table(record)?;
+        for _ in (0..count).take(MOST_STORES - self.stores.len()) {
+            let instruction = stores.u32()?;
+            let scalars = [stores.u16()?, stores.u16()?, stores.u16()?, stores.u16()?];
+            self.stores.push(Store { instruction, scope, name, scalars });
+        }
+        Ok(())
     }
 
     /// Writes the `#line` that goes before an instruction, if one does.
     pub(super) fn write_place(&mut self, out: &mut String, instruction: usize) -> fmt::Result {
-        let Some(&(file, line)) = self.places.get(instruction) else { return Ok(()) };
+        let Some(&place @ SourceLine { file, line }) = self.places.get(instruction) else { return Ok(()) };
         let Some(name) = self.files.get(usize::from(file)) else { return Ok(()) };
-        match self.last_place.replace((file, line)).filter(|last| last.0 == file) {
-            Some((_, last)) if line.abs_diff(last) <= LONGEST_STEP => Ok(()),
+        match self.last_place.replace(place).filter(|last| last.file == file) {
+            Some(last) if line.abs_diff(last.line) <= LONGEST_STEP => Ok(()),
             Some(_) => writeln!(out, "\n#line {line}"),
             None => writeln!(out, "\n#line {line} \"{}\"", OneLine(name)),
         }
@@ -81,15 +97,33 @@ impl<'a> DebugInfo<'a> {
 
     /// Writes the comment that follows an instruction, if one does.
     pub(super) fn write_stores(&self, out: &mut String, instruction: usize) -> fmt::Result {
-        let first = self.writes.partition_point(|store| (store.instruction as usize) < instruction);
-        let stores = self.writes[first..].iter().take_while(|store| store.instruction as usize == instruction);
+        let first = self.stores.partition_point(|store| (store.instruction as usize) < instruction);
+        let stores = self.stores[first..].iter().take_while(|store| store.instruction as usize == instruction);
         for (position, store) in stores.enumerate() {
             out.push_str(if position == 0 { "  // " } else { "; " });
-            store.scope.map_or(Ok(()), |scope| write!(out, "{}::", OneLine(scope)))?;
+            if let Some(scope) = store.scope {
+                write!(out, "{}::", OneLine(scope))?;
+            }
             let scalars: Vec<_> =
-                store.scalars.iter().filter(|&&scalar| scalar != u16::MAX).map(u16::to_string).collect();
+                store.scalars.iter().filter(|&&scalar| scalar != NO_SCALAR).map(u16::to_string).collect();
             write!(out, "{}<{}>", OneLine(store.name), scalars.join(","))?;
         }
         Ok(())
     }
+}
+
+/// Takes a count and an offset, and gives the count and a reader at that offset.
+fn table<'a>(record: &mut Reader<'a>) -> Result<(u32, Reader<'a>)> {
+    let (count, offset) = (record.u32()?, record.u32()?);
+    Ok((count, record.at(offset)?))
+}
+
+/// Takes an offset, and gives the name there.
+fn string<'a>(record: &mut Reader<'a>) -> Result<&'a [u8]> {
+    let offset = record.u32()?;
+    string_at(record, offset)
+}
+
+fn string_at<'a>(block: &Reader<'a>, offset: u32) -> Result<&'a [u8]> {
+    block.at(offset)?.c_string().map(|name| &name[..name.len().min(LONGEST_NAME)])
 }

@@ -8,6 +8,9 @@ const DIGITS: i32 = 9;
 /// The words after `1.#` for what is no number, and the bits of each when positive.
 pub(crate) const SPECIAL_FLOATS: [(&str, u32); 3] = [("INF", 0x7f80_0000), ("QNAN", 0x7fc0_0000), ("IND", 0x7fc0_0000)];
 
+/// The quiet NaN with only its sign set.
+const INDEFINITE: u64 = 0xfff8 << 48;
+
 pub struct Float(pub f64);
 
 impl fmt::Display for Float {
@@ -15,8 +18,12 @@ impl fmt::Display for Float {
         let sign = if self.0.is_sign_negative() { "-" } else { "" };
         let value = self.0.abs();
         if !value.is_finite() {
-            let is_indefinite = self.0.to_bits() == 0xfff8 << 48;
-            let (word, _) = SPECIAL_FLOATS[usize::from(value.is_nan()) + usize::from(is_indefinite)];
+            let [(infinite, _), (quiet, _), (indefinite, _)] = SPECIAL_FLOATS;
+            let word = match self.0.to_bits() {
+                INDEFINITE => indefinite,
+                _ if value.is_nan() => quiet,
+                _ => infinite,
+            };
             return write!(f, "{sign}1.#{word}");
         }
         let scientific = format!("{value:.*e}", DIGITS as usize - 1);

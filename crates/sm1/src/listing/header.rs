@@ -23,9 +23,13 @@ pub(super) fn write_header(out: &mut String, block: Comment<'_>) -> fmt::Result 
     let mut variables: Vec<_> = table.constants.iter().map(|constant| (&constant.name[..], &*constant.ty)).collect();
     variables.dedup_by_key(|(name, _)| *name);
     write_variables(out, &variables, 3)?;
+    write_registers(out, &table.constants)
+}
 
-    let mut rows: Vec<&Constant> = table.constants.iter().collect();
+fn write_registers(out: &mut String, constants: &[Constant]) -> fmt::Result {
+    let mut rows: Vec<&Constant> = constants.iter().collect();
     rows.order_by_key(|constant| (constant.set, constant.register));
+    // `format!` takes no greater width than 16 bits hold.
     let width = rows.iter().map(|constant| constant.name.len()).fold(12, usize::max).min(u16::MAX.into());
     writeln!(out, "//\n//\n// Registers:\n//\n//   {:width$} Reg   Size\n//   {:-<width$} ----- ----", "Name", "")?;
     for Constant { name, set, register, count, .. } in rows {

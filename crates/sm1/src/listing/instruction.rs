@@ -18,7 +18,9 @@ impl fmt::Display for Line<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(instruction, version) = *self;
         let head = instruction.opcode.info().head;
-        instruction.predicate.map_or(Ok(()), |predicate| write!(f, "({predicate}) "))?;
+        if let Some(predicate) = instruction.predicate {
+            write!(f, "({predicate}) ")?;
+        }
         write_mnemonic(f, instruction, version)?;
         let mut separator = " ";
         let mut operand =
@@ -27,9 +29,9 @@ impl fmt::Display for Line<'_> {
             operand(&instruction.destination)?;
         }
         if let Head::Definition(words) = head {
-            instruction.literals[..words.into()]
-                .iter()
-                .try_for_each(|&bits| operand(&Literal(instruction.opcode, bits)))?;
+            for &bits in &instruction.literals[..words.into()] {
+                operand(&Literal(instruction.opcode, bits))?;
+            }
         }
         instruction.sources().iter().try_for_each(|source| operand(source))
     }
@@ -46,12 +48,16 @@ fn write_mnemonic(f: &mut fmt::Formatter<'_>, instruction: &Instruction, version
         write!(f, "_{comparison}")?;
     }
     if info.head.has_destination() {
-        let Destination { shift, modifiers, .. } = instruction.destination;
-        let shifts = SHIFT_NAMES.iter().filter(|row| row.0 == shift).map(|row| row.1);
-        let flags = ResultModifiers::NAMES.iter().filter(|row| modifiers.contains(row.0)).map(|row| row.1);
-        shifts.chain(flags).try_for_each(|suffix| write!(f, "_{suffix}"))?;
+        result_suffixes(&instruction.destination).try_for_each(|suffix| write!(f, "_{suffix}"))?;
     }
     Ok(())
+}
+
+/// Such as `x2` and `sat`.
+pub(super) fn result_suffixes(destination: &Destination) -> impl Iterator<Item = &'static str> {
+    let shifts = SHIFT_NAMES.iter().filter(|row| row.0 == destination.shift).map(|row| row.1);
+    let flags = ResultModifiers::NAMES.iter().filter(|row| destination.modifiers.contains(row.0)).map(|row| row.1);
+    shifts.chain(flags)
 }
 
 fn write_declaration(f: &mut fmt::Formatter<'_>, declaration: Declaration, version: Version) -> fmt::Result {
@@ -80,7 +86,9 @@ impl fmt::Display for Literal {
 impl fmt::Display for Destination {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.register.fmt(f)?;
-        self.index.map_or(Ok(()), |index| index.fmt(f))?;
+        if let Some(index) = self.index {
+            index.fmt(f)?;
+        }
         if self.mask != Mask::ALL {
             write!(f, ".{}", self.mask)?;
         }
@@ -92,7 +100,9 @@ impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (prefix, suffix) = self.modifier.affixes();
         write!(f, "{prefix}{}", self.register)?;
-        self.index.map_or(Ok(()), |index| index.fmt(f))?;
+        if let Some(index) = self.index {
+            index.fmt(f)?;
+        }
         f.write_str(suffix)?;
         write_swizzle(f, self.swizzle)?;
         write_precision(f, self.precision)

@@ -32,6 +32,9 @@ use crate::version::Version;
 /// Deeper code is indented no further, so that the listing's size stays in proportion to the shader's.
 const DEEPEST_INDENT: usize = 64;
 
+/// Of a comment block in an exact listing.
+const BYTES_PER_LINE: usize = 32;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ListingOptions {
     /// Lose nothing: assembling the listing gives back the same bytes, comment blocks included.
@@ -50,20 +53,17 @@ pub fn write_listing(out: &mut String, bytes: &[u8], origin: usize, options: Lis
     let debug = decoder.leading_comment(b"DBUG")?.and_then(|block| DebugInfo::read(block).ok()).unwrap_or_default();
     let mut listing = Listing { out, version: decoder.version(), options, debug, depth: 0, counts: Counts::default() };
     listing.opening(preshader, decoder.leading_comment(ctab::TAG)?).map_err(|_| errors::formatting())?;
-    loop {
-        let start = decoder.offset() - origin;
-        let item = decoder.next_item()?;
-        let tokens = &bytes[start..decoder.offset() - origin];
-        match &item {
-            Some(Item::Instruction(instruction)) => listing.instruction(instruction, tokens),
-            Some(Item::Comment(comment)) => listing.comment(*comment, tokens),
-            None => listing.closing(),
-        }
-        .map_err(|_| errors::formatting())?;
-        if item.is_none() {
-            return Ok(());
-        }
+    let mut start = decoder.offset() - origin;
+    while let Some(item) = decoder.next_item()? {
+        let end = decoder.offset() - origin;
+        let written = match item {
+            Item::Instruction(instruction) => listing.instruction(&instruction, &bytes[start..end]),
+            Item::Comment(comment) => listing.comment(comment, &bytes[start..end]),
+        };
+        written.map_err(|_| errors::formatting())?;
+        start = end;
     }
+    listing.closing().map_err(|_| errors::formatting())
 }
 
 #[derive(Default)]
@@ -93,7 +93,10 @@ impl Listing<'_> {
                 writeln!(self.out, "{}{line}", if hide { "//" } else { "" })?;
             }
         }
-        constants.map_or(Ok(()), |block| write_header(self.out, block))?;
+        if let Some(block) = constants {
+            write_header(self.out, block)?;
+        }
+        // The assembler would write a version 1.0 as 1.1.
         if self.options.exact && self.version.model().minor == 0 && self.version.major() == 1 {
             return writeln!(self.out, "    {RAW_TOKENS} {:#010x}  // {}", self.version.token(), self.version);
         }
@@ -106,7 +109,7 @@ impl Listing<'_> {
             writeln!(self.out, "    // {}", OneLine(text))?;
         }
         if self.options.exact {
-            tokens.chunks(32).try_for_each(|row| writeln!(self.out, "    {}", RawTokens(row)))?;
+            tokens.chunks(BYTES_PER_LINE).try_for_each(|row| writeln!(self.out, "    {}", RawTokens(row)))?;
         }
         Ok(())
     }
@@ -142,6 +145,7 @@ impl Listing<'_> {
 
     fn assembles_to(&self, line: &str, tokens: &[u8]) -> bool {
         let shader = assemble(format!("{} {line}", self.version).as_bytes());
+        // Between the version token and the end token.
         shader.is_ok_and(|shader| shader[4..shader.len() - 4] == *tokens)
     }
 

@@ -5,9 +5,10 @@ use std::fmt::{self, Write};
 use dxshade_base::vkd3d::{Scientific, indent};
 use dxshade_base::{Mask, Result, Swizzle};
 
+use super::instruction::result_suffixes;
 use crate::decode::{Decoder, Item};
 use crate::errors;
-use crate::instruction::{Index, Instruction, Modifier, ResultModifiers, SHIFT_NAMES, Source, Usage};
+use crate::instruction::{Index, Instruction, Modifier, Source, Usage};
 use crate::opcode::{Head, Opcode};
 use crate::register::{File, Register};
 use crate::version::Version;
@@ -21,9 +22,13 @@ pub fn write_vkd3d_listing(out: &mut String, bytes: &[u8], indents: bool) -> Res
     let _ = writeln!(out, "{}_{major}_{minor}", version.stage());
     while let Some(item) = decoder.next_item()? {
         let Item::Instruction(instruction) = item else { continue };
-        depth = depth.saturating_sub(matches!(instruction.opcode, Else | EndIf | EndLoop | EndRep | Label).into());
+        if matches!(instruction.opcode, Else | EndIf | EndLoop | EndRep | Label) {
+            depth = depth.saturating_sub(1);
+        }
         indent(out, if indents { depth } else { 0 });
-        depth += usize::from(matches!(instruction.opcode, If | IfC | Else | Loop | Rep | Label));
+        if matches!(instruction.opcode, If | IfC | Else | Loop | Rep | Label) {
+            depth += 1;
+        }
         Line { out, version }.instruction(&instruction).map_err(|_| errors::formatting())?;
     }
     Ok(())
@@ -80,17 +85,14 @@ impl Line<'_> {
             _ => {}
         }
         if info.head.has_destination() {
-            let to = &instruction.destination;
-            let shifts = SHIFT_NAMES.iter().filter(|row| row.0 == to.shift).map(|row| row.1);
-            let flags = ResultModifiers::NAMES.iter().filter(|row| to.modifiers.contains(row.0)).map(|row| row.1);
-            self.out.extend(shifts.chain(flags).flat_map(|suffix| ["_", suffix]));
+            self.out.extend(result_suffixes(&instruction.destination).flat_map(|suffix| ["_", suffix]));
         }
         Ok(())
     }
 
     fn usage(&mut self, instruction: &Instruction) -> fmt::Result {
         let declaration = instruction.declaration();
-        let index = instruction.declaration().usage_index();
+        let index = declaration.usage_index();
         if instruction.destination.register.file == File::Sampler {
             return declaration.sampler_kind().map_or(Ok(()), |kind| write!(self.out, "_{kind}"));
         }
@@ -134,9 +136,10 @@ impl Line<'_> {
     }
 
     fn swizzle(&mut self, swizzle: Swizzle) -> fmt::Result {
-        match swizzle == Swizzle::splat(swizzle.lane(0)) {
-            true => write!(self.out, ".{}", Mask::lane(swizzle.lane(0))),
-            false => write!(self.out, ".{swizzle}"),
+        if swizzle == Swizzle::splat(swizzle.lane(0)) {
+            write!(self.out, ".{}", Mask::lane(swizzle.lane(0)))
+        } else {
+            write!(self.out, ".{swizzle}")
         }
     }
 }

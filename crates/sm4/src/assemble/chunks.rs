@@ -30,46 +30,66 @@ pub(crate) struct RawChunk {
 
 /// One tag for all that are forms of the same chunk.
 fn family(tag: Tag) -> Tag {
-    SignatureKind::of(tag).map_or(if tag == Tag::SHDR { Tag::SHEX } else { tag }, |kind| kind.tag(Layout::Plain))
+    match SignatureKind::of(tag) {
+        Some(kind) => kind.tag(Layout::Plain),
+        None if tag == Tag::SHDR => Tag::SHEX,
+        None => tag,
+    }
 }
 
-/// The chunks that the text describes, with their fingerprints.
-struct Described<'a>(Vec<(&'a (Tag, Vec<u8>), u32)>);
+/// A chunk as the text describes it.
+#[derive(Clone, Copy)]
+struct DescribedChunk<'a> {
+    tag: Tag,
+    bytes: &'a [u8],
+    /// The first word of the checksum of a container that holds only this.
+    fingerprint: u32,
+}
+
+struct Described<'a>(Vec<DescribedChunk<'a>>);
 
 impl<'a> Described<'a> {
     fn new(chunks: &'a Chunks) -> Self {
-        let fingerprint = |chunk| write_container(std::slice::from_ref(chunk)).as_chunks().0[1];
-        Self(chunks.iter().map(|chunk| (chunk, u32::from_le_bytes(fingerprint(chunk)))).collect())
+        let describe = |(tag, bytes): &'a (Tag, Vec<u8>)| {
+            let after_magic = write_container(&[(*tag, bytes)]).as_chunks().0[1];
+            DescribedChunk { tag: *tag, bytes, fingerprint: u32::from_le_bytes(after_magic) }
+        };
+        Self(chunks.iter().map(describe).collect())
     }
 
-    fn find(&self, tag: Tag) -> Option<(&'a (Tag, Vec<u8>), u32)> {
-        self.0.iter().copied().find(|((described, _), _)| family(*described) == family(tag))
+    fn find(&self, tag: Tag) -> Option<&DescribedChunk<'a>> {
+        self.0.iter().find(|chunk| family(chunk.tag) == family(tag))
+    }
+
+    /// Whether the text gives this very chunk. `.order` is enough to choose between the two tags of code.
+    fn gives(&self, tag: Tag, bytes: &[u8]) -> bool {
+        self.find(tag).is_some_and(|chunk| chunk.bytes == bytes && (chunk.tag == tag || is_code(tag)))
     }
 
     /// Debug information describes the code, and an edit to that outdates it.
     fn fingerprint(&self, tag: Tag) -> Option<u32> {
-        self.find(if matches!(tag, Tag::SDBG | Tag::SPDB) { Tag::SHEX } else { tag }).map(|found| found.1)
+        self.find(if matches!(tag, Tag::SDBG | Tag::SPDB) { Tag::SHEX } else { tag }).map(|chunk| chunk.fingerprint)
     }
 }
 
 impl Overrides {
     /// What turns the chunks that a text describes into the `original` ones.
     pub(crate) fn between(described: &Chunks, original: &[(Tag, &[u8])]) -> Self {
-        let known = Described::new(described);
-        let differs = |&&(tag, bytes): &&(Tag, &[u8])| {
-            known.find(tag).is_none_or(|((found, described), _)| described != bytes || *found != tag && !is_code(tag))
-        };
-        let raw =
-            |&(tag, bytes): &(Tag, &[u8])| RawChunk { tag, bytes: bytes.to_vec(), replaces: known.fingerprint(tag) };
-        let mut overrides = Self { order: None, chunks: original.iter().filter(differs).map(raw).collect() };
-        let order: Vec<Tag> = original.iter().map(|chunk| chunk.0).collect();
-        overrides.order = (overrides.usual_order(&known) != order).then_some(order);
+        let described = Described::new(described);
+        let mut overrides = Self::default();
+        for &(tag, bytes) in original {
+            if !described.gives(tag, bytes) {
+                overrides.chunks.push(RawChunk { tag, bytes: bytes.to_vec(), replaces: described.fingerprint(tag) });
+            }
+        }
+        let order: Vec<Tag> = original.iter().map(|&(tag, _)| tag).collect();
+        overrides.order = (overrides.usual_order(&described) != order).then_some(order);
         overrides
     }
 
     fn usual_order(&self, described: &Described<'_>) -> Vec<Tag> {
         let others = self.chunks.iter().map(|chunk| chunk.tag).filter(|&tag| described.find(tag).is_none());
-        described.0.iter().map(|(chunk, _)| chunk.0).chain(others).collect()
+        described.0.iter().map(|chunk| chunk.tag).chain(others).collect()
     }
 
     pub(super) fn apply(self, described: &Chunks) -> Result<Chunks> {
@@ -79,19 +99,22 @@ impl Overrides {
         let described = Described::new(described);
         let order = self.order.clone().unwrap_or_else(|| self.usual_order(&described));
         let mut raw = HashMap::<Tag, VecDeque<RawChunk>>::new();
-        self.chunks.into_iter().for_each(|chunk| raw.entry(chunk.tag).or_default().push_back(chunk));
+        for chunk in self.chunks {
+            raw.entry(chunk.tag).or_default().push_back(chunk);
+        }
 
         let mut chunks = Chunks::new();
-        let mut unused = described.0.iter().map(|found| found.0).collect::<Vec<_>>();
+        let mut unused = described.0.clone();
         for tag in order {
             let raw = raw.get_mut(&tag).and_then(VecDeque::pop_front);
-            let found = unused.iter().position(|chunk| family(chunk.0) == family(tag)).map(|at| unused.remove(at));
+            let found = unused.iter().position(|chunk| family(chunk.tag) == family(tag)).map(|at| unused.remove(at));
             match (raw, found) {
                 (Some(raw), _) if raw.replaces.is_none() || raw.replaces == described.fingerprint(tag) => {
                     chunks.push((tag, raw.bytes));
                 }
-                (_, Some((found, bytes))) => chunks.push((if is_code(tag) { tag } else { *found }, bytes.clone())),
+                (_, Some(found)) => chunks.push((if is_code(tag) { tag } else { found.tag }, found.bytes.to_vec())),
                 (Some(_outdated), None) => {}
+                // An edit may have removed the last optional feature.
                 (None, None) if tag == Tag::SFI0 => {}
                 (None, None) => return Err(errors::chunk_missing(tag)),
             }

@@ -18,11 +18,16 @@ const MAX_NAME_LENGTH: usize = 40;
 pub(super) struct Code {
     /// The contents of the code chunk.
     pub bytes: Vec<u8>,
-    /// For each statement, where it starts in `bytes` and in the text.
-    pub statements: Vec<(usize, usize)>,
+    pub statements: Vec<Statement>,
     /// Whether the closing comment counts no instructions, as it does for a container without statistics.
     pub uncounted: bool,
     pub overrides: Overrides,
+}
+
+/// Where a statement starts.
+pub(super) struct Statement {
+    pub in_code: usize,
+    pub in_text: usize,
 }
 
 impl Scanner<'_> {
@@ -42,7 +47,7 @@ impl Scanner<'_> {
         let mut assembler = Assembler {
             opcodes: Opcode::ALL.iter().map(|&opcode| (opcode.name().to_ascii_lowercase(), opcode)).collect(),
             encoder: Encoder::new(stage, model),
-            ranges: model >= V5_1,
+            has_ranges: model >= V5_1,
             instruction: Instruction::default(),
             list: Vec::new(),
             overrides: Overrides::default(),
@@ -51,7 +56,7 @@ impl Scanner<'_> {
         self.end_of_line()?;
         while !self.rest().is_empty() {
             if self.peek().is_some() && !self.next_is("#line") {
-                statements.push((assembler.encoder.position(), self.position()));
+                statements.push(Statement { in_code: assembler.encoder.position(), in_text: self.position() });
                 assembler.statement(self).and_then(|()| self.end_of_line()).map_err(|error| self.locate(error))?;
             } else if self.accept("//") && self.accept(syntax::INSTRUCTION_COUNT) {
                 uncounted = self.next_is("0 ");
@@ -75,7 +80,8 @@ struct Assembler {
     /// By their names in lower case.
     opcodes: HashMap<String, Opcode>,
     encoder: Encoder,
-    ranges: bool,
+    has_ranges: bool,
+    /// Room that each statement uses again.
     instruction: Instruction,
     list: Vec<Token>,
     overrides: Overrides,
@@ -96,7 +102,8 @@ impl Assembler {
             let opcode = self.opcode(text)?;
             self.instruction.reset(opcode);
             if opcode.is(Flags::DECLARATION) {
-                let context = Context { ranges: self.ranges, list: &mut self.list, scratch: &mut self.instruction };
+                let context =
+                    Context { has_ranges: self.has_ranges, list: &mut self.list, scratch: &mut self.instruction };
                 self.encoder.declaration(&text.declaration(opcode, context)?);
             } else {
                 text.instruction(&mut self.instruction)?;
@@ -108,9 +115,10 @@ impl Assembler {
 
     /// Passes the longest name of an opcode that the next word starts with. The rest of the word is suffixes.
     fn opcode(&self, text: &mut Scanner<'_>) -> Result<Opcode> {
-        let word = { *text }.word("an instruction")?;
+        let mut ahead = *text;
+        let word = ahead.word("an instruction")?;
         let lower = word[..word.len().min(MAX_NAME_LENGTH)].to_ascii_lowercase();
-        // FXC runs `none` into the name of the declaration.
+        // FXC writes `dcl_globalFlagsnone`.
         let mut name = lower.strip_suffix("none").filter(|name| name.ends_with("flags")).unwrap_or(&lower);
         loop {
             if let Some(&opcode) = self.opcodes.get(name) {

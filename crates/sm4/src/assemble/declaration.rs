@@ -22,17 +22,18 @@ const MAX_DATA_CLASS: u32 = 0x1fff;
 
 /// What reading a declaration needs besides its text.
 pub(super) struct Context<'a> {
-    pub ranges: bool,
+    /// Whether resources are the ranges of Shader Model 5.1.
+    pub has_ranges: bool,
     /// Holds the declaration's list, if it has one.
     pub list: &'a mut Vec<Token>,
     pub scratch: &'a mut Instruction,
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
     /// Reads on from the end of `opcode`'s name.
     pub(super) fn declaration<'c>(&mut self, opcode: Opcode, context: Context<'c>) -> Result<Declaration<'c>> {
         use Declaration as D;
-        let Context { ranges, list, scratch } = context;
+        let Context { has_ranges, list, scratch } = context;
         list.clear();
         Ok(match opcode {
             Opcode::DclGlobalFlags => D::GlobalFlags(self.global_flags()?),
@@ -43,23 +44,23 @@ impl Scanner<'_> {
                 lanes: self.numbered(",")?,
             },
             Opcode::DclConstantBuffer => {
-                let (range, rows) = (self.range("cb", ranges)?, self.bracketed()?);
+                let (range, rows) = (self.range("cb", has_ranges)?, self.bracketed()?);
                 self.require(",")?;
                 let dynamically_indexed = self.one_of("access pattern", &syntax::INDEXING)?;
-                D::ConstantBuffer { range: self.space(range, ranges)?, rows, dynamically_indexed }
+                D::ConstantBuffer { range: self.space(range, has_ranges)?, rows, dynamically_indexed }
             }
             Opcode::DclSampler => {
-                let range = self.range("s", ranges)?;
+                let range = self.range("s", has_ranges)?;
                 self.require(",")?;
                 let mode = self.variant("sampler mode", SamplerMode::ALL, SamplerMode::name)?;
-                D::Sampler { range: self.space(range, ranges)?, mode }
+                D::Sampler { range: self.space(range, has_ranges)?, mode }
             }
             Opcode::DclResource
             | Opcode::DclResourceRaw
             | Opcode::DclResourceStructured
             | Opcode::DclUavTyped
             | Opcode::DclUavRaw
-            | Opcode::DclUavStructured => D::View(self.view(opcode, ranges)?),
+            | Opcode::DclUavStructured => D::View(self.view(opcode, has_ranges)?),
             Opcode::DclTgsmRaw => D::SharedRaw { register: self.numbered("g")?, bytes: self.numbered(",")? },
             Opcode::DclTgsmStructured => {
                 let register = self.numbered("g")?;
@@ -106,6 +107,7 @@ impl Scanner<'_> {
                 D::FunctionTable { table: self.numbered("ft")?, bodies: self.words("fb", list)? }
             }
             Opcode::DclInterface => D::Interface(self.interface(list)?),
+            // Custom data.
             _ => {
                 let class = self.at_most(MAX_DATA_CLASS)?;
                 D::Data { class, tokens: self.words("", list)? }
@@ -139,9 +141,9 @@ impl Scanner<'_> {
     }
 
     /// `t3`, or in Shader Model 5.1 `T0[3:7]` or `T0[3:*]`.
-    fn range(&mut self, prefix: &str, ranges: bool) -> Result<Range> {
+    fn range(&mut self, prefix: &str, has_ranges: bool) -> Result<Range> {
         let id = self.numbered(prefix)?;
-        if !ranges {
+        if !has_ranges {
             let mut ahead = *self;
             let is_range = ahead.accept_numbered("[").is_some() && ahead.accept(":");
             return if is_range { Err(errors::needs_ranges("a range of registers")) } else { Ok(Range::single(id)) };
@@ -152,12 +154,16 @@ impl Scanner<'_> {
         self.require("]").map(|()| Range { id, first, last, space: 0 })
     }
 
-    fn space(&mut self, range: Range, ranges: bool) -> Result<Range> {
+    fn space(&mut self, range: Range, has_ranges: bool) -> Result<Range> {
         let space = if self.accept(",") { self.assigned("space")? } else { 0 };
-        if space != 0 && !ranges { Err(errors::needs_ranges("a register space")) } else { Ok(Range { space, ..range }) }
+        if space != 0 && !has_ranges {
+            Err(errors::needs_ranges("a register space"))
+        } else {
+            Ok(Range { space, ..range })
+        }
     }
 
-    fn view(&mut self, opcode: Opcode, ranges: bool) -> Result<View> {
+    fn view(&mut self, opcode: Opcode, has_ranges: bool) -> Result<View> {
         let uav = matches!(opcode, Opcode::DclUavTyped | Opcode::DclUavRaw | Opcode::DclUavStructured);
         let mut view = View { uav, return_types: [ReturnType::Mixed; 4], ..View::default() };
         view.dimension = match opcode {
@@ -180,23 +186,28 @@ impl Scanner<'_> {
         if matches!(opcode, Opcode::DclResource | Opcode::DclUavTyped) {
             view.return_types = self.return_types()?;
         }
-        let range = self.range(if uav { "u" } else { "t" }, ranges)?;
+        let range = self.range(if uav { "u" } else { "t" }, has_ranges)?;
         if view.dimension == Dimension::StructuredBuffer {
             view.stride = self.numbered(",")?;
         }
-        Ok(View { range: self.space(range, ranges)?, ..view })
+        Ok(View { range: self.space(range, has_ranges)?, ..view })
     }
 
     fn interpolation(&mut self, opcode: Opcode) -> Result<Interpolation> {
         // Longest first, since each name continues a shorter one. Old listings give generated values none.
-        let found = Interpolation::ALL.iter().rev().find(|mode| {
-            let mut ahead = *self;
-            let found = mode.name().split(' ').all(|word| ahead.accept(word));
-            *self = if found { ahead } else { *self };
-            found
-        });
+        let found = Interpolation::ALL.iter().rev().find(|mode| self.accept_phrase(mode.name()));
         let implied = (opcode == Opcode::DclInputPsSgv).then_some(Interpolation::Undefined);
         found.copied().or(implied).ok_or_else(|| self.expected("an interpolation mode, such as `linear`"))
+    }
+
+    /// Passes all of these words, or none.
+    fn accept_phrase(&mut self, phrase: &str) -> bool {
+        let mut ahead = *self;
+        let found = phrase.split(' ').all(|word| ahead.accept(word));
+        if found {
+            *self = ahead;
+        }
+        found
     }
 
     fn varying(&mut self, opcode: Opcode, mode: Option<Interpolation>, scratch: &mut Instruction) -> Result<Varying> {
@@ -236,17 +247,7 @@ impl Scanner<'_> {
 
     /// Reads on from the end of `printf` or `errorf`, and encodes the message.
     pub(super) fn message(&mut self, error: bool, scratch: &mut Instruction, encoder: &mut Encoder) -> Result<()> {
-        // FXC escapes nothing, so the text ends at the first quote that is the last of its line and can be an end.
-        self.require("\"")?;
-        let (start, mut ahead) = (self.position(), *self);
-        let end = std::iter::from_fn(|| ahead.line()).find_map(|mut line| {
-            line.advance(line.rest().rfind('"')? + 1);
-            let end = line.position() - 1;
-            matches!(line.peek(), None | Some(b',')).then_some(end)
-        });
-        let text = self.advance(end.ok_or_else(|| errors::expected("a closing `\"`", "none"))? - start).as_bytes();
-        self.advance(1);
-
+        let text = self.message_text()?.as_bytes();
         let (mut operands, mut operand_count) = (encoder.detached(), 0);
         while self.accept(",") {
             scratch.reset(Opcode::CustomData);
@@ -256,6 +257,21 @@ impl Scanner<'_> {
         let message = Message { error, formatted: true, text, operand_count, operands: operands.tokens() };
         encoder.declaration(&Declaration::Message(message));
         Ok(())
+    }
+
+    /// FXC escapes nothing, so the text ends at the first quote that is the last of its line and can be an end.
+    fn message_text(&mut self) -> Result<&'a str> {
+        self.require("\"")?;
+        let mut ahead = *self;
+        let end = std::iter::from_fn(|| ahead.line()).find_map(|mut line| {
+            line.advance(line.rest().rfind('"')? + 1);
+            let quote = line.position() - 1;
+            matches!(line.peek(), None | Some(b',')).then_some(quote)
+        });
+        let end = end.ok_or_else(|| errors::expected("a closing `\"`", "none"))?;
+        let text = self.advance(end - self.position());
+        self.advance(1);
+        Ok(text)
     }
 }
 

@@ -9,7 +9,7 @@ use dxshade_container::signature::{Element, Kind as SignatureKind, NO_REGISTER};
 
 use crate::syntax::is_written;
 use crate::varyings::{SPECIAL_OUTPUTS, register_of, signature_of};
-use crate::{Declaration, Flags, Program, SystemName, Varying};
+use crate::{Declaration, Flags, Program, Varying};
 
 pub(super) fn signature(program: &Program<'_>, kind: SignatureKind) -> Result<Vec<Element<'static>>> {
     // By stream, register and system value.
@@ -17,13 +17,16 @@ pub(super) fn signature(program: &Program<'_>, kind: SignatureKind) -> Result<Ve
     let (mut phase, mut stream) = (None, 0);
     for encoded in program.instructions() {
         let encoded = encoded?;
-        phase = Some(encoded.opcode).filter(|opcode| opcode.is(Flags::PHASE)).or(phase);
+        if encoded.opcode.is(Flags::PHASE) {
+            phase = Some(encoded.opcode);
+        }
         match encoded.is_declaration().then(|| encoded.declaration(program)).transpose()? {
             Some(Declaration::Stream(number)) if kind == SignatureKind::Output => stream = number,
             Some(Declaration::Input(varying) | Declaration::Output(varying)) => {
-                let special = SPECIAL_OUTPUTS.iter().find(|row| row.0 == varying.operand.kind()).map(|row| row.1);
-                if special.map(|_| SignatureKind::Output).or(signature_of(varying.operand.kind(), phase)) == Some(kind)
-                {
+                let register = varying.operand.kind();
+                let special = SPECIAL_OUTPUTS.iter().find(|row| row.0 == register).map(|&(_, value)| value);
+                let home = if special.is_some() { Some(SignatureKind::Output) } else { signature_of(register, phase) };
+                if home == Some(kind) {
                     let new = Element { stream, ..element(&varying, special, program.stage, kind) };
                     elements.entry((stream, new.register, new.system_value)).or_insert(new).mask |= new.mask;
                 }
@@ -33,23 +36,30 @@ pub(super) fn signature(program: &Program<'_>, kind: SignatureKind) -> Result<Ve
     }
 
     let mut elements: Vec<_> = elements.into_values().collect();
-    let mut distances = [0; 2];
+    let (mut clip_distances, mut cull_distances) = (0, 0);
     for element in &mut elements {
         element.read_write_mask = if is_written(kind, program.stage) { !element.mask } else { element.mask };
-        if let SystemValue::ClipDistance | SystemValue::CullDistance = element.system_value {
-            let count = &mut distances[usize::from(element.system_value == SystemValue::CullDistance)];
-            element.semantic_index = std::mem::replace(count, *count + 1);
-        }
+        let count = match element.system_value {
+            SystemValue::ClipDistance => &mut clip_distances,
+            SystemValue::CullDistance => &mut cull_distances,
+            _ => continue,
+        };
+        element.semantic_index = *count;
+        *count += 1;
     }
     Ok(elements)
 }
 
+/// `special` is the meaning of a register that has no number, such as `oDepth`.
 fn element(varying: &Varying, special: Option<SystemValue>, stage: Stage, kind: SignatureKind) -> Element<'static> {
     let register = register_of(&varying.operand);
     let plain =
         if (stage, kind) == (Stage::Pixel, SignatureKind::Output) { SystemValue::Target } else { SystemValue::None };
-    let (system_value, semantic_index) =
-        (special.map(|value| (value, 0))).or(varying.name.map(SystemName::system_value)).unwrap_or((plain, register));
+    let (system_value, semantic_index) = match (special, varying.name) {
+        (Some(value), _) => (value, 0),
+        (None, Some(name)) => name.system_value(),
+        (None, None) => (plain, register),
+    };
     let (semantic, is_integer) = semantic(system_value);
     let is_integer = is_integer || varying.interpolation == Some(Interpolation::Constant);
     Element {

@@ -18,7 +18,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn instruction(&mut self, instruction: &mut Instruction) -> Result<()> {
         self.controls(instruction)?;
         let opcode = instruction.opcode;
-        let slots = instruction.opcode.row().operands;
+        let slots = opcode.row().operands;
         for (position, &slot) in slots.iter().enumerate() {
             if self.peek().is_none() {
                 return Err(errors::operand_count(opcode.name(), slots.len(), position));
@@ -46,7 +46,11 @@ impl<'a> Scanner<'a> {
     /// An underscore and a word, if they come next.
     pub(super) fn suffix(&mut self) -> Option<&'a str> {
         let start = self.rest();
-        self.accept_adjacent("_").then(|| &start[..=self.adjacent(|byte| byte.is_ascii_alphanumeric()).len()])
+        if !self.accept_adjacent("_") {
+            return None;
+        }
+        let word = self.adjacent(|byte| byte.is_ascii_alphanumeric());
+        Some(&start[..1 + word.len()])
     }
 
     /// Suffixes, `[precise]` and groups in parentheses, in any order.
@@ -92,10 +96,7 @@ impl<'a> Scanner<'a> {
             if !instruction.opcode.is(Flags::OFFSETS) {
                 return Err(errors::misplaced_suffix(name, "_aoffimmi"));
             }
-            instruction.set_offsets(self.array(["(", ")"], |text| match text.number()? {
-                offset @ -8..=7 => Ok(offset),
-                offset => Err(text.out_of_range(&offset.to_string(), "a texel offset, which is from -8 to 7")),
-            })?);
+            instruction.set_offsets(self.array(["(", ")"], Self::texel_offset)?);
         } else if instruction.opcode.row().position(Role::Resource).is_none() {
             return Err(errors::misplaced_suffix(name, "_indexable"));
         } else if let Some(dimension) = variant_named(Dimension::ALL, Dimension::name, inside.word("").unwrap_or("")) {
@@ -110,6 +111,13 @@ impl<'a> Scanner<'a> {
             instruction.set_return_types(self.return_types()?);
         }
         Ok(())
+    }
+
+    fn texel_offset(&mut self) -> Result<i8> {
+        match self.number()? {
+            offset @ -8..=7 => Ok(offset),
+            offset => Err(self.out_of_range(&offset.to_string(), "a texel offset, which is from -8 to 7")),
+        }
     }
 
     /// `name=number`.

@@ -5,6 +5,8 @@ use dxshade_base::Result;
 use super::scanner::{Scanner, integer};
 use crate::syntax::{INDEFINITE, INFINITY, NAN};
 
+const QUIET_NAN: u64 = 0x7ff8 << 48;
+
 /// What a decimal integer among immediates means.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Integers {
@@ -41,9 +43,9 @@ impl<'a> Scanner<'a> {
     pub(super) fn double_literal(&mut self) -> Result<u64> {
         let word = self.literal_token()?;
         let digits = word.trim_end_matches(['l', 'L']);
-        let bits = integer(word).filter(|_| is_hexadecimal(word)).and_then(|bits| u64::try_from(bits).ok());
-        (bits.or(not_a_number(digits)).or(digits.parse().map(f64::to_bits).ok()))
-            .ok_or_else(|| self.unknown("number", word))
+        let hexadecimal = integer(word).filter(|_| is_hexadecimal(word)).and_then(|bits| u64::try_from(bits).ok());
+        let decimal = digits.parse().map(f64::to_bits).ok();
+        hexadecimal.or(not_a_number(digits)).or(decimal).ok_or_else(|| self.unknown("number", word))
     }
 }
 
@@ -61,6 +63,6 @@ fn not_a_number(word: &str) -> Option<u64> {
         // A negative NaN that is not the indefinite one is nearly always the true of a comparison.
         Some(u64::MAX)
     } else {
-        (is(NAN) || is(INDEFINITE)).then_some(sign | 0x7ff8 << 48)
+        (is(NAN) || is(INDEFINITE)).then_some(sign | QUIET_NAN)
     }
 }

@@ -18,7 +18,7 @@ use dxshade_base::{Error, Place, Result, limits};
 use dxshade_container::signature::Kind as SignatureKind;
 use dxshade_container::{ChecksumForm, Container, rdef, write_container_as};
 
-use self::code::Code;
+use self::code::{Code, Statement};
 use self::header::Header;
 use self::scanner::Scanner;
 use crate::{Chunks, LegacyCode, Package, Program, Summary, summarize, validate};
@@ -44,19 +44,23 @@ pub fn assemble_validated(text: &str, legacy: &dyn LegacyCode) -> Result<Vec<u8>
     let bytes = write_container_as(&code.overrides.apply(&chunks)?, checksum);
     let container = Container::parse(&bytes)?;
     let Err(error) = validate(&container) else { return Ok(bytes) };
-    let offset = match (error.place(), container.code()) {
-        (Some(Place::Offset(offset)), Some(chunk)) => {
-            offset.checked_sub(chunk.offset).filter(|&at| at < chunk.data.len())
-        }
-        _ => None,
-    };
-    // A fault in a signature belongs to no statement.
-    let statement = offset.and_then(|offset| code.statements.iter().rfind(|statement| statement.0 <= offset));
     let placeless = Error::new(error.kind(), error.code(), error.message().to_owned());
-    Err(match statement {
-        Some(&(_, position)) => placeless.at(Scanner::new(text).place_of(position)),
+    Err(match statement_at_fault(&error, &container, &code.statements) {
+        Some(statement) => placeless.at(Scanner::new(text).place_of(statement.in_text)),
         None => placeless,
     })
+}
+
+/// `None` for a fault outside the code, such as one in a signature.
+fn statement_at_fault<'a>(
+    error: &Error,
+    container: &Container<'_>,
+    statements: &'a [Statement],
+) -> Option<&'a Statement> {
+    let &Place::Offset(offset) = error.place()? else { return None };
+    let code = container.code()?;
+    let offset = offset.checked_sub(code.offset).filter(|&offset| offset < code.data.len())?;
+    statements.iter().rfind(|statement| statement.in_code <= offset)
 }
 
 /// The chunks that a text without directives gives.
@@ -99,13 +103,14 @@ fn package<'a>(mut header: Header<'a>, program: &Program<'_>, summary: &Summary)
         let stage = Some(program.stage);
         let model = program.model;
         let interface_slots = header.linkage.slot_count();
-        let start = rdef::Header { stage, model, flags: COMPILE_FLAGS, creator, interface_slots };
-        rdef::write(&start, &header.bindings, &header.buffers)
+        let rdef_header = rdef::Header { stage, model, flags: COMPILE_FLAGS, creator, interface_slots };
+        rdef::write(&rdef_header, &header.bindings, &header.buffers)
     });
     if !header.linkage.classes.is_empty() {
         header::complete_linkage(&mut header.linkage, program)?;
         package.linkage = Some(header.linkage.write());
     }
+    // A listing has these in the reverse of the container's order.
     package.level9 = header.level9.into_iter().rev().collect();
     Ok(package)
 }

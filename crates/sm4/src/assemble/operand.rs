@@ -53,14 +53,19 @@ impl Scanner<'_> {
         let operand = if self.accept("nonuniform") {
             operand.with_non_uniform(true)
         } else {
-            let precisions = &MinPrecision::ALL[..=MinPrecision::ALL.partition_point(|&p| p < MinPrecision::Uint16)];
-            let precision = self.variant("precision", precisions, MinPrecision::name)?;
+            let precision = self.precision()?;
             if self.accept("as") {
-                self.variant("precision", precisions, MinPrecision::name)?;
+                self.precision()?;
             }
             operand.with_precision(precision)
         };
         self.require("}").map(|()| operand)
+    }
+
+    /// Only a signature has the precisions after `Uint16`.
+    fn precision(&mut self) -> Result<MinPrecision> {
+        let look_up = |word: &str| variant_named(MinPrecision::ALL, MinPrecision::name, word);
+        self.named("precision", |word| look_up(word).filter(|&precision| precision <= MinPrecision::Uint16))
     }
 
     fn immediate(&mut self, kind: Kind, integers: Integers) -> Result<Operand> {
@@ -100,16 +105,20 @@ impl Scanner<'_> {
             return Err(self.expected(&format!("the number of the register `{kind}`")));
         }
         let selection = if self.accept_adjacent(".") { self.lanes(usage)? } else { implied_lanes(kind, usage) };
-        let operand = Operand::register(kind, &indices[..count]).select(selection);
-        let relative = relative.into_iter().enumerate().filter_map(|(dimension, nested)| Some((dimension, nested?)));
-        Ok(relative.fold(operand, |operand, (dimension, nested)| operand.with_relative(dimension, nested)))
+        let mut operand = Operand::register(kind, &indices[..count]).select(selection);
+        for (dimension, nested) in relative.into_iter().enumerate() {
+            if let Some(nested) = nested {
+                operand = operand.with_relative(dimension, nested);
+            }
+        }
+        Ok(operand)
     }
 
     /// `[3]`, `[r0.x]`, `[r0.x + 3]`, `[r0.x - 3]` or `[3 + r0.x]`.
     fn index(&mut self, usage: Usage, instruction: &mut Instruction) -> Result<(u32, Option<Nested>)> {
         let mut constant = 0_u32;
         let mut nested = None;
-        let mut sign = 1_i32;
+        let mut is_subtracted = false;
         self.require("[")?;
         loop {
             self.peek();
@@ -118,8 +127,8 @@ impl Scanner<'_> {
                 if term.unsigned_abs() > u32::MAX.into() {
                     return Err(self.out_of_range(&term.to_string(), "32 bits"));
                 }
-                constant = constant.wrapping_add((term * i64::from(sign)) as u32);
-            } else if nested.is_none() && sign == 1 && usage != Usage::Declared {
+                constant = constant.wrapping_add(if is_subtracted { -term } else { term } as u32);
+            } else if nested.is_none() && !is_subtracted && usage != Usage::Declared {
                 // Reserved first, since the instruction's room is what bounds this recursion.
                 let place = instruction.reserve_nested()?;
                 instruction.operands[usize::from(place.0.get())] =
@@ -128,10 +137,10 @@ impl Scanner<'_> {
             } else {
                 return Err(self.expected("a number"));
             }
-            let Some((_, next)) = [("+", 1), ("-", -1)].into_iter().find(|(symbol, _)| self.accept(symbol)) else {
+            is_subtracted = self.accept("-");
+            if !is_subtracted && !self.accept("+") {
                 return self.require("]").map(|()| (constant, nested));
-            };
-            sign = next;
+            }
         }
     }
 
@@ -152,7 +161,8 @@ impl Scanner<'_> {
             [lane] => Ok(Selection::Lane(lane)),
             // As in Direct3D 9, a short swizzle repeats its last lane.
             [.., last] => {
-                Ok(Selection::Swizzle(Swizzle::new(std::array::from_fn(|at| lanes.get(at).copied().unwrap_or(last)))))
+                let widened = std::array::from_fn(|position| lanes.get(position).copied().unwrap_or(last));
+                Ok(Selection::Swizzle(Swizzle::new(widened)))
             }
         }
     }

@@ -9,6 +9,7 @@ use crate::syntax::value_of;
 /// The most of a word that a message quotes.
 const QUOTED_CHARACTERS: usize = 40;
 
+/// To look ahead, read from a copy. The other modules add the rules of the grammar to this type.
 #[derive(Clone, Copy)]
 pub(super) struct Scanner<'a> {
     /// From the start of the file to the end of what this scanner may read.
@@ -67,6 +68,7 @@ impl<'a> Scanner<'a> {
         self.advance(self.rest().bytes().take_while(|&byte| accept(byte)).count())
     }
 
+    /// Passes nothing, not even blanks.
     pub(super) fn next_is(&self, text: &str) -> bool {
         self.rest().as_bytes().get(..text.len()).is_some_and(|next| next.eq_ignore_ascii_case(text.as_bytes()))
     }
@@ -108,9 +110,12 @@ impl<'a> Scanner<'a> {
         self.accept_adjacent(text)
     }
 
+    /// Like `accept`, with no blank before it.
     pub(super) fn accept_adjacent(&mut self, text: &str) -> bool {
         let found = self.next_is(text);
-        self.advance(if found { text.len() } else { 0 });
+        if found {
+            self.advance(text.len());
+        }
         found
     }
 
@@ -176,7 +181,7 @@ impl<'a> Scanner<'a> {
 
     /// For looking ahead. It avoids making an error, which counts all the lines before it.
     pub(super) fn accept_numbered(&mut self, prefix: &str) -> Option<u32> {
-        (self.accept(prefix) && self.peek()?.is_ascii_digit()).then(|| self.number().ok())?
+        if self.accept(prefix) && self.peek()?.is_ascii_digit() { self.number().ok() } else { None }
     }
 
     /// `[number]`.

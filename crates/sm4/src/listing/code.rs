@@ -16,20 +16,20 @@ pub(super) struct Printer<'a> {
     pub out: &'a mut String,
     pub options: ListingOptions,
     /// Whether resources are the ranges of Shader Model 5.1.
-    pub ranges: bool,
-    style: Style,
+    pub has_ranges: bool,
+    dialect: Dialect,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Style {
+pub(super) enum Dialect {
     Fxc,
     Vkd3d { indents: bool },
 }
 
 /// Appends the profile and the code.
-pub(super) fn write(out: &mut String, program: &Program<'_>, options: ListingOptions, style: Style) -> Result<()> {
+pub(super) fn write(out: &mut String, program: &Program<'_>, options: ListingOptions, dialect: Dialect) -> Result<()> {
     out.put((program.stage.name(), '_', program.model.major, '_', program.model.minor, '\n'));
-    let mut printer = Printer { out, options, ranges: program.has_ranges(), style };
+    let mut printer = Printer { out, options, has_ranges: program.has_ranges(), dialect };
     let mut instruction = Instruction::default();
     let (mut depth, mut number) = (0_usize, 0);
     // FXC counts offsets from the start of the chunk's two words of header.
@@ -40,7 +40,7 @@ pub(super) fn write(out: &mut String, program: &Program<'_>, options: ListingOpt
             Opcode::If | Opcode::Loop | Opcode::Switch => (0, 1),
             Opcode::Else => (1, 1),
             Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch => (1, 0),
-            Opcode::Label if style != Style::Fxc => (1, 1),
+            Opcode::Label if dialect != Dialect::Fxc => (1, 1),
             _ => (0, 0),
         };
         let declaration = encoded.is_declaration().then(|| encoded.declaration(program)).transpose()?;
@@ -50,9 +50,9 @@ pub(super) fn write(out: &mut String, program: &Program<'_>, options: ListingOpt
             number += u32::from(is_numbered);
         }
         depth = depth.saturating_sub(closes);
-        match style {
-            Style::Fxc => printer.out.put(Spaces(2 * depth.min(MAX_INDENT))),
-            Style::Vkd3d { indents } => vkd3d::indent(printer.out, if indents { depth } else { 0 }),
+        match dialect {
+            Dialect::Fxc => printer.out.put(Spaces(2 * depth.min(MAX_INDENT))),
+            Dialect::Vkd3d { indents } => vkd3d::indent(printer.out, if indents { depth } else { 0 }),
         }
         depth += opens;
         printer.line(&encoded, declaration.as_ref(), &mut instruction)?;
@@ -61,6 +61,7 @@ pub(super) fn write(out: &mut String, program: &Program<'_>, options: ListingOpt
 }
 
 impl Printer<'_> {
+    /// The number and the offset before a statement.
     fn margin(&mut self, number: Option<u32>, offset: usize) {
         if self.options.numbers {
             let separator = if number.is_some() && !self.options.offsets { ": " } else { "  " };
@@ -78,12 +79,12 @@ impl Printer<'_> {
         instruction: &mut Instruction,
     ) -> Result<()> {
         if let Some(declaration) = declaration {
-            if self.style == Style::Fxc || !self.vkd3d_declaration(declaration, instruction) {
+            if self.dialect == Dialect::Fxc || !self.vkd3d_declaration(declaration, instruction) {
                 self.declaration(declaration, instruction).map_err(|error| encoded.locate(error))?;
             }
         } else {
             encoded.decode(instruction)?;
-            if self.style == Style::Fxc {
+            if self.dialect == Dialect::Fxc {
                 self.mnemonic(instruction);
                 self.operands(instruction);
             } else {
@@ -106,12 +107,8 @@ impl Printer<'_> {
         out.put(offsets.map(|_| "_aoffimmi"));
         out.put((dimension.is_some() || types.is_some()).then_some("_indexable"));
         out.put(instruction.saturate().then_some("_sat"));
-        match instruction.precise() {
-            Mask::NONE => {}
-            Mask::ALL => out.put(" [precise]"),
-            lanes => out.put((" [precise(", lanes, ")]")),
-        }
-        out.put(offsets.map(|offsets| ('(', Joined(",", offsets.map(i32::from)), ')')));
+        precise(out, instruction.precise());
+        out.put(offsets.map(texel_offsets));
         if let Some((dimension, stride)) = dimension {
             let stride = (dimension == Dimension::StructuredBuffer).then_some((", stride=", stride));
             out.put(('(', dimension.name(), stride, ')'));
@@ -169,14 +166,13 @@ impl Printer<'_> {
             let separator = if style == Literals::Guessed { "," } else { ", " };
             self.out.put(("l(", Joined(separator, words.iter().map(|&bits| Literal { bits, style, options })), ')'));
         } else {
-            let doubles = words.as_chunks().0.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low));
-            self.out.put(("d(", Joined(", ", doubles.map(|bits| DoubleLiteral { bits, options })), ')'));
+            self.out.put(("d(", Joined(", ", doubles(words).map(|bits| DoubleLiteral { bits, options })), ')'));
         }
     }
 
     fn register(&mut self, operand: &Operand, instruction: &Instruction) {
         let kind = operand.kind();
-        self.out.put(kind.class().filter(|_| self.ranges).map_or(kind.name(), range_prefix));
+        self.out.put(kind.class().filter(|_| self.has_ranges).map_or(kind.name(), range_prefix));
         // The first index is part of the name, unless it counts vertices.
         let has_vertices = operand.dimensions() > 1
             && matches!(kind, Kind::Input | Kind::Output | Kind::InputControlPoint | Kind::OutputControlPoint);
@@ -198,6 +194,24 @@ impl Printer<'_> {
             Selection::Lane(lane) => self.out.put(('.', lane_name(lane))),
         }
     }
+}
+
+#[inline]
+pub(super) fn precise(out: &mut String, lanes: Mask) {
+    match lanes {
+        Mask::NONE => {}
+        Mask::ALL => out.put(" [precise]"),
+        lanes => out.put((" [precise(", lanes, ")]")),
+    }
+}
+
+pub(super) fn texel_offsets(offsets: [i8; 3]) -> impl Piece {
+    ('(', Joined(",", offsets.map(i32::from)), ')')
+}
+
+/// The bits of each double in an immediate.
+pub(super) fn doubles(words: &[u32]) -> impl Iterator<Item = u64> {
+    words.as_chunks().0.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low))
 }
 
 pub(super) fn return_types(types: [ReturnType; 4]) -> impl Piece {

@@ -10,13 +10,14 @@ use crate::decode::Tokens;
 use crate::syntax::{self, Literals, range_prefix, word_for};
 use crate::{Declaration, Instruction, Message, Opcode, Operand, Range, Token, Varying, View, words};
 
+/// The class of custom data that is text.
 const COMMENT_CLASS: u32 = 0;
 
 impl Printer<'_> {
     /// `scratch` holds the operands of a message.
     pub(super) fn declaration(&mut self, declaration: &Declaration<'_>, scratch: &mut Instruction) -> Result<()> {
         use Declaration as D;
-        let (opcode, ranges) = (declaration.opcode(), self.ranges);
+        let (opcode, has_ranges) = (declaration.opcode(), self.has_ranges);
         let out = &mut *self.out;
         out.put((opcode != Opcode::CustomData).then_some(opcode.name()));
         match *declaration {
@@ -34,19 +35,14 @@ impl Printer<'_> {
             D::IndexableTemp { register, length, lanes } => out.put((" x", register, '[', length, "], ", lanes)),
             D::ImmediateConstants(tokens) => self.immediate_constants(tokens),
             D::ConstantBuffer { range, rows, dynamically_indexed } => {
-                out.put((" CB", range.id, ranges.then(|| bounds(range)), '[', rows, "], "));
-                out.put((word_for(&syntax::INDEXING, dynamically_indexed), space(range, ranges)));
+                out.put((" CB", range.id, has_ranges.then(|| bounds(range)), '[', rows, "], "));
+                out.put((word_for(&syntax::INDEXING, dynamically_indexed), space(range, has_ranges)));
             }
             D::Sampler { range, mode } => {
-                out.put((
-                    ' ',
-                    register(RegisterClass::Sampler, range, ranges),
-                    ", ",
-                    mode.name(),
-                    space(range, ranges),
-                ));
+                out.put((' ', register(RegisterClass::Sampler, range, has_ranges)));
+                out.put((", ", mode.name(), space(range, has_ranges)));
             }
-            D::View(view) => write_view(out, &view, ranges),
+            D::View(view) => write_view(out, &view, has_ranges),
             D::SharedRaw { register, bytes } => out.put((" g", register, ", ", bytes)),
             D::SharedStructured { register, stride, count } => out.put((" g", register, ", ", stride, ", ", count)),
             D::Input(varying) | D::Output(varying) => self.varying(&varying, scratch),
@@ -64,11 +60,8 @@ impl Printer<'_> {
             D::TessPartitioning(partitioning) => out.put((' ', partitioning.name())),
             D::TessPrimitive(primitive) => out.put((' ', primitive.name())),
             D::MaxTessFactor(factor) => {
-                out.put((
-                    " l(",
-                    Literal { bits: factor.to_bits(), style: Literals::Float, options: self.options },
-                    ')',
-                ));
+                let factor = Literal { bits: factor.to_bits(), style: Literals::Float, options: self.options };
+                out.put((" l(", factor, ')'));
             }
             D::ThreadGroup(size) => out.put((' ', Joined(", ", size))),
             D::FunctionBody(body) => out.put((" fb", body)),
@@ -105,7 +98,7 @@ impl Printer<'_> {
         let literal = |bits| Literal { bits, style: Literals::Guessed, options: self.options };
         self.out.put((syntax::IMMEDIATE_CONSTANTS, " { "));
         for (index, row) in tokens.chunks(4).enumerate() {
-            self.out.put((index != 0).then_some((",\n", Spaces(30))));
+            self.out.put((index != 0).then_some((",\n", Spaces(syntax::IMMEDIATE_CONSTANTS.len() + " { ".len()))));
             self.out.put(("{ ", Joined(", ", words(row).map(literal)), '}'));
         }
         self.out.put(" }");
@@ -126,21 +119,31 @@ impl Printer<'_> {
     }
 }
 
-fn write_view(out: &mut String, view: &View, ranges: bool) {
-    let typed = !matches!(view.dimension, Dimension::RawBuffer | Dimension::StructuredBuffer);
-    out.put(typed.then_some(('_', view.dimension.name())));
-    out.put((view.dimension.is_multisampled() && !view.uav).then_some(('(', view.samples, ')')));
-    out.extend(syntax::UAV_SUFFIXES.iter().filter(|row| view.flags.contains(row.0)).map(|row| row.1));
-    out.put(typed.then(|| (' ', return_types(view.return_types))));
-    out.put((' ', register(if view.uav { RegisterClass::Uav } else { RegisterClass::Srv }, view.range, ranges)));
-    out.put((
-        (view.dimension == Dimension::StructuredBuffer).then_some((", ", view.stride)),
-        space(view.range, ranges),
-    ));
+fn write_view(out: &mut String, view: &View, has_ranges: bool) {
+    let class = if view.uav { RegisterClass::Uav } else { RegisterClass::Srv };
+    out.put(view_suffixes(view));
+    out.put(is_typed(view).then(|| (' ', return_types(view.return_types))));
+    out.put((' ', register(class, view.range, has_ranges), stride(view), space(view.range, has_ranges)));
 }
 
-fn register(class: RegisterClass, range: Range, ranges: bool) -> impl Piece {
-    (if ranges { range_prefix(class) } else { class.name() }, range.id, ranges.then(|| bounds(range)))
+pub(super) fn is_typed(view: &View) -> bool {
+    !matches!(view.dimension, Dimension::RawBuffer | Dimension::StructuredBuffer)
+}
+
+/// Such as `_texture2dms(4)` or `_buffer_glc`.
+pub(super) fn view_suffixes(view: &View) -> impl Piece {
+    let dimension = is_typed(view).then_some(('_', view.dimension.name()));
+    let samples = (view.dimension.is_multisampled() && !view.uav).then_some(('(', view.samples, ')'));
+    let flags = syntax::UAV_SUFFIXES.iter().filter(|row| view.flags.contains(row.0)).map(|row| row.1);
+    (dimension, samples, Joined("", flags))
+}
+
+pub(super) fn stride(view: &View) -> impl Piece {
+    (view.dimension == Dimension::StructuredBuffer).then_some((", ", view.stride))
+}
+
+fn register(class: RegisterClass, range: Range, has_ranges: bool) -> impl Piece {
+    (if has_ranges { range_prefix(class) } else { class.name() }, range.id, has_ranges.then(|| bounds(range)))
 }
 
 pub(super) fn bounds(range: Range) -> impl Piece {
@@ -148,8 +151,8 @@ pub(super) fn bounds(range: Range) -> impl Piece {
     ('[', range.first, ':', bounded.then_some(range.last), (!bounded).then_some('*'), ']')
 }
 
-pub(super) fn space(range: Range, ranges: bool) -> impl Piece {
-    ranges.then_some((", space=", range.space))
+pub(super) fn space(range: Range, has_ranges: bool) -> impl Piece {
+    has_ranges.then_some((", space=", range.space))
 }
 
 fn list(prefix: &'static str, numbers: &[Token]) -> impl Piece {

@@ -28,8 +28,11 @@ pub(super) fn write_directives(out: &mut String, container: &Container<'_>, lega
 }
 
 fn tag(tag: Tag) -> impl Piece {
-    With(move |out: &mut String| match tag.0.iter().all(u8::is_ascii_alphanumeric) {
-        true => out.extend(tag.0.map(char::from)),
-        false => out.put(Hex(u32::from_le_bytes(tag.0))),
+    With(move |out: &mut String| {
+        if tag.0.iter().all(u8::is_ascii_alphanumeric) {
+            out.extend(tag.0.map(char::from));
+        } else {
+            out.put(Hex(u32::from_le_bytes(tag.0)));
+        }
     })
 }

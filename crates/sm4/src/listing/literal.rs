@@ -10,6 +10,10 @@ use crate::syntax::{INDEFINITE, INFINITY, Literals, NAN};
 /// Integers of greater magnitude are printed in hexadecimal.
 const LARGEST_DECIMAL: u32 = 10_000;
 
+/// The quiet NaN with only its sign set, which the C runtime calls "indefinite".
+const INDEFINITE_SINGLE: u32 = 0xffc0 << 16;
+const INDEFINITE_DOUBLE: u64 = 0xfff8 << 48;
+
 pub(super) struct Literal {
     pub bits: u32,
     pub style: Literals,
@@ -54,7 +58,7 @@ impl Piece for DoubleLiteral {
             let _ = write!(out, "{bits:#018x}");
             return;
         }
-        general(out, value, bits == 0xfff8 << 48);
+        general(out, value, bits == INDEFINITE_DOUBLE);
         if options.exact && out[start..].parse().map(f64::to_bits) != Ok(bits) {
             rewrite_shortest(out, start, value);
         }
@@ -68,6 +72,7 @@ fn rewrite_shortest(out: &mut String, start: usize, value: impl Debug) {
     let _ = write!(out, "{value:?}");
 }
 
+/// `%f`, by integer arithmetic where the value allows, which is quicker.
 fn single(out: &mut String, value: f32) {
     // A float has 24 significant bits and a million 14, so their product is exact and is rounded only here.
     let millionths = (f64::from(value.abs()) * 1e6).round_ties_even();
@@ -77,11 +82,13 @@ fn single(out: &mut String, value: f32) {
         out.put((value.is_sign_negative().then_some('-'), whole, '.'));
         out.extend([100_000, 10_000, 1000, 100, 10, 1].map(|unit| digit(fraction / unit)));
     } else {
+        // A cast may change the sign of a NaN.
         let widened = f64::from(value).copysign(if value.is_sign_negative() { -1.0 } else { 1.0 });
-        general(out, widened, value.to_bits() == 0xffc0 << 16);
+        general(out, widened, value.to_bits() == INDEFINITE_SINGLE);
     }
 }
 
+/// `%f`, for any value.
 fn general(out: &mut String, value: f64, indefinite: bool) {
     if value.is_finite() {
         let _ = write!(out, "{value:.6}");

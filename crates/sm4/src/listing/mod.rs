@@ -12,7 +12,7 @@ mod vkd3d;
 use dxshade_base::Result;
 use dxshade_container::{Checksum, Container, Statistics, Tag};
 
-use self::code::Style;
+use self::code::Dialect;
 use self::text::Put;
 use crate::{LegacyCode, Program, syntax};
 
@@ -30,7 +30,7 @@ pub struct ListingOptions {
 
 /// Appends the listing of a container's code in vkd3d's dialect.
 pub fn write_vkd3d_listing(out: &mut String, container: &Container<'_>, indents: bool) -> Result<()> {
-    code::write(out, &Program::of(container)?, ListingOptions::default(), Style::Vkd3d { indents })
+    code::write(out, &Program::of(container)?, ListingOptions::default(), Dialect::Vkd3d { indents })
 }
 
 /// The listing of a container. `checksum` is the container's own, whose form the text mentions.
@@ -49,7 +49,7 @@ pub fn disassemble(
         header::write(&mut out, container, checksum, &program, &statistics)?;
         header::write_level9(&mut out, container, options, legacy)?;
     }
-    code::write(&mut out, &program, options, Style::Fxc)?;
+    code::write(&mut out, &program, options, Dialect::Fxc)?;
     if has_comments {
         out.comment((syntax::INSTRUCTION_COUNT, statistics.instructions, " instruction slots used"));
     }

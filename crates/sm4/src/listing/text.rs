@@ -114,7 +114,13 @@ static SWIZZLES: &str = {
 
 #[inline]
 pub(super) const fn lane_name(lane: u8) -> char {
-    (b"xyzw"[lane as usize % 4] & 0x7f) as char
+    ascii(b"xyzw"[lane as usize % 4])
+}
+
+/// The mask shows the compiler that the character takes one byte of UTF-8.
+#[inline]
+const fn ascii(byte: u8) -> char {
+    (byte & 0x7f) as char
 }
 
 #[inline]
@@ -131,7 +137,7 @@ fn decimal(out: &mut String, number: u64) {
 
 fn hexadecimal(out: &mut String, word: u32) {
     out.push_str("0x");
-    out.extend((0..8).rev().map(|nibble| char::from(b"0123456789abcdef"[word as usize >> (4 * nibble) & 15] & 0x7f)));
+    out.extend((0..8).rev().map(|nibble| ascii(b"0123456789abcdef"[word as usize >> (4 * nibble) & 15])));
 }
 
 fn spaces(count: usize) -> impl Iterator<Item = &'static str> {

@@ -1,16 +1,16 @@
 //! Where vkd3d's dialect departs from FXC's. The printer asks here first, and otherwise writes what FXC does.
 
-use dxshade_base::d3d::{Dimension, MinPrecision, Primitive, ReturnType};
+use dxshade_base::d3d::{MinPrecision, Primitive, ReturnType};
 use dxshade_base::vkd3d::Scientific;
 use dxshade_base::{Mask, Swizzle};
 
-use super::code::Printer;
-use super::declaration::{bounds, space};
+use super::code::{Printer, doubles, precise, texel_offsets};
+use super::declaration::{bounds, is_typed, space, stride, view_suffixes};
 use super::text::{Hex, Joined, Piece, Put, With};
 use crate::syntax::{self, SYNC_SUFFIXES, word_for};
 use crate::{
-    Declaration, Flags, InfoType, Instruction, Kind, Opcode, Operand, Range, Role, SamplerMode, Selection, SystemName,
-    Type, Varying, View, words,
+    Declaration, Flags, InfoType, Instruction, Interface, Kind, Opcode, Operand, Range, Role, SamplerMode, Selection,
+    SystemName, Type, Varying, View, words,
 };
 
 const OPCODES: [(Opcode, &str); 11] = [
@@ -63,7 +63,9 @@ impl Printer<'_> {
             let slot = instruction.opcode.row().operands[position];
             // Only a gather reads a sampler's swizzle.
             let has_lanes = slot.role != Role::Sampler || matches!(operand.selection(), Selection::Lane(_));
-            self.vkd3d_operand(operand, instruction, literal_type(instruction.opcode, position), has_lanes);
+            let operand =
+                if has_lanes || operand.kind().is_immediate() { *operand } else { operand.select(Selection::None) };
+            self.vkd3d_operand(&operand, instruction, literal_type(instruction.opcode, position));
         }
         self.out.put((instruction.opcode == Opcode::FCall).then_some(('[', instruction.call_site, ']')));
     }
@@ -81,39 +83,33 @@ impl Printer<'_> {
             other => other.name(),
         });
         out.put(instruction.dimension().map(|_| "_indexable"));
-        match instruction.precise() {
-            Mask::NONE => {}
-            Mask::ALL => out.put(" [precise]"),
-            lanes => out.put((" [precise(", lanes, ")]")),
-        }
+        precise(out, instruction.precise());
         if let Some((dimension, stride)) = instruction.dimension() {
             out.put(('(', dimension.name(), (stride != 0).then_some((", stride=", stride)), ')'));
         }
-        let offsets = instruction.offsets().filter(|&offsets| offsets != [0; 3]);
-        out.put(offsets.map(|offsets| ('(', Joined(",", offsets.map(i32::from)), ')')));
+        out.put(instruction.offsets().filter(|&offsets| offsets != [0; 3]).map(texel_offsets));
         out.put(instruction.return_types().filter(|&types| types != [ReturnType::Float; 4]).map(return_types));
         out.put(instruction.saturate().then_some("_sat"));
     }
 
-    fn vkd3d_operand(&mut self, operand: &Operand, instruction: &Instruction, ty: Type, has_lanes: bool) {
+    fn vkd3d_operand(&mut self, operand: &Operand, instruction: &Instruction, ty: Type) {
         let bar = operand.absolute().then_some('|');
         self.out.put((operand.negate().then_some('-'), bar));
         let values = &operand.values[..if operand.kind().is_immediate() { operand.immediate_words() } else { 0 }];
         match operand.kind() {
             Kind::Immediate32 => self.out.put(("l(", Joined(", ", values.iter().map(|&bits| literal(bits, ty))), ')')),
             Kind::Immediate64 => {
-                let doubles = values.as_chunks().0.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low));
-                let doubles = doubles.map(|bits| (Scientific::Double(f64::from_bits(bits)), 'l'));
+                let doubles = doubles(values).map(|bits| (Scientific::Double(f64::from_bits(bits)), 'l'));
                 self.out.put(("d(", Joined(", ", doubles), ')'));
             }
-            _ => self.vkd3d_register(operand, instruction, has_lanes),
+            _ => self.vkd3d_register(operand, instruction),
         }
         self.out.put(bar);
         self.out.put((operand.precision() != MinPrecision::Full).then(|| (" {", operand.precision().name(), '}')));
         self.out.put(operand.non_uniform().then_some(" {nonuniform}"));
     }
 
-    fn vkd3d_register(&mut self, operand: &Operand, instruction: &Instruction, has_lanes: bool) {
+    fn vkd3d_register(&mut self, operand: &Operand, instruction: &Instruction) {
         let kind = operand.kind();
         self.out.put(word_for(&REGISTERS, kind).unwrap_or(kind.name()));
         let has_vertices = operand.dimensions() > 1
@@ -121,7 +117,7 @@ impl Printer<'_> {
         for (dimension, &index) in operand.indices().iter().enumerate() {
             if let Some(nested) = operand.relative(dimension) {
                 self.out.put('[');
-                self.vkd3d_operand(&instruction[nested], instruction, Type::Uint, true);
+                self.vkd3d_operand(&instruction[nested], instruction, Type::Uint);
                 self.out.put((" + ", index, ']'));
             } else if dimension == 0 && !has_vertices && kind != Kind::ImmediateConstantBuffer {
                 self.out.put(index);
@@ -132,7 +128,6 @@ impl Printer<'_> {
         let swizzle = operand.swizzle();
         match operand.selection() {
             Selection::None | Selection::Scalar | Selection::Mask(Mask::NONE) => {}
-            _ if !has_lanes => {}
             Selection::Mask(mask) => self.out.put(('.', mask)),
             _ if swizzle == Swizzle::splat(swizzle.lane(0)) => self.out.put(('.', Mask::lane(swizzle.lane(0)))),
             _ => self.out.put(('.', swizzle)),
@@ -144,8 +139,8 @@ impl Printer<'_> {
         use Declaration as D;
         let out = &mut *self.out;
         let name = name(declaration.opcode());
-        let ranges = self.ranges;
-        let register = |prefix, range: Range| (prefix, range.id, ranges.then(|| bounds(range)));
+        let has_ranges = self.has_ranges;
+        let register = |prefix, range: Range| (prefix, range.id, has_ranges.then(|| bounds(range)));
         match *declaration {
             D::GlobalFlags(flags) => {
                 let names = flags.iter().filter_map(|flag| word_for(&syntax::GLOBAL_FLAGS, flag));
@@ -158,25 +153,24 @@ impl Printer<'_> {
             }
             D::ConstantBuffer { range, rows, dynamically_indexed } => {
                 out.put((name, register(" cb", range), '[', rows, "], "));
-                out.put((word_for(&syntax::INDEXING, dynamically_indexed), space(range, ranges)));
+                out.put((word_for(&syntax::INDEXING, dynamically_indexed), space(range, has_ranges)));
             }
             D::Sampler { range, mode } => {
                 let mode = (mode == SamplerMode::Comparison).then_some(", comparisonMode");
-                out.put((name, register(" s", range), mode, space(range, ranges)));
+                out.put((name, register(" s", range), mode, space(range, has_ranges)));
             }
             D::View(view @ View { range, .. }) => {
-                out.put((name, view_suffixes(&view), register(if view.uav { " u" } else { " t" }, range)));
-                let is_typed = !matches!(view.dimension, Dimension::RawBuffer | Dimension::StructuredBuffer);
-                out.put((ranges && !is_typed).then_some(".xyzw"));
-                out.put((
-                    (view.dimension == Dimension::StructuredBuffer).then_some((", ", view.stride)),
-                    space(range, ranges),
-                ));
+                // vkd3d reads only four bits of the count of samples.
+                out.put((name, view_suffixes(&View { samples: view.samples % 16, ..view })));
+                out.put(is_typed(&view).then(|| (' ', return_types(view.return_types))));
+                out.put(register(if view.uav { " u" } else { " t" }, range));
+                out.put((has_ranges && !is_typed(&view)).then_some(".xyzw"));
+                out.put((stride(&view), space(range, has_ranges)));
             }
             D::Input(varying) | D::Output(varying) => self.vkd3d_varying(name, &varying, scratch),
             D::IndexRange { first, count } => {
                 out.put((name, ' '));
-                self.vkd3d_operand(&first, scratch, Type::Uint, true);
+                self.vkd3d_operand(&first, scratch, Type::Uint);
                 self.out.put((' ', count));
             }
             D::InputPrimitive(primitive) => match word_for(&PRIMITIVES, primitive) {
@@ -187,7 +181,9 @@ impl Printer<'_> {
             D::GsInstances(count) => out.put((name, ' ', count)),
             D::MaxTessFactor(factor) => out.put((name, ' ', Scientific::Single(factor))),
             D::FunctionTable { table, .. } => out.put((name, " ft", table, " = {...}")),
-            D::Interface(it) => out.put((name, " fp", it.register, '[', it.length, "][", it.call_sites, "] = {...}")),
+            D::Interface(Interface { register, length, call_sites, .. }) => {
+                out.put((name, " fp", register, '[', length, "][", call_sites, "] = {...}"))
+            }
             D::Message(_) | D::Data { .. } => out.put("nop"),
             _ => return false,
         }
@@ -197,17 +193,9 @@ impl Printer<'_> {
     fn vkd3d_varying(&mut self, name: &str, varying: &Varying, scratch: &Instruction) {
         let interpolation = varying.interpolation.filter(|_| !varying.generated);
         self.out.put((name, interpolation.map(|interpolation| (' ', interpolation.name())), ' '));
-        self.vkd3d_operand(&varying.operand, scratch, Type::Uint, true);
+        self.vkd3d_operand(&varying.operand, scratch, Type::Uint);
         self.out.put(varying.name.map(|name| (", ", word_for(&SYSTEM_NAMES, name).unwrap_or(name.name()))));
     }
-}
-
-fn view_suffixes(view: &View) -> impl Piece {
-    let is_typed = !matches!(view.dimension, Dimension::RawBuffer | Dimension::StructuredBuffer);
-    let samples = (view.dimension.is_multisampled() && !view.uav).then_some(('(', view.samples % 16, ')'));
-    let flags = syntax::UAV_SUFFIXES.iter().filter(|row| view.flags.contains(row.0)).map(|row| row.1);
-    let types = is_typed.then(|| (' ', return_types(view.return_types)));
-    (is_typed.then_some(('_', view.dimension.name())), samples, Joined("", flags), types)
 }
 
 fn return_types(types: [ReturnType; 4]) -> impl Piece {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use dxshade_base::Result;
 use dxshade_base::d3d::{Dimension, Stage, TessDomain, TessPrimitive};
 
-use super::registers::Register;
+use super::registers::{Access, Register};
 use super::{Validator, ensure, errors, rule, within};
 use crate::opcode::{V4_1, V5_0};
 use crate::summary::UAV_SLOTS;
@@ -21,6 +21,8 @@ const INTERFACE_SLOTS: u32 = 253;
 const STREAMS: u32 = 4;
 const STRUCTURE_BYTES: u32 = 2048;
 const PATCH_CONSTANT_SCALARS: u32 = 128;
+const SHARED_BYTES: u32 = 32 << 10;
+const SM4_SHARED_BYTES: u32 = 16 << 10;
 
 /// What a declared register holds.
 #[derive(Clone, Copy)]
@@ -57,6 +59,7 @@ pub(super) struct Declared {
     pub input_vertices: Option<u32>,
     pub output_points: Option<u32>,
     pub domain: Option<TessDomain>,
+    /// The last that was declared, to which further outputs belong.
     pub stream: Option<u32>,
     pub has_interfaces: bool,
     pub tess_primitive: Option<TessPrimitive>,
@@ -74,8 +77,8 @@ impl Validator<'_> {
             D::Temps(_) | D::IndexableTemp { .. } | D::ForkInstances(_) | D::JoinInstances(_) => {
                 self.phase_declaration(declaration)
             }
-            D::Input(varying) => self.varying(&varying, false),
-            D::Output(varying) => self.varying(&varying, true),
+            D::Input(varying) => self.varying(&varying, Access::Input),
+            D::Output(varying) => self.varying(&varying, Access::Output),
             D::IndexRange { first, count } => self.index_range(&first, count),
             D::ImmediateConstants(tokens) => {
                 let rows = tokens.len() as u32 / 4;
@@ -96,14 +99,17 @@ impl Validator<'_> {
             }
             D::Stream(stream) => {
                 within("the stream", stream, 0, STREAMS - 1)?;
-                (declared.stream, declared.streams) = (Some(stream), declared.streams + 1);
+                declared.stream = Some(stream);
+                declared.streams += 1;
+                // Each stream has its own.
                 declared.seen.remove(&Opcode::DclOutputTopology);
                 self.define(Kind::Stream, stream, Resource::Plain)
             }
             D::FunctionBody(body) => self.define(Kind::FunctionBody, body, Resource::Plain),
             D::FunctionTable { table, bodies } => {
-                words(bodies)
-                    .try_for_each(|number| self.look_up(Register { kind: Kind::FunctionBody, number }).map(drop))?;
+                for number in words(bodies) {
+                    self.look_up(Register { kind: Kind::FunctionBody, number })?;
+                }
                 self.define(Kind::FunctionTable, table, Resource::FunctionTable { length: bodies.len() as u32 })
             }
             D::Interface(interface) => self.interface(&interface),
@@ -149,6 +155,7 @@ impl Validator<'_> {
     fn record(&mut self, kind: Kind, range: Range, resource: Resource) -> Result<()> {
         let register = Register { kind, number: range.id };
         ensure(self.declared.resources.insert(register, (range, resource)).is_none(), || errors::repeated(&register))?;
+        // FXC writes such a range for an array that is a parameter of the entry point.
         if range.last < range.first {
             return Ok(());
         }
@@ -200,7 +207,7 @@ impl Validator<'_> {
     }
 
     fn shared(&mut self, register: u32, dimension: Dimension, stride: u32, count: u32) -> Result<()> {
-        let limit = if self.program.model < V5_0 { 16 << 10 } else { 32 << 10 };
+        let limit = if self.program.model < V5_0 { SM4_SHARED_BYTES } else { SHARED_BYTES };
         let bytes = u64::from(stride) * u64::from(count);
         ensure(stride.is_multiple_of(4), || errors::unaligned("the size", stride))?;
         within("the size in bytes", bytes, 4, limit)?;

@@ -36,7 +36,7 @@ impl Flow {
     pub(super) fn step(&mut self, instruction: &Instruction, offset: usize) -> Result<()> {
         use Opcode::*;
         let opcode = instruction.opcode;
-        let previous = self.previous.replace(instruction.opcode);
+        let previous = self.previous.replace(opcode);
         let has_case = previous != Some(Switch) || matches!(opcode, Case | Default | EndSwitch);
         ensure(has_case, || errors::outside("a case of its switch"))?;
         // Whether a loop or a switch ever ends is not looked into.
@@ -101,17 +101,24 @@ impl Flow {
     /// At the end of the program, or of a phase.
     pub(super) fn finish(&self) -> Result<()> {
         self.require_closed()?;
-        // Take away the subroutines that nothing left calls, until none remains or a cycle does.
+        self.check_calls()
+    }
+
+    /// Takes away the subroutines that nothing left calls, until none remains or a cycle does.
+    fn check_calls(&self) -> Result<()> {
         let mut callers: BTreeMap<_, _> = self.calls.keys().map(|&routine| (routine, 0_usize)).collect();
         for &(callee, offset) in self.calls.values().flatten() {
             *callers.get_mut(&Some(callee)).ok_or_else(|| errors::undefined_label(callee).at_offset(offset))? += 1;
         }
-        let mut uncalled: Vec<_> = callers.iter().filter(|entry| *entry.1 == 0).map(|entry| *entry.0).collect();
+        let mut uncalled: Vec<_> =
+            callers.iter().filter(|&(_, &count)| count == 0).map(|(&routine, _)| routine).collect();
         while let Some(routine) = uncalled.pop() {
             for &(callee, _) in &self.calls[&routine] {
                 let count = callers.entry(Some(callee)).or_default();
                 *count -= 1;
-                uncalled.extend((*count == 0).then_some(Some(callee)));
+                if *count == 0 {
+                    uncalled.push(Some(callee));
+                }
             }
         }
         let stuck = self.calls.values().flatten().find(|(callee, _)| callers[&Some(*callee)] != 0);

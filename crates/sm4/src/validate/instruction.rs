@@ -18,16 +18,24 @@ impl Validator<'_> {
         for position in 0..row.operands.len() {
             let lanes = lanes_used(instruction, position, view);
             self.operand(instruction, position, lanes)?;
-            let is_read = position >= row.destinations.into();
-            self.registers.touch(&instruction[position], lanes, is_read.then_some(&self.current));
+            if position < row.destinations.into() {
+                self.registers.note_write(&instruction[position], lanes);
+            } else {
+                self.registers.note_read(&instruction[position], lanes, &self.current);
+            }
         }
         for operand in instruction.nested() {
             self.index(operand)?;
-            self.registers.touch(operand, operand.mask(), Some(&self.current));
+            self.registers.note_read(operand, operand.mask(), &self.current);
         }
         if let Some(position) = place {
-            self.access(instruction, &instruction[position], view)?;
+            let operand = &instruction[position];
+            require_access(instruction.opcode.without_status(), operand)?;
+            if let Some(view) = view {
+                require_view(instruction, Register::of(operand), &view)?;
+            }
         }
+        self.sampler(instruction)?;
         self.particulars(instruction)?;
         self.flow.step(instruction, self.current.offset)
     }
@@ -60,48 +68,21 @@ impl Validator<'_> {
         }
     }
 
-    fn access(&self, instruction: &Instruction, operand: &Operand, view: Option<View>) -> Result<()> {
-        use Opcode::*;
-        let opcode = instruction.opcode.without_status();
-        let register = Register::of(operand);
-        let kinds: &[Kind] = match opcode {
-            LdRaw | LdStructured => &[Kind::Resource, Kind::Uav, Kind::Shared],
-            ResInfo | BufInfo => &[Kind::Resource, Kind::Uav],
-            SamplePos | SampleInfo => &[Kind::Resource, Kind::Rasterizer],
-            LdUavTyped | StoreUavTyped | ImmAtomicAlloc | ImmAtomicConsume => &[Kind::Uav],
-            _ if opcode.row().position(Role::Memory).is_some() => &[Kind::Uav, Kind::Shared],
-            _ => &[Kind::Resource],
-        };
-        ensure(kinds.contains(&register.kind), || errors::wrong_kind(register, "used by this instruction"))?;
-        let is_store = matches!(opcode, StoreRaw | StoreStructured);
-        let lanes = operand.mask();
-        let is_leading = !lanes.is_empty() && lanes == Mask::first(lanes.count());
-        ensure(!is_store || is_leading, || errors::wrong_lanes(register, "the mask x, xy, xyz or xyzw"))?;
-        ensure(opcode != StoreUavTyped || lanes == Mask::ALL, || errors::wrong_lanes(register, "the mask xyzw"))?;
-
-        let Some(view) = view else { return Ok(()) };
-        ensure(suits(instruction, view.dimension), || errors::wrong_dimension(register, view.dimension))?;
-        let repeats_declaration = instruction.dimension().is_none_or(|stated| stated == (view.dimension, view.stride))
-            && instruction.return_types().is_none_or(|stated| stated == view.return_types);
-        rule(repeats_declaration, "its dimension, stride or return types are not those of the declaration")?;
-        let is_integer = matches!(view.return_types[0], ReturnType::Sint | ReturnType::Uint);
-        let is_typed = view.dimension < Dimension::RawBuffer;
-        rule(!opcode.is(Flags::ATOMIC) || is_integer || !is_typed, "an atomic operation needs a view of integers")?;
-        let filters = matches!(opcode, Sample | SampleB | SampleC | SampleCLz | SampleD | SampleL);
-        rule(!filters || !is_integer, "a texture of integers cannot be sampled")
+    fn sampler(&self, instruction: &Instruction) -> Result<()> {
+        if let Some(sampler) = instruction.opcode.row().position(Role::Sampler).map(|position| &instruction[position])
+            && let Some((_, Resource::Sampler(mode))) = self.declared.resources.get(&Register::of(sampler))
+            && sampler.relative(0).is_none()
+        {
+            let suits = (*mode == SamplerMode::Comparison) == instruction.opcode.is(Flags::COMPARES);
+            rule(suits, "comparisons, and only they, take a sampler of mode_comparison")?;
+        }
+        Ok(())
     }
 
     /// The rules that hold for one or two opcodes.
     fn particulars(&self, instruction: &Instruction) -> Result<()> {
         use Opcode::*;
         let (opcode, row) = (instruction.opcode, instruction.opcode.row());
-        if let Some(sampler) = row.position(Role::Sampler).map(|position| &instruction[position])
-            && let Some((_, Resource::Sampler(mode))) = self.declared.resources.get(&Register::of(sampler))
-            && sampler.relative(0).is_none()
-        {
-            let suits = (*mode == SamplerMode::Comparison) == opcode.is(Flags::COMPARES);
-            rule(suits, "comparisons, and only they, take a sampler of mode_comparison")?;
-        }
         match opcode {
             Gather4 if instruction[3].swizzle().lane(0) != 0 => self.require_model("a channel other than red", V5_0),
             EvalCentroid | EvalSampleIndex | EvalSnapped => ensure(instruction[1].kind() == Kind::Input, || {
@@ -136,6 +117,41 @@ impl Validator<'_> {
     }
 }
 
+/// Whether the opcode can use this kind of resource, and with this mask.
+fn require_access(opcode: Opcode, operand: &Operand) -> Result<()> {
+    use Opcode::*;
+    let register = Register::of(operand);
+    let kinds: &[Kind] = match opcode {
+        LdRaw | LdStructured => &[Kind::Resource, Kind::Uav, Kind::Shared],
+        ResInfo | BufInfo => &[Kind::Resource, Kind::Uav],
+        SamplePos | SampleInfo => &[Kind::Resource, Kind::Rasterizer],
+        LdUavTyped | StoreUavTyped | ImmAtomicAlloc | ImmAtomicConsume => &[Kind::Uav],
+        _ if opcode.row().position(Role::Memory).is_some() => &[Kind::Uav, Kind::Shared],
+        _ => &[Kind::Resource],
+    };
+    ensure(kinds.contains(&register.kind), || errors::wrong_kind(register, "used by this instruction"))?;
+    let is_store = matches!(opcode, StoreRaw | StoreStructured);
+    let lanes = operand.mask();
+    let is_leading = !lanes.is_empty() && lanes == Mask::first(lanes.count());
+    ensure(!is_store || is_leading, || errors::wrong_lanes(register, "the mask x, xy, xyz or xyzw"))?;
+    ensure(opcode != StoreUavTyped || lanes == Mask::ALL, || errors::wrong_lanes(register, "the mask xyzw"))
+}
+
+/// Whether the instruction agrees with the declaration of its view.
+fn require_view(instruction: &Instruction, register: Register, view: &View) -> Result<()> {
+    use Opcode::*;
+    let opcode = instruction.opcode.without_status();
+    ensure(suits(instruction, view.dimension), || errors::wrong_dimension(register, view.dimension))?;
+    let repeats_declaration = instruction.dimension().is_none_or(|stated| stated == (view.dimension, view.stride))
+        && instruction.return_types().is_none_or(|stated| stated == view.return_types);
+    rule(repeats_declaration, "its dimension, stride or return types are not those of the declaration")?;
+    let is_integer = matches!(view.return_types[0], ReturnType::Sint | ReturnType::Uint);
+    let is_typed = view.dimension < Dimension::RawBuffer;
+    rule(!opcode.is(Flags::ATOMIC) || is_integer || !is_typed, "an atomic operation needs a view of integers")?;
+    let filters = matches!(opcode, Sample | SampleB | SampleC | SampleCLz | SampleD | SampleL);
+    rule(!filters || !is_integer, "a texture of integers cannot be sampled")
+}
+
 /// Whether the instruction can use a view of this dimension.
 fn suits(instruction: &Instruction, dimension: Dimension) -> bool {
     use Dimension::*;
@@ -143,20 +159,22 @@ fn suits(instruction: &Instruction, dimension: Dimension) -> bool {
     let is_flat = matches!(dimension, Texture2d | Texture2dArray);
     let is_sampled = !dimension.is_buffer() && !dimension.is_multisampled();
     let has_offsets = instruction.offsets().is_some_and(|offsets| offsets != [0; 3]);
-    !(has_offsets && (dimension.is_cube() || dimension.is_buffer()))
-        && match instruction.opcode.without_status() {
-            Ld | LdUavTyped | StoreUavTyped => dimension == Buffer || is_sampled && !dimension.is_cube(),
-            LdMs | SamplePos | SampleInfo => dimension.is_multisampled(),
-            LdRaw | StoreRaw => dimension == RawBuffer,
-            LdStructured | StoreStructured | ImmAtomicAlloc | ImmAtomicConsume => dimension == StructuredBuffer,
-            ResInfo => !dimension.is_buffer(),
-            BufInfo => dimension.is_buffer(),
-            Sample | SampleB | SampleD | SampleL | Lod => is_sampled,
-            SampleC | SampleCLz => is_sampled && dimension != Texture3d,
-            Gather4 | Gather4C => is_flat || dimension.is_cube(),
-            Gather4Po | Gather4PoC => is_flat,
-            _ => true,
-        }
+    if has_offsets && (dimension.is_cube() || dimension.is_buffer()) {
+        return false;
+    }
+    match instruction.opcode.without_status() {
+        Ld | LdUavTyped | StoreUavTyped => dimension == Buffer || is_sampled && !dimension.is_cube(),
+        LdMs | SamplePos | SampleInfo => dimension.is_multisampled(),
+        LdRaw | StoreRaw => dimension == RawBuffer,
+        LdStructured | StoreStructured | ImmAtomicAlloc | ImmAtomicConsume => dimension == StructuredBuffer,
+        ResInfo => !dimension.is_buffer(),
+        BufInfo => dimension.is_buffer(),
+        Sample | SampleB | SampleD | SampleL | Lod => is_sampled,
+        SampleC | SampleCLz => is_sampled && dimension != Texture3d,
+        Gather4 | Gather4C => is_flat || dimension.is_cube(),
+        Gather4Po | Gather4PoC => is_flat,
+        _ => true,
+    }
 }
 
 /// The lanes of an operand's register that the instruction is certain to read or write.

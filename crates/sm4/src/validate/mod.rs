@@ -112,18 +112,20 @@ impl Validator<'_> {
             self.instruction(instruction)?;
             encoder.instruction(instruction)?;
         }
+        // The decoder passes over words after the last operand, which writing it again leaves out.
         let extra = self.current.tokens.len().saturating_sub(encoder.tokens().len());
         ensure(extra == 0, || errors::extra_words(extra))
     }
 
     fn finish_phase(&mut self) -> Result<()> {
-        self.registers.finish().and_then(|()| std::mem::take(&mut self.flow).finish())
+        self.registers.finish()?;
+        std::mem::take(&mut self.flow).finish()
     }
 
     /// Whether the opcode may stand here at all.
     fn place(&mut self, declaration: Option<&Declaration<'_>>) -> Result<()> {
         let opcode = self.current.opcode;
-        let row = self.current.opcode.row();
+        let row = opcode.row();
         let stage = self.program.stage;
         self.require_model("it", row.model)?;
         ensure(row.stages.contains(stage), || errors::wrong_stage("it", stage))?;
@@ -135,19 +137,24 @@ impl Validator<'_> {
             ensure(starts, || errors::misplaced("a hull shader starts with its one hs_decls"))?;
         }
         if opcode.is(Flags::PHASE) {
-            let in_order = self.phase < Some(opcode) || self.phase == Some(opcode) && opcode >= Opcode::HsForkPhase;
-            ensure(in_order, || {
-                errors::misplaced("one control point phase, fork phases and join phases come in order")
-            })?;
-            self.phase = Some(opcode);
-            self.in_code = false;
-            self.registers = PhaseRegisters::default();
+            self.start_phase(opcode)?;
         } else if declaration.is_some() {
             ensure(!self.in_code, errors::late_declaration)?;
         } else {
             ensure(self.phase != Some(Opcode::HsDecls), || errors::misplaced("hs_decls holds only declarations"))?;
             self.in_code = true;
         }
+        Ok(())
+    }
+
+    /// Their opcodes are numbered in the order in which phases must come.
+    fn start_phase(&mut self, phase: Opcode) -> Result<()> {
+        let may_repeat = phase >= Opcode::HsForkPhase;
+        let in_order = self.phase < Some(phase) || self.phase == Some(phase) && may_repeat;
+        ensure(in_order, || errors::misplaced("one control point phase, fork phases and join phases come in order"))?;
+        self.phase = Some(phase);
+        self.in_code = false;
+        self.registers = PhaseRegisters::default();
         Ok(())
     }
 }

@@ -41,28 +41,29 @@ impl Validator<'_> {
 
     fn register(&self, operand: &Operand, lanes: Mask) -> Result<()> {
         let register = Register::of(operand);
-        let constant = |dimension| ensure(operand.relative(dimension).is_none(), || errors::not_indexable(register));
-        // The constant part of a relative index may be anything, even negative.
-        let below = |dimension: usize, count: u32| {
-            let index = operand.values[dimension];
-            ensure(operand.relative(dimension).is_some() || index < count, || errors::past_the_end(register, index))
-        };
         let has_lanes = |declared: Mask| {
             ensure((lanes & !declared).is_empty(), || errors::undeclared_lanes(register, lanes & !declared))
         };
         let undeclared = || errors::undeclared(register);
         match register.kind {
-            Kind::Temp => constant(0).and(ensure(Some(register.number) < self.registers.temps, undeclared)),
+            Kind::Temp => {
+                require_constant(operand, 0)?;
+                ensure(Some(register.number) < self.registers.temps, undeclared)
+            }
             Kind::IndexableTemp => {
                 let &(length, width) = self.registers.arrays.get(&register.number).ok_or_else(undeclared)?;
-                constant(0).and(below(1, length)).and(has_lanes(Mask::first(width)))
+                require_constant(operand, 0)?;
+                require_below(operand, 1, length)?;
+                has_lanes(Mask::first(width))
             }
-            Kind::ImmediateConstantBuffer => below(0, self.declared.immediate_rows.ok_or_else(undeclared)?),
+            Kind::ImmediateConstantBuffer => {
+                require_below(operand, 0, self.declared.immediate_rows.ok_or_else(undeclared)?)
+            }
             Kind::This => ensure(self.declared.has_interfaces, undeclared),
-            Kind::Label => constant(0),
+            Kind::Label => require_constant(operand, 0),
             kind if matches!(access(kind), Access::Input | Access::Output) => {
                 if operand.dimensions() == 2 {
-                    below(0, self.vertices(kind).unwrap_or(u32::MAX))?;
+                    require_below(operand, 0, self.vertices(kind).unwrap_or(u32::MAX))?;
                 }
                 if operand.dimensions().checked_sub(1).and_then(|last| operand.relative(last)).is_none() {
                     return has_lanes(self.registers.lanes(register).ok_or_else(undeclared)?);
@@ -77,17 +78,13 @@ impl Validator<'_> {
             {
                 Ok(())
             }
-            kind if kind.is_numbered() => constant(0).and_then(|()| self.resource(operand, below, constant)),
+            kind if kind.is_numbered() => self.resource(operand),
             _ => Ok(()),
         }
     }
 
-    fn resource(
-        &self,
-        operand: &Operand,
-        below: impl Fn(usize, u32) -> Result<()>,
-        constant: impl Fn(usize) -> Result<()>,
-    ) -> Result<()> {
+    fn resource(&self, operand: &Operand) -> Result<()> {
+        require_constant(operand, 0)?;
         let register = Register::of(operand);
         let (range, resource) = self.look_up(register)?;
         if self.program.has_ranges() && register.kind.class().is_some() && operand.relative(1).is_none() {
@@ -96,18 +93,29 @@ impl Validator<'_> {
             ensure(index >= range.first, || errors::past_the_end(register, index))?;
         }
         let (length, is_dynamic) = match resource {
+            // No rows means that the size is not stated.
             Resource::ConstantBuffer { rows: 0, dynamically_indexed } => (u32::MAX, dynamically_indexed),
             Resource::ConstantBuffer { rows, dynamically_indexed } => (rows, dynamically_indexed),
             Resource::Interface { length, dynamically_indexed, .. } => (length, dynamically_indexed),
             _ => return Ok(()),
         };
         let last = operand.dimensions() - 1;
-        if is_dynamic || self.program.has_ranges() {
-            below(last, length)
-        } else {
-            constant(last).and(below(last, length))
+        if !is_dynamic && !self.program.has_ranges() {
+            require_constant(operand, last)?;
         }
+        require_below(operand, last, length)
     }
+}
+
+fn require_constant(operand: &Operand, dimension: usize) -> Result<()> {
+    ensure(operand.relative(dimension).is_none(), || errors::not_indexable(Register::of(operand)))
+}
+
+/// The constant part of a relative index may be anything, even negative.
+fn require_below(operand: &Operand, dimension: usize, count: u32) -> Result<()> {
+    let index = operand.values[dimension];
+    let fits = operand.relative(dimension).is_some() || index < count;
+    ensure(fits, || errors::past_the_end(Register::of(operand), index))
 }
 
 fn require_kind(operand: &Operand, slot: Slot) -> Result<()> {

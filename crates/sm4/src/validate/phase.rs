@@ -22,8 +22,9 @@ pub(super) struct PhaseRegisters {
     pub interpolations: BTreeMap<u32, Interpolation>,
     /// How many vertices the inputs so far have. A geometry shader declares its primitive after them.
     vertices: Option<u32>,
-    /// Clip and cull lanes, of inputs and then of each stream's outputs.
-    pub distances: [u32; 5],
+    /// Clip and cull lanes. Each stream has its own outputs.
+    pub input_distances: u32,
+    pub output_distances: [u32; 4],
     pub writes_depth: bool,
     /// The position is interpolated at the pixel's centre, which may lie outside the primitive.
     pub reads_centre: bool,
@@ -33,7 +34,14 @@ pub(super) struct PhaseRegisters {
     /// By `r` register: the lanes that have been read or written.
     touched: Vec<Mask>,
     /// By register and lane: the first read, of those lanes that nothing has written so far.
-    first_reads: BTreeMap<(u32, u8), (Opcode, usize)>,
+    first_reads: BTreeMap<(u32, u8), Read>,
+}
+
+/// The instruction that reads a lane.
+#[derive(Clone, Copy)]
+struct Read {
+    opcode: Opcode,
+    offset: usize,
 }
 
 impl PhaseRegisters {
@@ -58,28 +66,43 @@ impl PhaseRegisters {
 
     /// At the end of the phase.
     pub(super) fn finish(&mut self) -> Result<()> {
-        self.unlisted.pop_first().map_or(Ok(()), |(_, fault)| Err(fault))?;
-        let unwritten = self.first_reads.iter().map(|(&lane, &read)| (lane, read));
-        unwritten.min_by_key(|(_, (_, offset))| *offset).map_or(Ok(()), |((number, lane), (opcode, offset))| {
-            Err(errors::never_written(number, Mask::lane(lane)).within(opcode).at_offset(offset))
-        })
+        if let Some((_, fault)) = self.unlisted.pop_first() {
+            return Err(fault);
+        }
+        match self.first_reads.iter().min_by_key(|(_, read)| read.offset) {
+            Some((&(number, lane), read)) => {
+                Err(errors::never_written(number, Mask::lane(lane)).within(read.opcode).at_offset(read.offset))
+            }
+            None => Ok(()),
+        }
     }
 
-    /// Notes that an instruction reads or writes these lanes of an operand.
-    pub(super) fn touch(&mut self, operand: &Operand, lanes: Mask, reader: Option<&Encoded<'_>>) {
-        let number = operand.values[0];
-        if operand.kind() != Kind::Temp || Some(number) >= self.temps {
-            return;
+    pub(super) fn note_read(&mut self, operand: &Operand, lanes: Mask, reader: &Encoded<'_>) {
+        let read = Read { opcode: reader.opcode, offset: reader.offset };
+        for lane in self.touch(operand, lanes).lanes() {
+            self.first_reads.insert((operand.values[0], lane), read);
         }
-        self.touched.resize(self.touched.len().max(number as usize + 1), Mask::NONE);
-        let untouched = lanes & !self.touched[number as usize];
-        self.touched[number as usize] |= lanes;
-        match reader {
-            Some(reader) => {
-                self.first_reads.extend(untouched.lanes().map(|lane| ((number, lane), (reader.opcode, reader.offset))))
+    }
+
+    pub(super) fn note_write(&mut self, operand: &Operand, lanes: Mask) {
+        if operand.kind() == Kind::Temp {
+            self.touch(operand, lanes);
+            for lane in lanes.lanes() {
+                self.first_reads.remove(&(operand.values[0], lane));
             }
-            None => lanes.lanes().for_each(|lane| _ = self.first_reads.remove(&(number, lane))),
         }
+    }
+
+    /// Gives those of the lanes that are used for the first time, if the operand is an `r` register.
+    fn touch(&mut self, operand: &Operand, lanes: Mask) -> Mask {
+        if operand.kind() != Kind::Temp || Some(operand.values[0]) >= self.temps {
+            return Mask::NONE;
+        }
+        let number = operand.values[0] as usize;
+        self.touched.resize(self.touched.len().max(number + 1), Mask::NONE);
+        let untouched = lanes & !self.touched[number];
+        self.touched[number] |= lanes;
+        untouched
     }
 
     pub(super) fn require_vertices(&mut self, count: u32) -> Result<()> {

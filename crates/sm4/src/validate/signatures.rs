@@ -44,20 +44,20 @@ impl<'a> Signatures<'a> {
             return ensure(is_listed, || absent(SignatureKind::Output, Mask::X)).map(|()| None);
         }
         let Some(kind) = signature_of(register.kind, phase) else { return Ok(None) };
-        let mut left = varying.operand.mask();
-        for element in elements(kind, register_of(&varying.operand)) {
-            if !(element.mask & varying.operand.mask()).is_empty() {
-                let declared = varying.name.map(|name| name.system_value().0);
-                let is_plain = matches!(element.system_value, SystemValue::None | SystemValue::Target);
-                // A stage that only passes a system value on declares it as any other register.
-                let passes_on =
-                    phase.is_some() || varying.operand.dimensions() == 2 || kind == SignatureKind::PatchConstant;
-                let agrees = declared.map_or(is_plain || passes_on, |value| value == element.system_value);
-                ensure(agrees, || errors::other_system_value(register, element.semantic))?;
-                left &= !element.mask;
-            }
+        let declared = varying.operand.mask();
+        let mut in_register = elements(kind, register_of(&varying.operand)).peekable();
+        ensure(in_register.peek().is_some(), || absent(kind, declared))?;
+        // A stage that only passes a system value on declares it as any other register.
+        let passes_on = phase.is_some() || varying.operand.dimensions() == 2 || kind == SignatureKind::PatchConstant;
+        let mut missing = declared;
+        for element in in_register.filter(|element| !(element.mask & declared).is_empty()) {
+            let agrees = match varying.name {
+                Some(name) => name.system_value().0 == element.system_value,
+                None => passes_on || matches!(element.system_value, SystemValue::None | SystemValue::Target),
+            };
+            ensure(agrees, || errors::other_system_value(register, element.semantic))?;
+            missing &= !element.mask;
         }
-        ensure(elements(kind, register_of(&varying.operand)).next().is_some(), || absent(kind, left))?;
-        Ok((!left.is_empty()).then(|| absent(kind, left)))
+        Ok((!missing.is_empty()).then(|| absent(kind, missing)))
     }
 }

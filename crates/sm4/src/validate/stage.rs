@@ -11,6 +11,9 @@ use crate::{Declaration, GlobalFlags, Opcode};
 const CONTROL_POINTS: u32 = 32;
 const GS_INSTANCES: u32 = 32;
 const GS_OUTPUT_SCALARS: u32 = 1024;
+const THREADS: u32 = 1024;
+const SM4_THREADS: u32 = 768;
+const GROUP_DEPTH: u32 = 64;
 
 impl Validator<'_> {
     pub(super) fn stage_state(&mut self, declaration: &Declaration<'_>) -> Result<()> {
@@ -52,10 +55,10 @@ impl Validator<'_> {
             D::MaxTessFactor(factor) => rule((1.0..=64.0).contains(&factor), "the factor must be from 1 to 64")?,
             D::ThreadGroup([x, y, z]) => {
                 // The specification gives Shader Model 4 a depth of 1, but FXC writes more.
-                let threads = if self.program.model < V5_0 { 768 } else { 1024 };
+                let threads = if self.program.model < V5_0 { SM4_THREADS } else { THREADS };
                 within("the group's width", x, 1, threads)?;
                 within("the group's height", y, 1, threads)?;
-                within("the group's depth", z, 1, 64)?;
+                within("the group's depth", z, 1, GROUP_DEPTH)?;
                 within("the number of threads", x * y * z, 1, threads)?;
             }
             _ => {}

@@ -15,10 +15,11 @@ const RENDER_TARGETS: u32 = 8;
 const DISTANCES: u32 = 8;
 
 impl Validator<'_> {
-    pub(super) fn varying(&mut self, varying: &Varying, is_output: bool) -> Result<()> {
+    pub(super) fn varying(&mut self, varying: &Varying, wanted: Access) -> Result<()> {
         let operand = &varying.operand;
-        let register = Register::of(&varying.operand);
-        let (wanted, role) = if is_output { (Access::Output, "an output") } else { (Access::Input, "an input") };
+        let register = Register::of(operand);
+        let is_output = wanted == Access::Output;
+        let role = if is_output { "an output" } else { "an input" };
         ensure(access(register.kind) == wanted, || errors::wrong_kind(register, role))?;
         ensure(self.phase != Some(Opcode::HsDecls), || errors::outside("a phase"))?;
         self.declared_operand(operand)?;
@@ -27,7 +28,8 @@ impl Validator<'_> {
             self.system_value(name, varying, is_output)?;
         }
         if matches!(register.kind, Kind::Depth | Kind::DepthGreaterEqual | Kind::DepthLessEqual) {
-            ensure(!std::mem::replace(&mut self.registers.writes_depth, true), || errors::repeated(&"a depth output"))?;
+            ensure(!self.registers.writes_depth, || errors::repeated(&"a depth output"))?;
+            self.registers.writes_depth = true;
         }
         self.conservative_depth(varying, register)?;
 
@@ -36,8 +38,9 @@ impl Validator<'_> {
         let declared = &mut self.registers.lanes.entry(register).or_default()[stream as usize];
         ensure((*declared & lanes).is_empty(), || errors::overlap(register))?;
         *declared |= lanes;
-        let fault = self.signatures.require(varying, self.phase, stream)?;
-        self.registers.unlisted.extend(fault.map(|fault| (register, self.current.locate(fault))));
+        if let Some(fault) = self.signatures.require(varying, self.phase, stream)? {
+            self.registers.unlisted.insert(register, self.current.locate(fault));
+        }
         Ok(())
     }
 
@@ -146,9 +149,11 @@ impl Validator<'_> {
         match value {
             Position => Ok(()),
             ClipDistance | CullDistance => {
-                let side = if is_output { 1 + self.declared.stream.unwrap_or(0) as usize } else { 0 };
-                self.registers.distances[side] += u32::from(lanes.count());
-                within("the number of clip and cull distances", self.registers.distances[side], 0, DISTANCES)
+                let stream = self.declared.stream.unwrap_or(0) as usize;
+                let phase = &mut self.registers;
+                let count = if is_output { &mut phase.output_distances[stream] } else { &mut phase.input_distances };
+                *count += u32::from(lanes.count());
+                within("the number of clip and cull distances", *count, 0, DISTANCES)
             }
             _ => ensure(lanes.count() == 1, || errors::wrong_lanes(Register::of(&varying.operand), "one lane")),
         }

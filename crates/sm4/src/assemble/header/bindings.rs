@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use dxshade_base::Result;
-use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
+use dxshade_base::d3d::{Dimension, ReturnType};
 use dxshade_base::variables::{BufferKind, ConstantBuffer};
 use dxshade_container::rdef::{Binding, BindingKind};
 
@@ -32,13 +32,14 @@ pub(super) fn row<'a>(text: &mut Scanner<'a>) -> Result<Binding<'a>> {
     let class = binding.kind.class();
     text.peek();
     let id = text.rest().starts_with(range_prefix(class)).then(|| text.numbered(range_prefix(class))).transpose()?;
-    text.accept(RegisterClass::name(class));
+    text.accept(class.name());
     binding.register = text.number()?;
     binding.space = if text.accept(",") { text.numbered("space")? } else { 0 };
     binding.count = if text.accept("unbounded") { 0 } else { text.number()? };
     Ok(Binding { name, comparison_sampler, id: id.unwrap_or(binding.register), ..binding })
 }
 
+/// A typed view, from columns such as `texture`, `float4` and `2dMS8`.
 fn typed([kind, format, dimension]: [&str; 3]) -> Option<Binding<'static>> {
     let type_name = format.trim_end_matches(|letter: char| letter.is_ascii_digit());
     let return_type = ReturnType::from_name(type_name)?;

@@ -22,40 +22,35 @@ pub(super) fn read(text: &mut Scanner<'_>) -> Result<Vec<ConstantBuffer>> {
         let end = variables.iter().map(|variable| variable.offset.saturating_add(variable.size)).max().unwrap_or(0);
         let unit = if kind == BufferKind::ResourceElement { 1 } else { 16 };
         let size = end.checked_next_multiple_of(unit).unwrap_or(end);
-        buffers.push(ConstantBuffer {
-            name: title.rest().trim().to_owned(),
-            kind,
-            size,
-            variables,
-            ..Default::default()
-        });
+        let name = title.rest().trim().to_owned();
+        buffers.push(ConstantBuffer { name, kind, size, variables, ..Default::default() });
     }
 }
 
 /// Reads to the brace that closes the buffer.
 fn variables(text: &mut Scanner<'_>) -> Result<Vec<Variable>> {
-    let mut reader = Reader::default();
+    let mut variables = Variables::default();
     loop {
         let mut line = text.filled_comment().ok_or_else(|| text.expected("the `// }` that closes the buffer"))?;
-        if reader.open.is_empty() && line.rest().trim() == "}" {
-            return Ok(reader.variables);
+        if variables.open.is_empty() && line.rest().trim() == "}" {
+            return Ok(variables.complete);
         }
-        reader.line(&mut line).map_err(|error| line.locate(error))?;
+        variables.line(&mut line).map_err(|error| line.locate(error))?;
     }
 }
 
 #[derive(Default)]
-struct Reader {
-    variables: Vec<Variable>,
+struct Variables {
+    complete: Vec<Variable>,
     /// The structures whose closing brace is yet to come. Their members' offsets still count from the buffer's start.
     open: Vec<Type>,
 }
 
-impl Reader {
+impl Variables {
     fn line(&mut self, line: &mut Scanner<'_>) -> Result<()> {
         let first_word = line.rest().split_whitespace().next().unwrap_or_default();
         let is_default = first_word == "=" || first_word.starts_with("0x");
-        match (first_word, self.variables.last_mut()) {
+        match (first_word, self.complete.last_mut()) {
             ("{", _) => {}
             ("struct", _) if self.open.len() + 1 == TYPE_NESTING => {
                 return Err(errors::too_many("structures inside each other", TYPE_NESTING - 1));
@@ -77,8 +72,11 @@ impl Reader {
                 line.end_of_line()?;
             }
             _ => {
-                let closed = line.accept("}").then(|| self.open.pop().ok_or_else(|| line.expected("nothing more")));
-                let ty = closed.unwrap_or_else(|| line.plain_type())?;
+                let ty = if line.accept("}") {
+                    self.open.pop().ok_or_else(|| line.expected("nothing more"))?
+                } else {
+                    line.plain_type()?
+                };
                 self.declarator(line, ty)?;
             }
         }
@@ -90,13 +88,10 @@ impl Reader {
         let (name, elements) = super::split_array(line.token("a name", |byte| byte != b';')?.trim());
         line.require(";")?;
         line.require("//")?;
-        let (name, offset): (_, u32) = (name.to_owned(), line.measure("Offset:")?.unwrap_or(u32::MAX));
+        let name = name.to_owned();
+        let offset = line.measure("Offset:")?.unwrap_or(u32::MAX);
         ty.elements = elements.unwrap_or(0);
-        for member in &mut ty.members {
-            member.offset = member.offset.wrapping_sub(offset);
-            let scalars = u32::from(member.ty.rows) * u32::from(member.ty.columns);
-            ty.columns = ty.columns.wrapping_add(scalars.wrapping_mul(member.ty.elements.max(1)) as u16);
-        }
+        close_structure(&mut ty, offset);
         let interface_pointer = ty.class == TypeClass::InterfacePointer;
         let ty = Arc::new(ty);
         match self.open.last_mut() {
@@ -105,18 +100,20 @@ impl Reader {
             None => {
                 let size = line.measure("Size:")?.unwrap_or(0);
                 let used = !line.accept("[unused]");
-                self.variables.push(Variable {
-                    name,
-                    ty,
-                    offset,
-                    size,
-                    used,
-                    interface_pointer,
-                    ..Variable::default()
-                });
+                let variable = Variable { name, ty, offset, size, used, interface_pointer, ..Variable::default() };
+                self.complete.push(variable);
             }
         }
         line.end_of_line()
+    }
+}
+
+/// Makes the offsets of any members count from the structure's own, and gives it a column for each of their scalars.
+fn close_structure(ty: &mut Type, offset: u32) {
+    for member in &mut ty.members {
+        member.offset = member.offset.wrapping_sub(offset);
+        let scalars = u32::from(member.ty.rows) * u32::from(member.ty.columns);
+        ty.columns = ty.columns.wrapping_add(scalars.wrapping_mul(member.ty.elements.max(1)) as u16);
     }
 }
 
@@ -152,21 +149,22 @@ impl Scanner<'_> {
             return Ok(Type { name: Some(self.field("an interface")?.to_owned()), ..ty });
         }
         let matrix = if self.accept("row_major ") { TypeClass::RowMajorMatrix } else { TypeClass::ColumnMajorMatrix };
-        self.named("type", |word| {
-            let base = BaseType::ALL
-                .iter()
-                .filter(|base| word.starts_with(base.name()))
-                .max_by_key(|base| base.name().len())?;
-            let size = |digit: &u8| u16::from(digit - b'0');
-            let ty = match &word.as_bytes()[base.name().len()..] {
-                [] => Type::numeric(TypeClass::Scalar, *base, 1, 1),
-                [columns @ b'1'..=b'4'] => Type::numeric(TypeClass::Vector, *base, 1, size(columns)),
-                [rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
-                    Type::numeric(matrix, *base, size(rows), size(columns))
-                }
-                _ => return None,
-            };
-            Some(Type { name: Some(if word == "uint" { "dword" } else { word }.to_owned()), ..ty })
-        })
+        self.named("type", |word| numeric_type(word, matrix))
     }
+}
+
+/// `float`, `float3`, or `float3x4` in the class `matrix`.
+fn numeric_type(word: &str, matrix: TypeClass) -> Option<Type> {
+    let candidates = BaseType::ALL.iter().copied().filter(|base| word.starts_with(base.name()));
+    let base = candidates.max_by_key(|base| base.name().len())?;
+    let size = |digit: u8| u16::from(digit - b'0');
+    let ty = match word.as_bytes()[base.name().len()..] {
+        [] => Type::numeric(TypeClass::Scalar, base, 1, 1),
+        [columns @ b'1'..=b'4'] => Type::numeric(TypeClass::Vector, base, 1, size(columns)),
+        [rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => Type::numeric(matrix, base, size(rows), size(columns)),
+        _ => return None,
+    };
+    // FXC stores that name for it.
+    let name = if word == "uint" { "dword" } else { word };
+    Some(Type { name: Some(name.to_owned()), ..ty })
 }

@@ -22,8 +22,12 @@ pub(super) fn mappings(mut title: Scanner<'_>, text: &mut Scanner<'_>, level9: &
         level9.floats = text.table(floats)?;
     } else if title.accept("Source Reg Component") {
         text.table(|row| {
-            let table =
-                if row.accept("b") { &mut level9.booleans } else { row.require("i").map(|()| &mut level9.integers)? };
+            let table = if row.accept("b") {
+                &mut level9.booleans
+            } else {
+                row.require("i")?;
+                &mut level9.integers
+            };
             let (target, buffer) = (row.number()?, row.numbered("cb")?);
             table.push(LaneMapping { target, buffer, row: row.number()?, lane: row.number()? });
             Ok(())
@@ -63,9 +67,12 @@ pub(super) fn code(text: &mut Scanner<'_>, legacy: &dyn LegacyCode) -> Result<Ve
         line.profile().is_some() || line.accept("//") && titles.any(|title| line.accept(title))
     };
     let mut start = *text;
-    while { *text }.line().is_some_and(|line| !ends_code(line)) {
-        text.line();
+    let mut ahead = *text;
+    while ahead.line().is_some_and(|line| !ends_code(line)) {
+        *text = ahead;
     }
     let Place::Text { line, .. } = start.place_of(start.position()) else { unreachable!("text has lines") };
-    legacy.assemble(&("\n".repeat(line as usize - 1) + start.advance(text.position() - start.position())))
+    let code = start.advance(text.position() - start.position());
+    // Empty lines stand for what comes before, so that an error has its line in the whole text.
+    legacy.assemble(&("\n".repeat(line as usize - 1) + code))
 }

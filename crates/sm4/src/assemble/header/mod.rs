@@ -50,8 +50,11 @@ impl<'a> Header<'a> {
                 header.section(title, text, legacy)?;
             } else if let Some(profile) = text.profile() {
                 break profile;
-            } else if text.peek().is_some() && !text.next_is("#line") || text.line().is_none() {
-                return Err(text.expected("a profile from `ps_4_0` to `cs_5_1`"));
+            } else {
+                let is_blank = text.peek().is_none() || text.next_is("#line");
+                if !is_blank || text.line().is_none() {
+                    return Err(text.expected("a profile from `ps_4_0` to `cs_5_1`"));
+                }
             }
         };
         if !(header.buffers.is_empty() && header.bindings.is_empty()) {
@@ -81,10 +84,7 @@ impl<'a> Header<'a> {
         } else if title.accept(syntax::DEBUG_NOTE) {
             self.debug = true;
         } else if title.accept(syntax::FEATURES_NOTE) {
-            while let Some(line) = text.comment().filter(|line| !line.rest().trim().is_empty()) {
-                let is_named = |feature: &Features| feature.descriptions().any(|words| words == line.rest().trim());
-                self.features.extend(Features::all().iter().find(is_named));
-            }
+            self.features |= features(text);
         } else if title.accept(syntax::BUFFERS) {
             self.buffers = buffers::read(text)?;
         } else if title.accept(syntax::BINDINGS) {
@@ -110,17 +110,32 @@ impl<'a> Header<'a> {
     }
 }
 
+/// Reads one description a line, up to a blank one.
+fn features(text: &mut Scanner<'_>) -> Features {
+    let mut features = Features::empty();
+    while let Some(line) = text.comment().map(|line| line.rest().trim()).filter(|line| !line.is_empty()) {
+        features.extend(Features::all().iter().find(|feature| feature.descriptions().any(|words| words == line)));
+    }
+    features
+}
+
 /// The name and any size in `name[size]`.
 fn split_array<T: std::str::FromStr>(declarator: &str) -> (&str, Option<T>) {
-    let parts = declarator.strip_suffix(']').and_then(|start| start.rsplit_once('['));
-    parts.and_then(|(name, size)| Some((name, Some(size.parse().ok()?)))).unwrap_or((declarator, None))
+    let split = || {
+        let (name, size) = declarator.strip_suffix(']')?.rsplit_once('[')?;
+        Some((name, Some(size.parse().ok()?)))
+    };
+    split().unwrap_or((declarator, None))
 }
 
 impl<'a> Scanner<'a> {
     /// Passes the next line if it is a comment, and returns a scanner of what follows its slashes.
     fn comment(&mut self) -> Option<Self> {
         self.peek();
-        let mut line = self.next_is("//").then(|| self.line())??;
+        if !self.next_is("//") {
+            return None;
+        }
+        let mut line = self.line()?;
         line.advance(2);
         Some(line)
     }

@@ -9,6 +9,7 @@ use crate::assemble::scanner::{Scanner, variant_named};
 /// The element, with the lanes that are used as its `read_write_mask`.
 pub(super) fn row<'a>(text: &mut Scanner<'a>) -> Result<Element<'a>> {
     let name = text.field("a semantic")?;
+    // `m1:COLOR`
     let in_stream =
         name.split_once(':').and_then(|(stream, name)| Some((stream.strip_prefix('m')?.parse().ok()?, name)));
     let (stream, semantic) = in_stream.unwrap_or((0, name));
@@ -21,10 +22,12 @@ pub(super) fn row<'a>(text: &mut Scanner<'a>) -> Result<Element<'a>> {
     };
     let system_value = text.variant("system value", SystemValue::ALL, SystemValue::name)?;
     let (component_type, min_precision) = text.named("format", format)?;
-    let read_write_mask = match () {
-        () if text.accept("YES") => Mask::X,
-        () if text.accept("NO") => Mask::NONE,
-        () => text.lane_set(),
+    let read_write_mask = if text.accept("YES") {
+        Mask::X
+    } else if text.accept("NO") {
+        Mask::NONE
+    } else {
+        text.lane_set()
     };
     Ok(Element {
         semantic,
@@ -40,10 +43,14 @@ pub(super) fn row<'a>(text: &mut Scanner<'a>) -> Result<Element<'a>> {
 }
 
 fn format(word: &str) -> Option<(ComponentType, MinPrecision)> {
-    let full = variant_named(ComponentType::ALL, ComponentType::name, word).map(|ty| (ty, MinPrecision::Full));
-    full.or(variant_named(MinPrecision::ALL, MinPrecision::name, word).map(|precision| match precision {
-        MinPrecision::Int16 => (ComponentType::Int, precision),
-        MinPrecision::Uint16 => (ComponentType::Uint, precision),
-        _ => (ComponentType::Float, precision),
-    }))
+    if let Some(ty) = variant_named(ComponentType::ALL, ComponentType::name, word) {
+        return Some((ty, MinPrecision::Full));
+    }
+    let precision = variant_named(MinPrecision::ALL, MinPrecision::name, word)?;
+    let ty = match precision {
+        MinPrecision::Int16 => ComponentType::Int,
+        MinPrecision::Uint16 => ComponentType::Uint,
+        _ => ComponentType::Float,
+    };
+    Some((ty, precision))
 }

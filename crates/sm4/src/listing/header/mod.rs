@@ -38,12 +38,10 @@ pub(super) fn write(
     if let Some(rdef) = rdef {
         reflection::write(out, &rdef)?;
     }
-    let mut first = true;
-    for (kind, title) in syntax::SIGNATURES {
-        if has_signature(container, kind) {
-            out.put((!std::mem::take(&mut first)).then_some(BLANK));
-            signature::write(out, title, container.signature(kind)?, syntax::is_written(kind, program.stage))?;
-        }
+    let signatures = syntax::SIGNATURES.into_iter().filter(|&(kind, _)| has_signature(container, kind));
+    for (position, (kind, title)) in signatures.enumerate() {
+        out.put((position != 0).then_some(BLANK));
+        signature::write(out, title, container.signature(kind)?, syntax::is_written(kind, program.stage))?;
     }
     if let Some(chunk) = container.find(Tag::IFCE) {
         linkage::write(out, &Linkage::parse(chunk)?);
@@ -79,12 +77,12 @@ fn global_flags(program: &Program<'_>) -> Result<GlobalFlags> {
 fn features(out: &mut String, features: Features, flags: GlobalFlags) {
     // Doubles and early depth are older than the chunk, so FXC finds them in the code. It never mentions raw buffers,
     // and knows nothing of Shader Model 6.
-    let doubles = features.contains(Features::DOUBLES) || flags.contains(GlobalFlags::DOUBLES);
+    let has_doubles = features.contains(Features::DOUBLES) || flags.contains(GlobalFlags::DOUBLES);
     let known = Features::from_bits_retain(Features::WAVE_OPERATIONS.bits() - 1);
-    let mut lines = (Features::DOUBLES.descriptions().filter(|_| doubles))
-        .chain(flags.contains(GlobalFlags::EARLY_DEPTH_STENCIL).then_some("Early depth-stencil"))
-        .chain(((features & known) - Features::DOUBLES - Features::RAW_AND_STRUCTURED_BUFFERS).descriptions())
-        .peekable();
+    let others = (features & known) - Features::DOUBLES - Features::RAW_AND_STRUCTURED_BUFFERS;
+    let doubles = Features::DOUBLES.descriptions().filter(|_| has_doubles);
+    let early_depth = flags.contains(GlobalFlags::EARLY_DEPTH_STENCIL).then_some("Early depth-stencil");
+    let mut lines = doubles.chain(early_depth).chain(others.descriptions()).peekable();
     if lines.peek().is_some() {
         out.comment(syntax::FEATURES_NOTE);
         lines.for_each(|line| out.comment(("      ", line)));

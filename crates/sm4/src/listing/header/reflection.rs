@@ -12,6 +12,9 @@ use crate::syntax::{self, range_prefix, word_for};
 /// Where the comment after a variable starts.
 const COMMENT_COLUMN: usize = 40;
 
+/// That of an interface pointer which the shader does not use.
+const NO_OFFSET: u32 = u32::MAX;
+
 const HEADS: &str = "\
 // Name                                 Type  Format         Dim      HLSL Bind  Count
 // ------------------------------ ---------- ------- ----------- -------------- ------
@@ -30,18 +33,15 @@ pub(super) fn write(out: &mut String, rdef: &Rdef<'_>) -> Result<()> {
         out.put(BLANK);
     }
     let bindings = rdef.bindings()?;
-    let ranges = rdef.header.model >= V5_1;
+    let has_ranges = rdef.header.model >= V5_1;
     if !bindings.is_empty() {
-        out.put(("// ", syntax::BINDINGS, '\n', BLANK, if ranges { HEADS_WITH_RANGES } else { HEADS }));
-        bindings.iter().for_each(|binding| write_binding(out, binding, ranges));
+        out.put(("// ", syntax::BINDINGS, '\n', BLANK, if has_ranges { HEADS_WITH_RANGES } else { HEADS }));
+        bindings.iter().for_each(|binding| write_binding(out, binding, has_ranges));
         out.put((BLANK, BLANK));
     }
     out.put(BLANK);
     Ok(())
 }
-
-/// That of an interface pointer which the shader does not use.
-const NO_OFFSET: u32 = u32::MAX;
 
 fn write_buffer(out: &mut String, buffer: &ConstantBuffer) {
     out.put(("// ", buffer.kind.name(), ' ', Name(&buffer.name), "\n// {\n", BLANK));
@@ -79,10 +79,10 @@ fn declarator(out: &mut String, depth: usize, name: &str, ty: &Type, offset: u32
     if is_struct(ty) {
         out.put((margin(), "struct", ty.name.as_deref().map(|name| (' ', Name(name))), '\n', margin(), "{\n"));
         for (index, member) in ty.members.iter().enumerate() {
-            // FXC owes an empty line after each opening brace, and pays it before the next member anywhere.
-            let is_owed =
+            // FXC puts an empty line before the first member after an opening brace, even that of an empty structure.
+            let follows_brace =
                 ty.members[..index].last().is_none_or(|last| is_struct(&last.ty) && last.ty.members.is_empty());
-            out.put((is_owed || is_struct(&member.ty)).then(|| (margin(), "    \n")));
+            out.put((follows_brace || is_struct(&member.ty)).then(|| (margin(), "    \n")));
             declarator(out, depth + 1, &member.name, &member.ty, offset.wrapping_add(member.offset));
             out.put('\n');
         }
@@ -108,28 +108,33 @@ fn type_name(out: &mut String, ty: &Type) {
     }
 }
 
-fn write_binding(out: &mut String, binding: &Binding<'_>, ranges: bool) {
+fn write_binding(out: &mut String, binding: &Binding<'_>, has_ranges: bool) {
     out.put(("// ", Left(30, Name(binding.name))));
     if let Some((_, [kind, format, dimension])) = syntax::UNTYPED_BINDINGS.iter().find(|row| row.0 == binding.kind) {
         let kind = (*kind, binding.comparison_sampler.then_some("_c"));
         out.put((Right(11, kind), Right(8, *format), Right(12, *dimension)));
     } else {
-        let format = binding.return_type.map(|ty| {
-            let lanes = binding.components / syntax::components_per_lane(ty);
-            (ty.name(), (lanes > 1).then_some(lanes))
-        });
-        let samples =
-            Some(binding.samples_or_stride as i32).filter(|&count| binding.dimension.is_multisampled() && count != 0);
-        let dimension = (word_for(&syntax::BINDING_DIMENSIONS, binding.dimension).unwrap_or("NA"), samples);
-        let kind = word_for(&syntax::TYPED_BINDINGS, binding.kind);
-        out.put((Right(11, kind), ' ', Right(7, format), ' ', Right(11, dimension)));
+        out.put(typed_view(binding));
     }
     let class = binding.kind.class();
-    out.put(ranges.then_some((' ', Right(7, (range_prefix(class), binding.id)))));
+    out.put(has_ranges.then_some((' ', Right(7, (range_prefix(class), binding.id)))));
     let space = (binding.space != 0).then_some((",space", binding.space));
     out.put((' ', Right(14, (class.name(), binding.register, space))));
     match binding.count {
         0 => out.put(" unbounded \n"),
         count => out.put((' ', Right(6, count), " \n")),
     }
+}
+
+/// The columns "Type", "Format" and "Dim".
+fn typed_view(binding: &Binding<'_>) -> impl Piece {
+    let kind = word_for(&syntax::TYPED_BINDINGS, binding.kind);
+    let format = binding.return_type.map(|ty| {
+        let lanes = binding.components / syntax::components_per_lane(ty);
+        (ty.name(), (lanes > 1).then_some(lanes))
+    });
+    let samples = binding.samples_or_stride as i32;
+    let samples = (binding.dimension.is_multisampled() && samples != 0).then_some(samples);
+    let dimension = (word_for(&syntax::BINDING_DIMENSIONS, binding.dimension).unwrap_or("NA"), samples);
+    (Right(11, kind), ' ', Right(7, format), ' ', Right(11, dimension))
 }

@@ -1,6 +1,6 @@
 //! The table of one signature.
 
-use dxshade_base::d3d::{ComponentType, MinPrecision};
+use dxshade_base::d3d::MinPrecision;
 use dxshade_base::{Mask, Result};
 use dxshade_container::signature::{Element, NO_REGISTER, Signature};
 
@@ -44,7 +44,7 @@ fn lanes(mask: Mask) -> impl Piece {
 
 fn format(element: &Element<'_>) -> &'static str {
     match element.min_precision {
-        MinPrecision::Full | MinPrecision::Any16 | MinPrecision::Any10 => ComponentType::name(element.component_type),
+        MinPrecision::Full | MinPrecision::Any16 | MinPrecision::Any10 => element.component_type.name(),
         precision => precision.name(),
     }
 }
