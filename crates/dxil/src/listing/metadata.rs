@@ -7,7 +7,9 @@ use dxshade_base::IndexVec;
 use super::{Name, Printer};
 use crate::bitcode::{Module, Node, NodeId, Span};
 
-/// The nodes of debug information, by the codes of their records from 12.
+const FIRST_DEBUG_CODE: usize = 12;
+
+/// The nodes of debug information, by the codes of their records. Only `DILocation` has a lower one.
 #[rustfmt::skip]
 const DEBUG_NODES: [&str; 21] = [
     "GenericDINode", "DISubrange", "DIEnumerator", "DIBasicType", "DIFile", "DIDerivedType", "DICompositeType",
@@ -21,6 +23,7 @@ pub(super) struct Numbering {
     order: Vec<NodeId>,
 }
 
+/// Each is stored as one more than its number, and 0 is `null`.
 fn items(module: &Module, items: Span) -> impl DoubleEndedIterator<Item = NodeId> {
     module.words(items).iter().map(|item| NodeId(item.wrapping_sub(1)))
 }
@@ -53,7 +56,10 @@ impl Printer<'_> {
     pub(super) fn node(&mut self, id: NodeId) -> fmt::Result {
         match self.module.nodes.get(id.0 as usize) {
             None => self.put("null"),
-            Some(&Node::Text(text)) => self.put("!").and_then(|()| self.quoted(self.module.text(text))),
+            Some(&Node::Text(text)) => {
+                self.put("!")?;
+                self.quoted(self.module.text(text))
+            }
             Some(&Node::Value(value)) => self.typed_value(value.0),
             Some(_) if let Some(number) = self.nodes.numbers[id] => write!(self.out, "!{number}"),
             Some(&Node::Debug { code }) => self.debug_node(code),
@@ -62,7 +68,8 @@ impl Printer<'_> {
     }
 
     fn debug_node(&mut self, code: u8) -> fmt::Result {
-        write!(self.out, "!{}(...)", DEBUG_NODES.get(usize::from(code).wrapping_sub(12)).unwrap_or(&"DILocation"))
+        let name = DEBUG_NODES.get(usize::from(code).wrapping_sub(FIRST_DEBUG_CODE)).unwrap_or(&"DILocation");
+        write!(self.out, "!{name}(...)")
     }
 
     fn tuple(&mut self, list: Span) -> fmt::Result {
@@ -74,7 +81,8 @@ impl Printer<'_> {
     pub(super) fn all_metadata(&mut self) -> fmt::Result {
         let module = self.module;
         for &(name, list) in &module.named_nodes {
-            self.name("\n!", Name::Given(name)).and_then(|()| self.put(" = "))?;
+            self.name("\n!", Name::Given(name))?;
+            self.put(" = ")?;
             self.tuple(list)?;
         }
         self.put("\n")?;
@@ -82,7 +90,8 @@ impl Printer<'_> {
             write!(self.out, "\n!{number} = ")?;
             match module.nodes[id] {
                 Node::Tuple { items, is_distinct } => {
-                    self.put(if is_distinct { "distinct " } else { "" }).and_then(|()| self.tuple(items))?
+                    self.put(if is_distinct { "distinct " } else { "" })?;
+                    self.tuple(items)?;
                 }
                 Node::Debug { code } => self.debug_node(code)?,
                 Node::Text(_) | Node::Value(_) => {}

@@ -24,20 +24,7 @@ pub fn disassemble(container: &Container<'_>) -> Result<String> {
     let mut module = Module::default();
     module.read(&program, Detail::Everything)?;
     let limit = program.bitcode.len().saturating_mul(MAX_BYTES_FOR_EACH_BYTE).min(dxshade_base::limits::INPUT_BYTES);
-    let mut printer = Printer {
-        module: &module,
-        out: Text { text: String::with_capacity(8 * program.bitcode.len()), limit },
-        names: module.values.iter().map(|_| Name::Number(0)).collect(),
-        labels: vec![Name::Number(0); module.blocks.len()],
-        first_block: 0,
-        nodes: metadata::Numbering::of(&module),
-        attribute_sets: Vec::new(),
-        depth: 0,
-    };
-    module.value_names.iter().for_each(|&(value, name)| printer.names[value] = Name::Given(name));
-    for &(block, name) in &module.block_names {
-        printer.labels.get_mut(block as usize).into_iter().for_each(|label| *label = Name::Given(name));
-    }
+    let mut printer = Printer::new(&module, Text { text: String::with_capacity(8 * program.bitcode.len()), limit });
     match printer.module(&program) {
         Ok(()) => Ok(printer.out.text),
         Err(fmt::Error) => Err(errors::listing_too_long(limit).at_offset(program.origin)),
@@ -105,7 +92,23 @@ fn linkage_name(number: u8) -> &'static str {
     }
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(module: &'a Module, out: Text) -> Self {
+        // Each function numbers what is still unnamed when it is printed.
+        let mut names: IndexVec<ValueId, Name> = module.values.iter().map(|_| Name::Number(0)).collect();
+        let mut labels = vec![Name::Number(0); module.blocks.len()];
+        for &(value, name) in &module.value_names {
+            names[value] = Name::Given(name);
+        }
+        for &(block, name) in &module.block_names {
+            if let Some(label) = labels.get_mut(block as usize) {
+                *label = Name::Given(name);
+            }
+        }
+        let nodes = metadata::Numbering::of(module);
+        Self { module, out, names, labels, first_block: 0, nodes, attribute_sets: Vec::new(), depth: 0 }
+    }
+
     fn put(&mut self, text: &str) -> fmt::Result {
         self.out.write_str(text)
     }
@@ -131,7 +134,18 @@ impl Printer<'_> {
             self.put("\n")?;
         }
         self.put("\n")?;
-        for (id, ty) in module.types.enumerate() {
+        self.named_types()?;
+        self.put(if module.globals.is_empty() { "" } else { "\n" })?;
+        self.number_values(module.globals.iter().map(|global| global.value), &mut 0);
+        module.globals.iter().try_for_each(|global| self.global(global))?;
+        module.functions.iter().try_for_each(|function| self.function(function))?;
+        self.put("\n")?;
+        self.attribute_sets()?;
+        self.all_metadata()
+    }
+
+    fn named_types(&mut self) -> fmt::Result {
+        for (id, ty) in self.module.types.enumerate() {
             if let Type::Structure { members, name: Some(_), is_packed } = *ty {
                 self.ty(id)?;
                 self.put(" = type ")?;
@@ -139,22 +153,32 @@ impl Printer<'_> {
                 self.put("\n")?;
             }
         }
-        self.put(if module.globals.is_empty() { "" } else { "\n" })?;
-        self.number_values(module.globals.iter().map(|global| global.value), &mut 0);
-        module.globals.iter().try_for_each(|global| self.global(global))?;
-        module.functions.iter().try_for_each(|function| self.function(function))?;
-        self.put("\n")?;
+        Ok(())
+    }
+
+    fn attribute_sets(&mut self) -> fmt::Result {
         for (number, set) in std::mem::take(&mut self.attribute_sets).into_iter().enumerate() {
             write!(self.out, "attributes #{number} = {{")?;
-            module.attributes_of(set).try_for_each(|attribute| self.attribute(attribute))?;
+            self.module.attributes_of(set).try_for_each(|attribute| self.attribute(attribute))?;
             self.put(" }\n")?;
         }
-        self.all_metadata()
+        Ok(())
     }
 
     /// Numbers those that have no name.
     fn number_values(&mut self, values: impl Iterator<Item = ValueId>, next: &mut u32) {
         values.for_each(|value| number(&mut self.names[value], next));
+    }
+
+    /// Arguments, blocks and results share one sequence.
+    fn number_locals(&mut self, function: &Function, arguments: impl Iterator<Item = ValueId>) {
+        let (module, mut next) = (self.module, 0);
+        self.number_values(arguments, &mut next);
+        for block in function.blocks.range() {
+            number(&mut self.labels[block], &mut next);
+            let code = module.instructions[module.blocks[block].range()].iter();
+            self.number_values(code.filter(|each| each.has_result()).map(|each| each.result), &mut next);
+        }
     }
 
     fn global(&mut self, global: &Global) -> fmt::Result {
@@ -173,6 +197,7 @@ impl Printer<'_> {
         self.put("\n")
     }
 
+    /// It is stored as one more than its logarithm, or as 0 if there is none.
     fn alignment(&mut self, stored: u8) -> fmt::Result {
         if stored == 0 { Ok(()) } else { write!(self.out, ", align {}", 1u64 << ((stored - 1) % 64)) }
     }
@@ -196,21 +221,16 @@ impl Printer<'_> {
         let has_body = !function.blocks.range().is_empty();
         let Type::Function { result, parameters } = module.types[function.ty] else { return Ok(()) };
         let arguments = (function.values.start..function.values.end).map(ValueId).take(parameters.range().len());
-        let mut next = 0;
-        self.number_values(arguments.clone(), &mut next);
-        for block in function.blocks.range() {
-            number(&mut self.labels[block], &mut next);
-            let code = module.instructions[module.blocks[block].range()].iter();
-            self.number_values(code.filter(|each| each.has_result()).map(|each| each.result), &mut next);
-        }
+        self.number_locals(function, arguments.clone());
         write!(self.out, "\n{} {}", if has_body { "define" } else { "declare" }, linkage_name(function.linkage))?;
         self.ty(result)?;
         self.put(" ")?;
         self.value(function.value)?;
         self.put("(")?;
-        match has_body {
-            true => self.list(arguments, |printer, argument| printer.typed_value(argument.0))?,
-            false => self.list(module.words(parameters), |printer, &parameter| printer.ty(TypeId(parameter)))?,
+        if has_body {
+            self.list(arguments, |printer, argument| printer.typed_value(argument.0))?;
+        } else {
+            self.list(module.words(parameters), |printer, &parameter| printer.ty(TypeId(parameter)))?;
         }
         self.put(")")?;
         if module.attributes_of(function.attributes).next().is_some() {
@@ -232,7 +252,10 @@ impl Printer<'_> {
         match self.labels[block] {
             Name::Number(_) if block == self.first_block => {}
             Name::Number(number) => writeln!(self.out, "; <label>:{number}")?,
-            given => self.name("", given).and_then(|()| self.put(":\n"))?,
+            given => {
+                self.name("", given)?;
+                self.put(":\n")?;
+            }
         }
         self.module.blocks[block].range().try_for_each(|index| self.instruction(index))
     }
@@ -240,6 +263,7 @@ impl Printer<'_> {
 
 fn number(name: &mut Name, next: &mut u32) {
     if let Name::Number(number) = name {
-        *number = std::mem::replace(next, *next + 1);
+        *number = *next;
+        *next += 1;
     }
 }

@@ -52,13 +52,22 @@ impl Printer<'_> {
             Type::Label => self.put("label"),
             Type::Metadata => self.put("metadata"),
             Type::Int(width) => write!(self.out, "i{width}"),
-            Type::Float(width) => self.put(["half", "float", "double"][usize::from(width / 32)]),
-            Type::Pointer { to, space: 0 } => self.ty(to).and_then(|()| self.put("*")),
-            Type::Pointer { to, space } => self.ty(to).and_then(|()| write!(self.out, " addrspace({space})*")),
+            Type::Float(16) => self.put("half"),
+            Type::Float(32) => self.put("float"),
+            Type::Float(_) => self.put("double"),
+            Type::Pointer { to, space: 0 } => {
+                self.ty(to)?;
+                self.put("*")
+            }
+            Type::Pointer { to, space } => {
+                self.ty(to)?;
+                write!(self.out, " addrspace({space})*")
+            }
             ty @ (Type::Array { of, length } | Type::Vector { of, length }) => {
                 let [open, close] = brackets(ty);
                 write!(self.out, "{open}{length} x ")?;
-                self.ty(of).and_then(|()| self.put(close))
+                self.ty(of)?;
+                self.put(close)
             }
             Type::Structure { name: Some(name), .. } if name.range().is_empty() => self.name("%", Name::Number(id.0)),
             Type::Structure { name: Some(name), .. } => self.name("%", Name::Given(name)),
@@ -92,7 +101,7 @@ impl Printer<'_> {
             (Kind::Null, Type::Int(_) | Type::Float(_)) => self.number(ty, 0)?,
             (Kind::Null, _) => self.put("zeroinitializer")?,
             (Kind::Number(bits), _) => self.number(ty, bits)?,
-            (Kind::Expression(index), _) => self.operation(&module.expressions[index as usize], true)?,
+            (Kind::Expression(index), _) => self.constant_expression(&module.expressions[index as usize])?,
             (Kind::Aggregate(parts), Type::Structure { is_packed, .. }) => {
                 self.members(parts, is_packed, Self::typed_value)?
             }
@@ -102,7 +111,8 @@ impl Printer<'_> {
             (Kind::Data(numbers), _) => {
                 let element = module.part(module[id].ty, None).unwrap_or(module[id].ty);
                 self.elements(ty, module.numbers(numbers), |printer, &bits| {
-                    printer.ty(element).and_then(|()| printer.put(" "))?;
+                    printer.ty(element)?;
+                    printer.put(" ")?;
                     printer.number(module.types[element], bits)
                 })?;
             }
@@ -121,7 +131,10 @@ impl Printer<'_> {
     fn number(&mut self, ty: Type, bits: u64) -> fmt::Result {
         let float = match ty {
             Type::Int(1) => return write!(self.out, "{}", bits & 1 != 0),
-            Type::Int(width) => return write!(self.out, "{}", ((bits << (64 - width)) as i64) >> (64 - width)),
+            Type::Int(width) => {
+                let sign_extended = (bits << (64 - width)).cast_signed() >> (64 - width);
+                return write!(self.out, "{sign_extended}");
+            }
             Type::Float(16) => return write!(self.out, "0xH{:04X}", bits as u16),
             Type::Float(32) => f32::from_bits(bits as u32).into(),
             _ => f64::from_bits(bits),

@@ -1,5 +1,6 @@
 //! A function's blocks and branches, their dominator tree and their loops.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::NONE;
@@ -45,7 +46,9 @@ pub(super) struct Node {
     pub(super) rank: u32,
     /// The head of its list of predecessors, in `Graph::predecessors`.
     last_predecessor: u32,
+    /// How many branches to it close no loop.
     pub(super) forward_edges: u32,
+    /// Its parent in the dominator tree, and its depth there.
     pub(super) dominator: u32,
     depth: u32,
     /// A dominator further up, chosen so that any is reached in logarithmically many steps.
@@ -53,7 +56,9 @@ pub(super) struct Node {
     /// The blocks that it dominates, itself included, are those with the next `size` numbers from `preorder`.
     preorder: u32,
     pub(super) size: u32,
+    /// While the tree is numbered, the number for its next child.
     next_preorder: u32,
+    /// A branch goes back to it.
     pub(super) is_header: bool,
     /// The header of the innermost loop around it, not counting its own.
     pub(super) outer: u32,
@@ -68,9 +73,19 @@ pub(crate) struct Graph {
     targets: Vec<u32>,
     /// The reachable blocks, by rank.
     pub(super) order: Vec<u32>,
-    /// A block, and the entry before this one in its list.
-    predecessors: Vec<(u32, u32)>,
-    stack: Vec<(u32, u32)>,
+    /// A linked list for each block.
+    predecessors: Vec<Predecessor>,
+    /// The path of the search that ranks the blocks: each with the end of the targets that it has yet to visit.
+    path: Vec<(u32, u32)>,
+    /// The blocks that the loop being found has yet to claim.
+    pending: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Predecessor {
+    block: u32,
+    /// The entry before this one in its list, or `NONE`.
+    previous: u32,
 }
 
 impl Graph {
@@ -130,31 +145,34 @@ impl Graph {
     /// Visits the last target first, so that the order is the source's where that is possible.
     fn rank(&mut self) {
         self.order.clear();
+        // Until the search ends, a rank of 0 only says that a block has been reached.
         self.node_mut(0).rank = 0;
-        self.stack.clear();
-        self.stack.push((0, self.node(0).targets.end));
-        while let Some((block, end)) = self.stack.pop() {
+        self.path.clear();
+        self.path.push((0, self.node(0).targets.end));
+        while let Some((block, end)) = self.path.pop() {
             if end == self.node(block).targets.start {
                 self.order.push(block);
                 continue;
             }
-            self.stack.push((block, end - 1));
+            self.path.push((block, end - 1));
             let target = self.targets[end as usize - 1];
             let entry = self.predecessors.len() as u32;
             let previous = std::mem::replace(&mut self.node_mut(target).last_predecessor, entry);
-            self.predecessors.push((block, previous));
+            self.predecessors.push(Predecessor { block, previous });
             if std::mem::replace(&mut self.node_mut(target).rank, 0) == NONE {
-                self.stack.push((target, self.node(target).targets.end));
+                self.path.push((target, self.node(target).targets.end));
             }
         }
         self.order.reverse();
-        (0..).zip(&self.order).for_each(|(rank, &block)| self.nodes[block as usize].rank = rank);
+        for (rank, &block) in (0..).zip(&self.order) {
+            self.nodes[block as usize].rank = rank;
+        }
     }
 
     fn predecessors(&self, block: u32) -> impl Iterator<Item = u32> {
         let entry = |index: u32| self.predecessors.get(index as usize);
-        std::iter::successors(entry(self.node(block).last_predecessor), move |&&(_, previous)| entry(previous))
-            .map(|&(predecessor, _)| predecessor)
+        let last = entry(self.node(block).last_predecessor);
+        std::iter::successors(last, move |later| entry(later.previous)).map(|predecessor| predecessor.block)
     }
 
     /// In a reducible graph the branches that go back change no dominator, so one pass finds all.
@@ -165,11 +183,7 @@ impl Graph {
             let (dominator, forward_edges) = forward.fold((NONE, 0), |(common, count), predecessor| {
                 (if common == NONE { predecessor } else { self.common_dominator(common, predecessor) }, count + 1)
             });
-            let parent = self.node(dominator);
-            let first_leap = self.node(self.node(dominator).leap);
-            let doubles = parent.depth - first_leap.depth == first_leap.depth - self.node(first_leap.leap).depth;
-            let depth = parent.depth + 1;
-            let leap = if doubles { first_leap.leap } else { dominator };
+            let (depth, leap) = (self.node(dominator).depth + 1, self.leap_below(dominator));
             let node = self.node_mut(block);
             node.dominator = dominator;
             node.forward_edges = forward_edges;
@@ -178,20 +192,31 @@ impl Graph {
         }
     }
 
+    /// The leap of a child of `parent`. Where the two leaps above are equally long it spans both, and otherwise it is
+    /// one step: the lengths are those of skew binary numbers.
+    #[inline]
+    fn leap_below(&self, parent: u32) -> u32 {
+        let start = self.node(parent);
+        let middle = self.node(start.leap);
+        let end = self.node(middle.leap);
+        if start.depth - middle.depth == middle.depth - end.depth { middle.leap } else { parent }
+    }
+
     fn common_dominator(&self, mut a: u32, mut b: u32) -> u32 {
         while a != b {
             let (deep, other) = (self.node(a), self.node(b));
             (a, b) = match deep.depth.cmp(&other.depth) {
-                std::cmp::Ordering::Less => (b, a),
-                std::cmp::Ordering::Greater if self.node(deep.leap).depth >= other.depth => (deep.leap, b),
-                std::cmp::Ordering::Greater => (deep.dominator, b),
-                std::cmp::Ordering::Equal if deep.leap != other.leap => (deep.leap, other.leap),
-                std::cmp::Ordering::Equal => (deep.dominator, other.dominator),
+                Ordering::Less => (b, a),
+                Ordering::Greater if self.node(deep.leap).depth >= other.depth => (deep.leap, b),
+                Ordering::Greater => (deep.dominator, b),
+                Ordering::Equal if deep.leap != other.leap => (deep.leap, other.leap),
+                Ordering::Equal => (deep.dominator, other.dominator),
             };
         }
         a
     }
 
+    /// Sums sizes and weights up the dominator tree, and then numbers it in preorder.
     fn number_tree(&mut self) {
         for &block in self.order[1..].iter().rev() {
             let Node { dominator, size, weight, .. } = self.nodes[block as usize];
@@ -212,27 +237,28 @@ impl Graph {
     /// If branches go back to `header`, claims the blocks that lead to them. Inner loops are already found, and each
     /// counts as its header alone.
     fn find_loop(&mut self, header: u32) -> Result<(), Irreducible> {
-        let mut pending = std::mem::take(&mut self.stack);
+        let mut pending = std::mem::take(&mut self.pending);
         pending.clear();
         for from in self.predecessors(header).filter(|&from| self.node(from).rank >= self.node(header).rank) {
             if !self.dominates(header, from) {
                 return Err(Irreducible { from, to: header });
             }
-            pending.push((from, 0));
+            pending.push(from);
         }
         self.node_mut(header).is_header = !pending.is_empty();
-        while let Some((block, _)) = pending.pop() {
+        while let Some(block) = pending.pop() {
             let member = self.outermost(block);
             if member != header {
                 self.node_mut(member).outer = header;
                 self.node_mut(member).outermost = header;
-                pending.extend(self.predecessors(member).map(|predecessor| (predecessor, 0)));
+                pending.extend(self.predecessors(member));
             }
         }
-        self.stack = pending;
+        self.pending = pending;
         Ok(())
     }
 
+    /// The header of the outermost loop found so far around a block, or the block. It shortens the path as it goes.
     fn outermost(&mut self, mut block: u32) -> u32 {
         while self.node(block).outermost != NONE {
             let next = self.node(block).outermost;

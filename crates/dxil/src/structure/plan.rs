@@ -7,7 +7,8 @@ use super::NONE;
 use super::graph::{Ending, Graph, Irreducible, Weight};
 
 /// How many `if`s and switches may be open before the largest side of a branch goes after one instead of in it.
-/// Otherwise a long run of early exits would nest once for each. Tests lower both limits, so that small graphs reach them.
+/// Otherwise a long run of early exits would nest once for each. Tests lower both limits, so that small graphs reach
+/// them.
 const PLAIN_DEPTH: u32 = if cfg!(test) { 3 } else { 48 };
 
 /// How many blocks may follow a loop before the rest stay inside it where they can. Each is one more region.
@@ -51,10 +52,13 @@ pub(crate) enum Step {
 struct Place {
     /// It stands where the one branch to it is.
     is_inline: bool,
-    /// The last of the blocks that follow its branches, and of those that follow its loop.
-    followers: [u32; 2],
+    /// The last of the blocks that follow its branches.
+    last_follower: u32,
+    /// The last of those that follow its loop.
+    last_loop_follower: u32,
     /// The follower before it in the same list.
     previous: u32,
+    /// How many blocks leave its loop and stand outside it.
     exits: u32,
     /// The header of the innermost loop in whose region it stands, not counting its own.
     around: u32,
@@ -63,6 +67,20 @@ struct Place {
     /// The index of its `Code`, and that of its loop's `End`.
     position: u32,
     loop_end: u32,
+}
+
+impl Place {
+    const UNREACHED: Self = Self {
+        is_inline: false,
+        last_follower: NONE,
+        last_loop_follower: NONE,
+        previous: NONE,
+        exits: 0,
+        around: NONE,
+        exit: Step::Nothing,
+        position: NONE,
+        loop_end: NONE,
+    };
 }
 
 /// What surrounds the steps that are being written.
@@ -138,44 +156,49 @@ impl Plan {
     }
 
     fn place_blocks(&mut self, graph: &Graph) {
-        let (followers, exit) = ([NONE; 2], Step::Nothing);
-        let place = Place {
-            is_inline: false,
-            followers,
-            previous: NONE,
-            exits: 0,
-            around: NONE,
-            exit,
-            position: NONE,
-            loop_end: NONE,
-        };
         self.places.clear();
-        self.places.resize(graph.nodes.len(), place);
+        self.places.resize(graph.nodes.len(), Place::UNREACHED);
         self.has_loops = graph.nodes.iter().any(|node| node.is_header);
         for &block in &graph.order[1..] {
             let node = graph.node(block);
-            let parent = node.dominator;
-            let mut around = if graph.node(parent).is_header { parent } else { self.places[parent as usize].around };
-            let (mut owner, mut list) = (parent, 0);
-            let is_single = node.forward_edges == 1;
-            // Whatever a block that stayed in a loop dominates stays with it.
-            let parent_loop = if graph.node(parent).is_header { parent } else { graph.node(parent).outer };
-            if parent_loop != node.outer && !(is_single && self.stays_in_loop(graph, block, parent_loop)) {
-                (owner, list) = (parent_loop, 1);
-                while graph.node(owner).outer != node.outer {
-                    owner = graph.node(owner).outer;
-                }
-                self.places[parent_loop as usize].exits += 1;
-                around = self.places[owner as usize].around;
-            }
-            self.places[block as usize].around = around;
-            if is_single && list == 0 {
-                self.places[block as usize].is_inline = true;
+            let parent = graph.node(node.dominator);
+            let parent_loop = if parent.is_header { node.dominator } else { parent.outer };
+            let has_one_way_in = node.forward_edges == 1;
+            if parent_loop == node.outer || has_one_way_in && self.stays_in_loop(graph, block, parent_loop) {
+                self.place_with_dominator(graph, block);
             } else {
-                let previous = std::mem::replace(&mut self.places[owner as usize].followers[list], block);
-                self.places[block as usize].previous = previous;
+                self.place_after_loop(graph, block, parent_loop);
             }
         }
+    }
+
+    /// It stands in the same loops as its dominator, so whatever a block that stayed in a loop dominates stays with it.
+    #[inline]
+    fn place_with_dominator(&mut self, graph: &Graph, block: u32) {
+        let node = graph.node(block);
+        let parent = &mut self.places[node.dominator as usize];
+        let around = if graph.node(node.dominator).is_header { node.dominator } else { parent.around };
+        let is_inline = node.forward_edges == 1;
+        let previous = if is_inline { NONE } else { std::mem::replace(&mut parent.last_follower, block) };
+        let place = &mut self.places[block as usize];
+        place.around = around;
+        place.is_inline = is_inline;
+        place.previous = previous;
+    }
+
+    /// It follows the outermost of the loops that it leaves, of which `innermost` is the first.
+    fn place_after_loop(&mut self, graph: &Graph, block: u32, innermost: u32) {
+        self.places[innermost as usize].exits += 1;
+        let mut outermost = innermost;
+        while graph.node(outermost).outer != graph.node(block).outer {
+            outermost = graph.node(outermost).outer;
+        }
+        let header = &mut self.places[outermost as usize];
+        let around = header.around;
+        let previous = std::mem::replace(&mut header.last_loop_follower, block);
+        let place = &mut self.places[block as usize];
+        place.around = around;
+        place.previous = previous;
     }
 
     /// Whether a block through which a loop is left may stand inside it, as the code before a `break` does.
@@ -186,36 +209,38 @@ impl Plan {
     }
 
     fn tree(&mut self, graph: &Graph, block: u32, mut context: Context) {
-        let [followers, loop_followers] = self.places[block as usize].followers;
+        let Place { last_follower, last_loop_follower, .. } = self.places[block as usize];
         if graph.node(block).is_header {
             self.steps.push(Step::ExpectLoop(block));
-            context = self.wrap(loop_followers, context);
+            context = self.wrap(last_loop_follower, context);
             self.places[block as usize].exit = Step::Continue(self.steps.len() as u32);
             self.open(Step::Loop(block), context.next);
             context.next = block;
         }
         self.places[block as usize].position = self.steps.len() as u32;
         self.steps.push(Step::Code(block));
-        context = self.wrap(followers, context);
+        context = self.wrap(last_follower, context);
         match (graph.node(block).ending, graph.targets(block)) {
             (_, []) => self.steps.push(Step::Return),
             (Ending::Branch, &[if_true, if_false]) => self.two_ways(graph, block, [if_true, if_false], context),
-            (Ending::Switch, targets) => {
-                let inline = targets.iter().copied().filter(|&to| self.is_inline(graph, block, to));
-                if let Some(largest) =
-                    inline.max_by_key(|&to| graph.node(to).size).filter(|_| context.depth >= PLAIN_DEPTH)
-                {
-                    self.places[largest as usize].is_inline = false;
-                    context = self.wrap(largest, context);
-                }
-                self.open(Step::Switch(block), context.next);
-                context.depth += 1;
-                for &to in targets.iter().rev() {
-                    let case = Task::Write(Step::Case { from: block, to });
-                    self.tasks.extend([Task::Branch { from: block, to, context }, case]);
-                }
-            }
+            (Ending::Switch, _) => self.switch(graph, block, context),
             (_, &[to, ..]) => self.branch(graph, block, to, context),
+        }
+    }
+
+    fn switch(&mut self, graph: &Graph, from: u32, mut context: Context) {
+        let targets = graph.targets(from);
+        if context.depth >= PLAIN_DEPTH {
+            let inline = targets.iter().copied().filter(|&to| self.is_inline(graph, from, to));
+            if let Some(largest) = inline.max_by_key(|&to| graph.node(to).size) {
+                self.places[largest as usize].is_inline = false;
+                context = self.wrap(largest, context);
+            }
+        }
+        self.open(Step::Switch(from), context.next);
+        context.depth += 1;
+        for &to in targets.iter().rev() {
+            self.tasks.extend([Task::Branch { from, to, context }, Task::Write(Step::Case { from, to })]);
         }
     }
 
@@ -224,6 +249,7 @@ impl Plan {
         while follower != NONE {
             self.steps.push(Step::Expect(follower));
             self.tasks.push(Task::Tree(follower, context));
+            // It becomes a `Block` if something breaks out of it.
             self.open(Step::Nothing, follower);
             context.next = follower;
             follower = self.places[follower as usize].previous;
@@ -283,6 +309,7 @@ impl Plan {
     fn two_ways(&mut self, graph: &Graph, from: u32, targets: [u32; 2], context: Context) {
         let size = targets.map(|to| if self.is_inline(graph, from, to) { graph.node(to).size } else { 0 });
         let leaves = |side: usize| size[side] == 0 && targets[side] != context.next;
+        // The side that is alone in the `if`: one that only leaves, or else when nesting is deep the smaller.
         let alone = match (leaves(0), leaves(1)) {
             (true, _) => Some(0),
             (_, true) => Some(1),
@@ -293,6 +320,7 @@ impl Plan {
         let end = Task::Write(Step::End);
         let otherwise = Task::Write(Step::Else);
         self.steps.push(Step::If(from));
+        // Last first.
         match alone {
             None => self.tasks.extend([end, side(1, inner), otherwise, side(0, inner)]),
             Some(0) => self.tasks.extend([side(1, context), end, side(0, inner)]),

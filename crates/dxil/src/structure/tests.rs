@@ -47,8 +47,15 @@ fn walk_graph(targets: &Targets, mut random: fastrand::Rng) -> Vec<u32> {
         .collect()
 }
 
-/// For each step that opens a region, the steps that begin its other parts and its `End`; for those, the opener.
-fn match_regions(steps: &[Step]) -> (Vec<Vec<usize>>, Vec<usize>, usize) {
+struct Regions {
+    /// For each step that opens a region, the steps that begin its other parts, and its `End`.
+    parts: Vec<Vec<usize>>,
+    /// For each of those, the step that opened the region.
+    opener: Vec<usize>,
+    deepest: usize,
+}
+
+fn match_regions(steps: &[Step]) -> Regions {
     let mut parts = vec![Vec::new(); steps.len()];
     let mut opener = vec![0; steps.len()];
     let mut open = Vec::new();
@@ -66,11 +73,11 @@ fn match_regions(steps: &[Step]) -> (Vec<Vec<usize>>, Vec<usize>, usize) {
         deepest = deepest.max(open.len());
     }
     assert!(open.is_empty());
-    (parts, opener, deepest)
+    Regions { parts, opener, deepest }
 }
 
 fn walk_plan(targets: &Targets, steps: &[Step], mut random: fastrand::Rng) -> Vec<u32> {
-    let (parts, opener, _) = match_regions(steps);
+    let Regions { parts, opener, .. } = match_regions(steps);
     let end = |region: usize| *parts[region].last().unwrap();
     let mut path = Vec::new();
     let mut index = 0;
@@ -151,5 +158,5 @@ fn a_long_run_of_early_exits_stays_shallow() {
     let graph: Targets =
         (0..count).map(|block| if block + 1 == count { vec![] } else { vec![block + 1, count - 1] }).collect();
     let (_, plan) = plan(&graph, |_| Weight::Heavy).unwrap();
-    assert!(match_regions(&plan.steps).2 < 64);
+    assert!(match_regions(&plan.steps).deepest < 64);
 }

@@ -1,13 +1,16 @@
 //! What stands before the code: variables, the state of the stage, and resources.
 
 use dxshade_base::Result;
-use dxshade_base::d3d::{Dimension, Primitive, RegisterClass, ReturnType, Stage};
+use dxshade_base::d3d::{
+    Dimension, Primitive, RegisterClass, ReturnType, Stage, TessDomain, TessPartitioning, TessPrimitive, Topology,
+};
 use dxshade_base::vkd3d::Scientific;
 use dxshade_ir::options::UNBOUNDED;
-use dxshade_ir::{Interface, Resource, ResourceFlags};
+use dxshade_ir::{Resource, ResourceFlags, StageState};
 
+use super::fields::{entry_point, uav};
 use super::{Meaning, Printer, Storage};
-use crate::bitcode::{Global, Kind, Type, TypeId, ValueId};
+use crate::bitcode::{Kind, Type, TypeId, ValueId};
 use crate::lift::{CLASSES, declared};
 
 const GROUPSHARED_SPACE: u32 = 3;
@@ -45,40 +48,42 @@ const FLAGS: [(u32, &str); 25] = [
 
 impl Printer<'_> {
     pub(super) fn variables(&mut self) -> Result<()> {
-        let module = self.module;
-        for &Global { value, ty, space, is_constant, initializer, alignment, .. } in &module.globals {
-            let (length, bytes) = self.extent(ty);
-            self.meanings[value] = if space == GROUPSHARED_SPACE {
-                let number = next(&mut self.counts.shared);
-                self.top(match length {
-                    Some(length) => {
-                        format!("dcl_tgsm_structured g{number}[0]{}, {bytes}, {length}", self.precision(ty))
-                    }
-                    None => format!("dcl_tgsm_raw g{number}[0], {bytes}"),
-                });
-                Meaning::Address(
-                    if length.is_some() { Storage::SharedArray } else { Storage::SharedScalar },
-                    number,
-                    None,
-                )
-            } else if is_constant {
-                let contents = self.contents(initializer);
-                if !contents.is_empty() {
-                    self.top(format_args!("dcl_immediateConstantBuffer{contents}"));
-                }
-                Meaning::Address(
-                    Storage::Constant,
-                    if contents.is_empty() { 0 } else { next(&mut self.counts.constants) },
-                    None,
-                )
+        for global in &self.module.globals {
+            self.meanings[global.value] = if global.space == GROUPSHARED_SPACE {
+                self.shared(global.ty)
+            } else if global.is_constant {
+                self.constants(global.initializer)
             } else {
-                let (meaning, declaration) = self.temporary(ty, alignment);
-                self.top(declaration + &self.contents(initializer));
+                let (meaning, declaration) = self.temporary(global.ty, global.alignment);
+                self.top(declaration + &self.contents(global.initializer));
                 meaning
             };
             self.check_limit()?;
         }
         Ok(())
+    }
+
+    fn shared(&mut self, ty: TypeId) -> Meaning {
+        let number = next(&mut self.counts.shared);
+        match self.extent(ty) {
+            (Some(length), bytes) => {
+                self.top(format_args!("dcl_tgsm_structured g{number}[0]{}, {bytes}, {length}", self.precision(ty)));
+                Meaning::variable(Storage::SharedArray, number)
+            }
+            (None, bytes) => {
+                self.top(format_args!("dcl_tgsm_raw g{number}[0], {bytes}"));
+                Meaning::variable(Storage::SharedScalar, number)
+            }
+        }
+    }
+
+    fn constants(&mut self, initializer: Option<ValueId>) -> Meaning {
+        let contents = self.contents(initializer);
+        if contents.is_empty() {
+            return Meaning::variable(Storage::Constant, 0);
+        }
+        self.top(format_args!("dcl_immediateConstantBuffer{contents}"));
+        Meaning::variable(Storage::Constant, next(&mut self.counts.constants))
     }
 
     /// The length of an array, and the bytes of its element or of what is no array.
@@ -90,16 +95,15 @@ impl Printer<'_> {
         }
     }
 
+    /// A new `x` array, and its declaration.
     pub(super) fn temporary(&mut self, ty: TypeId, alignment: u8) -> (Meaning, String) {
         let number = next(&mut self.counts.temporaries);
         let length = self.extent(ty).0.unwrap_or(1);
-        let alignment = alignment
-            .checked_sub(1)
-            .map_or(String::new(), |power| format!(", align {}", 1u32.unbounded_shl(power.into())));
-        (
-            Meaning::Address(Storage::Temporary, number, None),
-            format!("dcl_indexableTemp x{number}[{length}], 1{alignment}"),
-        )
+        let mut declaration = format!("dcl_indexableTemp x{number}[{length}], 1");
+        if let Some(power) = alignment.checked_sub(1) {
+            declaration += &format!(", align {}", 1u32.unbounded_shl(power.into()));
+        }
+        (Meaning::variable(Storage::Temporary, number), declaration)
     }
 
     fn contents(&self, initializer: Option<ValueId>) -> String {
@@ -108,7 +112,7 @@ impl Printer<'_> {
         let words: Vec<u64> = match initializer.map(|value| module[value].kind) {
             Some(Kind::Data(numbers)) => module.numbers(numbers).to_vec(),
             Some(Kind::Aggregate(values)) => {
-                module.words(values).iter().map(|&it| module.number(ValueId(it)).unwrap_or(0)).collect()
+                module.words(values).iter().map(|&value| module.number(ValueId(value)).unwrap_or(0)).collect()
             }
             Some(Kind::Number(bits)) => vec![bits],
             Some(Kind::Null) => vec![0; length.unwrap_or(1).min(MAX_ZEROS) as usize],
@@ -118,42 +122,46 @@ impl Printer<'_> {
         format!(" {{\n{}}}", words.chunks(4).map(|words| format!("    {}\n", row(words))).collect::<String>())
     }
 
-    pub(super) fn state(&mut self, Interface { state, .. }: &Interface) {
-        let flags = self.record.item(4).tagged(0).number().unwrap_or(0);
-        let names: Vec<_> = FLAGS.iter().filter(|(bit, _)| flags >> bit & 1 != 0).map(|&(_, name)| name).collect();
+    pub(super) fn global_flags(&mut self) {
+        let flags = self.record.item(entry_point::PROPERTIES).tagged(entry_point::FLAGS).number().unwrap_or(0);
+        if flags != 0 {
+            let names: Vec<_> = FLAGS.iter().filter(|(bit, _)| flags >> bit & 1 != 0).map(|&(_, name)| name).collect();
+            self.top(format_args!("dcl_globalFlags {}", names.join(" | ")));
+        }
+    }
+
+    pub(super) fn state(&mut self, state: &StageState) {
         let named = |what: &str, name: Option<&str>| format!("dcl_{what} {}", name.unwrap_or_default());
-        let domain = named("tessellator_domain", state.domain.map(|it| it.name()));
+        let domain = named("tessellator_domain", state.domain.map(TessDomain::name));
         let lines = match self.stage {
             Stage::Compute => {
-                vec![format!("dcl_thread_group {}", state.thread_group.map(|it| it.to_string()).join(", "))]
+                vec![format!("dcl_thread_group {}", state.thread_group.map(|size| size.to_string()).join(", "))]
             }
             Stage::Geometry => vec![
                 named("inputprimitive", state.input_primitive.map(primitive).as_deref()),
                 format!("dcl_maxout {}", state.max_output_vertices),
-                named("outputtopology", state.output_topology.map(|it| it.name())),
+                named("outputtopology", state.output_topology.map(Topology::name)),
                 format!("dcl_gs_instances {}", state.instances),
             ],
             Stage::Domain => vec![domain],
             Stage::Hull => vec![
                 format!("dcl_output_control_point_count {}", state.output_control_points),
                 domain,
-                named("tessellator_partitioning", state.partitioning.map(|it| it.name())),
-                named("tessellator_output_primitive", state.tess_primitive.map(|it| it.name())),
+                named("tessellator_partitioning", state.partitioning.map(TessPartitioning::name)),
+                named("tessellator_output_primitive", state.tess_primitive.map(TessPrimitive::name)),
                 format!("dcl_hs_max_tessfactor {}", Scientific::Single(state.max_tess_factor.unwrap_or(64.0))),
             ],
             _ => vec![],
         };
-        if flags != 0 {
-            self.top(format_args!("dcl_globalFlags {}", names.join(" | ")));
-        }
         lines.into_iter().for_each(|line| self.top(line));
     }
 
     pub(super) fn resources(&mut self) -> Result<()> {
         for (position, class) in CLASSES.into_iter().enumerate() {
-            for (number, record) in self.record.item(3).item(position).items().enumerate() {
+            for (number, record) in self.record.item(entry_point::RESOURCES).item(position).items().enumerate() {
                 let resource = declared(class, record)?;
-                let has_counter = class == RegisterClass::Uav && record.item(8).number().is_some_and(|flag| flag != 0);
+                let has_counter =
+                    class == RegisterClass::Uav && record.item(uav::HAS_COUNTER).number().is_some_and(|flag| flag != 0);
                 self.top(format_args!("{}, space={}", declaration(&resource, number, has_counter), resource.space));
                 self.ranges[position].push(resource);
             }
@@ -171,6 +179,7 @@ impl Printer<'_> {
     }
 }
 
+/// Gives the count, and adds one to it.
 fn next(count: &mut u32) -> u32 {
     std::mem::replace(count, *count + 1)
 }
@@ -194,10 +203,8 @@ fn declaration(resource: &Resource, number: usize, has_counter: bool) -> String 
     let kind = match class {
         RegisterClass::Cbv => return format!("dcl_constantBuffer {range}[{size}], immediateIndexed"),
         RegisterClass::Sampler => {
-            return format!(
-                "dcl_sampler {range}{}",
-                word(flags.contains(ResourceFlags::COMPARISON_SAMPLER), ", comparisonMode")
-            );
+            let mode = word(flags.contains(ResourceFlags::COMPARISON_SAMPLER), ", comparisonMode");
+            return format!("dcl_sampler {range}{mode}");
         }
         RegisterClass::Srv => "dcl_resource",
         RegisterClass::Uav => "dcl_uav",

@@ -5,25 +5,27 @@
 //! goes by the name that DXIL has for it.
 
 mod declarations;
+mod fields;
 mod instructions;
+mod memory;
+mod operands;
 mod operations;
 mod resources;
+mod varyings;
 
 use std::fmt::Display;
 
 use dxshade_base::d3d::Stage;
-use dxshade_base::vkd3d::Scientific;
 use dxshade_base::{IndexVec, Order, Result, ResultExt};
 use dxshade_container::Container;
 use dxshade_ir::{Interface, Resource};
 
-use crate::bitcode::{Detail, Instruction, Kind, Metadata, Module, Type, TypeId, ValueId};
+use self::fields::{element, entry_point, signature};
+use self::operands::Literals;
+use crate::bitcode::{Detail, Instruction, Metadata, Module, Operation, ValueId};
 use crate::errors;
 use crate::lift::Entry;
 use crate::program::Program;
-
-/// How many times larger than its bitcode a listing may be. Variables can share their initial values.
-const MAX_GROWTH: usize = 1024;
 
 pub fn disassemble_as_vkd3d(container: &Container<'_>, indents: bool) -> Result<String> {
     let program = Program::of(container)?;
@@ -39,14 +41,14 @@ pub fn disassemble_as_vkd3d(container: &Container<'_>, indents: bool) -> Result<
         record,
         stage: interface.stage,
         indent: if indents { "    " } else { "" },
-        limit: MAX_GROWTH * program.bitcode.len(),
+        limit: super::MAX_BYTES_FOR_EACH_BYTE * program.bitcode.len(),
         out: String::new(),
         meanings: module.values.iter().map(|_| Meaning::Unnamed).collect(),
         ranges: Default::default(),
         counts: Counts::default(),
         inputs: Vec::new(),
         literals: Literals::Typed,
-        instruction: Instruction::new(crate::bitcode::Operation::Return),
+        instruction: Instruction::new(Operation::Return),
     };
     printer.shader(&interface, &entry).at_offset(program.origin).map(|()| printer.out)
 }
@@ -55,9 +57,10 @@ pub fn disassemble_as_vkd3d(container: &Container<'_>, indents: bool) -> Result<
 pub fn signature_rows(container: &Container<'_>) -> Result<[Vec<usize>; 3]> {
     let mut module = Module::default();
     module.read(&Program::of(container)?, Detail::Everything)?;
-    let signatures = module.named("dx.entryPoints").item(0).item(2);
-    let rows = |record: Metadata<'_>| record.item(6).number().unwrap_or(1) as usize;
-    Ok([0, 1, 2].map(|signature| signatures.item(signature).items().map(rows).collect()))
+    let signatures = module.named("dx.entryPoints").item(0).item(entry_point::SIGNATURES);
+    let rows = |record: Metadata<'_>| record.item(element::ROWS).number().unwrap_or(1) as usize;
+    let kinds = [signature::INPUT, signature::OUTPUT, signature::PATCH_CONSTANT];
+    Ok(kinds.map(|kind| signatures.item(kind).items().map(rows).collect()))
 }
 
 /// What a value stands for in operands.
@@ -72,10 +75,20 @@ enum Meaning {
         index: ValueId,
         non_uniform: bool,
     },
-    /// A variable, and an element of it.
-    Address(Storage, u32, Option<ValueId>),
+    /// A variable by its kind and number, and an element of it.
+    Address {
+        storage: Storage,
+        number: u32,
+        index: Option<ValueId>,
+    },
     /// Another name for a value, after a cast that changes nothing.
     Alias(ValueId),
+}
+
+impl Meaning {
+    fn variable(storage: Storage, number: u32) -> Self {
+        Self::Address { storage, number, index: None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,17 +97,6 @@ enum Storage {
     Temporary,
     SharedScalar,
     SharedArray,
-}
-
-/// How the current instruction prints its literals.
-#[derive(Clone, Copy, PartialEq)]
-enum Literals {
-    /// By their type, with integers unsigned.
-    Typed,
-    Signed,
-    /// A float only if it is a normal one.
-    Moved,
-    Bits,
 }
 
 /// How many there are so far.
@@ -131,31 +133,29 @@ impl Printer<'_> {
     fn shader(&mut self, interface: &Interface, entry: &Entry) -> Result<()> {
         self.top(format_args!("{}_{}_{}", interface.stage, interface.model.major, interface.model.minor));
         self.variables()?;
-        self.state(interface);
+        self.global_flags();
+        self.state(&interface.state);
         self.resources()?;
         let declarations = std::mem::take(&mut self.out);
 
         // Registers are numbered in the order of the module, but the phases are listed in their own.
-        let mut bodies =
-            [(entry.main, "hs_control_point_phase"), (entry.patch, "hs_fork_phase")].map(|it| (it, String::new()));
-        let mut order = bodies.each_mut();
-        order.order_by_key(|((function, _), _)| *function);
-        for ((function, title), text) in order {
-            if let Some(function) = *function {
-                if self.stage == Stage::Hull {
-                    self.top(title);
-                }
-                self.function(function);
-                *text = std::mem::take(&mut self.out);
-            }
+        let mut phases = [(entry.main, "hs_control_point_phase"), (entry.patch, "hs_fork_phase")];
+        phases.order_by_key(|&(function, _)| function);
+        let mut bodies = phases.map(|(function, title)| function.map(|function| self.body(function, title)));
+        if entry.patch < entry.main {
+            bodies.reverse();
         }
         self.out = declarations;
-        self.out.extend(self.inputs.drain(..).chain(bodies.map(|(_, text)| text)));
+        self.out.extend(self.inputs.drain(..).chain(bodies.into_iter().flatten()));
         Ok(())
     }
 
-    fn function(&mut self, index: usize) {
+    /// The text of a function. Only a hull shader shows the title.
+    fn body(&mut self, index: usize, title: &str) -> String {
         let module = self.module;
+        if self.stage == Stage::Hull {
+            self.top(title);
+        }
         for (block, label) in module.blocks[module.functions[index].blocks.range()].iter().zip(1..) {
             self.top(format_args!("label l{label}"));
             for &instruction in &module.instructions[block.range()] {
@@ -165,6 +165,7 @@ impl Printer<'_> {
                 self.translate();
             }
         }
+        std::mem::take(&mut self.out)
     }
 
     fn check_limit(&self) -> Result<()> {
@@ -177,165 +178,19 @@ impl Printer<'_> {
     }
 
     fn line(&mut self, mnemonic: &str, operands: &[String]) {
-        self.out.extend([
-            self.indent,
-            mnemonic,
-            if operands.is_empty() { "" } else { " " },
-            &operands.join(", "),
-            "\n",
-        ]);
+        let gap = if operands.is_empty() { "" } else { " " };
+        self.out.extend([self.indent, mnemonic, gap, &operands.join(", "), "\n"]);
     }
 
-    /// An instruction that gives the current result, or these lanes of it.
-    fn define(&mut self, mnemonic: &str, lanes: &str, sources: &[String]) {
-        let result = self.result(lanes);
+    /// An instruction that gives the current result.
+    fn define(&mut self, mnemonic: &str, sources: &[String]) {
+        self.define_lanes(mnemonic, "", sources);
+    }
+
+    fn define_lanes(&mut self, mnemonic: &str, lanes: &str, sources: &[String]) {
+        let result =
+            if self.instruction.has_result() { self.lanes_of(self.instruction.result, lanes) } else { "null".into() };
         let precise = if self.instruction.is_precise { " [precise(x)]" } else { "" };
         self.line(&[mnemonic, precise].concat(), &[&[result], sources].concat());
     }
-
-    fn result(&mut self, lanes: &str) -> String {
-        match self.instruction.has_result() {
-            true => self.lanes_of(self.instruction.result, lanes),
-            false => "null".into(),
-        }
-    }
-
-    fn new_register(&mut self) -> u32 {
-        self.counts.registers += 1;
-        self.counts.registers
-    }
-
-    /// The operand of the current instruction at this position. A call's first is the function.
-    fn operand(&self, position: usize) -> Option<ValueId> {
-        let value = self.module.words(self.instruction.operands).get(position).copied();
-        value.filter(|&value| (value as usize) < self.meanings.len()).map(|value| self.resolve(ValueId(value)))
-    }
-
-    fn resolve(&self, value: ValueId) -> ValueId {
-        if let Meaning::Alias(other) = self.meanings[value] { other } else { value }
-    }
-
-    fn number(&self, position: usize) -> Option<u64> {
-        self.module.number(self.operand(position)?)
-    }
-
-    fn is_undefined(&self, position: usize) -> bool {
-        self.operand(position).is_none_or(|value| matches!(self.module[value].kind, Kind::Undefined))
-    }
-
-    fn source(&mut self, position: usize) -> String {
-        self.operand(position).map_or("undef".into(), |value| self.value(value))
-    }
-
-    fn sources(&mut self, positions: impl IntoIterator<Item = usize>) -> Vec<String> {
-        positions.into_iter().map(|position| self.source(position)).collect()
-    }
-
-    fn value(&mut self, value: ValueId) -> String {
-        self.lanes_of(self.resolve(value), "")
-    }
-
-    fn lanes_of(&mut self, value: ValueId, lanes: &str) -> String {
-        let text = match (self.module[value].kind, self.literal(value)) {
-            (Kind::Undefined, _) => "undef".into(),
-            (_, Some((letter, literal))) => format!("{letter}({literal})"),
-            _ => {
-                let number =
-                    if let Meaning::Register(number) = self.meanings[value] { number } else { self.new_register() };
-                self.meanings[value] = Meaning::Register(number);
-                format!("sr{number}{lanes}")
-            }
-        };
-        text + self.precision(self.module[value].ty)
-    }
-
-    fn literal(&self, value: ValueId) -> Option<(char, String)> {
-        let bits = self.module.number(value)?;
-        Some(match *self.module.type_of(value) {
-            Type::Int(1) => ('l', (bits != 0).to_string()),
-            Type::Float(16) => ('l', self.single(half::f16::from_bits(bits as u16).into())),
-            Type::Float(32) => ('l', self.single(f32::from_bits(bits as u32))),
-            Type::Float(_) => ('d', format!("{}l", Scientific::Double(f64::from_bits(bits)))),
-            Type::Int(64) => ('d', bits.to_string()),
-            Type::Int(16) if self.literals != Literals::Signed => ('l', (bits as i16 as u32).to_string()),
-            _ if self.literals == Literals::Signed => ('l', (bits as i32).to_string()),
-            _ => ('l', bits.to_string()),
-        })
-    }
-
-    fn single(&self, value: f32) -> String {
-        match self.literals {
-            Literals::Bits => value.to_bits().to_string(),
-            Literals::Moved if value.to_bits() == 0 => "0".into(),
-            Literals::Moved if !value.is_normal() => format!("{:#010x}", value.to_bits()),
-            _ => Scientific::Single(value).to_string(),
-        }
-    }
-
-    /// The type of the first lane, member or element.
-    fn scalar(&self, ty: TypeId) -> Type {
-        self.module.types[self.module.part(ty, Some(0)).unwrap_or(ty)]
-    }
-
-    fn precision(&self, ty: TypeId) -> &'static str {
-        match self.scalar(ty) {
-            Type::Float(16) => " {min16f}",
-            Type::Int(16) => " {min16u}",
-            _ => "",
-        }
-    }
-
-    /// `[3]`, or `[sr1 + 0]`.
-    fn index(&mut self, index: Option<ValueId>) -> String {
-        match index.map(|index| (index, self.module.number(index))) {
-            Some((_, Some(number))) => format!("[{number}]"),
-            Some((index, None)) => format!("[{} + 0]", self.value(index)),
-            None => "[0]".into(),
-        }
-    }
-
-    /// Puts scalars together, unless there is just one or they are all literals.
-    fn vector(&mut self, parts: &[Option<ValueId>]) -> String {
-        let literals: Option<Vec<_>> = parts.iter().map(|&part| Some(self.literal(part?)?.1)).collect();
-        match (parts, literals) {
-            ([only], _) => only.map_or("undef".into(), |only| self.value(only)),
-            (&[Some(first), ..], Some(mut literals)) => {
-                let is_float = matches!(self.module.type_of(first), Type::Float(_));
-                literals.resize(4, if is_float { self.single(0.0) } else { "0".into() });
-                format!("l({})", literals.join(", "))
-            }
-            _ => {
-                let register = self.counts.vectors;
-                self.counts.vectors += 1;
-                let literals = std::mem::replace(&mut self.literals, Literals::Moved);
-                for (&part, number) in parts.iter().zip(0..) {
-                    let source = part.map_or("undef".into(), |part| self.value(part));
-                    let is_wide = part.is_some_and(|part| is_wide(*self.module.type_of(part)));
-                    let lanes = if is_wide { [".xy", ".zw"][number as usize % 2] } else { lane(number) };
-                    self.line("mov", &[format!("r{register}{lanes}"), source]);
-                }
-                self.literals = literals;
-                format!("r{register}.xyzw")
-            }
-        }
-    }
-
-    fn vector_of(&mut self, positions: impl IntoIterator<Item = usize>) -> String {
-        self.vector(&positions.into_iter().map(|position| self.operand(position)).collect::<Vec<_>>())
-    }
-
-    /// The vector of the operands from `first` on, up to the first that is undefined.
-    fn leading(&mut self, first: usize, most: usize) -> String {
-        let count = (first..first + most).take_while(|&position| !self.is_undefined(position)).count();
-        self.vector_of(first..first + count.max(1))
-    }
-}
-
-fn is_wide(ty: Type) -> bool {
-    matches!(ty, Type::Int(64) | Type::Float(64))
-}
-
-/// `.x` to `.w`.
-fn lane(number: u64) -> &'static str {
-    [".x", ".y", ".z", ".w"][number as usize % 4]
 }

@@ -1,11 +1,11 @@
-//! Calls of `dx.op` functions, but for those on resources. Operand 0 is the function and 1 the operation's number.
+//! Calls of `dx.op` functions, but for those on resources and varyings. Operand 0 is the function and 1 the operation's number.
 
-use dxshade_base::d3d::Stage;
-
-use super::{Literals, Printer, lane};
+use super::Printer;
+use super::operands::lane;
 use crate::bitcode::Type;
 use crate::opcode::Opcode::{self, *};
 
+/// The position of the first argument.
 pub(super) const FIRST: usize = 2;
 
 /// Operations that take their arguments as they are.
@@ -41,13 +41,6 @@ const INPUTS: [(Opcode, &str, bool); 11] = [
     (WaveGetLaneCount, "vWaveLaneCount", false),
 ];
 
-/// By DXIL's `SemanticKind`.
-const OUTPUTS: [(u64, &str); 5] =
-    [(14, "oMask"), (17, "oDepth"), (18, "oDepthLE"), (19, "oDepthGE"), (20, "oStencilRef")];
-const SAMPLE_INDEX: u64 = 12;
-/// Tessellation factors, which have a row even if there is only one.
-const FACTORS: [u64; 2] = [25, 26];
-
 /// By bit of a barrier's mode, in the order of the listing.
 const BARRIERS: [(u64, &str); 4] = [(2, "_uglobal"), (4, "_ugroup"), (8, "_g"), (1, "_t")];
 
@@ -66,114 +59,68 @@ impl Printer<'_> {
         if let Some(&(_, name, has_lanes)) = INPUTS.iter().find(|row| row.0 == opcode) {
             let lane = if has_lanes { lane(self.number(FIRST).unwrap_or(0)) } else { "" };
             let source = self.system_register("dcl_input", name) + lane;
-            return self.define("mov", "", &[source]);
+            return self.define("mov", &[source]);
         }
-        let [first, second, third] = [0, 1, 2].map(|argument| self.number(FIRST + argument).unwrap_or(0) as usize);
-        let choose = |names: &[&'static str], choice: usize| names.get(choice).copied().unwrap_or("unknown");
         match opcode {
             LoadInput | LoadOutputControlPoint | LoadPatchConstant | EvalCentroid | EvalSampleIndex => {
                 self.load_varying(opcode)
             }
             StoreOutput | StorePatchConstant => self.store_varying(opcode),
-            SampleIndex => {
-                let mut elements = self.record.item(2).item(0).items();
-                let element = elements.position(|element| element.item(3).number() == Some(SAMPLE_INDEX));
-                self.define("mov", "", &[format!("v{}.x", element.unwrap_or(0))]);
-            }
+            SampleIndex => self.sample_index(),
             Dot2 | Dot3 | Dot4 => {
                 let lanes = arguments.len().min(8) / 2;
                 let sources = [FIRST, FIRST + lanes].map(|first| self.vector_of(first..first + lanes));
-                self.define(&format!("dp{lanes}"), "", &sources);
+                self.define(&format!("dp{lanes}"), &sources);
             }
             MakeDouble => {
                 let halves = self.vector_of(FIRST..FIRST + 2).replace(".xyzw", ".xyxx");
-                self.define("mov", "", &[halves]);
+                self.define("mov", &[halves]);
             }
-            SplitDouble | WaveActiveBallot => {
-                let (source, is_split) = (self.source(FIRST), opcode == SplitDouble);
-                self.define(
-                    if is_split { "mov" } else { "wave_active_ballot" },
-                    if is_split { ".xy" } else { ".xyzw" },
-                    &[source],
-                );
+            SplitDouble => {
+                let source = self.source(FIRST);
+                self.define_lanes("mov", ".xy", &[source]);
             }
-            Barrier => {
-                let suffixes = BARRIERS.iter().filter(|row| first as u64 & row.0 != 0).map(|row| row.1);
-                self.line(&["sync"].into_iter().chain(suffixes).collect::<String>(), &[]);
+            WaveActiveBallot => {
+                let source = self.source(FIRST);
+                self.define_lanes("wave_active_ballot", ".xyzw", &[source]);
             }
-            EmitStream | CutStream | EmitThenCutStream => {
-                for (mnemonic, other) in [("emit_stream", CutStream), ("cut_stream", EmitStream)] {
-                    if opcode != other {
-                        self.line(mnemonic, &[format!("m{first}")]);
-                    }
-                }
+            Barrier => self.barrier(),
+            EmitStream => self.stream("emit_stream"),
+            CutStream => self.stream("cut_stream"),
+            EmitThenCutStream => {
+                self.stream("emit_stream");
+                self.stream("cut_stream");
             }
-            WaveActiveOp | WavePrefixOp => {
-                let sign = if matches!(self.type_at(FIRST), Type::Float(_)) || second < 2 {
-                    ""
-                } else {
-                    choose(&["i", "u"], third)
-                };
-                let scope = if opcode == WaveActiveOp { "active" } else { "prefix" };
-                self.plain(
-                    &format!("wave_op_{sign}{}_{scope}", choose(&["add", "mul", "min", "max"], second)),
-                    [FIRST],
-                );
+            WaveActiveOp => self.wave_arithmetic("active"),
+            WavePrefixOp => self.wave_arithmetic("prefix"),
+            WaveActiveBit => {
+                self.plain(&format!("wave_active_bit_{}", self.choice(FIRST + 1, &["and", "or", "xor"])), [FIRST])
             }
-            WaveActiveBit => self.plain(&format!("wave_active_bit_{}", choose(&["and", "or", "xor"], second)), [FIRST]),
-            QuadOp => self.plain(&format!("quad_read_across_{}", choose(&["x", "y", "d"], second)), [FIRST]),
+            QuadOp => self.plain(&format!("quad_read_across_{}", self.choice(FIRST + 1, &["x", "y", "d"])), [FIRST]),
             _ if self.resource_operation(opcode) => {}
             _ => self.plain(opcode.name(), arguments),
         }
     }
 
-    /// The register of the element that the arguments name: its row, its vertex, and last its number.
-    fn varying(&mut self, signature: usize, file: &str, vertex: Option<String>) -> String {
-        let number = self.number(FIRST).unwrap_or(0) as usize;
-        let element = self.record.item(2).item(signature).item(number);
-        let [kind, rows, first_lane] = [3, 6, 9].map(|field| element.item(field).number().unwrap_or(0));
-        if let Some(&(_, name)) = OUTPUTS.iter().find(|row| row.0 == kind && file == "o") {
-            return self.system_register("dcl_output", name);
-        }
-        let row = (rows > 1 || FACTORS.contains(&kind)).then(|| self.index(self.operand(FIRST + 1)));
-        // An output's control point is the running one, whose register the dialect omits after a row.
-        let vertex =
-            vertex.map(|vertex| if row.is_some() && !self.instruction.has_result() { "[0]".into() } else { vertex });
-        let shows_brackets = vertex.is_some() && file == "v" && self.stage != Stage::Domain;
-        let mut indices: String = row.into_iter().chain(vertex).chain([format!("[{number}]")]).collect();
-        if !shows_brackets && indices[1..].starts_with(|it: char| it.is_ascii_digit()) {
-            indices = indices[1..].replacen(']', "", 1);
-        }
-        let first_lane = if first_lane < 4 && !self.instruction.has_result() { first_lane } else { 0 };
-        format!("{file}{indices}{}", lane(first_lane.wrapping_add(self.number(FIRST + 2).unwrap_or(0))))
+    fn barrier(&mut self) {
+        let mode = self.number(FIRST).unwrap_or(0);
+        let suffixes: String = BARRIERS.iter().filter(|&(bit, _)| mode & bit != 0).map(|&(_, suffix)| suffix).collect();
+        self.line(&format!("sync{suffixes}"), &[]);
     }
 
-    fn load_varying(&mut self, opcode: Opcode) {
-        let has_vertex = matches!(opcode, LoadInput | LoadOutputControlPoint) && !self.is_undefined(FIRST + 3);
-        let vertex = has_vertex.then(|| self.index(self.operand(FIRST + 3)));
-        let source = match opcode {
-            LoadOutputControlPoint => self.varying(1, "o", vertex),
-            LoadPatchConstant => self.varying(2, "vpc", None),
-            _ => self.varying(0, "v", vertex),
-        };
-        match opcode {
-            EvalCentroid => self.define("eval_centroid", "", &[source]),
-            EvalSampleIndex => {
-                let sample = self.source(FIRST + 3);
-                self.define("eval_sample_index", "", &[source, sample]);
-            }
-            _ => self.define("mov", "", &[source]),
-        }
+    fn stream(&mut self, mnemonic: &str) {
+        self.line(mnemonic, &[format!("m{}", self.number(FIRST).unwrap_or(0))]);
     }
 
-    fn store_varying(&mut self, opcode: Opcode) {
-        let destination = if opcode == StorePatchConstant {
-            self.varying(2, "vpc", None)
-        } else {
-            self.varying(1, "o", (self.stage == Stage::Hull).then(|| "[vOutputControlPointID + 0]".into()))
-        };
-        self.literals = Literals::Moved;
-        let value = self.source(FIRST + 3);
-        self.line("mov", &[destination, value]);
+    fn wave_arithmetic(&mut self, scope: &str) {
+        let operation = self.choice(FIRST + 1, &["add", "mul", "min", "max"]);
+        let has_sign = !matches!(self.type_at(FIRST), Type::Float(_)) && !matches!(operation, "add" | "mul");
+        let sign = if has_sign { self.choice(FIRST + 2, &["i", "u"]) } else { "" };
+        self.plain(&format!("wave_op_{sign}{operation}_{scope}"), [FIRST]);
+    }
+
+    /// The name that a constant operand picks.
+    pub(super) fn choice(&self, position: usize, names: &[&'static str]) -> &'static str {
+        names.get(self.number(position).unwrap_or(0) as usize).copied().unwrap_or("unknown")
     }
 }

@@ -1,12 +1,14 @@
 //! Calls of `dx.op` functions on resources. Most take a handle first.
 
+use std::ops::Range;
+
 use dxshade_base::Mask;
 use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
-
 use dxshade_ir::Resource;
 
+use super::operands::{Literals, is_wide, lane};
 use super::operations::FIRST;
-use super::{Literals, Meaning, Printer, is_wide, lane};
+use super::{Meaning, Printer};
 use crate::bitcode::Type;
 use crate::lift::CLASSES;
 use crate::opcode::Opcode::{self, *};
@@ -17,6 +19,7 @@ const ATOMICS: [&str; 9] = ["iadd", "and", "or", "xor", "imin", "imax", "umin", 
 /// Where a sampling operation has its coordinates and its offsets.
 const COORDINATES: usize = FIRST + 2;
 const OFFSETS: usize = COORDINATES + 4;
+const NO_OFFSETS: Range<usize> = 0..0;
 
 impl Printer<'_> {
     /// Gives whether it is one.
@@ -29,41 +32,35 @@ impl Printer<'_> {
             CBufferLoadLegacy => {
                 let row = self.index(self.operand(FIRST + 1)) + ".xyzw";
                 let source = self.handle(FIRST, &row) + self.precision(self.instruction.ty);
-                self.define("mov", ".xyzw", &[source]);
+                self.define_lanes("mov", ".xyzw", &[source]);
             }
             Sample | SampleBias | SampleLevel | SampleGrad | SampleCmp | SampleCmpLevelZero => self.sample(opcode),
             TextureGather | TextureGatherCmp => self.gather(opcode == TextureGatherCmp),
             CalculateLod => {
                 let lane = lane(u64::from(self.number(COORDINATES + 3) == Some(0)));
                 let sources = [self.leading(COORDINATES, 3), self.handle(FIRST, lane), self.handle(FIRST + 1, ".xyzw")];
-                self.define("lod", "", &sources);
+                self.define("lod", &sources);
             }
             TextureLoad => self.texture_load(),
             BufferLoad | RawBufferLoad => self.buffer_load(opcode),
             TextureStore | BufferStore | RawBufferStore => self.resource_store(opcode),
             BufferUpdateCounter => {
                 let view = self.handle(FIRST, ".xyzw");
-                self.define(
-                    if self.number(FIRST + 1) == Some(1) { "imm_atomic_alloc" } else { "imm_atomic_consume" },
-                    "",
-                    &[view],
-                );
+                let increments = self.number(FIRST + 1) == Some(1);
+                self.define(if increments { "imm_atomic_alloc" } else { "imm_atomic_consume" }, &[view]);
             }
-            AtomicBinOp => {
-                let name = ATOMICS.get(self.number(FIRST + 1).unwrap_or(0) as usize).unwrap_or(&"unknown");
-                self.atomic(name, FIRST + 2, 1);
-            }
+            AtomicBinOp => self.atomic(self.choice(FIRST + 1, &ATOMICS), FIRST + 2, 1),
             AtomicCompareExchange => self.atomic("cmp_exch", FIRST + 1, 2),
             GetDimensions => self.dimensions(),
             Texture2dMsGetSamplePosition => {
                 let sources = [self.handle(FIRST, ".xyzw"), self.source(FIRST + 1)];
-                self.define("sample_pos", ".xy", &sources);
+                self.define_lanes("sample_pos", ".xy", &sources);
             }
             RenderTargetGetSamplePosition => {
                 let sample = self.source(FIRST);
-                self.define("sample_pos", ".xy", &["rasterizer.xyxx".into(), sample]);
+                self.define_lanes("sample_pos", ".xy", &["rasterizer.xyxx".into(), sample]);
             }
-            RenderTargetGetSampleCount => self.define("sample_info_uint", "", &["rasterizer.x".into()]),
+            RenderTargetGetSampleCount => self.define("sample_info_uint", &["rasterizer.x".into()]),
             _ => return false,
         }
         true
@@ -74,8 +71,11 @@ impl Printer<'_> {
             (self.number(FIRST)? as usize, self.number(FIRST + 1)? as usize, FIRST + 2)
         } else {
             let member = |index| self.module.member(self.operand(FIRST)?, index).map(|number| number as u32);
-            let (class, start) = (member(3)? as usize, (member(2)?, member(0)?));
-            (class, self.ranges.get(class)?.iter().position(|it| (it.space, it.register) == start)?, FIRST + 1)
+            // The binding is a constant: the first register, the last, the space and the class.
+            let [first, space, class] = [member(0)?, member(2)?, member(3)?];
+            let ranges = self.ranges.get(class as usize)?;
+            let range = ranges.iter().position(|range| (range.space, range.register) == (space, first))?;
+            (class as usize, range, FIRST + 1)
         };
         self.ranges.get(class)?.get(range).filter(|_| self.instruction.has_result())?;
         let (index, non_uniform) = (self.operand(index)?, self.number(index + 1)? != 0);
@@ -85,17 +85,12 @@ impl Printer<'_> {
 
     /// The register of a handle, and then `rest`.
     fn handle(&mut self, position: usize, rest: &str) -> String {
-        let Some(&Meaning::Handle { class, range, index, non_uniform }) =
-            self.operand(position).map(|it| &self.meanings[it])
-        else {
+        let meaning = self.operand(position).map(|handle| &self.meanings[handle]);
+        let Some(&Meaning::Handle { class, range, index, non_uniform }) = meaning else {
             return self.source(position) + rest;
         };
-        format!(
-            "{}{range}{}{rest}{}",
-            CLASSES[class],
-            self.index(Some(index)),
-            if non_uniform { " {nonuniform}" } else { "" }
-        )
+        let note = if non_uniform { " {nonuniform}" } else { "" };
+        format!("{}{range}{}{rest}{note}", CLASSES[class], self.index(Some(index)))
     }
 
     /// That of the first handle.
@@ -109,7 +104,7 @@ impl Printer<'_> {
     }
 
     /// A mnemonic with the shape of the view, and with the offsets among these operands if any is not 0.
-    fn indexable(&self, name: &str, offsets: std::ops::Range<usize>) -> String {
+    fn indexable(&self, name: &str, offsets: Range<usize>) -> String {
         let offset = |axis| self.number(offsets.start + axis).filter(|_| axis < offsets.len()).unwrap_or(0) as i8;
         match [0, 1, 2].map(offset) {
             [0, 0, 0] => format!("{name}_indexable({})", self.view().1),
@@ -136,7 +131,7 @@ impl Printer<'_> {
             SampleCmpLevelZero => "sample_c_lz",
             _ => "sample",
         };
-        self.define(&self.indexable(name, OFFSETS..rest), lanes, &sources);
+        self.define_lanes(&self.indexable(name, OFFSETS..rest), lanes, &sources);
     }
 
     fn gather(&mut self, compares: bool) {
@@ -148,7 +143,8 @@ impl Printer<'_> {
         sources.extend([self.handle(FIRST, ".xyzw"), self.handle(FIRST + 1, channel)]);
         sources.extend(compares.then(|| self.source(OFFSETS + 3)));
         let name = ["gather4", if has_offsets { "_po" } else { "" }, if compares { "_c" } else { "" }].concat();
-        self.define(&self.indexable(&name, OFFSETS..OFFSETS + if has_offsets { 0 } else { 2 }), ".xyzw", &sources);
+        let immediate_offsets = if has_offsets { NO_OFFSETS } else { OFFSETS..OFFSETS + 2 };
+        self.define_lanes(&self.indexable(&name, immediate_offsets), ".xyzw", &sources);
     }
 
     fn texture_load(&mut self) {
@@ -166,7 +162,7 @@ impl Printer<'_> {
             Some(ReturnType::Uint) if class == RegisterClass::Srv => "(uint,uint,uint,uint)",
             _ => "",
         };
-        self.define(&(self.indexable(name, coordinates + 3..coordinates + 6) + types), ".xyzw", &sources);
+        self.define_lanes(&(self.indexable(name, coordinates + 3..coordinates + 6) + types), ".xyzw", &sources);
     }
 
     /// The lanes that an operand gives as a mask.
@@ -185,7 +181,7 @@ impl Printer<'_> {
         sources.push(self.handle(FIRST, ".xyzw"));
         let mask = if opcode == RawBufferLoad { self.mask(FIRST + 3) } else { Mask::ALL };
         let mask = widen(mask, self.scalar(self.instruction.ty));
-        self.define(&self.indexable(name, 0..0), &format!(".{mask}"), &sources);
+        self.define_lanes(&self.indexable(name, NO_OFFSETS), &format!(".{mask}"), &sources);
     }
 
     fn resource_store(&mut self, opcode: Opcode) {
@@ -204,27 +200,28 @@ impl Printer<'_> {
         self.line(name, &operands);
     }
 
+    /// `coordinates` is where the three of them are, and `values` how many operands follow.
     fn atomic(&mut self, name: &str, coordinates: usize, values: usize) {
         let mut sources = vec![self.handle(FIRST, ".x"), self.leading(coordinates, 3)];
         sources.extend(self.sources(coordinates + 3..coordinates + 3 + values));
-        self.define(&format!("imm_atomic_{name}"), "", &sources);
+        self.define(&format!("imm_atomic_{name}"), &sources);
     }
 
     fn dimensions(&mut self) {
         let (view, dimension) = (self.handle(FIRST, ".xyzw"), self.view().1);
         if dimension.is_buffer() {
             let lanes = if dimension == Dimension::StructuredBuffer { ".xy" } else { ".x" };
-            return self.define(&self.indexable("bufinfo", 0..0), lanes, &[view]);
+            return self.define_lanes(&self.indexable("bufinfo", NO_OFFSETS), lanes, &[view]);
         }
-        let name = self.indexable("resinfo_uint", 0..0);
+        let name = self.indexable("resinfo_uint", NO_OFFSETS);
         let level = self.source(FIRST + 1);
         if !dimension.is_multisampled() {
-            return self.define(&name, ".xyzw", &[level, view]);
+            return self.define_lanes(&name, ".xyzw", &[level, view]);
         }
         self.line(&name, &["r0.xyzw".into(), level, view]);
         let view = self.handle(FIRST, ".x");
         self.line("sample_info_uint", &["r0.w".into(), view]);
-        self.define("mov", ".xyzw", &["r0.xyzw".into()]);
+        self.define_lanes("mov", ".xyzw", &["r0.xyzw".into()]);
     }
 }
 
