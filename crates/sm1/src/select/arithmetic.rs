@@ -6,7 +6,8 @@ use dxshade_base::{Mask, Result};
 use dxshade_ir::{Flags, Lane, Op as Ir, Scalar};
 use dxshade_machine::{Lanes, Modifiers, Op, Operation, Source, Traits};
 
-use super::selection::{Aim, Context, other, splat};
+use super::logic::Sign;
+use super::selection::{Aim, Context, SinCos, op, operation, splat};
 use crate::opcode::Opcode;
 
 /// The cosine between -π and π, as a polynomial in the square of the angle, the highest power first. It is the one of
@@ -26,8 +27,8 @@ impl Context<'_, '_> {
             |index| if index < inst.operands().len() { self.machine.float(inst.operand(index)) } else { Lanes::NONE };
         let (a, b, c) = (operand(0), operand(1), operand(2));
         Ok(match inst.op {
-            Ir::FAdd | Ir::IAdd => self.sum(a, b, false),
-            Ir::FSub | Ir::ISub => self.sum(a, b, true),
+            Ir::FAdd | Ir::IAdd => self.sum(a, b, Modifiers::empty()),
+            Ir::FSub | Ir::ISub => self.sum(a, b, Modifiers::NEGATE),
             Ir::FMul | Ir::IMul | Ir::LegacyMul => self.mul(a, b),
             Ir::FMad | Ir::LegacyMad => self.mad(a, b, c),
             // As short as `dp2add`, which vertex shaders lack, and each half can be packed with its like.
@@ -38,12 +39,6 @@ impl Context<'_, '_> {
             Ir::Dot | Ir::LegacyDot => self.machine.vector(self.exact(Operation::DOT), 1, &[a, b]),
             Ir::FNeg | Ir::INeg => self.machine.modify(inst.operand(0), Modifiers::NEGATE),
             Ir::FAbs if self.is_not_below_zero(0) => self.machine.lanes(inst.operand(0)),
-            Ir::Floor | Ir::Ceil | Ir::Trunc | Ir::RoundEven | Ir::FToS | Ir::FToU
-                if self.is_all(0, |lane| self.module.is_whole(lane, TRACED)) =>
-            {
-                self.machine.lanes(inst.operand(0))
-            }
-            Ir::Trunc | Ir::FToS if self.is_not_below_zero(0) => self.floor(a),
             Ir::FAbs if self.profile.is_model_3() => self.machine.modify(inst.operand(0), Modifiers::ABSOLUTE),
             Ir::FAbs => self.magnitude(a),
             Ir::FMin | Ir::SMin | Ir::UMin => self.compute(Opcode::Min, &[a, b]),
@@ -65,26 +60,14 @@ impl Context<'_, '_> {
             Ir::Exp2 => self.scalar(Opcode::Exp, a),
             Ir::Rsqrt => self.scalar(Opcode::Rsq, self.without_sign(a)),
             Ir::Log2 => self.scalar(Opcode::Log, self.without_sign(a)),
+            // There is no `sqrt`, and `x * rsq(x)` would be wrong at zero.
             Ir::Sqrt => {
                 let inverse = self.scalar(Opcode::Rsq, self.without_sign(a));
                 self.scalar(Opcode::Rcp, inverse)
             }
-            Ir::Sin | Ir::Cos => self.sine_or_cosine(a, inst.op == Ir::Sin),
+            Ir::Sin | Ir::Cos => self.sine_or_cosine(a),
             Ir::Fract => self.fraction(a),
-            Ir::Floor | Ir::FToU => self.floor(a),
-            Ir::Ceil => {
-                let rest = self.fraction(negated(a));
-                self.machine.lanewise(UNFUSED_ADD, &[a, rest])
-            }
-            Ir::RoundEven => {
-                let raised = self.add(a, splat(0.5, a));
-                self.floor(raised)
-            }
-            Ir::Trunc | Ir::FToS => {
-                let magnitude = self.magnitude(a);
-                let whole = self.floor(magnitude);
-                self.with_sign_of(a, whole)
-            }
+            Ir::Floor | Ir::Ceil | Ir::Trunc | Ir::RoundEven | Ir::FToS | Ir::FToU => self.round(a),
             Ir::SToF | Ir::UToF | Ir::FResize | Ir::SResize | Ir::UResize => self.machine.lanes(inst.operand(0)),
             Ir::SDiv | Ir::UDiv => self.quotient(a, b, inst.op == Ir::SDiv && self.can_be_negative()),
             Ir::SRem | Ir::URem => {
@@ -93,7 +76,7 @@ impl Context<'_, '_> {
             }
             Ir::DerivativeX | Ir::DerivativeY if self.profile.has_derivatives => {
                 let opcode = if inst.op == Ir::DerivativeX { Opcode::Dsx } else { Opcode::Dsy };
-                self.machine.lanewise(other(opcode, Traits::LANEWISE | Traits::READS), &[a])
+                self.machine.lanewise(operation(opcode, Traits::LANEWISE | Traits::READS), &[a])
             }
             Ir::And | Ir::Or | Ir::Xor | Ir::Not | Ir::Shl | Ir::SShr | Ir::UShr if inst.ty.scalar != Scalar::Bool => {
                 return Err(self.lacks("bitwise operations"));
@@ -102,48 +85,53 @@ impl Context<'_, '_> {
         })
     }
 
-    /// Whether something is sure to hold for each lane of an operand.
-    fn is_all(&self, operand: usize, holds: impl Fn(Lane) -> bool) -> bool {
+    /// Whether something is sure to hold for each lane of the instruction's operand at this index.
+    fn holds_in_every_lane(&self, operand: usize, holds: impl Fn(Lane) -> bool) -> bool {
         let operand = self.inst.operand(operand);
         (0..self.module.ty(operand).lanes).all(|lane| holds(operand.lane(lane)))
     }
 
     pub(super) fn is_not_below_zero(&self, operand: usize) -> bool {
-        self.is_all(operand, |lane| self.module.bounds(lane).least >= 0.0)
+        self.holds_in_every_lane(operand, |lane| self.module.bounds(lane).least >= 0.0)
     }
 
     fn can_be_negative(&self) -> bool {
         !(self.is_not_below_zero(0) && self.is_not_below_zero(1))
     }
 
-    /// The instruction's two operands added or subtracted, which may be the end of something shorter.
-    pub(super) fn sum(&mut self, a: Lanes, b: Lanes, subtracts: bool) -> Lanes {
-        let signed = |lanes: Lanes, side: usize| if subtracts && side == 1 { negated(lanes) } else { lanes };
-        let addend = signed(b, 1);
-        for side in (0..2).filter(|_| !self.inst.flags.contains(Flags::PRECISE)) {
+    /// The instruction's two operands added, the second with `sign`: negation, or nothing. The sum may be the end of a
+    /// pattern that has a shorter form.
+    pub(super) fn sum(&mut self, a: Lanes, b: Lanes, sign: Modifiers) -> Lanes {
+        let addend = b.modified(sign);
+        if self.inst.flags.contains(Flags::PRECISE) {
+            return self.add(a, addend);
+        }
+        for (side, term, term_sign, other) in [(0, a, Modifiers::empty(), addend), (1, b, sign, a)] {
+            // A dot product of two lanes is a `mad` onto a product, and that product can take in the other term.
             let value = self.inst.operand(side);
-            let (term, other) = if side == 0 { (a, addend) } else { (b, a) };
             if self.module[value].op == Ir::Dot
                 && self.selection.readers[value] == 1
-                && let Some([x, y, first]) = self.machine.operands_of(Op::Mad, term)
+                && let Some([x, y, product]) = self.machine.operands_of(Op::Mad, term)
             {
-                let start = self.add(signed(first, side), other);
-                return self.mad(signed(x, side), y, start);
+                let start = self.add(product.modified(term_sign), other);
+                return self.mad(x.modified(term_sign), y, start);
             }
-            if !subtracts && let Some(result) = self.end_of_interpolation(term, other) {
+            if sign.is_empty()
+                && let Some(result) = self.as_interpolation(term, other)
+            {
                 return result;
             }
         }
         self.add(a, addend)
     }
 
-    /// The sum of `start` and a share of the way from there to some end, or of all the way or none.
-    fn end_of_interpolation(&mut self, share: Lanes, start: Lanes) -> Option<Lanes> {
+    /// `start + share`, if `share` is `weight * (end - start)`, or a choice between such differences and zero.
+    fn as_interpolation(&mut self, share: Lanes, start: Lanes) -> Option<Lanes> {
         let end_of = |span| {
             let [p, q] = self.machine.operands_of(Op::Add, span)?;
-            [(p, q), (q, p)].into_iter().find(|it| it.1 == negated(start)).map(|it| it.0)
+            [(p, q), (q, p)].into_iter().find(|&(_, subtracted)| subtracted == negated(start)).map(|(end, _)| end)
         };
-        if let Some([tested, first, second]) = self.machine.operands_of(other(Opcode::Cmp, Traits::empty()).op, share) {
+        if let Some([tested, first, second]) = self.machine.operands_of(op(Opcode::Cmp), share) {
             let [first, second] =
                 [first, second].map(|choice| if choice.is_all(0) { Some(start) } else { end_of(choice) });
             return Some(self.compute(Opcode::Cmp, &[tested, first?, second?]));
@@ -153,19 +141,19 @@ impl Context<'_, '_> {
         Some(self.interpolate(weight, end, start))
     }
 
+    /// `start + weight * (end - start)`.
     pub(super) fn interpolate(&mut self, weight: Lanes, end: Lanes, start: Lanes) -> Lanes {
         if self.profile.is_pixel() && weight.sources().all(|lane| self.is_comparison(lane)) {
             return self.choose(weight, end, start);
         }
-        // A product is fused with the subtraction, which is as short, and has no rules for its registers.
-        if self.profile.version.major() == 1
-            || self.selection.aim != Aim::Short
-            || self.machine.operands_of::<2>(Op::Mul, end).is_some()
-        {
+        // If `end` is a product, it fuses with the subtraction. That is as short as `lrp`, which has rules for its
+        // registers.
+        let is_product = self.machine.operands_of::<2>(Op::Mul, end).is_some();
+        if self.profile.is_vs_1() || self.selection.aim != Aim::Short || is_product {
             let span = self.add(end, negated(start));
             return self.mad(weight, span, start);
         }
-        let operation = other(Opcode::Lrp, Traits::LANEWISE | Traits::CAN_SATURATE | Traits::APART);
+        let operation = operation(Opcode::Lrp, Traits::LANEWISE | Traits::CAN_SATURATE | Traits::APART);
         self.machine.lanewise(operation, &[weight, end, start])
     }
 
@@ -188,33 +176,37 @@ impl Context<'_, '_> {
 
     pub(super) fn compute(&mut self, opcode: Opcode, operands: &[Lanes]) -> Lanes {
         let commutes = if matches!(opcode, Opcode::Min | Opcode::Max) { Traits::COMMUTES } else { Traits::empty() };
-        self.machine.lanewise(other(opcode, Traits::LANEWISE | Traits::CAN_SATURATE | commutes), operands)
+        self.machine.lanewise(operation(opcode, Traits::LANEWISE | Traits::CAN_SATURATE | commutes), operands)
     }
 
     /// An instruction that takes one lane at a time.
     fn scalar(&mut self, opcode: Opcode, operand: Lanes) -> Lanes {
-        let operation = other(opcode, Traits::LANEWISE | Traits::UNPACKED | Traits::CAN_SATURATE);
+        let operation = operation(opcode, Traits::LANEWISE | Traits::UNPACKED | Traits::CAN_SATURATE);
         Lanes::from_fn(operand.mask(), |lane| self.machine.lanewise(operation, &[operand[lane].into()])[0])
     }
 
     fn inverse(&mut self, value: Lanes) -> Lanes {
-        let inverted = self.machine.operands_of(other(Opcode::Rcp, Traits::empty()).op, value);
-        let inverted = inverted.filter(|[it]| {
-            it.sources().all(|lane| lane.modifiers.is_empty()) && !self.inst.flags.contains(Flags::PRECISE)
-        });
-        inverted.map_or_else(|| self.scalar(Opcode::Rcp, value), |[original]| original)
+        // `1 / (1 / x)` is `x`.
+        if let Some([original]) = self.machine.operands_of(op(Opcode::Rcp), value)
+            && original.sources().all(|lane| lane.modifiers.is_empty())
+            && !self.inst.flags.contains(Flags::PRECISE)
+        {
+            return original;
+        }
+        self.scalar(Opcode::Rcp, value)
     }
 
     /// In vs_1_1 `log` and `exp` take ten slots each. Where precision matters little, `lit` does both in one.
     fn rough_power(&mut self, exponent: Lanes) -> Option<Lanes> {
-        let is_wanted = self.profile.version.major() == 1 && self.inst.flags.contains(Flags::RELAXED);
+        let is_wanted = self.profile.is_vs_1() && self.inst.flags.contains(Flags::RELAXED);
         let [x, y] = self.machine.operands_of(Op::Mul, exponent).filter(|_| is_wanted)?;
-        let base = |logarithm| self.machine.operands_of(other(Opcode::Log, Traits::empty()).op, logarithm);
+        let base = |logarithm| self.machine.operands_of(op(Opcode::Log), logarithm);
         let ([base], power) =
             [(x, y), (y, x)].into_iter().find_map(|(logarithm, power)| Some((base(logarithm)?, power)))?;
         Some(Lanes::from_fn(exponent.mask(), |lane| {
+            // The `z` of `lit` is `y` to the power of `w`, if `x` and `y` are positive.
             let operand = Lanes([base[lane], base[lane], Source::NONE, power[lane]]);
-            self.machine.vector(other(Opcode::Lit, Traits::PINNED), 3, &[operand])[2]
+            self.machine.vector(operation(Opcode::Lit, Traits::PINNED), 3, &[operand])[2]
         }))
     }
 
@@ -229,15 +221,34 @@ impl Context<'_, '_> {
 
     /// For the instructions that ignore the sign by themselves.
     fn without_sign(&self, value: Lanes) -> Lanes {
-        self.machine.operands_of(other(Opcode::Abs, Traits::empty()).op, value).map_or(value, |[inner]| inner)
+        self.machine.operands_of(op(Opcode::Abs), value).map_or(value, |[inner]| inner)
     }
 
     fn fraction(&mut self, value: Lanes) -> Lanes {
         // The `frc` of vs_1_1 is a macro that can write only `x` and `y`.
-        if self.profile.version.major() == 1 {
-            self.scalar(Opcode::ExpP, value)
-        } else {
-            self.compute(Opcode::Frc, &[value])
+        if self.profile.is_vs_1() { self.scalar(Opcode::ExpP, value) } else { self.compute(Opcode::Frc, &[value]) }
+    }
+
+    /// The instruction's way to make a whole number, from `frc`, which is all that there is.
+    fn round(&mut self, value: Lanes) -> Lanes {
+        if self.holds_in_every_lane(0, |lane| self.module.is_whole(lane, TRACED)) {
+            return self.machine.lanes(self.inst.operand(0));
+        }
+        match self.inst.op {
+            Ir::Ceil => {
+                let rest = self.fraction(negated(value));
+                self.machine.lanewise(UNFUSED_ADD, &[value, rest])
+            }
+            Ir::RoundEven => {
+                let raised = self.add(value, splat(0.5, value));
+                self.floor(raised)
+            }
+            Ir::Trunc | Ir::FToS if !self.is_not_below_zero(0) => {
+                let magnitude = self.magnitude(value);
+                let whole = self.floor(magnitude);
+                self.with_sign_of(value, whole)
+            }
+            _ => self.floor(value),
         }
     }
 
@@ -250,7 +261,7 @@ impl Context<'_, '_> {
         if self.profile.is_pixel() {
             return self.compute(Opcode::Cmp, &[signed, magnitude, negated(magnitude)]);
         }
-        let is_negative = self.is_not_negative(signed, true);
+        let is_negative = self.has_sign(signed, Sign::Negative);
         let sign = self.mad(is_negative, splat(-2.0, signed), splat(1.0, signed));
         self.mul(magnitude, sign)
     }
@@ -263,9 +274,10 @@ impl Context<'_, '_> {
             false => value,
         };
         let (top, bottom) = (magnitude(dividend), magnitude(divisor));
-        let inverse = match bottom.is_immediate() {
-            true => bottom.map(|lane| Source::immediate(f32::from_bits(lane.id).recip().to_bits())),
-            false => self.scalar(Opcode::Rcp, bottom),
+        let inverse = if bottom.is_immediate() {
+            bottom.map(|lane| Source::immediate(f32::from_bits(lane.id).recip().to_bits()))
+        } else {
+            self.scalar(Opcode::Rcp, bottom)
         };
         let raised = self.add(top, splat(0.5, top));
         let quotient = self.mul(raised, inverse);
@@ -277,31 +289,34 @@ impl Context<'_, '_> {
         self.with_sign_of(signed, whole)
     }
 
-    fn sine_or_cosine(&mut self, angle: Lanes, is_sine: bool) -> Lanes {
-        // `sincos` takes eight slots for each lane.
-        let is_polynomial = self.profile.version.major() == 1 || angle.sources().any(|lane| lane != angle[0]);
-        let turns =
-            self.mad(angle, splat(TAU.recip(), angle), splat(if is_polynomial && is_sine { 0.25 } else { 0.5 }, angle));
+    fn sine_or_cosine(&mut self, angle: Lanes) -> Lanes {
+        let is_sine = self.inst.op == Ir::Sin;
+        // `sincos` takes eight slots for each lane, and the polynomial does all lanes at once.
+        let is_polynomial = self.profile.is_vs_1() || angle.sources().any(|lane| lane != angle[0]);
+        // The angle is brought between -π and π. The polynomial is a cosine, so for a sine it is a quarter turn less.
+        let offset = if is_polynomial && is_sine { 0.25 } else { 0.5 };
+        let turns = self.mad(angle, splat(TAU.recip(), angle), splat(offset, angle));
         let fraction = self.fraction(turns);
         let reduced = self.mad(fraction, splat(TAU, angle), splat(-PI, angle));
-        if is_polynomial {
-            let square = self.mul(reduced, reduced);
-            return COSINE[1..]
-                .iter()
-                .fold(splat(COSINE[0], angle), |sum, &next| self.mad(square, sum, splat(next, angle)));
+        if !is_polynomial {
+            return reduced.map(|angle| self.sincos(angle)[u8::from(is_sine)]);
         }
-        Lanes::from_fn(angle.mask(), |lane| {
-            let epoch = self.machine.epoch();
-            let known =
-                self.selection.sincos.filter(|known| (known.0, known.1) == (reduced[lane], epoch)).map(|known| known.2);
-            let operands = [Lanes::splat(reduced[lane], Mask::ALL)];
-            // Before Shader Model 3 it spoils a third lane.
-            let operation = other(Opcode::SinCos, Traits::PINNED | Traits::APART);
-            let count = 3 - u8::from(self.profile.is_model_3());
-            let both = known.unwrap_or_else(|| self.machine.vector(operation, count, &operands));
-            self.selection.sincos = Some((reduced[lane], epoch, both));
-            both[u8::from(is_sine)]
-        })
+        let square = self.mul(reduced, reduced);
+        COSINE[1..].iter().fold(splat(COSINE[0], angle), |sum, &next| self.mad(square, sum, splat(next, angle)))
+    }
+
+    /// The cosine and the sine.
+    fn sincos(&mut self, angle: Source) -> Lanes {
+        let epoch = self.machine.epoch();
+        if let Some(latest) = self.selection.latest_sincos.filter(|it| (it.angle, it.epoch) == (angle, epoch)) {
+            return latest.results;
+        }
+        // Before Shader Model 3 it spoils a third lane.
+        let count = if self.profile.is_model_3() { 2 } else { 3 };
+        let operation = operation(Opcode::SinCos, Traits::PINNED | Traits::APART);
+        let results = self.machine.vector(operation, count, &[Lanes::splat(angle, Mask::ALL)]);
+        self.selection.latest_sincos = Some(SinCos { angle, epoch, results });
+        results
     }
 }
 

@@ -10,26 +10,15 @@ use super::errors;
 
 /// Takes and leaves compacted code.
 pub(super) fn remove_arrays(builder: &mut Builder, can_index_constants: bool) -> Result<()> {
-    let locals: IndexVec<VariableId, bool> =
-        builder.variables.iter().map(|variable| variable.storage == Storage::Local).collect();
-    let (mut loops, mut is_needed) = (0, false);
-    for inst in builder.code().iter() {
-        match inst.op {
-            Op::Loop => loops += 1,
-            Op::Repeat => loops -= 1,
-            Op::Store if loops > 0 => return Err(errors::store_in_loop().at_offset(inst.place as usize)),
-            Op::Load | Op::Store => is_needed |= locals[inst.variable()] || !can_index_constants,
-            Op::LoadConstant => is_needed |= !can_index_constants && !builder[inst.operand(1)].is_constant(),
-            _ => {}
-        }
-    }
-    if !is_needed {
+    if !has_arrays_to_remove(builder, can_index_constants)? {
         return Ok(());
     }
     rewrite(builder, |rewriter| {
+        // The register of each array's first element.
         let mut elements: IndexVec<VariableId, Reg> = IndexVec::default();
         for (value, inst) in rewriter.source.code().enumerate() {
             match inst.op {
+                // Past a limit, only the structure is finished.
                 _ if rewriter.builder.check_limits().is_err() && !inst.op.is_marker() => {}
                 Op::Function => {
                     rewriter.copy(value);
@@ -37,27 +26,9 @@ pub(super) fn remove_arrays(builder: &mut Builder, can_index_constants: bool) ->
                     elements = lengths.into_iter().map(|length| rewriter.builder.new_registers(length)).collect();
                 }
                 Op::Store => store(rewriter, inst, elements[inst.variable()]),
-                Op::Load if locals[inst.variable()] => {
-                    let (first, mask) = (elements[inst.variable()], Mask::first(inst.ty.lanes));
-                    let length = rewriter.builder.variables[inst.variable()].length;
-                    choose(rewriter, value, inst.operand(0), length, |b, element| {
-                        b.read(Reg(first.0 + element), mask, inst.ty.scalar)
-                    });
-                }
-                Op::Load if !can_index_constants => {
-                    let length = rewriter.builder.variables[inst.variable()].length;
-                    choose(rewriter, value, inst.operand(0), length, |b, element| {
-                        b.constant(inst.ty, b.variables[inst.variable()].entry(element))
-                    });
-                }
-                Op::LoadConstant if !can_index_constants => {
-                    let handle = rewriter.copy_of(inst.operand(0));
-                    let rows = rewriter.builder.resource(handle).map_or(1, |buffer| buffer.size.div_ceil(16));
-                    choose(rewriter, value, inst.operand(1), rows, |b, row| {
-                        let row = b.u32(row);
-                        b.load_constant(handle, row)
-                    });
-                }
+                Op::Load if is_local(rewriter.builder, inst) => load_local(rewriter, value, elements[inst.variable()]),
+                Op::Load if !can_index_constants => load_table(rewriter, value),
+                Op::LoadConstant if !can_index_constants => load_constant(rewriter, value),
                 _ => rewriter.copy(value),
             }
         }
@@ -65,6 +36,52 @@ pub(super) fn remove_arrays(builder: &mut Builder, can_index_constants: bool) ->
     // Branches that held stores can now be flattened.
     builder.reopen();
     optimize(builder, Optimization::default())
+}
+
+fn is_local(builder: &Builder, access: &Inst) -> bool {
+    builder.variables[access.variable()].storage == Storage::Local
+}
+
+/// Fails if there is one that cannot be removed.
+fn has_arrays_to_remove(builder: &Builder, can_index_constants: bool) -> Result<bool> {
+    let (mut loops, mut is_needed) = (0, false);
+    for inst in builder.code().iter() {
+        match inst.op {
+            Op::Loop => loops += 1,
+            Op::Repeat => loops -= 1,
+            Op::Store if loops > 0 => return Err(errors::store_in_loop().at_offset(inst.place as usize)),
+            Op::Load | Op::Store => is_needed |= is_local(builder, inst) || !can_index_constants,
+            Op::LoadConstant => is_needed |= !can_index_constants && !builder[inst.operand(1)].is_constant(),
+            _ => {}
+        }
+    }
+    Ok(is_needed)
+}
+
+fn load_local(rewriter: &mut Rewriter<'_>, load: Value, first: Reg) {
+    let inst = rewriter.source[load];
+    let length = rewriter.builder.variables[inst.variable()].length;
+    choose(rewriter, load, inst.operand(0), length, |b, element| {
+        b.read(Reg(first.0 + element), Mask::first(inst.ty.lanes), inst.ty.scalar)
+    });
+}
+
+fn load_table(rewriter: &mut Rewriter<'_>, load: Value) {
+    let inst = rewriter.source[load];
+    let length = rewriter.builder.variables[inst.variable()].length;
+    choose(rewriter, load, inst.operand(0), length, |b, element| {
+        b.constant(inst.ty, b.variables[inst.variable()].entry(element))
+    });
+}
+
+fn load_constant(rewriter: &mut Rewriter<'_>, load: Value) {
+    let inst = rewriter.source[load];
+    let handle = rewriter.copy_of(inst.operand(0));
+    let rows = rewriter.builder.resource(handle).map_or(1, |buffer| buffer.size.div_ceil(16));
+    choose(rewriter, load, inst.operand(1), rows, |b, row| {
+        let row = b.u32(row);
+        b.load_constant(handle, row)
+    });
 }
 
 /// Makes `read` stand for the element that `index` names.
@@ -88,6 +105,7 @@ fn choose(
     rewriter.set_copy(read, chosen);
 }
 
+/// Each element that the index may name becomes a choice between the new value and its old one.
 fn store(rewriter: &mut Rewriter<'_>, inst: &Inst, first: Reg) {
     let index = rewriter.copy_of(inst.operand(0));
     let value = rewriter.copy_of(inst.operand(1));

@@ -6,30 +6,31 @@
 
 use dxshade_base::Mask;
 
+use super::profile::Profile;
 use crate::instruction::Instruction;
 use crate::opcode::Opcode;
 use crate::register::File;
-use crate::version::Version;
 
 /// How many reads may follow one that depends on nothing.
 pub(super) const MAX_DEPENDENT_READS: u32 = 3;
 
 /// The longest chain of dependent reads.
-pub(super) fn dependent_reads(code: &[Instruction], version: Version) -> u32 {
+pub(super) fn dependent_reads(code: &[Instruction], profile: &Profile) -> u32 {
     // For each temporary that has been written, the longest chain that leads to any of its lanes.
-    let mut orders = [None::<u32>; 64];
+    let mut chains = [None::<u32>; 64];
     let mut longest = 0;
     for instruction in code {
         let to = instruction.destination;
-        let is_read = instruction.opcode.slots(version).texture > 0 || instruction.opcode == Opcode::TexKill;
+        let is_read = profile.uses_texture_unit(instruction.opcode);
+        // A read waits for what its destination held, and a partial write keeps some of that.
         let kept = (is_read || to.mask != Mask::ALL).then_some(to.register);
         let registers = instruction.sources().iter().map(|source| source.register).chain(kept);
         let temps = registers.filter(|register| register.file == File::Temp);
-        let before = temps.filter_map(|register| orders[usize::from(register.number)]).max();
-        let order = before.map_or(0, |order| order + u32::from(is_read));
-        longest = longest.max(order);
+        let before = temps.filter_map(|register| chains[usize::from(register.number)]).max();
+        let chain = before.map_or(0, |chain| chain + u32::from(is_read));
+        longest = longest.max(chain);
         if to.register.file == File::Temp && instruction.opcode != Opcode::TexKill {
-            orders[usize::from(to.register.number)] = Some(order);
+            chains[usize::from(to.register.number)] = Some(chain);
         }
     }
     longest

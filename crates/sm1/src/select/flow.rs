@@ -11,7 +11,7 @@ use dxshade_machine::{Fixed, Op};
 
 use super::errors;
 use super::profile::Profile;
-use super::selection::KNOWN_COUNT;
+use super::registers::KNOWN_COUNT;
 use super::steps::{Operand, Step};
 use crate::instruction::Instruction;
 use crate::opcode::{Comparison, Opcode};
@@ -20,6 +20,38 @@ use crate::register::{File, Register};
 const MAX_BRANCHES: u32 = 24;
 /// Of `i` registers, of `b` registers, and before Shader Model 3 of instructions that read them.
 const STATIC_LIMIT: u32 = 16;
+
+/// What an `if` or a `break` tests: whether a `b` register is true, or whether a number is not negative.
+#[derive(Clone, Copy)]
+pub(super) struct Test {
+    pub tested: Operand,
+    /// Whether the instruction acts if that is not so.
+    pub is_inverted: bool,
+}
+
+impl Test {
+    /// Whether it is of a number, which the shader may have computed.
+    fn is_dynamic(&self) -> bool {
+        self.tested.register.file != File::BoolConstant
+    }
+
+    /// Comparing a number with its own opposite tests its sign, and needs no zero.
+    fn step(&self, opcode: Opcode) -> Step {
+        let tested = self.tested.spread(self.tested.positions().lowest());
+        let comparison = Some(if self.is_inverted { Comparison::Less } else { Comparison::GreaterEqual });
+        Step { comparison, ..Step::new(opcode, &[tested, tested.negated()]) }
+    }
+}
+
+/// What an `i` register holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Integers {
+    Unused,
+    /// The application sets it.
+    Uniform,
+    /// A count, and a counter's start and step.
+    Defined([u32; 3]),
+}
 
 /// A branch or a loop that has begun.
 struct Open {
@@ -40,18 +72,19 @@ pub(super) struct Flow<'a> {
     profile: &'a Profile,
     pub steps: Vec<Step>,
     open: Vec<Open>,
-    /// What each `i` register holds, if it is in use: nothing that we know if the application sets it.
-    integers: Vec<Option<Option<[u32; 3]>>>,
+    integers: [Integers; STATIC_LIMIT as usize],
 }
 
 impl<'a> Flow<'a> {
     pub(super) fn new(interface: &Interface, profile: &'a Profile) -> Result<Self> {
-        let mut integers = vec![None; STATIC_LIMIT as usize];
+        let mut integers = [Integers::Unused; STATIC_LIMIT as usize];
         for (space, what) in [(INTEGER_SPACE, "integer registers"), (BOOLEAN_SPACE, "boolean registers")] {
             for buffer in interface.resources.iter().filter(|buffer| buffer.space == space) {
                 let registers = buffer.register..buffer.register + buffer.size / 16;
                 profile.check(what, registers.end, STATIC_LIMIT)?;
-                registers.filter(|_| space == INTEGER_SPACE).for_each(|number| integers[number as usize] = Some(None));
+                if space == INTEGER_SPACE {
+                    registers.for_each(|number| integers[number as usize] = Integers::Uniform);
+                }
             }
         }
         Ok(Self { profile, steps: Vec::new(), open: Vec::new(), integers })
@@ -59,8 +92,8 @@ impl<'a> Flow<'a> {
 
     pub(super) fn definitions(&self) -> impl Iterator<Item = Instruction> {
         (0..).zip(&self.integers).filter_map(|(number, held)| {
+            let Integers::Defined([count, start, step]) = *held else { return None };
             let mut defi = Instruction::new(Opcode::DefI);
-            let [count, start, step] = held.flatten()?;
             defi.destination.register = Register::new(File::IntConstant, number);
             defi.literals = [count, start, step, 0];
             Some(defi)
@@ -73,7 +106,8 @@ impl<'a> Flow<'a> {
         if let Some(open) = self.open.last_mut() {
             self.steps[open.start..].rotate_left(1);
             let copies = open.start..self.steps.len() - 1;
-            (open.start, open.count) = (copies.end, Some((*count, copies)));
+            open.start = copies.end;
+            open.count = Some((*count, copies));
         }
         match count.indices[0] {
             trips if count.detail == KNOWN_COUNT && trips > MOST_TRIPS => Err(errors::long_loop(MOST_TRIPS)),
@@ -81,71 +115,79 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// A condition is a `b` register or a number, and whether it holds when that is false or negative.
-    pub(super) fn steer(&mut self, op: Op, condition: Option<(Operand, bool)>) -> Result<()> {
+    /// Takes a flow instruction of the machine, if the profile has a way to write it.
+    pub(super) fn steer(&mut self, op: Op, test: Option<Test>) -> Result<()> {
         let profile = self.profile;
-        let is_dynamic = condition.is_some_and(|(tested, _)| tested.register.file != File::BoolConstant);
+        let lacks = |what: &str| Err(errors::lacks(profile.name, &what));
+        let is_dynamic = test.is_some_and(|test| test.is_dynamic());
         match op {
-            Op::Return if self.open.is_empty() && condition.is_none() => {
-                let is_counted =
-                    |step: &&Step| matches!(step.opcode, Opcode::If | Opcode::Else | Opcode::Rep | Opcode::Loop);
-                let count = self.steps.iter().filter(is_counted).count() as u32;
-                profile.check(
-                    "uses of `if`, `else`, `rep` and `loop`",
-                    count,
-                    if profile.is_vs_2() { STATIC_LIMIT } else { count },
-                )?;
-            }
-            Op::Loop if profile.loops == 0 => {
-                return Err(errors::lacks(profile.name, &"loops, and this one cannot be unrolled"));
-            }
+            Op::Return if self.open.is_empty() && test.is_none() => self.check_static_flow()?,
+            Op::Loop if profile.loops == 0 => return lacks("loops, and this one cannot be unrolled"),
             Op::Break if !profile.has_dynamic_flow => {
-                return Err(errors::lacks(
-                    profile.name,
-                    &"loops but those that count, and this one cannot be unrolled",
-                ));
+                return lacks("loops but those that count, and this one cannot be unrolled");
             }
             Op::If if profile.loops == 0 || is_dynamic && !profile.has_dynamic_flow => {
-                return Err(errors::lacks(profile.name, &"such branches, and this one cannot be flattened"));
+                return lacks("such branches, and this one cannot be flattened");
             }
-            Op::Loop | Op::If => self.begin(condition, is_dynamic),
+            Op::Loop | Op::If => self.begin(test),
             Op::Else => {
-                self.open.last_mut().into_iter().for_each(|open| open.otherwise = Some(self.steps.len()));
+                if let Some(open) = self.open.last_mut() {
+                    open.otherwise = Some(self.steps.len());
+                }
                 self.steps.push(Step::new(Opcode::Else, &[]));
             }
             Op::EndIf | Op::EndLoop => self.end()?,
-            Op::Break => {
-                self.open
-                    .iter_mut()
-                    .filter(|open| open.is_loop)
-                    .last()
-                    .into_iter()
-                    .for_each(|open| open.is_divergent = true);
-                match condition {
-                    Some(condition) if is_dynamic => self.steps.push(comparison(Opcode::BreakC, condition)),
-                    Some(_) => [Op::If, Op::Break, Op::EndIf]
-                        .into_iter()
-                        .try_for_each(|op| self.steer(op, condition.filter(|_| op == Op::If)))?,
-                    None => self.steps.push(Step::new(Opcode::Break, &[])),
-                }
-            }
-            _ => return Err(errors::lacks(profile.name, &"way to leave early, and this one cannot be flattened")),
+            Op::Break => self.break_out(test)?,
+            _ => return lacks("way to leave early, and this one cannot be flattened"),
         }
         let loops = self.open.iter().filter(|open| open.is_loop).count() as u32;
         profile.check("loops inside one another", loops, profile.loops)?;
         profile.check("branches inside one another", self.open.len() as u32 - loops, MAX_BRANCHES)
     }
 
-    /// A branch, or without a condition a loop.
-    fn begin(&mut self, condition: Option<(Operand, bool)>, is_divergent: bool) {
-        let (start, is_loop) = (self.steps.len(), condition.is_none());
-        let is_inverted = !is_divergent && condition.is_some_and(|(_, if_false)| if_false);
-        self.open.push(Open { start, is_loop, is_divergent, is_inverted, otherwise: None, count: None });
-        self.steps.push(match condition {
-            Some(condition) if is_divergent => comparison(Opcode::IfC, condition),
-            Some((tested, _)) => Step::new(Opcode::If, &[Operand::new(tested.register, Mask::ALL)]),
+    fn check_static_flow(&self) -> Result<()> {
+        if !self.profile.is_vs_2() {
+            return Ok(());
+        }
+        let is_counted = |step: &&Step| matches!(step.opcode, Opcode::If | Opcode::Else | Opcode::Rep | Opcode::Loop);
+        let count = self.steps.iter().filter(is_counted).count() as u32;
+        self.profile.check("uses of `if`, `else`, `rep` and `loop`", count, STATIC_LIMIT)
+    }
+
+    /// A branch, or without a test a loop.
+    fn begin(&mut self, test: Option<Test>) {
+        let is_divergent = test.is_some_and(|test| test.is_dynamic());
+        self.open.push(Open {
+            start: self.steps.len(),
+            is_loop: test.is_none(),
+            is_divergent,
+            is_inverted: !is_divergent && test.is_some_and(|test| test.is_inverted),
+            otherwise: None,
+            count: None,
+        });
+        self.steps.push(match test {
+            Some(test) if is_divergent => test.step(Opcode::IfC),
+            Some(test) => Step::new(Opcode::If, &[Operand::new(test.tested.register, Mask::ALL)]),
+            // Its operands are known when it ends.
             None => Step::new(Opcode::Rep, &[]),
         });
+    }
+
+    fn break_out(&mut self, test: Option<Test>) -> Result<()> {
+        if let Some(innermost) = self.open.iter_mut().rfind(|open| open.is_loop) {
+            innermost.is_divergent = true;
+        }
+        match test {
+            None => self.steps.push(Step::new(Opcode::Break, &[])),
+            Some(test) if test.is_dynamic() => self.steps.push(test.step(Opcode::BreakC)),
+            // No `break` tests a `b` register.
+            Some(_) => {
+                self.steer(Op::If, test)?;
+                self.steer(Op::Break, None)?;
+                self.steer(Op::EndIf, None)?;
+            }
+        }
+        Ok(())
     }
 
     fn end(&mut self) -> Result<()> {
@@ -154,23 +196,33 @@ impl<'a> Flow<'a> {
             matches!(step.opcode, Opcode::TexLd | Opcode::TexLdP | Opcode::TexLdB | Opcode::Dsx | Opcode::Dsy)
                 && step.sources[0].register.file == File::Temp
         };
-        if let Some(step) = self.steps[open.start..].iter().filter(|_| open.is_divergent).find(needs_neighbours) {
+        if open.is_divergent
+            && let Some(step) = self.steps[open.start..].iter().find(needs_neighbours)
+        {
             return Err(errors::gradient_in_flow().at_offset(step.place as usize));
         }
         if open.is_loop {
             return self.end_loop(open);
         }
         if open.is_inverted {
-            let otherwise = open.otherwise.unwrap_or(self.steps.len());
-            self.steps.extend(open.otherwise.is_none().then(|| Step::new(Opcode::Else, &[])));
-            let second = self.steps.len() - otherwise - 1;
-            self.steps[open.start + 1..].rotate_right(second);
-            self.steps[open.start + 1 + second..].rotate_right(1);
+            self.swap_sides(&open);
         }
         self.steps.push(Step::new(Opcode::EndIf, &[]));
         Ok(())
     }
 
+    /// Makes `if A else B` of the latest steps `if B else A`.
+    fn swap_sides(&mut self, open: &Open) {
+        let otherwise = open.otherwise.unwrap_or_else(|| {
+            self.steps.push(Step::new(Opcode::Else, &[]));
+            self.steps.len() - 1
+        });
+        let second = self.steps.len() - otherwise - 1;
+        self.steps[open.start + 1..].rotate_right(second);
+        self.steps[open.start + 1 + second..].rotate_right(1);
+    }
+
+    /// It is a `loop` if its body indexes by the counter, and otherwise a `rep`.
     fn end_loop(&mut self, open: Open) -> Result<()> {
         // Only an innermost loop lends its counter.
         let inner =
@@ -193,16 +245,9 @@ impl<'a> Flow<'a> {
     /// The number of an `i` register that holds these.
     fn define(&mut self, wanted: [u32; 3]) -> Result<u16> {
         let find = |held| self.integers.iter().position(|&it| it == held);
-        let number = find(Some(Some(wanted))).or(find(None)).unwrap_or(self.integers.len());
+        let number = find(Integers::Defined(wanted)).or(find(Integers::Unused)).unwrap_or(self.integers.len());
         self.profile.check("integer registers", number as u32 + 1, STATIC_LIMIT)?;
-        self.integers[number] = Some(Some(wanted));
+        self.integers[number] = Integers::Defined(wanted);
         Ok(number as u16)
     }
-}
-
-/// Comparing a number with its own opposite tests its sign, and needs no zero.
-fn comparison(opcode: Opcode, (tested, if_negative): (Operand, bool)) -> Step {
-    let tested = tested.spread(tested.positions().lowest());
-    let comparison = Some(if if_negative { Comparison::Less } else { Comparison::GreaterEqual });
-    Step { comparison, ..Step::new(opcode, &[tested, tested.negated()]) }
 }

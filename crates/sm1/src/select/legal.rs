@@ -4,7 +4,6 @@
 //! ps_2_0. Where a step breaks such rules, it is split by lanes, or an operand goes through a scratch register.
 
 use dxshade_base::{Mask, Result, Swizzle};
-
 use dxshade_machine::{Reading, Swizzles};
 
 use super::profile::{FEW_SWIZZLES, Profile};
@@ -21,17 +20,17 @@ const FORESIGHT: usize = 32;
 pub(super) fn legalize(steps: &[Step], temps: u32, profile: &Profile) -> Result<Vec<Instruction>> {
     let scratch = Scratch::new(temps, profile.temps);
     let instructions = Vec::with_capacity(steps.len() + steps.len() / 4);
-    let mut code = Code { profile, instructions, scratch, addresses: [None; 4], ahead: &[] };
+    let mut legalizer = Legalizer { profile, instructions, scratch, addresses: [None; 4], ahead: &[] };
     for (position, dead) in dead_registers(steps, temps).into_iter().enumerate() {
-        code.scratch.begin_step(dead);
-        code.ahead = &steps[position..];
-        code.step(steps[position]);
+        legalizer.scratch.begin_step(dead);
+        legalizer.ahead = &steps[position..];
+        legalizer.step(steps[position]);
     }
-    profile.check("temporary registers", code.scratch.count, profile.temps)?;
-    Ok(code.instructions)
+    profile.check("temporary registers", legalizer.scratch.count, profile.temps)?;
+    Ok(legalizer.instructions)
 }
 
-struct Code<'a> {
+struct Legalizer<'a> {
     profile: &'a Profile,
     instructions: Vec<Instruction>,
     scratch: Scratch,
@@ -45,7 +44,7 @@ fn masked(register: Register, mask: Mask) -> Destination {
     Destination { mask, ..Destination::new(register) }
 }
 
-impl<'a> Code<'a> {
+impl<'a> Legalizer<'a> {
     fn step(&mut self, mut step: Step) {
         let (opcode, count) = (step.opcode, step.operands().len());
         let operands = &mut step.sources[..count];
@@ -54,7 +53,10 @@ impl<'a> Code<'a> {
                 return self.push(opcode, Some(Destination::new(operands[0].register)), &[]);
             }
             self.push(opcode, None, operands);
-            self.instructions.last_mut().into_iter().for_each(|instruction| instruction.comparison = step.comparison);
+            if let Some(instruction) = self.instructions.last_mut() {
+                instruction.comparison = step.comparison;
+            }
+            // Control may come here by another way, so nothing is known of `a0` or of copies.
             self.addresses = [None; 4];
             return self.scratch.forget_all();
         };
@@ -63,28 +65,36 @@ impl<'a> Code<'a> {
             Opcode::Rcp | Opcode::Rsq | Opcode::Exp | Opcode::Log => {
                 self.push(opcode, Some(to), &[operands[0].spread(to.mask.lowest())]);
             }
-            // Its `y` is the fraction.
-            Opcode::ExpP if to.mask == Mask::lane(1) => self.push(opcode, Some(to), &[operands[0].spread(1)]),
-            Opcode::ExpP => {
-                let parts = self.scratch.take();
-                self.push(opcode, Some(masked(parts, Mask::lane(1))), &[operands[0].spread(to.mask.lowest())]);
-                self.push(Opcode::Mov, Some(to), &[Operand::new(parts, Mask::ALL).spread(1)]);
-            }
+            Opcode::ExpP => self.fraction(to, operands[0]),
             Opcode::SinCos | Opcode::SinCos2 => self.sincos(opcode, to, operands),
             Opcode::Lit => self.push(opcode, Some(to), operands),
             Opcode::Lrp => self.interpolate(to, [operands[0], operands[1], operands[2]]),
-            _ if opcode.slots(self.profile.version).texture > 0 => {
-                for operand in operands
-                    .iter_mut()
-                    .filter(|it| it.modifier != Modifier::None || it.index.is_some() || it.register.file == File::Misc)
-                {
-                    *operand = self.gather(*operand);
-                }
-                self.respect_ports(operands);
-                self.push(opcode, Some(to), operands);
-            }
+            _ if self.profile.reads_texture(opcode) => self.texture_read(opcode, to, operands),
             _ => self.lanewise(opcode, to, operands),
         }
+    }
+
+    /// `expp` gives the fraction in `y` alone.
+    fn fraction(&mut self, to: Destination, operand: Operand) {
+        const Y: Mask = Mask::lane(1);
+        let operands = [operand.spread(to.mask.lowest())];
+        if to.mask == Y {
+            return self.push(Opcode::ExpP, Some(to), &operands);
+        }
+        let parts = self.scratch.take();
+        self.push(Opcode::ExpP, Some(masked(parts, Y)), &operands);
+        self.push(Opcode::Mov, Some(to), &[Operand::new(parts, Mask::ALL).spread(1)]);
+    }
+
+    /// It takes no modifier, no relative index, and neither `vPos` nor `vFace`.
+    fn texture_read(&mut self, opcode: Opcode, to: Destination, operands: &mut [Operand]) {
+        for operand in operands.iter_mut() {
+            if operand.modifier != Modifier::None || operand.index.is_some() || operand.register.file == File::Misc {
+                *operand = self.gather(*operand);
+            }
+        }
+        self.respect_ports(operands);
+        self.push(opcode, Some(to), operands);
     }
 
     /// The steps that are sure to run next.
@@ -116,34 +126,41 @@ impl<'a> Code<'a> {
         self.instructions.push(instruction);
     }
 
-    /// Brings an index into `a0`, and with it the other lanes of its register that will be indices.
+    /// Brings an index into `a0`, unless it is there.
     fn address(&mut self, index @ (register, lane): (Register, u8)) -> Index {
         if register == Register::LOOP_COUNTER {
             return Index { register, swizzle: Swizzle::IDENTITY };
         }
-        let has_lanes = self.profile.version.major() > 1;
-        let position = if has_lanes { lane } else { 0 };
+        // vs_1_1 has only `a0.x`, which `mov` sets.
+        let position = if self.profile.is_vs_1() { 0 } else { lane };
         if self.addresses[usize::from(position)] != Some(index) {
-            let mut wanted = Mask::lane(position);
-            let mut overwritten = Mask::NONE;
-            for step in self.foresee().take_while(|_| has_lanes) {
-                let indices = step.operands().iter().filter_map(|operand| operand.index).filter(|it| it.0 == register);
-                indices.for_each(|(_, lane)| wanted |= Mask::lane(lane) & !overwritten);
-                overwritten |= step.to.filter(|to| to.register == register).map_or(Mask::NONE, |to| to.mask);
-            }
-            let (opcode, read) = match has_lanes {
-                true => (Opcode::MovA, Operand::new(register, wanted)),
-                false => (Opcode::Mov, Operand::new(register, Mask::ALL).spread(lane)),
+            let (opcode, mask, read) = if self.profile.is_vs_1() {
+                (Opcode::Mov, Mask::X, Operand::new(register, Mask::ALL).spread(lane))
+            } else {
+                let mask = Mask::lane(lane) | self.coming_indices(register);
+                (Opcode::MovA, mask, Operand::new(register, mask))
             };
-            self.push(opcode, Some(masked(Register::ADDRESS, wanted)), &[read]);
-            for at in wanted.lanes() {
+            self.push(opcode, Some(masked(Register::ADDRESS, mask)), &[read]);
+            for at in mask.lanes() {
                 self.addresses[usize::from(at)] = read.lanes.get(at).map(|lane| (register, lane));
             }
         }
         Index { register: Register::ADDRESS, swizzle: Swizzle::splat(position) }
     }
 
-    /// An operation on each lane of the destination.
+    /// The lanes of a register that will be used as indices before they are written again.
+    fn coming_indices(&self, register: Register) -> Mask {
+        let (mut wanted, mut overwritten) = (Mask::NONE, Mask::NONE);
+        for step in self.foresee() {
+            for (_, lane) in step.operands().iter().filter_map(|it| it.index).filter(|&(from, _)| from == register) {
+                wanted |= Mask::lane(lane) & !overwritten;
+            }
+            overwritten |= step.to.filter(|to| to.register == register).map_or(Mask::NONE, |to| to.mask);
+        }
+        wanted
+    }
+
+    /// An operation on each lane of the destination, in pieces if some operand lacks a swizzle.
     fn lanewise(&mut self, opcode: Opcode, to: Destination, operands: &mut [Operand]) {
         self.respect_ports(operands);
         let lacks_one = |swizzles: &Swizzles| operands.iter().any(|operand| swizzles.find(operand.lanes).is_none());
@@ -238,34 +255,13 @@ impl<'a> Code<'a> {
         if operands.iter().filter(|operand| operand.register.file != File::Temp).count() < 2 {
             return;
         }
-        let name = |operand: &Operand| (operand.register, operand.index);
-        let clashes = |operand: &Operand, others: &[Operand]| {
-            // Colours and texture coordinates come through one port.
-            let port = |it: &Operand| if it.register.file == File::Texture { File::Input } else { it.register.file };
-            port(operand) != File::Temp
-                && others.iter().any(|other| port(other) == port(operand) && name(other) != name(operand))
-        };
-        loop {
-            // The copy that will serve most often is the one to make.
-            let worth = |operand: &&Operand| {
-                let needs = |step: &&Step| {
-                    step.operands().iter().any(|it| name(it) == name(operand)) && clashes(operand, step.operands())
-                };
-                operand
-                    .index
-                    .is_none()
-                    .then(|| (self.scratch.holds(operand.register), self.foresee().filter(needs).count()))
-            };
-            let Some(&moved) = operands.iter().filter(|operand| clashes(operand, operands)).max_by_key(worth) else {
-                break;
-            };
-            let lanes =
-                operands.iter().filter(|it| name(it) == name(&moved)).fold(Mask::NONE, |all, it| all | it.reads());
-            let register = self.copy(Operand { index: moved.index, ..Operand::new(moved.register, lanes) }).register;
-            operands
-                .iter_mut()
-                .filter(|it| name(it) == name(&moved))
-                .for_each(|it| (it.register, it.index) = (register, None));
+        while let Some(moved) = self.best_to_copy(operands) {
+            let readers = operands.iter().filter(|it| is_same_register(it, &moved));
+            let lanes = readers.fold(Mask::NONE, |lanes, it| lanes | it.reads());
+            let copy = self.copy(Operand { index: moved.index, ..Operand::new(moved.register, lanes) });
+            for operand in operands.iter_mut().filter(|it| is_same_register(it, &moved)) {
+                *operand = Operand { register: copy.register, index: None, ..*operand };
+            }
         }
         if let [first, second, third] = operands
             && [&*first, &*second, &*third].iter().all(|operand| operand.register.file == File::Constant)
@@ -273,4 +269,28 @@ impl<'a> Code<'a> {
             *third = self.copy(*third);
         }
     }
+
+    /// Of the operands that clash, one whose copy exists already, or else will serve most often.
+    fn best_to_copy(&self, operands: &[Operand]) -> Option<Operand> {
+        let worth = |operand: &Operand| {
+            let would_serve = |step: &&Step| {
+                step.operands().iter().any(|it| is_same_register(it, operand)) && clashes(operand, step.operands())
+            };
+            let can_be_kept = operand.index.is_none();
+            can_be_kept.then(|| (self.scratch.holds(operand.register), self.foresee().filter(would_serve).count()))
+        };
+        operands.iter().copied().filter(|operand| clashes(operand, operands)).max_by_key(worth)
+    }
+}
+
+fn is_same_register(one: &Operand, other: &Operand) -> bool {
+    (one.register, one.index) == (other.register, other.index)
+}
+
+/// Whether an operand needs a read port that another needs for a different register.
+fn clashes(operand: &Operand, others: &[Operand]) -> bool {
+    // Colours and texture coordinates come through one port.
+    let port = |it: &Operand| if it.register.file == File::Texture { File::Input } else { it.register.file };
+    port(operand) != File::Temp
+        && others.iter().any(|other| port(other) == port(operand) && !is_same_register(other, operand))
 }

@@ -1,4 +1,7 @@
 //! Direct3D 9 has no immediates. Each literal is a lane of a constant register that a `def` sets.
+//!
+//! Those registers are few, so they are packed. An instruction's literals go to the register that has most of them
+//! already, as far as the instruction can reach them there by a swizzle or by negating.
 
 use dxshade_base::d3d::RegisterClass;
 use dxshade_base::{Mask, Result, Swizzle};
@@ -69,13 +72,14 @@ const SEARCHED: usize = 64;
 pub(super) struct Literals {
     /// Whether each constant register is in use.
     taken: Vec<bool>,
+    /// The registers that hold literals, by number.
     rows: Vec<(u16, Row)>,
     has_infinity: bool,
 }
 
 /// A register's contents once it serves some operands, and how each of them reads it.
 #[derive(Clone, Copy)]
-struct Grant {
+struct Fit {
     row: Row,
     reads: [(Reading, Modifier); 4],
 }
@@ -107,7 +111,7 @@ impl Literals {
     /// Fills in the operands that are literals. They go to one register if they can, since an instruction reads only
     /// one.
     pub(super) fn place(&mut self, wanted: &[Option<Row>; 4], operands: &mut [Operand; 4], freedom: Freedom) {
-        if self.place_together(wanted, operands, freedom).is_some() {
+        if self.place_together(wanted, operands, freedom) {
             return;
         }
         for index in (0..4).filter(|&index| wanted[index].is_some()) {
@@ -117,37 +121,38 @@ impl Literals {
         }
     }
 
-    fn place_together(
-        &mut self,
-        wanted: &[Option<Row>; 4],
-        operands: &mut [Operand; 4],
-        freedom: Freedom,
-    ) -> Option<()> {
-        let mut best: Option<(u8, usize, Grant)> = None;
+    /// Returns whether one register can hold them all.
+    fn place_together(&mut self, wanted: &[Option<Row>; 4], operands: &mut [Operand; 4], freedom: Freedom) -> bool {
+        let (number, reads) = if let Some((index, Fit { row, reads })) = self.best_fit(wanted, freedom) {
+            self.rows[index].1 = row;
+            self.has_infinity |= row.has_infinity();
+            (self.rows[index].0, reads)
+        } else if let Some(Fit { row, reads }) = fit(Row::default(), wanted, freedom) {
+            (self.add(&[row]), reads)
+        } else {
+            return false;
+        };
+        for index in (0..4).filter(|&index| wanted[index].is_some()) {
+            let (lanes, modifier) = reads[index];
+            operands[index] = Operand { register: Register::new(File::Constant, number), index: None, lanes, modifier };
+        }
+        true
+    }
+
+    /// The row that needs the fewest new lanes, by its index.
+    fn best_fit(&self, wanted: &[Option<Row>; 4], freedom: Freedom) -> Option<(usize, Fit)> {
+        let (mut best, mut fewest) = (None, u8::MAX);
         for (index, &(_, row)) in self.rows.iter().enumerate().rev().take(SEARCHED) {
-            let Some(grant) = grant(row, wanted, freedom) else { continue };
-            let added = grant.row.filled.count() - row.filled.count();
-            if best.is_none_or(|best| added <= best.0) {
-                best = Some((added, index, grant));
+            let Some(fit) = fit(row, wanted, freedom) else { continue };
+            let added = fit.row.filled.count() - row.filled.count();
+            if added <= fewest {
+                (best, fewest) = (Some((index, fit)), added);
             }
             if added == 0 {
                 break;
             }
         }
-        let (number, grant) = match best {
-            Some((_, index, grant)) => {
-                self.rows[index].1 = grant.row;
-                self.has_infinity |= grant.row.has_infinity();
-                (self.rows[index].0, grant)
-            }
-            None => grant(Row::default(), wanted, freedom).map(|grant| (self.add(&[grant.row]), grant))?,
-        };
-        for ((operand, (lanes, modifier)), _) in
-            operands.iter_mut().zip(grant.reads).zip(wanted).filter(|it| it.1.is_some())
-        {
-            *operand = Operand { lanes, modifier, ..Operand::new(Register::new(File::Constant, number), Mask::NONE) };
-        }
-        Some(())
+        best
     }
 
     pub(super) fn check(&self, profile: &Profile) -> Result<()> {
@@ -167,23 +172,24 @@ impl Literals {
     }
 }
 
-fn grant(row: Row, wanted: &[Option<Row>; 4], freedom: Freedom) -> Option<Grant> {
-    let mut grant = Grant { row, reads: [(Reading::NONE, Modifier::None); 4] };
-    for (read, values) in grant.reads.iter_mut().zip(wanted) {
+/// How a register could serve all these operands. One is negated only if that finds it there with nothing added.
+fn fit(row: Row, wanted: &[Option<Row>; 4], freedom: Freedom) -> Option<Fit> {
+    let mut fit = Fit { row, reads: [(Reading::NONE, Modifier::None); 4] };
+    for (read, values) in fit.reads.iter_mut().zip(wanted) {
         let Some(values) = *values else { continue };
-        let is_there = |(grown, _): &(Row, Reading)| grown.filled == grant.row.filled;
-        let plain = serve(grant.row, values, freedom);
+        let is_there = |(grown, _): &(Row, Reading)| grown.filled == fit.row.filled;
+        let plain = fit_operand(fit.row, values, freedom);
         let may_negate = matches!(freedom, Freedom::Few(_) | Freedom::All) && !plain.as_ref().is_some_and(is_there);
-        let opposite = if may_negate { serve(grant.row, values.negated(), freedom).filter(is_there) } else { None };
+        let opposite = if may_negate { fit_operand(fit.row, values.negated(), freedom).filter(is_there) } else { None };
         let (row, reading) = opposite.or(plain)?;
-        grant.row = row;
+        fit.row = row;
         *read = (reading, if opposite.is_some() { Modifier::Negate } else { Modifier::None });
     }
-    Some(grant)
+    Some(fit)
 }
 
 /// The row with what it lacks of one operand's values, and where those then are.
-fn serve(mut row: Row, values: Row, freedom: Freedom) -> Option<(Row, Reading)> {
+fn fit_operand(mut row: Row, values: Row, freedom: Freedom) -> Option<(Row, Reading)> {
     let value = |position: u8| values.bits[usize::from(position)];
     let through = |&swizzle: &Swizzle| {
         let mut row = row;

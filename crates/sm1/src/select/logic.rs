@@ -19,6 +19,14 @@ const SGE: u8 = Opcode::Sge as u8;
 const ONE: Source = Source::immediate(1f32.to_bits());
 const ZERO: Source = Source::immediate(0);
 
+/// The two answers that a number can give: every test is of a sign.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sign {
+    Negative,
+    NotNegative,
+}
+
+/// Whether every lane is the constant 0 or -0.
 fn is_zero(lanes: Lanes) -> bool {
     lanes.sources().all(|lane| lane.bits().is_some_and(|bits| bits << 1 == 0))
 }
@@ -27,10 +35,10 @@ impl Context<'_, '_> {
     /// `None` if the instruction is not one of these.
     pub(super) fn logic(&mut self, [a, b, c]: [Lanes; 3]) -> Option<Lanes> {
         Some(match self.inst.op {
-            Ir::FLt | Ir::SLt | Ir::ULt => self.is_at_least(a, b, true),
-            Ir::FGe | Ir::SGe | Ir::UGe => self.is_at_least(a, b, false),
-            Ir::FEq | Ir::IEq => self.is_equal(a, b, false),
-            Ir::FNe | Ir::INe | Ir::Xor => self.is_equal(a, b, true),
+            Ir::FLt | Ir::SLt | Ir::ULt => self.compare(a, b, Sign::Negative),
+            Ir::FGe | Ir::SGe | Ir::UGe => self.compare(a, b, Sign::NotNegative),
+            Ir::FEq | Ir::IEq => self.compare_equality(a, b, Sign::NotNegative),
+            Ir::FNe | Ir::INe | Ir::Xor => self.compare_equality(a, b, Sign::Negative),
             Ir::And => self.choose(a, b, splat(0.0, a)),
             Ir::Or if self.profile.is_pixel() => self.choose(a, splat(1.0, a), b),
             Ir::Or => self.compute(Opcode::Max, &[a, b]),
@@ -40,49 +48,52 @@ impl Context<'_, '_> {
                     2 => self.add(a[0].into(), a[1].into()),
                     _ => self.machine.vector(Operation::DOT, 1, &[a, a]),
                 };
-                self.is_not_negative(negated(count), true)
+                self.has_sign(negated(count), Sign::Negative)
             }
             Ir::Select => self.choose(a, b, c),
             _ => return None,
         })
     }
 
-    /// `a >= b`, or if `inverted`, `a < b`.
-    fn is_at_least(&mut self, a: Lanes, b: Lanes, inverted: bool) -> Lanes {
+    /// Whether `a - b` has a sign.
+    fn compare(&mut self, a: Lanes, b: Lanes, sign: Sign) -> Lanes {
         if !self.profile.is_pixel() {
             // A number's opposite serves as zero, and takes no constant.
             let operands = [if is_zero(a) { negated(b) } else { a }, if is_zero(b) { negated(a) } else { b }];
-            return self.compute(if inverted { Opcode::Slt } else { Opcode::Sge }, &operands);
+            return self.compute(if sign == Sign::Negative { Opcode::Slt } else { Opcode::Sge }, &operands);
         }
-        let difference = if is_zero(a) || is_zero(b) { self.difference(a, b) } else { self.sum(a, b, true) };
-        self.is_not_negative(difference, inverted)
+        let difference =
+            if is_zero(a) || is_zero(b) { self.difference(a, b) } else { self.sum(a, b, Modifiers::NEGATE) };
+        self.has_sign(difference, sign)
     }
 
-    pub(super) fn is_not_negative(&mut self, value: Lanes, inverted: bool) -> Lanes {
+    pub(super) fn has_sign(&mut self, value: Lanes, sign: Sign) -> Lanes {
         if !self.profile.is_pixel() {
-            return self.is_at_least(value, splat(0.0, value), inverted);
+            return self.compare(value, splat(0.0, value), sign);
         }
-        let [first, second] = if inverted { [0.0, 1.0] } else { [1.0, 0.0] };
-        self.compute(Opcode::Cmp, &[value, splat(first, value), splat(second, value)])
+        let [otherwise, if_negative] = if sign == Sign::Negative { [0.0, 1.0] } else { [1.0, 0.0] };
+        self.compute(Opcode::Cmp, &[value, splat(otherwise, value), splat(if_negative, value)])
     }
 
-    fn is_equal(&mut self, a: Lanes, b: Lanes, inverted: bool) -> Lanes {
+    /// Whether `-|a - b|` has a sign. It is negative just if the two differ.
+    fn compare_equality(&mut self, a: Lanes, b: Lanes, sign: Sign) -> Lanes {
         let tested = self.inst.operand(0);
         if is_zero(b) && a.mask().lanes().all(|lane| self.is_boolean(tested.lane(lane), a[lane])) {
-            return if inverted { a } else { self.not(a) };
+            return if sign == Sign::Negative { a } else { self.not(a) };
         }
         let difference = self.difference(a, b);
-        let is_positive = is_zero(b) && self.is_not_below_zero(0);
-        let distance = match is_positive {
-            true => difference,
-            false if self.profile.is_model_3() => self.magnitude(difference),
+        let distance = if is_zero(b) && self.is_not_below_zero(0) {
+            difference
+        } else if self.profile.is_model_3() {
+            self.magnitude(difference)
+        } else {
             // FXC squares, so numbers less than 1e-19 apart are equal.
-            false => self.mul(difference, difference),
+            self.mul(difference, difference)
         };
         if self.profile.is_pixel() {
-            self.is_not_negative(negated(distance), inverted)
+            self.has_sign(negated(distance), sign)
         } else {
-            self.is_at_least(negated(distance), distance, inverted)
+            self.compare(negated(distance), distance, sign)
         }
     }
 
@@ -113,17 +124,18 @@ impl Context<'_, '_> {
         }
     }
 
-    /// A number whose sign decides a boolean, and whether that is true when the number is negative.
-    pub(super) fn sign_test(&mut self, boolean: Source) -> (Source, bool) {
+    /// A number, and the sign that it has just if a boolean is true.
+    pub(super) fn sign_test(&mut self, boolean: Source) -> (Source, Sign) {
         match self.machine.computation(boolean) {
-            Some((Op::Other(CMP), [tested, a, b, _])) if are_truths(a, b) => (tested, a == ZERO),
-            Some((Op::Other(opcode @ (SLT | SGE)), [a, b, ..])) if a == b.modified(Modifiers::NEGATE) => {
-                (a, opcode == SLT)
+            Some((Op::Other(CMP), [tested, a, b, _])) if are_truths(a, b) => {
+                (tested, if a == ZERO { Sign::Negative } else { Sign::NotNegative })
             }
             Some((Op::Other(opcode @ (SLT | SGE)), [a, b, ..])) => {
-                (self.difference(a.into(), b.into())[0], opcode == SLT)
+                let is_against_zero = a == b.modified(Modifiers::NEGATE);
+                let tested = if is_against_zero { a } else { self.difference(a.into(), b.into())[0] };
+                (tested, if opcode == SLT { Sign::Negative } else { Sign::NotNegative })
             }
-            _ => (boolean.modified(Modifiers::NEGATE), true),
+            _ => (boolean.modified(Modifiers::NEGATE), Sign::Negative),
         }
     }
 
@@ -133,8 +145,8 @@ impl Context<'_, '_> {
         }
         let mut operands = [Lanes::NONE; 3];
         for lane in condition.mask().lanes() {
-            let (tested, if_negative) = self.sign_test(condition[lane]);
-            let choices = if if_negative { [if_false, if_true] } else { [if_true, if_false] };
+            let (tested, sign) = self.sign_test(condition[lane]);
+            let choices = if sign == Sign::Negative { [if_false, if_true] } else { [if_true, if_false] };
             operands[0][lane] = tested;
             operands[1][lane] = choices[0][lane];
             operands[2][lane] = choices[1][lane];
@@ -142,6 +154,7 @@ impl Context<'_, '_> {
         self.compute(Opcode::Cmp, &operands)
     }
 
+    /// A choice as arithmetic on a condition that is 0 or 1.
     fn blend(&mut self, condition: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes {
         if is_zero(if_false) {
             return match if_true.is_immediate() && condition.sources().all(|lane| lane.modifiers.is_empty()) {
@@ -167,8 +180,8 @@ impl Context<'_, '_> {
         let inst = &self.module[condition];
         let booleans = self.machine.lanes(if inst.op == Ir::Any { inst.operand(0) } else { condition });
         booleans.map(|boolean| match self.sign_test(boolean) {
-            (tested, true) => tested,
-            (tested, false) => {
+            (tested, Sign::Negative) => tested,
+            (tested, Sign::NotNegative) => {
                 self.compute(Opcode::Cmp, &[tested, ONE.modified(Modifiers::NEGATE), ZERO].map(Lanes::from))[0]
             }
         })

@@ -9,14 +9,16 @@
 //! |---|---|
 //! | `profile`, `signature` | what the profile allows, and the register of each semantic |
 //! | `arrays` | indexing that the profile lacks, as choices |
-//! | `selection`, `arithmetic`, `logic` | the IR to [`dxshade_machine`], which packs and allocates |
+//! | `selection`, `arithmetic`, `logic`, `registers`, `textures` | the IR to [`dxshade_machine`], which packs and allocates |
 //! | `level9` | the interface of Direct3D 10 as that of Direct3D 9, for the Aon9 chunk |
 //! | `dependence`, `order` | ps_2_0's limit on chains of texture reads, and other orders for code that does not fit |
 //! | `steps`, `flow`, `literals` | allocated code to Direct3D 9's opcodes and registers |
 //! | `legal`, `scratch` | those to instructions that obey the profile |
+//! | `constant_table` | the CTAB comment |
 
 mod arithmetic;
 mod arrays;
+mod constant_table;
 mod dependence;
 mod errors;
 mod flow;
@@ -26,17 +28,20 @@ mod literals;
 mod logic;
 mod order;
 mod profile;
+mod registers;
 mod scratch;
 mod selection;
 mod signature;
 mod steps;
+mod textures;
 
 use dxshade_base::d3d::{Dimension, RegisterClass};
-use dxshade_base::{Error, Order, Result};
-use dxshade_container::ctab::{self, Constant, ConstantTable, RegisterSet};
-use dxshade_ir::{BOOLEAN_SPACE, Builder, Function, INTEGER_SPACE, Interface, Module, Resource, Value};
+use dxshade_base::{Error, Result};
+use dxshade_container::ctab;
+use dxshade_ir::{Builder, Function, Interface, Module, Resource, Value};
 use dxshade_machine::Machine;
 
+use self::constant_table::constant_table;
 use self::dependence::{MAX_DEPENDENT_READS, dependent_reads};
 use self::profile::Profile;
 use self::selection::{Aim, Selection};
@@ -73,11 +78,10 @@ impl Selector {
         // What saves instructions takes registers, and what saves registers makes reads depend on one another.
         for ordered in order::alternatives(builder, profile) {
             let ordered = ordered?;
-            if let Some(code) = [Aim::FewSlots, Aim::FewRegisters]
-                .into_iter()
-                .find_map(|aim| self.write(&ordered, profile, settings.flags, aim).ok())
-            {
-                return Ok(code);
+            for aim in [Aim::FewSlots, Aim::FewRegisters] {
+                if let Ok(code) = self.write(&ordered, profile, settings.flags, aim) {
+                    return Ok(code);
+                }
             }
         }
         Err(error)
@@ -93,8 +97,8 @@ impl Selector {
         let Steps { literals, flow, .. } = Steps::of(module, &self.machine, profile, &ports)?;
         let code = legal::legalize(&flow.steps, self.machine.register_count(), profile)?;
         check_slots(profile, &code)?;
-        if profile.swizzles.is_some() {
-            let chain = dependent_reads(&code, profile.version);
+        if profile.limits_dependent_reads() {
+            let chain = dependent_reads(&code, profile);
             profile.check("texture reads that each depend on the last", chain, MAX_DEPENDENT_READS)?;
         }
 
@@ -113,6 +117,7 @@ impl Selector {
 
 /// Whether a shader was refused only for needing too much of something.
 pub fn is_past_limit(error: &Error) -> bool {
+    // Our `past_limit`, and the machine's `too_many_registers`.
     matches!(error.code().number(), 3302 | 8001)
 }
 
@@ -135,52 +140,13 @@ fn declare_samplers(interface: &Interface, profile: &Profile) -> Result<Vec<Inst
 }
 
 fn check_slots(profile: &Profile, code: &[Instruction]) -> Result<()> {
-    let slots = |instruction: &Instruction| instruction.opcode.slots(profile.version);
     // A listing counts `lrp` as one slot, and the runtime as two.
-    let total: u32 = code.iter().map(|it| u32::from(slots(it).total) + u32::from(it.opcode == Opcode::Lrp)).sum();
-    let texture = code
-        .iter()
-        .filter(|instruction| slots(instruction).texture > 0 || instruction.opcode == Opcode::TexKill)
-        .count() as u32;
-    match profile.texture_slots {
-        Some(limit) => profile.check("texture slots", texture, limit).and(profile.check(
-            "arithmetic slots",
-            total - texture,
-            profile.slots,
-        )),
-        None => profile.check("instruction slots", total, profile.slots),
-    }
-}
-
-fn constant_table(interface: &Interface, profile: &Profile, flags: u32) -> ConstantTable {
-    let constant = |resource: &Resource| {
-        let variable = resource.layout.as_ref()?.variables.first()?;
-        let set = match (resource.class, resource.space) {
-            (RegisterClass::Sampler, _) => RegisterSet::Sampler,
-            (_, INTEGER_SPACE) => RegisterSet::Int,
-            (_, BOOLEAN_SPACE) => RegisterSet::Bool,
-            _ => RegisterSet::Float,
-        };
-        let register = (variable.offset / 16) as u16;
-        let count = (variable.size / 16) as u16;
-        let reserved = if variable.user_packed { register << 2 | 2 } else { 0 };
-        Some(Constant {
-            name: variable.name.clone(),
-            set,
-            register,
-            count,
-            reserved,
-            ty: variable.ty.clone(),
-            default: variable.default.clone(),
-        })
+    let slots = |opcode: Opcode| u32::from(opcode.slots(profile.version).total) + u32::from(opcode == Opcode::Lrp);
+    let total: u32 = code.iter().map(|instruction| slots(instruction.opcode)).sum();
+    let Some(texture_slots) = profile.texture_slots else {
+        return profile.check("instruction slots", total, profile.slots);
     };
-    let mut constants: Vec<Constant> = interface.resources.iter().filter_map(constant).collect();
-    constants.order_by(|one, other| one.name.cmp(&other.name));
-    ConstantTable {
-        creator: "dxshade".into(),
-        version: profile.version.token(),
-        flags,
-        target: profile.name.into(),
-        constants,
-    }
+    let texture = code.iter().filter(|instruction| profile.uses_texture_unit(instruction.opcode)).count() as u32;
+    profile.check("texture slots", texture, texture_slots)?;
+    profile.check("arithmetic slots", total - texture, profile.slots)
 }

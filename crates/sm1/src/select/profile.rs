@@ -4,6 +4,7 @@ use dxshade_base::{Result, Swizzle};
 use dxshade_machine::Swizzles;
 
 use super::errors;
+use crate::opcode::Opcode;
 use crate::version::Version;
 use crate::version::profiles::{PS, PS_3, VS_3};
 
@@ -16,7 +17,7 @@ pub(super) struct Profile {
     pub slots: u32,
     /// If texture instructions are counted apart, how many there may be.
     pub texture_slots: Option<u32>,
-    /// If it lacks some. Chains of dependent reads are then short too.
+    /// The swizzles that it has; `None` if it has all.
     pub swizzles: Option<Swizzles>,
     pub has_derivatives: bool,
     /// How many loops can be inside one another. With none it has no branches either.
@@ -74,8 +75,27 @@ impl Profile {
         })
     }
 
+    /// Whether it is a vertex profile of Shader Model 2 for hardware.
     pub(super) fn is_vs_2(&self) -> bool {
         !self.is_pixel() && self.slots == 256
+    }
+
+    pub(super) fn is_vs_1(&self) -> bool {
+        self.version.major() == 1
+    }
+
+    /// Whether chains of texture reads must be short, as they must where swizzles are few.
+    pub(super) fn limits_dependent_reads(&self) -> bool {
+        self.swizzles.is_some()
+    }
+
+    pub(super) fn reads_texture(&self, opcode: Opcode) -> bool {
+        opcode.slots(self.version).texture > 0
+    }
+
+    /// Whether an instruction counts as a texture read towards the limits, as `texkill` does.
+    pub(super) fn uses_texture_unit(&self, opcode: Opcode) -> bool {
+        self.reads_texture(opcode) || opcode == Opcode::TexKill
     }
 
     pub(super) fn is_level_9(&self) -> bool {
@@ -90,6 +110,7 @@ impl Profile {
         self.version.is(VS_3 | PS_3)
     }
 
+    /// Refuses a shader that needs more of something than the limit.
     pub(super) fn check(&self, what: &str, needed: u32, limit: u32) -> Result<()> {
         if needed > limit { Err(errors::past_limit(self.name, what, needed, limit)) } else { Ok(()) }
     }

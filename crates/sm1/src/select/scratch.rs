@@ -13,15 +13,26 @@ const KEPT: u32 = 3;
 type Set = u64;
 
 pub(super) struct Scratch {
-    /// Those that the machine has not used, as far as they are worth taking, and those that are past the limit.
+    /// Those that the machine has not used, as far as they are worth taking.
     unused: Set,
-    forbidden: Set,
+    /// Those after them, which are taken only if nothing else will do, and may be past the profile's limit.
+    last_resort: Set,
     /// Those that the current step can still take.
     free: Set,
-    /// The constant that each register holds.
-    constants: Vec<(Register, Register)>,
+    /// The least recently used first.
+    copies: Vec<ConstantCopy>,
     /// One more than the highest in use.
     pub count: u32,
+}
+
+#[derive(Clone, Copy)]
+struct ConstantCopy {
+    temp: Register,
+    constant: Register,
+}
+
+fn bit(temp: Register) -> Set {
+    1 << temp.number
 }
 
 fn below(count: u32) -> Set {
@@ -37,16 +48,19 @@ pub(super) fn dead_registers(steps: &[Step], count: u32) -> Vec<Set> {
     }
     let (mut live, mut busy) = ([Mask::NONE; 32], 0);
     for (step, dead) in steps.iter().zip(&mut dead).rev() {
-        let mut touched = 0;
+        let mut written = 0;
         if let Some(to) = step.to.filter(|to| to.register.file == File::Temp) {
             let lanes = &mut live[usize::from(to.register.number)];
-            (*lanes, touched) = (*lanes & !to.mask, 1 << to.register.number);
-            busy &= if lanes.is_empty() { !touched } else { Set::MAX };
+            *lanes &= !to.mask;
+            written = bit(to.register);
+            if lanes.is_empty() {
+                busy &= !written;
+            }
         }
         let mut read = |register: Register, lanes| {
             if register.file == File::Temp {
                 live[usize::from(register.number)] |= lanes;
-                busy |= 1 << register.number;
+                busy |= bit(register);
             }
         };
         for operand in step.operands() {
@@ -55,7 +69,7 @@ pub(super) fn dead_registers(steps: &[Step], count: u32) -> Vec<Set> {
                 read(register, Mask::lane(lane));
             }
         }
-        *dead = below(count) & !busy & !touched;
+        *dead = below(count) & !busy & !written;
     }
     dead
 }
@@ -65,15 +79,15 @@ impl Scratch {
         let allowed = limit.min(count + KEPT);
         Self {
             unused: below(allowed) & !below(count),
-            forbidden: !below(allowed),
+            last_resort: !below(allowed),
             free: 0,
-            constants: Vec::new(),
+            copies: Vec::new(),
             count,
         }
     }
 
     pub(super) fn begin_step(&mut self, dead: Set) {
-        self.free = dead | self.unused | self.forbidden;
+        self.free = dead | self.unused | self.last_resort;
     }
 
     /// A register for this step alone.
@@ -86,15 +100,16 @@ impl Scratch {
         self.take_first_of(self.unused)
     }
 
-    pub(super) fn remember(&mut self, register: Register, constant: Register) {
-        self.constants.retain(|it| it.1 != constant);
-        self.constants.push((register, constant));
+    pub(super) fn remember(&mut self, temp: Register, constant: Register) {
+        self.copies.retain(|copy| copy.constant != constant);
+        self.copies.push(ConstantCopy { temp, constant });
     }
 
+    /// A free register that holds no constant, a preferred one if it can. Otherwise it gives up the oldest constant.
     fn take_first_of(&mut self, preferred: Set) -> Register {
-        let holding = self.constants.iter().fold(0, |set, (register, _)| set | 1 << register.number);
-        let oldest = self.constants.iter().map(|(register, _)| 1 << register.number).find(|bit| bit & self.free != 0);
-        let idle = self.free & !holding & !self.forbidden;
+        let holding = self.copies.iter().fold(0, |set, copy| set | bit(copy.temp));
+        let oldest = self.copies.iter().map(|copy| bit(copy.temp)).find(|bit| bit & self.free != 0);
+        let idle = self.free & !holding & !self.last_resort;
         let set = [idle & preferred, idle, oldest.unwrap_or(0)].into_iter().find(|&set| set != 0).unwrap_or(self.free);
         let number = set.trailing_zeros();
         self.free &= !(1 << number);
@@ -102,25 +117,29 @@ impl Scratch {
         Register::new(File::Temp, number as u16)
     }
 
+    /// Where the copy of a constant is among the others, if this step can use it.
+    fn find(&self, constant: Register) -> Option<usize> {
+        self.copies.iter().position(|copy| copy.constant == constant && self.free & bit(copy.temp) != 0)
+    }
+
     pub(super) fn holds(&self, constant: Register) -> bool {
-        self.constants.iter().any(|it| it.1 == constant && self.free & 1 << it.0.number != 0)
+        self.find(constant).is_some()
     }
 
     /// The register that holds a constant. It is not given out again in this step.
     pub(super) fn reuse(&mut self, constant: Register) -> Option<Register> {
-        let position = self.constants.iter().position(|it| it.1 == constant).filter(|_| self.holds(constant))?;
-        self.constants[position..].rotate_left(1);
-        let (register, _) = *self.constants.last()?;
-        self.free &= !(1 << register.number);
-        Some(register)
+        let copy = self.copies.remove(self.find(constant)?);
+        self.copies.push(copy);
+        self.free &= !bit(copy.temp);
+        Some(copy.temp)
     }
 
     /// Notes that a register is written.
     pub(super) fn forget(&mut self, register: Register) {
-        self.constants.retain(|it| it.0 != register);
+        self.copies.retain(|copy| copy.temp != register);
     }
 
     pub(super) fn forget_all(&mut self) {
-        self.constants.clear();
+        self.copies.clear();
     }
 }

@@ -5,10 +5,11 @@ use dxshade_base::{IndexVec, Mask, Result, Swizzle};
 use dxshade_ir::{ElementId, Module, VariableId};
 use dxshade_machine::{File as Held, Fixed, Inst, Lanes, Machine, Modifiers, Op, Reading, Source, Traits};
 
-use super::flow::Flow;
+use super::flow::{Flow, Test};
 use super::literals::{Freedom, Literals, Row};
 use super::profile::Profile;
-use super::selection::{BOOLEAN, BY_LOOP_COUNTER, CONSTANT, COUNT, PORT, SAMPLER, as_float};
+use super::registers::{BOOLEAN, BY_LOOP_COUNTER, CONSTANT, COUNT, PORT, SAMPLER};
+use super::selection::{as_float, op};
 use super::signature::Ports;
 use crate::instruction::{Destination, Modifier, ResultModifiers};
 use crate::opcode::{Comparison, OPCODES, Opcode};
@@ -79,7 +80,9 @@ impl Step {
     }
 
     pub(super) fn operands(&self) -> &[Operand] {
-        &self.sources[..self.opcode.info().sources.max((self.opcode == Opcode::TexKill).into()).into()]
+        // `texkill` encodes what it reads as a destination.
+        let count = if self.opcode == Opcode::TexKill { 1 } else { self.opcode.info().sources };
+        &self.sources[..count.into()]
     }
 
     pub(super) fn is_flow(&self) -> bool {
@@ -87,11 +90,16 @@ impl Step {
     }
 }
 
+/// The output that an instruction writes, if it is the `mov` of one that must be written whole.
+fn whole_output(inst: &Inst) -> Option<ElementId> {
+    (inst.op() == op(Opcode::Mov)).then_some(ElementId(inst.operation.control))
+}
+
 /// Notes the lanes of the ports that allocated code touches.
 pub(super) fn note_ports(machine: &Machine, ports: &mut Ports) {
     for (inst, operands) in machine.instructions() {
-        if inst.op() == Op::Other(Opcode::Mov as u8) {
-            ports[ElementId(inst.operation.control)].used = Mask::ALL;
+        if let Some(element) = whole_output(inst) {
+            ports[element].used = Mask::ALL;
         }
         let mut note = |source: Source, lanes: &dyn Fn() -> Mask| {
             if source.file == Held::Fixed
@@ -132,6 +140,7 @@ impl<'a> Steps<'a> {
 
     fn add(&mut self, inst: &Inst, lanes: &[Lanes]) -> Result<()> {
         let opcode = match inst.op() {
+            op if op.is_flow() => return self.add_flow(inst, lanes),
             Op::Add => Opcode::Add,
             Op::Mul => Opcode::Mul,
             Op::Mad => Opcode::Mad,
@@ -139,35 +148,51 @@ impl<'a> Steps<'a> {
             Op::Other(opcode) => OPCODES[usize::from(opcode)].opcode,
             _ => Opcode::Mov,
         };
-        let tested = lanes.first().map(Lanes::first).filter(|tested| inst.op().is_flow() && tested.file == Held::Fixed);
-        if let Some(count) = tested.map(|tested| self.machine.register(tested)).filter(|it| it.file == COUNT) {
-            return self.flow.count(count);
-        }
-        let is_whole_write = opcode == Opcode::Mov && inst.is(Traits::WRITES) && !inst.op().is_flow();
-        let to = match is_whole_write {
-            true => Destination::new(self.ports[ElementId(inst.operation.control)].register),
-            false => Destination { mask: inst.lanes, ..Destination::new(self.register(inst.destination).0) },
+        let whole_output = whole_output(inst).map(|element| self.ports[element].register);
+        let mut to = match whole_output {
+            Some(register) => Destination::new(register),
+            None => Destination { mask: inst.lanes, ..Destination::new(self.register(inst.destination).0) },
         };
-        let freedom = match self.profile.swizzles {
-            _ if is_whole_write && to.register.file == File::Target => Freedom::None,
-            _ if opcode.slots(self.profile.version).texture > 0 => Freedom::Swizzle,
-            swizzles => swizzles.map_or(Freedom::All, Freedom::Few),
+        to.modifiers.set(ResultModifiers::SATURATE, inst.is(Traits::SATURATED));
+        let freedom = if whole_output.is_some_and(|register| register.file == File::Target) {
+            Freedom::None
+        } else if self.profile.reads_texture(opcode) {
+            Freedom::Swizzle
+        } else {
+            self.freedom_of_arithmetic()
         };
-        let mut step = Step { sources: self.operands(lanes, freedom), place: inst.place, ..Step::new(opcode, &[]) };
-        if inst.op().is_flow() {
-            return self.flow.steer(inst.op(), lanes.first().map(|_| (step.sources[0], inst.is(Traits::ON_ZERO))));
-        }
-        step.to = Some(to).filter(|_| opcode != Opcode::TexKill);
-        step.to.iter_mut().for_each(|to| to.modifiers.set(ResultModifiers::SATURATE, inst.is(Traits::SATURATED)));
+        let mut step = Step {
+            opcode,
+            to: (opcode != Opcode::TexKill).then_some(to),
+            sources: self.operands(lanes, freedom),
+            comparison: None,
+            place: inst.place,
+        };
         if opcode == Opcode::SinCos && !self.profile.is_model_3() {
-            let rows = SINCOS_CONSTANTS.map(|row| Row::full(row.map(f32::to_bits)));
-            let first = *self.sincos_constants.get_or_insert_with(|| self.literals.add(&rows));
             step.opcode = Opcode::SinCos2;
-            [step.sources[1], step.sources[2]] =
-                [first, first + 1].map(|number| Operand::new(Register::new(File::Constant, number), Mask::ALL));
+            [step.sources[1], step.sources[2]] = self.sincos_operands();
         }
         self.flow.steps.push(step);
         self.literals.check(self.profile)
+    }
+
+    fn add_flow(&mut self, inst: &Inst, lanes: &[Lanes]) -> Result<()> {
+        let Some(tested) = lanes.first().map(Lanes::first) else { return self.flow.steer(inst.op(), None) };
+        if tested.file == Held::Fixed && self.machine.register(tested).file == COUNT {
+            return self.flow.count(self.machine.register(tested));
+        }
+        let [tested, ..] = self.operands(lanes, self.freedom_of_arithmetic());
+        self.flow.steer(inst.op(), Some(Test { tested, is_inverted: inst.is(Traits::ON_ZERO) }))
+    }
+
+    fn freedom_of_arithmetic(&self) -> Freedom {
+        self.profile.swizzles.map_or(Freedom::All, Freedom::Few)
+    }
+
+    fn sincos_operands(&mut self) -> [Operand; 2] {
+        let rows = SINCOS_CONSTANTS.map(|row| Row::full(row.map(f32::to_bits)));
+        let first = *self.sincos_constants.get_or_insert_with(|| self.literals.add(&rows));
+        [first, first + 1].map(|number| Operand::new(Register::new(File::Constant, number), Mask::ALL))
     }
 
     fn operands(&mut self, all: &[Lanes], freedom: Freedom) -> [Operand; 4] {
@@ -214,11 +239,14 @@ impl<'a> Steps<'a> {
         (register, index.map(|index| (temp(index), index.lane)).or(counter))
     }
 
+    /// The first register of a table, which is defined when it is first read.
     fn table(&mut self, id: VariableId) -> u16 {
         let table = &self.module.variables[id];
         *self.tables[id].get_or_insert_with(|| {
             let row = |index| Row::full(table.entry(index).map(|bits| as_float(table.element.scalar, bits as u32)));
-            self.literals.add(&(0..table.length.min(self.profile.constants + 1)).map(row).collect::<Vec<_>>())
+            // One row more than the profile has is enough to be refused.
+            let rows: Vec<_> = (0..table.length.min(self.profile.constants + 1)).map(row).collect();
+            self.literals.add(&rows)
         })
     }
 }

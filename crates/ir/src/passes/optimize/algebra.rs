@@ -1,20 +1,25 @@
 //! FXC's freedoms with floats that are not precise: it takes them for real numbers, so that few can be a NaN or
 //! infinite, zero has no sign, and constants may be gathered.
+//!
+//! A constant operand of a commutative operation is first moved to the right, so each rule is written one way only.
+
+use dxshade_base::Swizzle;
 
 use crate::build::float_value;
-use crate::{Builder, Flags, Inst, Op, Scalar, Value};
+use crate::{Builder, Flags, Inst, Op, Scalar, Type, Value};
 
 /// How many instructions back a value is traced.
 const TRACED: u8 = 4;
 
 /// A simpler value for an instruction whose operands are simplified, if there is one.
 pub(super) fn simplify(b: &mut Builder, mut inst: Inst) -> Option<Value> {
-    if matches!(inst.op, Op::FAdd | Op::FMul | Op::FMin | Op::FMax | Op::FEq | Op::FNe | Op::Dot | Op::FMad)
-        && b[inst.operand(0)].is_constant()
-    {
+    let commutes =
+        matches!(inst.op, Op::FAdd | Op::FMul | Op::FMin | Op::FMax | Op::FEq | Op::FNe | Op::Dot | Op::FMad);
+    if commutes && b[inst.operand(0)].is_constant() {
         inst.slots.swap(0, 1);
     }
     let [x, y, z] = [0, 1, 2].map(|index| inst.operand(index));
+    // The builder folds these exactly.
     if inst.operands().all(|operand| b[operand].is_constant()) {
         return None;
     }
@@ -25,15 +30,19 @@ pub(super) fn simplify(b: &mut Builder, mut inst: Inst) -> Option<Value> {
     Some(match inst.op {
         Op::FAdd => return sum(b, x, y),
         Op::FSub if x == y => b.zero(ty),
-        Op::FSub if b[x].is_constant() || b[y].is_constant() => {
+        Op::FSub if b[y].is_constant() => {
             let negated = b.op(Op::FNeg, [y]);
-            return if b[y].is_constant() { Some(real(b, Op::FAdd, [x, negated])) } else { sum(b, negated, x) };
+            simplified(b, Op::FAdd, [x, negated])
+        }
+        Op::FSub if b[x].is_constant() => {
+            let negated = b.op(Op::FNeg, [y]);
+            return sum(b, negated, x);
         }
         Op::FMul => return product(b, x, y),
-        Op::FMad if is(b, z, 0.0) => real(b, Op::FMul, [x, y]),
+        Op::FMad if is(b, z, 0.0) => simplified(b, Op::FMul, [x, y]),
         Op::FMad if [0.0, 1.0, -1.0].into_iter().any(|factor| is(b, y, factor)) || b[x].is_constant() => {
-            let product = real(b, Op::FMul, [x, y]);
-            real(b, Op::FAdd, [product, z])
+            let product = simplified(b, Op::FMul, [x, y]);
+            simplified(b, Op::FAdd, [product, z])
         }
         Op::FDiv if is(b, x, 0.0) => x,
         Op::FDiv if is(b, x, 1.0) && b[y].op == Op::Sqrt => b.op(Op::Rsqrt, [b[y].operand(0)]),
@@ -41,7 +50,7 @@ pub(super) fn simplify(b: &mut Builder, mut inst: Inst) -> Option<Value> {
             let one = b.float(ty, 1.0);
             let inverse = b.op(Op::FDiv, [one, y]);
             return all_floats(b, inverse, |lane| (lane as f32).is_normal() || lane.is_infinite())
-                .then(|| real(b, Op::FMul, [x, inverse]));
+                .then(|| simplified(b, Op::FMul, [x, inverse]));
         }
         Op::Rcp if b[x].op == Op::Sqrt => b.op(Op::Rsqrt, [b[x].operand(0)]),
         Op::FMin | Op::FMax if x == y => x,
@@ -71,9 +80,9 @@ fn is_number(b: &Builder, value: Value, depth: u8) -> bool {
     }
 }
 
-/// An operation, simplified.
-fn real<const N: usize>(b: &mut Builder, op: Op, operands: [Value; N]) -> Value {
-    let inst = b.typed(Inst::new(op, crate::Type::VOID, operands));
+/// Appends an operation, or what it simplifies to.
+fn simplified<const N: usize>(b: &mut Builder, op: Op, operands: [Value; N]) -> Value {
+    let inst = b.typed(Inst::new(op, Type::VOID, operands));
     simplify(b, inst).unwrap_or_else(|| b.recompute(inst))
 }
 
@@ -84,11 +93,12 @@ fn all_floats(b: &Builder, value: Value, holds: impl Fn(f64) -> bool) -> bool {
         .is_some_and(|bits| bits[..ty.lanes.into()].iter().all(|&bits| holds(float_value(ty.scalar, bits))))
 }
 
+/// Whether a value is this constant in every lane.
 fn is(b: &Builder, value: Value, number: f64) -> bool {
     all_floats(b, value, |lane| lane == number)
 }
 
-/// The operands of `op` if that computes a value and may be refactored, with a constant second.
+/// If a value is `op` of something and a constant, and is not precise: the two, in that order.
 fn with_constant(b: &Builder, value: Value, op: Op) -> Option<[Value; 2]> {
     let inst = &b[value];
     let [x, y] = [inst.operand(0), inst.operand(1)];
@@ -96,13 +106,14 @@ fn with_constant(b: &Builder, value: Value, op: Op) -> Option<[Value; 2]> {
     operands.into_iter().find(|[_, constant]| b[*constant].is_constant())
 }
 
+/// `x + 0` is `x`, and `(a + 2) + 3` is `a + 5`.
 fn sum(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
     if is(b, y, 0.0) {
         return Some(x);
     }
     let [inner, constant] = with_constant(b, x, Op::FAdd).filter(|_| b[y].is_constant())?;
     let constant = b.op(Op::FAdd, [constant, y]);
-    Some(real(b, Op::FAdd, [inner, constant]))
+    Some(simplified(b, Op::FAdd, [inner, constant]))
 }
 
 fn product(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
@@ -112,29 +123,36 @@ fn product(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
             return Some(b.op(Op::Select, [choice.operand(0), other, choice.operand(2)]));
         }
     }
-    match () {
-        () if !b[y].is_constant() => None,
-        () if is(b, y, 0.0) => Some(b.zero(b.ty(y))),
-        () if is(b, y, 1.0) => Some(x),
-        () if is(b, y, -1.0) => Some(b.op(Op::FNeg, [x])),
-        () if let Some([inner, constant]) = with_constant(b, x, Op::FMul) => {
-            let constant = b.op(Op::FMul, [constant, y]);
-            all_floats(b, constant, |lane| (lane as f32).is_finite()).then(|| real(b, Op::FMul, [inner, constant]))
-        }
-        () => {
-            // One `mad` then does both. Scaling by a power of two first rounds the same; else it must be a `mad`
-            // already.
-            let [inner, constant] = with_constant(b, x, Op::FAdd)?;
-            let is_exact = all_floats(b, y, |lane| lane.to_bits() << 12 == 0);
-            (is_exact || with_constant(b, inner, Op::FMul).is_some()).then(|| {
-                let terms = [real(b, Op::FMul, [inner, y]), b.op(Op::FMul, [constant, y])];
-                real(b, Op::FAdd, terms)
-            })
-        }
+    if !b[y].is_constant() {
+        None
+    } else if is(b, y, 0.0) {
+        Some(b.zero(b.ty(y)))
+    } else if is(b, y, 1.0) {
+        Some(x)
+    } else if is(b, y, -1.0) {
+        Some(b.op(Op::FNeg, [x]))
+    } else if let Some([inner, constant]) = with_constant(b, x, Op::FMul) {
+        // `(a * 2) * 3` is `a * 6`.
+        let constant = b.op(Op::FMul, [constant, y]);
+        all_floats(b, constant, |lane| (lane as f32).is_finite()).then(|| simplified(b, Op::FMul, [inner, constant]))
+    } else {
+        distribute(b, x, y)
     }
 }
 
-/// Clamping from one side what `other` has clamped from the other.
+/// `(a + 1) * 2` is `a * 2 + 2`, which is one `mad`. That is done if it rounds the same, as for a power of two, or if
+/// `a` is itself a product with a constant, which then takes in the factor.
+fn distribute(b: &mut Builder, sum: Value, factor: Value) -> Option<Value> {
+    const FRACTION: u64 = (1 << 52) - 1;
+    let [inner, constant] = with_constant(b, sum, Op::FAdd)?;
+    let is_power_of_two = all_floats(b, factor, |lane| lane.to_bits() & FRACTION == 0);
+    (is_power_of_two || with_constant(b, inner, Op::FMul).is_some()).then(|| {
+        let terms = [simplified(b, Op::FMul, [inner, factor]), b.op(Op::FMul, [constant, factor])];
+        simplified(b, Op::FAdd, terms)
+    })
+}
+
+/// Clamps `x` from one side, if `other` has clamped it to `bound` from the other: `min(max(a, 0), 1)` saturates.
 fn saturation(b: &mut Builder, x: Value, other: Op, bound: f64) -> Option<Value> {
     if b[x].op == Op::Saturate {
         return Some(x);
@@ -153,16 +171,17 @@ fn dot(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
         kept[usize::from(count)] = lane;
         count += 1;
     }
-    (count < ty.lanes).then(|| {
-        let Some(op) = [None, Some(Op::FMul), Some(Op::Dot)][usize::from(count.min(2))] else {
-            return b.zero(ty.lane());
-        };
-        let factors = [x, y].map(|factor| b.swizzle(factor, dxshade_base::Swizzle::new(kept), count));
-        real(b, op, factors)
-    })
+    let op = match count {
+        _ if count == ty.lanes => return None,
+        0 => return Some(b.zero(ty.lane())),
+        1 => Op::FMul,
+        _ => Op::Dot,
+    };
+    let factors = [x, y].map(|factor| b.swizzle(factor, Swizzle::new(kept), count));
+    Some(simplified(b, op, factors))
 }
 
-/// An operation on a choice between constants, and on constants, is a choice between constants.
+/// An operation on constants and one choice between constants is such a choice too: `(c ? 1 : 2) * 3` is `c ? 3 : 6`.
 fn apply_to_choices(b: &mut Builder, inst: Inst) -> Option<Value> {
     let mut variables = inst.operands().filter(|&operand| !b[operand].is_constant());
     let (variable, None) = (variables.next()?, variables.next()) else { return None };

@@ -15,6 +15,7 @@ struct Array {
     /// The part in which the stores stand.
     scope: Value,
     loads: Vec<Value>,
+    /// Whether it is anything but filled once, at constant indices, before all its loads and in a part around them.
     is_changed: bool,
 }
 
@@ -41,20 +42,20 @@ pub(super) fn forward_copies(builder: &mut Builder) {
         let series: Option<Vec<_>> = (0..element.lanes).map(|lane| series(builder, array, lane)).collect();
         for &load in &array.loads {
             let index = builder[load].operand(0);
-            let value = builder.before(load, |builder| match (builder.as_u32(index), table, &series) {
-                (Some(index), ..) => Some(builder.gather_masked(
-                    array.elements[index as usize],
-                    Mask::first(element.lanes),
-                    element.scalar,
-                )),
-                (None, Some(table), _) => Some(builder.load(table, index)),
-                (None, None, Some(series)) => {
-                    let lanes: Vec<_> = series.iter().map(|series| series.read(builder, index, array)).collect();
-                    Some(builder.gather(&lanes, element.scalar))
+            let value = builder.before(load, |builder| {
+                if let Some(index) = builder.as_u32(index) {
+                    let lanes = array.elements[index as usize];
+                    return Some(builder.gather_masked(lanes, Mask::first(element.lanes), element.scalar));
                 }
-                (None, None, None) => None,
+                if let Some(table) = table {
+                    return Some(builder.load(table, index));
+                }
+                let lanes: Vec<_> = series.as_ref()?.iter().map(|series| series.read(builder, index, array)).collect();
+                Some(builder.gather(&lanes, element.scalar))
             });
-            value.into_iter().for_each(|value| builder.replace(load, value));
+            if let Some(value) = value {
+                builder.replace(load, value);
+            }
         }
     }
     builder.compact();
@@ -78,10 +79,9 @@ fn survey(module: &Module) -> IndexVec<VariableId, Array> {
         match module.as_u32(inst.operand(0)).and_then(|index| array.elements.get_mut(index as usize)) {
             Some(element) if is_filling && variable.storage == Storage::Local => {
                 let stored = inst.operand(1).spread(inst.mask());
-                inst.mask()
-                    .lanes()
-                    .map(usize::from)
-                    .for_each(|lane| element[lane] = without_casts(module, stored[lane]));
+                for lane in inst.mask().lanes().map(usize::from) {
+                    element[lane] = without_casts(module, stored[lane]);
+                }
             }
             _ => array.is_changed = true,
         }
@@ -109,17 +109,22 @@ fn table(builder: &mut Builder, id: VariableId, array: &Array) -> Option<Variabl
 
 /// Which operand of a read chooses its row or its vertex.
 fn index_operand(read: &Inst) -> Option<usize> {
-    [Op::Input, Op::LoadConstant].iter().position(|&op| op == read.op)
+    match read.op {
+        Op::Input => Some(0),
+        Op::LoadConstant => Some(1),
+        _ => None,
+    }
 }
 
+/// Where one lane of every element comes from, if those are evenly spaced rows or vertices.
 fn series(module: &Module, array: &Array, lane: u8) -> Option<Series> {
     let first = array.elements[0][usize::from(lane)];
-    let model = &module[first.value()];
+    let first_read = &module[first.value()];
     let index = |element: &[Lane; 4]| {
         let read = &module[element[usize::from(lane)].value()];
         let position = element[usize::from(lane)].position();
-        let is_alike = (read.op, read.id, position) == (model.op, model.id, first.position())
-            && (read.op == Op::Input || read.operand(0) == model.operand(0));
+        let is_alike = (read.op, read.id, position) == (first_read.op, first_read.id, first.position())
+            && (read.op == Op::Input || read.operand(0) == first_read.operand(0));
         module.as_u32(read.operand(index_operand(read)?)).filter(|_| is_alike)
     };
     let start = index(&array.elements[0])?;
@@ -129,10 +134,10 @@ fn series(module: &Module, array: &Array, lane: u8) -> Option<Series> {
 }
 
 impl Series {
+    /// Appends the read of the element at `index`.
     fn read(self, builder: &mut Builder, index: Value, array: &Array) -> Lane {
         let mut read = builder[self.first.value()];
         let scaled = builder.op_int(Op::IMul, index, self.step.into());
-
         read.slots[index_operand(&read).unwrap_or(0)] = builder.op_int(Op::IAdd, scaled, self.start.into()).0;
         if read.op == Op::LoadConstant {
             self.mark_used(builder, builder[read.operand(0)], array.elements.len() as u32);
@@ -140,7 +145,7 @@ impl Series {
         builder.append(read).lane(self.first.position())
     }
 
-    /// The code no longer shows which variables it reads.
+    /// Marks the buffer's variables that an index can reach, since the code no longer shows which it reads.
     fn mark_used(self, builder: &mut Builder, handle: Inst, length: u32) {
         let [first, last] =
             [0, length - 1].map(|n| 16 * (self.start + n * self.step) + 4 * u32::from(self.first.position()));

@@ -1,7 +1,14 @@
 //! Turns the early exits of blocks into plain branches. Bytecode has no blocks, and would need a loop for each.
 //!
 //! What follows an `if` that leaves the block on one side moves into its other side. Where a side leaves only
-//! sometimes, a flag records it, and what follows tests the flag.
+//! sometimes, a flag records it, and what follows tests the flag:
+//!
+//! ```text
+//! block { if a { break } B }              if a { } else { B }
+//! block { if a { if b { break } } C }     if a { if b { left = true } }  if left { } else { C }
+//! ```
+//!
+//! The phis that this disturbs pass through the builder's registers, which makes new ones where they are needed.
 
 use dxshade_base::{IndexVec, Mask, Result};
 
@@ -10,12 +17,13 @@ use crate::{Builder, Effect, Hint, Module, Op, Reg, Scalar, Value};
 
 /// Each exit nests what follows one level deeper. A block with more stays, which is then shorter too.
 const MOST_EXITS: u32 = 8;
-/// Before Shader Model 3 a block cannot stay, nor in it with a gradient, so only the stack limits this.
+/// No block can stay before Shader Model 3, nor in a shader of that model that takes gradients. Then only our own stack
+/// sets the limit.
 const MOST_EXITS_WITHOUT_FLOW: u32 = 128;
 
 #[derive(Clone, Copy, Default)]
 struct Facts {
-    /// Of a block, how many exits lead to its end. Of a part, whether it holds one for the block around it.
+    /// Of a block, how many exits lead to its end. Of a part, 1 if it holds an exit from the block around it.
     exits: u32,
     /// Of a block, whether a `continue` passes through it, which a loop in its place would catch.
     is_passed: bool,
@@ -59,8 +67,10 @@ fn survey(module: &Module) -> IndexVec<Value, Facts> {
 #[derive(Clone, Copy)]
 struct Block {
     marker: Value,
-    /// Holds whether it has been left. The registers of its phis follow.
+    /// Holds whether it has been left.
     has_left: Reg,
+    /// The first of the registers of its phis.
+    results: Reg,
 }
 
 struct Remover<'a, 'b> {
@@ -88,11 +98,12 @@ impl Remover<'_, '_> {
     fn block(&mut self, marker: Value) {
         let end = self.rewriter.source[marker].next_marker();
         let has_left = self.rewriter.builder.new_registers(1 + self.rewriter.source.phis(end).count() as u32);
-        self.blocks.push(Block { marker, has_left });
+        let results = Reg(has_left.0 + 1);
+        self.blocks.push(Block { marker, has_left, results });
         self.set_flag(has_left, false);
-        self.rest_of_part(marker, Value(marker.0 + 1), Reg(0));
+        self.rest_of_part(marker, Value(marker.0 + 1), results);
         self.blocks.pop();
-        self.rewriter.read_phis(end, Reg(has_left.0 + 1));
+        self.rewriter.read_phis(end, results);
     }
 
     fn set_flag(&mut self, flag: Reg, value: bool) {
@@ -100,8 +111,12 @@ impl Remover<'_, '_> {
         self.rewriter.builder.write(flag, Mask::X, value);
     }
 
+    fn innermost_block(&self) -> Block {
+        self.blocks[self.blocks.len() - 1]
+    }
+
     /// Copies from `start` to the end of a part of the block, or of an `if` that holds an exit from it. `results` are
-    /// the registers of that `if`'s phis.
+    /// the registers of that region's phis.
     fn rest_of_part(&mut self, part: Value, start: Value, results: Reg) {
         let source = self.rewriter.source;
         let last = Value(source[part].next_marker().0 - 1);
@@ -114,11 +129,11 @@ impl Remover<'_, '_> {
             return self.branch(branch, part, results);
         }
         let exit = &source[last];
-        let Block { marker, has_left } = self.blocks[self.blocks.len() - 1];
+        let block = self.innermost_block();
         match exit.op {
-            Op::Break if exit.operand(0) == marker => {
-                self.rewriter.write_carried(exit, Reg(has_left.0 + 1));
-                self.set_flag(has_left, true);
+            Op::Break if exit.operand(0) == block.marker => {
+                self.rewriter.write_carried(exit, block.results);
+                self.set_flag(block.has_left, true);
             }
             Op::Break if source[exit.operand(0)].op == Op::If => self.rewriter.write_carried(exit, results),
             _ => self.rewriter.copy(last),
@@ -138,9 +153,10 @@ impl Remover<'_, '_> {
             let exit = &source[Value(source[side].next_marker().0 - 1)];
             exit.op == Op::Break && exit.operand(0) == branch
         });
-        let is_sure = |side: usize| rejoins[side] && self.facts[sides[side]].exits == 0;
+        // If one side never reaches the end and the other always does, the other can take in what follows.
+        let always_rejoins = |side: usize| rejoins[side] && self.facts[sides[side]].exits == 0;
+        let host = (0..2).find(|&side| always_rejoins(side) && !rejoins[1 - side]).map(|side| sides[side]);
         let follows = Value(end.0 + 1 + source.phis(end).count() as u32);
-        let hosts = [0, 1].map(|side| is_sure(side) && !rejoins[1 - side]);
 
         let results = self.rewriter.builder.new_registers(source.phis(end).count() as u32);
         let condition = self.rewriter.copy_of(source[branch].operand(0));
@@ -149,19 +165,20 @@ impl Remover<'_, '_> {
             remover.rest_of_part(part, follows, outer_results);
         };
         self.rewriter.builder.begin_if(condition, source[branch].hint());
-        for (side, is_host) in sides.into_iter().zip(hosts) {
+        for side in sides {
             if side != branch {
                 self.rewriter.builder.begin_else();
             }
             self.rest_of_part(side, Value(side.0 + 1), results);
-            if is_host {
+            if host == Some(side) {
                 follow(self);
             }
         }
         self.rewriter.builder.end();
-        if hosts == [false; 2] && rejoins != [false; 2] {
+        if host.is_none() && rejoins.contains(&true) {
+            let flag = self.innermost_block().has_left;
             let builder = &mut *self.rewriter.builder;
-            let has_left = builder.read(self.blocks[self.blocks.len() - 1].has_left, Mask::X, Scalar::Bool);
+            let has_left = builder.read(flag, Mask::X, Scalar::Bool);
             builder.begin_if(has_left, Hint::None);
             builder.begin_else();
             follow(self);

@@ -8,24 +8,34 @@ use dxshade_base::{IndexVec, Mask};
 
 use crate::{Effect, Flags, Inst, Module, Op, Storage, Value, VariableId, Yields};
 
-/// Beside the four bits of the lanes.
-const PRECISE: u8 = 1 << 4;
-const ALL: u8 = Mask::ALL.bits();
+/// What is asked of a value: a bit for each lane that is needed, and [`PRECISE`].
+type Need = u8;
+const ALL_LANES: Need = Mask::ALL.bits();
+const PRECISE: Need = 1 << 4;
 
-pub(super) struct Demand(IndexVec<Value, u8>);
+pub(super) struct Demand(IndexVec<Value, Need>);
 
 struct Tracer<'a> {
     module: &'a Module,
-    demand: IndexVec<Value, u8>,
-    /// One sweep goes backwards, since operands come first. What it has passed when more is asked of it waits here.
-    pending: Vec<Value>,
+    demand: IndexVec<Value, Need>,
+    /// One sweep goes backwards, since operands come before their users. It has reached this value.
     swept: Value,
-    /// Chains a landing to the exits that lead there, and each store to the next.
-    chain: IndexVec<Value, Value>,
+    /// The values that it had passed when more was asked of them, through a loop or an array.
+    pending: Vec<Value>,
+    /// Linked lists: from a marker through the exits that carry values to its phis, and from each store to the next
+    /// store to its array.
+    next: IndexVec<Value, Value>,
     /// The `end` of each region.
     ends: IndexVec<Value, Value>,
-    /// A store to each local array, and what its loads demand.
-    arrays: IndexVec<VariableId, (Value, u8)>,
+    arrays: IndexVec<VariableId, Array>,
+}
+
+/// A store to a local array is needed only if some load is.
+#[derive(Clone, Copy, Default)]
+struct Array {
+    first_store: Value,
+    /// What has been asked of all its stores.
+    demand: Need,
 }
 
 impl Demand {
@@ -35,26 +45,28 @@ impl Demand {
             demand: module.code().iter().map(|_| 0).collect(),
             pending: Vec::new(),
             swept: module.code().next_index(),
-            chain: module.code().iter().map(|_| Value::NONE).collect(),
+            next: module.code().iter().map(|_| Value::NONE).collect(),
             ends: module.code().iter().map(|_| Value::NONE).collect(),
-            arrays: module.variables.iter().map(|_| (Value::NONE, 0)).collect(),
+            arrays: module.variables.iter().map(|_| Array::default()).collect(),
         };
         for (value, inst) in module.code().enumerate().rev() {
-            tracer.start(value, inst);
+            tracer.link_exit(value, inst);
+            tracer.seed(value, inst);
         }
         for (value, inst) in module.code().enumerate().rev() {
             tracer.swept = value;
-            let mut next = (tracer.demand[value] != 0 && !inst.is_constant()).then_some(value);
-            while let Some(value) = next {
+            if tracer.demand[value] != 0 && !inst.is_constant() {
                 tracer.follow(value);
-                next = tracer.pending.pop();
+                while let Some(passed) = tracer.pending.pop() {
+                    tracer.follow(passed);
+                }
             }
         }
         Self(tracer.demand)
     }
 
     pub(super) fn is_needed(&self, value: Value) -> bool {
-        self.0[value] & ALL != 0
+        self.0[value] & ALL_LANES != 0
     }
 
     pub(super) fn is_precise(&self, value: Value) -> bool {
@@ -63,7 +75,8 @@ impl Demand {
 }
 
 impl Tracer<'_> {
-    fn start(&mut self, value: Value, inst: &Inst) {
+    /// Is called from the last instruction to the first, so it sees an `end` before the exits that lead there.
+    fn link_exit(&mut self, value: Value, inst: &Inst) {
         if inst.op == Op::End {
             self.ends[inst.operand(0)] = value;
         }
@@ -74,14 +87,18 @@ impl Tracer<'_> {
             _ => Value::NONE,
         };
         if landing.is_some() && !self.module.list(inst).is_empty() {
-            self.chain[value] = std::mem::replace(&mut self.chain[landing], value);
+            self.next[value] = std::mem::replace(&mut self.next[landing], value);
         }
+    }
+
+    /// Asks for what is needed, or precise, for its own sake.
+    fn seed(&mut self, value: Value, inst: &Inst) {
         if inst.op == Op::Store && self.module.variables[inst.variable()].storage == Storage::Local {
-            self.chain[value] = std::mem::replace(&mut self.arrays[inst.variable()].0, value);
+            self.next[value] = std::mem::replace(&mut self.arrays[inst.variable()].first_store, value);
         } else if matches!(inst.op.info().effect, Effect::Writes | Effect::Structure) && inst.op != Op::Phi {
-            self.ask(value, ALL);
+            self.ask(value, ALL_LANES);
         } else if inst.is_constant() {
-            self.demand[value] = ALL | PRECISE;
+            self.demand[value] = ALL_LANES | PRECISE;
         }
         if inst.flags.contains(Flags::PRECISE) {
             self.ask(value, PRECISE);
@@ -89,7 +106,7 @@ impl Tracer<'_> {
     }
 
     #[inline]
-    fn ask(&mut self, value: Value, demand: u8) {
+    fn ask(&mut self, value: Value, demand: Need) {
         if demand & !self.demand[value] != 0 {
             self.demand[value] |= demand;
             if value >= self.swept {
@@ -98,27 +115,34 @@ impl Tracer<'_> {
         }
     }
 
+    /// Passes what is asked of a value on to what it is made from.
     fn follow(&mut self, value: Value) {
         let module = self.module;
         let (inst, demand) = (&module[value], self.demand[value]);
-        let whole = demand & PRECISE | if demand & ALL != 0 { ALL } else { 0 };
+        let precise = demand & PRECISE;
+        // For an operand of which any lane may matter to any lane of the result.
+        let whole = if demand & ALL_LANES != 0 { precise | ALL_LANES } else { precise };
         match inst.op {
             Op::Compose => {
                 for lane in 0..inst.ty.lanes {
                     let source = inst.source(lane);
-                    self.ask(source.value(), demand & PRECISE | (demand >> lane & 1) << source.position());
+                    let is_needed = demand >> lane & 1;
+                    self.ask(source.value(), precise | is_needed << source.position());
                 }
             }
             Op::Phi => {
                 let landing = inst.operand(0);
-                let mut exit = if module[landing].op == Op::Loop { landing } else { self.chain[landing] };
+                let index = (value.0 - landing.0 - 1) as usize;
+                // A loop's marker carries the first values itself.
+                let mut exit = if module[landing].op == Op::Loop { landing } else { self.next[landing] };
                 while exit.is_some() {
-                    self.ask(module.list(&module[exit])[(value.0 - landing.0 - 1) as usize], demand);
-                    exit = self.chain[exit];
+                    self.ask(module.list(&module[exit])[index], demand);
+                    exit = self.next[exit];
                 }
             }
-            Op::If | Op::Switch => self.ask(inst.operand(0), ALL),
+            Op::If | Op::Switch => self.ask(inst.operand(0), ALL_LANES),
             op if op.info().effect == Effect::Structure => {}
+            // These work lane by lane.
             op if matches!(op.info().yields, Yields::First | Yields::Second | Yields::Bools | Yields::Counts) => {
                 inst.operands().for_each(|operand| self.ask(operand, demand));
             }
@@ -129,12 +153,12 @@ impl Tracer<'_> {
             }
             _ => module.uses(inst).for_each(|operand| self.ask(operand, whole)),
         }
-        if inst.op == Op::Load && whole & !self.arrays[inst.variable()].1 != 0 {
-            self.arrays[inst.variable()].1 |= whole;
-            let mut store = self.arrays[inst.variable()].0;
+        if inst.op == Op::Load && whole & !self.arrays[inst.variable()].demand != 0 {
+            self.arrays[inst.variable()].demand |= whole;
+            let mut store = self.arrays[inst.variable()].first_store;
             while store.is_some() {
                 self.ask(store, whole);
-                store = self.chain[store];
+                store = self.next[store];
             }
         }
     }

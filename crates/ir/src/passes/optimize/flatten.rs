@@ -24,15 +24,15 @@ const DIRECT3D9_NESTING: usize = 19;
 struct Contents {
     cost: u32,
     has_derivative: bool,
-    /// Something that must not run unless its side is taken.
-    is_fixed: bool,
+    /// Whether something must not run unless its side is taken.
+    must_branch: bool,
 }
 
 impl Contents {
     fn add(&mut self, other: Self) {
         self.cost = self.cost.saturating_add(other.cost);
         self.has_derivative |= other.has_derivative;
-        self.is_fixed |= other.is_fixed;
+        self.must_branch |= other.must_branch;
     }
 
     fn of(module: &Module, inst: &Inst) -> Self {
@@ -48,13 +48,52 @@ impl Contents {
             op => match op.info().effect {
                 Effect::Pure | Effect::Convergent => 1,
                 Effect::Reads => SLOW,
-                Effect::Writes | Effect::Structure => return Self { is_fixed: true, ..Self::default() },
+                Effect::Writes | Effect::Structure => return Self { must_branch: true, ..Self::default() },
             },
         };
-        let samples_in_direct3d9 = inst.op == Op::Sample && module.interface.model.major < 4;
+        let samples_in_direct3d9 = inst.op == Op::Sample && is_direct3d9(module);
         let has_derivative = samples_in_direct3d9 || matches!(inst.op, Op::DerivativeX | Op::DerivativeY);
-        Self { cost, has_derivative, is_fixed: false }
+        Self { cost, has_derivative, must_branch: false }
     }
+}
+
+/// What is required of a branch, whatever it costs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    /// It stays, and so do the branches around it.
+    Branch,
+    Flat,
+    Either,
+}
+
+impl Need {
+    /// `depth` is how many branches are around it.
+    fn of(
+        module: &Module,
+        branch: &Inst,
+        contents: Contents,
+        depth: usize,
+        is_uniform: impl Fn(Value) -> bool,
+    ) -> Self {
+        let condition = branch.operand(0);
+        let is_kept = branch.hint() == Hint::Keep;
+        // Direct3D 9 allows a derivative under no condition that the shader computes, even a uniform one. A branch on
+        // one that it only reads may stay, but does not keep a branch around it from being flattened.
+        let is_static = is_direct3d9(module) && is_kept && module.tested_uniform(condition.lane(0)).is_some();
+        if is_direct3d9(module) && (contents.has_derivative && !is_static || depth >= DIRECT3D9_NESTING) {
+            Self::Flat
+        } else if is_kept && !is_static {
+            Self::Branch
+        } else if contents.has_derivative && !is_uniform(condition) {
+            Self::Flat
+        } else {
+            Self::Either
+        }
+    }
+}
+
+fn is_direct3d9(module: &Module) -> bool {
+    module.interface.model.major < 4
 }
 
 /// A branch that is being copied as straight code.
@@ -85,28 +124,21 @@ impl Flattener {
                 }
                 Op::End if let branch @ Inst { op: Op::If, .. } = &module[inst.operand(0)] => {
                     let mut contents = open.pop().unwrap_or_default();
-                    let hint = if branch.hint() == Hint::None { flow } else { branch.hint() };
-                    // Direct3D 9 allows a derivative under no condition that the shader computes, even a uniform one.
-                    // One that it only reads may stay, but does not keep a branch around it from being flattened.
-                    let is_direct3d9 = module.interface.model.major < 4;
-                    let is_static = is_direct3d9
-                        && branch.hint() == Hint::Keep
-                        && module.tested_uniform(branch.operand(0).lane(0)).is_some();
-                    let is_too_deep = open.len() >= DIRECT3D9_NESTING;
-                    let is_forbidden = is_direct3d9 && (contents.has_derivative && !is_static || is_too_deep);
-                    let needs_neighbours = is_forbidden || contents.has_derivative && !is_uniform(branch.operand(0));
-                    contents.is_fixed |= branch.hint() == Hint::Keep && !is_forbidden && !is_static;
-                    let is_wanted = match hint {
+                    let need = Need::of(module, branch, contents, open.len(), is_uniform);
+                    contents.must_branch |= need == Need::Branch;
+                    let is_wanted = match if branch.hint() == Hint::None { flow } else { branch.hint() } {
                         Hint::None => contents.cost <= SHORT && saves_instructions(module, inst.operand(0), value),
-                        _ => hint == Hint::Flatten,
+                        hint => hint == Hint::Flatten,
                     };
-                    chosen[inst.operand(0)] = !contents.is_fixed && (is_wanted || needs_neighbours);
+                    chosen[inst.operand(0)] = !contents.must_branch && (is_wanted || need == Need::Flat);
                     contents
                 }
                 _ if open.is_empty() => continue,
                 _ => Contents::of(module, inst),
             };
-            open.last_mut().into_iter().for_each(|outer| outer.add(contents));
+            if let Some(outer) = open.last_mut() {
+                outer.add(contents);
+            }
         }
         Self { chosen, open: Vec::new() }
     }
@@ -141,8 +173,8 @@ impl Flattener {
                 for ((phi, &if_true), &if_false) in source.phis(value).zip(if_true).zip(if_false) {
                     let [if_true, if_false] = [if_true, if_false].map(|choice| rewriter.copy_of(choice));
                     let b = &mut *rewriter.builder;
-                    let is_unwritten =
-                        |choice| b.interface.model.major < 4 && b.splat_bits(choice) == Some(UNWRITTEN.into());
+                    // Where a side never wrote the variable, any value will do, and the other side's is at hand.
+                    let is_unwritten = |choice| is_direct3d9(b) && b.splat_bits(choice) == Some(UNWRITTEN.into());
                     let choice = match [if_true, if_false].map(is_unwritten) {
                         [_, true] => if_true,
                         [true, _] => if_false,
@@ -162,12 +194,10 @@ impl Flattener {
 fn find_uniform_values(module: &Module) -> IndexVec<Value, bool> {
     let mut is_uniform: IndexVec<Value, bool> = module.code().iter().map(|_| false).collect();
     for (value, inst) in module.code().enumerate() {
-        is_uniform[value] = inst.op.info().effect == Effect::Pure
-            && !matches!(
-                inst.op,
-                Op::Input | Op::InputAtCentroid | Op::InputAtSample | Op::InputAtOffset | Op::Builtin
-            )
-            && module.uses(inst).all(|operand| is_uniform[operand]);
+        let is_input =
+            matches!(inst.op, Op::Input | Op::InputAtCentroid | Op::InputAtSample | Op::InputAtOffset | Op::Builtin);
+        is_uniform[value] =
+            inst.op.info().effect == Effect::Pure && !is_input && module.uses(inst).all(|operand| is_uniform[operand]);
     }
     is_uniform
 }
@@ -186,5 +216,8 @@ fn saves_instructions(module: &Module, branch: Value, end: Value) -> bool {
     let is_moved =
         |value: &&Value| module[**value].is_constant() || matches!(module[**value].op, Op::Input | Op::LoadConstant);
     let lanes: u32 = if_true.iter().map(|&value| u32::from(module.ty(value).lanes)).sum();
-    lanes.div_ceil(3) as usize <= 3 + if_true.iter().chain(if_false).filter(is_moved).count()
+    // Packing gets about three lanes into each.
+    let selects = lanes.div_ceil(3) as usize;
+    let moves = if_true.iter().chain(if_false).filter(is_moved).count();
+    selects <= 3 + moves
 }

@@ -2,6 +2,10 @@
 //!
 //! The builder has made every exact rewrite that looks only backwards. These need the whole module, or change results
 //! in their last bits, which HLSL allows wherever they are not `precise`.
+//!
+//! `blocks` and `arrays` each rewrite the module, if it has any. Then one copy does all the rest: it leaves out what
+//! `demand` finds dead, flattens the branches that `flatten` chooses, and simplifies each computation by `peel` and
+//! `algebra`.
 
 mod algebra;
 mod arrays;
@@ -49,6 +53,7 @@ pub fn optimize(builder: &mut Builder, optimization: Optimization) -> Result<()>
             let inst = &rewriter.source[value];
             rewriter.builder.place = inst.place;
             if !demand.is_needed(value) {
+                // A live value may still name it, in lanes that are dead.
                 let nothing = if inst.ty.bits() == 0 { Value::NONE } else { rewriter.builder.zero(inst.ty) };
                 rewriter.set_copy(value, nothing);
             } else if flattener.covers(value)
@@ -69,7 +74,8 @@ fn simplify(rewriter: &mut Rewriter<'_>, value: Value, is_precise: bool) {
     let mut inst = rewriter.source[value];
     let info = inst.op.info();
     let is_conversion = matches!(inst.op, Op::FToS | Op::FToU | Op::SToF | Op::UToF | Op::FResize | Op::Bitcast);
-    if info.effect != Effect::Pure || info.yields == Yields::Given && !is_conversion {
+    let is_computation = info.effect == Effect::Pure && (info.yields != Yields::Given || is_conversion);
+    if !is_computation {
         return rewriter.copy(value);
     }
     inst.map_operands(|operand| rewriter.copy_of(operand));

@@ -13,15 +13,11 @@ pub(super) fn peel(
     inst: Inst,
     mut compute: impl FnMut(&mut Builder, Inst) -> Value,
 ) -> Option<Value> {
-    let is_mixed = |&operand: &Value| builder[operand].op == Op::Compose && !builder[operand].is_constant();
     let is_lanewise = inst.op.info().yields != Yields::OneLane && builder.ty(inst.operand(0)).lanes == inst.ty.lanes;
-    let constant_lanes = |operand: Value| {
-        let lanes =
-            (0..builder.ty(operand).lanes).filter(|&lane| builder[builder[operand].source(lane).value()].is_constant());
-        lanes.fold(Mask::NONE, |mask, lane| mask | Mask::lane(lane))
-    };
-    let constants =
-        inst.operands().filter(is_mixed).map(constant_lanes).find(|mask| !mask.is_empty()).filter(|_| is_lanewise)?;
+    if !is_lanewise {
+        return None;
+    }
+    let constants = inst.operands().find_map(|operand| partly_constant(builder, operand))?;
 
     let mut lanes = [Lane::UNDEFINED; 4];
     for mask in [Mask::first(inst.ty.lanes) & !constants, constants] {
@@ -31,4 +27,15 @@ pub(super) fn peel(
         mask.lanes().map(usize::from).for_each(|lane| lanes[lane] = result[lane]);
     }
     Some(builder.compose(&lanes[..inst.ty.lanes.into()]))
+}
+
+/// The constant lanes of a value that has some, and others too.
+#[inline]
+fn partly_constant(builder: &Builder, value: Value) -> Option<Mask> {
+    let inst = &builder[value];
+    if inst.op != Op::Compose || inst.is_constant() {
+        return None;
+    }
+    let lanes = (0..inst.ty.lanes).filter(|&lane| builder[inst.source(lane).value()].is_constant());
+    lanes.map(Mask::lane).reduce(|mask, lane| mask | lane)
 }
