@@ -76,12 +76,14 @@ impl Context<'_> {
 
     fn derivative(&self) -> Opcode {
         use Opcode::*;
-        let choices = match self.inst.aux == Fineness::Fine as u8 {
-            true => [DerivRtxFine, DerivRtyFine],
-            false if self.has_model(V5_0) => [DerivRtxCoarse, DerivRtyCoarse],
-            false => [DerivRtx, DerivRty],
+        let (x, y) = if self.inst.aux == Fineness::Fine as u8 {
+            (DerivRtxFine, DerivRtyFine)
+        } else if self.has_model(V5_0) {
+            (DerivRtxCoarse, DerivRtyCoarse)
+        } else {
+            (DerivRtx, DerivRty)
         };
-        choices[usize::from(self.inst.op == Ir::DerivativeY)]
+        if self.inst.op == Ir::DerivativeX { x } else { y }
     }
 
     /// A `select` between these bits. A true condition is a mask, so choosing zero takes only an `and`.

@@ -1,11 +1,10 @@
-//! The resources that the code uses: their declarations, and their description in RDEF.
+//! The resources that the code uses, and their declarations.
 //!
 //! Before Shader Model 5.1 there are no ranges, and each element of an array that is used is a resource of its own.
 
 use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
-use dxshade_base::variables::{BufferKind, ConstantBuffer};
 use dxshade_base::{IndexVec, Mask, Order};
-use dxshade_container::rdef::{Binding, BindingKind};
+use dxshade_container::rdef::BindingKind;
 use dxshade_ir::options::UNBOUNDED;
 use dxshade_ir::{Interface, Resource, ResourceFlags, ResourceId, Usage};
 
@@ -26,7 +25,7 @@ struct Use {
 }
 
 pub(super) struct Bindings<'a> {
-    interface: &'a Interface,
+    pub(super) interface: &'a Interface,
     uses: IndexVec<ResourceId, Use>,
     /// The resources that the intermediate code uses, in the order of RDEF.
     order: Vec<ResourceId>,
@@ -34,11 +33,11 @@ pub(super) struct Bindings<'a> {
 
 /// What one declaration covers: a range, or one element of an array.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
-    id: ResourceId,
-    resource: &'a Resource,
-    element: Option<u32>,
-    range: Range,
+pub(super) struct Entry<'a> {
+    pub(super) id: ResourceId,
+    pub(super) resource: &'a Resource,
+    pub(super) element: Option<u32>,
+    pub(super) range: Range,
 }
 
 /// A view's dimension and the types of its channels, as the code declares them.
@@ -89,7 +88,12 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    fn entries(&self) -> impl Iterator<Item = Entry<'a>> + Clone {
+    /// The lanes that are read in each row of a constant buffer, other than by a computed index.
+    pub(super) fn lanes_read(&self, id: ResourceId) -> &[Mask] {
+        &self.uses[id].rows
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'a>> + Clone {
         let has_ranges = self.interface.model >= V5_1;
         self.order.iter().flat_map(move |&id| {
             let resource = &self.interface.resources[id];
@@ -111,7 +115,6 @@ impl<'a> Bindings<'a> {
         let is_constant = |entry: &Entry<'_>| entry.resource.class == RegisterClass::Cbv;
         let entries = self.entries().filter(is_constant).chain(self.entries().filter(|entry| !is_constant(entry)));
         for Entry { id, resource, range, .. } in entries {
-            let has = |flag| resource.flags.contains(flag);
             out.declaration(&match resource.class {
                 RegisterClass::Cbv => Declaration::ConstantBuffer {
                     range,
@@ -122,16 +125,7 @@ impl<'a> Bindings<'a> {
                     Declaration::Sampler { range, mode: SamplerMode::Comparison }
                 }
                 RegisterClass::Sampler => Declaration::Sampler { range, mode: SamplerMode::Default },
-                class => {
-                    let mut flags = UavFlags::empty();
-                    flags.set(UavFlags::GLOBALLY_COHERENT, has(ResourceFlags::GLOBALLY_COHERENT));
-                    flags.set(UavFlags::RASTERIZER_ORDERED, has(ResourceFlags::RASTERIZER_ORDERED));
-                    flags.set(UavFlags::COUNTER, kind(resource) == BindingKind::RwStructuredWithCounter);
-                    let (dimension, return_types) = view_types(resource);
-                    let stride = if dimension == Dimension::StructuredBuffer { resource.size } else { 0 };
-                    let (uav, samples) = (class == RegisterClass::Uav, resource.samples);
-                    Declaration::View(View { uav, range, dimension, return_types, samples, stride, flags })
-                }
+                _ => Declaration::View(view(resource, range)),
             });
         }
     }
@@ -150,94 +144,28 @@ impl<'a> Bindings<'a> {
         };
         indexed_rows.max(used.rows.len() as u32)
     }
+}
 
-    /// The name of each binding, for [`describe`](Self::describe).
-    pub(super) fn names(&self) -> Vec<String> {
-        let name = |entry: Entry<'_>| match (self.interface.name(entry.resource.name), entry.element) {
-            (name, Some(element)) => format!("{name}[{element}]"),
-            (name, None) => name.to_owned(),
-        };
-        self.entries().map(name).collect()
-    }
-
-    pub(super) fn describe<'n>(&self, names: &'n [String]) -> Vec<Binding<'n>> {
-        let describe = |(Entry { resource, range, .. }, name): (Entry<'_>, &'n String)| {
-            let common = Binding {
-                name,
-                kind: kind(resource),
-                register: range.first,
-                count: match range.last {
-                    Range::UNBOUNDED
-                        if matches!(kind(resource), BindingKind::ConstantBuffer | BindingKind::TextureBuffer) =>
-                    {
-                        UNBOUNDED
-                    }
-                    Range::UNBOUNDED => 0,
-                    last => (last - range.first).wrapping_add(1),
-                },
-                space: range.space,
-                id: range.id,
-                components: 1,
-                user_packed: resource.flags.contains(ResourceFlags::RESERVED)
-                    && (self.interface.model < V5_1 || resource.class == RegisterClass::Cbv),
-                ..Binding::default()
-            };
-            let (dimension, [return_type, ..]) = view_types(resource);
-            let view = Binding { return_type: Some(return_type), dimension, ..common };
-            match common.kind {
-                BindingKind::ConstantBuffer | BindingKind::TextureBuffer => common,
-                BindingKind::Sampler => Binding { comparison_sampler: compares(resource), ..common },
-                BindingKind::Texture | BindingKind::RwTyped => {
-                    let samples_or_stride = if dimension.is_multisampled() { resource.samples } else { u32::MAX };
-                    Binding { samples_or_stride, components: resource.channels, ..view }
-                }
-                BindingKind::ByteAddress | BindingKind::RwByteAddress => {
-                    Binding { dimension: Dimension::Buffer, ..view }
-                }
-                _ => Binding { dimension: Dimension::Buffer, samples_or_stride: resource.size, ..view },
-            }
-        };
-        self.entries().zip(names).map(describe).collect()
-    }
-
-    /// Constant and texture buffers in the order of the source, then the elements of structured buffers in that of
-    /// their bindings.
-    pub(super) fn buffers(&self, names: &[String]) -> Vec<ConstantBuffer> {
-        let layouts = self
-            .entries()
-            .zip(names)
-            .filter_map(|(entry, name)| Some((entry, name, entry.resource.layout.as_deref()?)));
-        let mut layouts: Vec<_> = layouts.collect();
-        layouts.order_by_key(|(entry, _, layout)| {
-            let is_element = layout.kind == BufferKind::ResourceElement;
-            (is_element, layout.name != "$Globals", layout.name != "$Params", (!is_element).then_some(entry.id))
-        });
-        let describe = |(entry, name, layout): (Entry<'_>, &String, &ConstantBuffer)| {
-            let mut buffer = layout.clone();
-            if entry.element.is_some() {
-                buffer.name.clone_from(name);
-            }
-            let rows = &self.uses[entry.id].rows;
-            let is_read = |word: u32| rows[word as usize / 4].has(word as u8 % 4);
-            for variable in &mut buffer.variables {
-                let end = (variable.offset.saturating_add(variable.size) / 4).min(4 * rows.len() as u32);
-                variable.used |= layout.kind == BufferKind::ResourceElement || (variable.offset / 4..end).any(is_read);
-            }
-            buffer
-        };
-        layouts.into_iter().map(describe).collect()
-    }
+fn view(resource: &Resource, range: Range) -> View {
+    let mut flags = UavFlags::empty();
+    flags.set(UavFlags::GLOBALLY_COHERENT, resource.flags.contains(ResourceFlags::GLOBALLY_COHERENT));
+    flags.set(UavFlags::RASTERIZER_ORDERED, resource.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
+    flags.set(UavFlags::COUNTER, kind(resource) == BindingKind::RwStructuredWithCounter);
+    let (dimension, return_types) = view_types(resource);
+    let stride = if dimension == Dimension::StructuredBuffer { resource.size } else { 0 };
+    let uav = resource.class == RegisterClass::Uav;
+    View { uav, range, dimension, return_types, samples: resource.samples, stride, flags }
 }
 
 fn is_in_instance(resource: &Resource) -> bool {
     resource.flags.contains(ResourceFlags::IN_CLASS_INSTANCE)
 }
 
-fn compares(sampler: &Resource) -> bool {
+pub(super) fn compares(sampler: &Resource) -> bool {
     sampler.flags.contains(ResourceFlags::COMPARISON_SAMPLER)
 }
 
-fn kind(resource: &Resource) -> BindingKind {
+pub(super) fn kind(resource: &Resource) -> BindingKind {
     let has = |flag| resource.flags.contains(flag);
     match (resource.class, resource.dimension) {
         (RegisterClass::Cbv, _) => BindingKind::ConstantBuffer,

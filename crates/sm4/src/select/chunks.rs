@@ -8,7 +8,7 @@ use dxshade_ir::{Io, Module};
 
 use super::Settings;
 use super::bindings::Bindings;
-use super::emit::Usage;
+use super::usage::Usage;
 use crate::syntax::is_written;
 use crate::{Package, Program, Summary, summarize};
 

@@ -12,8 +12,6 @@ impl Context<'_> {
     pub(super) fn double(&mut self) -> Result<()> {
         use Opcode::*;
         let (inst, none) = (self.inst, Modifiers::empty());
-        let gives_doubles = inst.ty.scalar == Scalar::F64;
-        // The modifiers are those of the last operand.
         let (opcode, modifiers) = match inst.op {
             Ir::Select => {
                 let low = self.choose(self.bits(1), self.bits(2));
@@ -37,13 +35,22 @@ impl Context<'_> {
             Ir::FNe => (DNe, none),
             Ir::FLt => (DLt, none),
             Ir::FGe => (DGe, none),
-            Ir::FResize => (if gives_doubles { FtoD } else { DtoF }, none),
+            Ir::FResize if inst.ty.scalar == Scalar::F64 => (FtoD, none),
+            Ir::FResize => (DtoF, none),
             Ir::FToS => (DtoI, none),
             Ir::FToU => (DtoU, none),
             Ir::SToF => (ItoD, none),
             Ir::UToF => (UtoD, none),
             _ => return Err(self.unsupported()),
         };
+        self.each_double(opcode, modifiers);
+        Ok(())
+    }
+
+    /// One instruction for each lane. The modifiers are those of its last operand.
+    fn each_double(&mut self, opcode: Opcode, modifiers: Modifiers) {
+        let (inst, none) = (self.inst, Modifiers::empty());
+        let gives_doubles = inst.ty.scalar == Scalar::F64;
         let mut operation = operation(opcode).with(self.precision() | Traits::UNPACKED);
         operation.traits.set(Traits::SATURATED, inst.op == Ir::Saturate);
         if gives_doubles {
@@ -63,7 +70,6 @@ impl Context<'_> {
             (low[lane], high[lane]) = (result[0], result[1]);
         }
         self.bind_words([low, high]);
-        Ok(())
     }
 
     /// One lane of a value as an operand: for a double, its two words where an instruction can read them.
@@ -87,7 +93,8 @@ impl Context<'_> {
         }
         let is_aligned =
             low.file == File::Fixed && low.lane.is_multiple_of(2) && high == Source { lane: low.lane + 1, ..low };
-        if is_aligned { pair } else { self.machine.pinned(pair) }.map(|word| Source { modifiers, ..word })
+        let pair = if is_aligned { pair } else { self.machine.pinned(pair) };
+        pair.map(|word| Source { modifiers, ..word })
     }
 
     fn bind_words(&mut self, [low, high]: [Lanes; 2]) {

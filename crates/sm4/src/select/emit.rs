@@ -1,74 +1,26 @@
 //! Encodes allocated code by the rows of the opcode table, and notes what it touches, for the declarations.
 
 use dxshade_base::d3d::{Dimension, MinPrecision};
-use dxshade_base::{IndexVec, Mask, Result, Swizzle};
-use dxshade_ir::{Element, ElementId, Interface, Io, Module, ResourceId, VariableId};
+use dxshade_base::{Mask, Result, Swizzle};
+use dxshade_ir::{Module, ResourceId, VariableId};
 use dxshade_machine::{File, Fixed, Inst, Lanes, Machine, Modifiers, Op, Source, Temp, Traits};
 
 use super::bindings::{Bindings, view_types};
-use super::errors;
 use super::linkage::CallSite;
 use super::memory::without_result;
 use super::textures::DETAIL_SHIFT;
+use super::usage::Usage;
 use crate::opcode::{V5_0, V5_1};
 use crate::{
     Encoder, Flags, GlobalFlags, InfoType, Instruction, Kind, Opcode, Operand, Role, Selection, Slot, SyncFlags, Type,
 };
 
-const VARYING_REGISTERS: usize = 32;
-
-/// What the code has touched.
-pub(super) struct Usage {
-    /// The lanes that this phase reads, by kind and register. A register that stands alone is number 0.
-    reads: [[Mask; VARYING_REGISTERS]; Kind::ALL.len()],
-    /// The lanes of each element that any phase reads.
-    pub(super) elements: IndexVec<ElementId, Mask>,
-    /// The arrays and the groupshared variables of this phase, by their numbers.
-    pub(super) arrays: Vec<VariableId>,
-    pub(super) shared: Vec<VariableId>,
-    numbers: IndexVec<VariableId, Option<u32>>,
-    pub(super) flags: GlobalFlags,
-    /// Those of all phases.
-    pub(super) call_sites: Vec<CallSite>,
-}
-
-impl Usage {
-    pub(super) fn new(module: &Module) -> Result<Self> {
-        let mut registers = module.interface.elements.iter().map(|element| element.register);
-        if let Some(register) = registers.find(|&it| it != Element::NO_REGISTER && it as usize >= VARYING_REGISTERS) {
-            return Err(errors::too_many_varyings(register));
-        }
-        Ok(Self {
-            reads: [[Mask::NONE; VARYING_REGISTERS]; Kind::ALL.len()],
-            elements: module.interface.elements.iter().map(|_| Mask::NONE).collect(),
-            arrays: Vec::new(),
-            shared: Vec::new(),
-            numbers: module.variables.iter().map(|_| None).collect(),
-            flags: GlobalFlags::empty(),
-            call_sites: Vec::new(),
-        })
-    }
-
-    pub(super) fn begin_phase(&mut self) {
-        self.reads.as_flattened_mut().fill(Mask::NONE);
-        self.arrays.drain(..).for_each(|id| self.numbers[id] = None);
-    }
-
-    pub(super) fn reads(&self, kind: Kind, register: u32) -> Mask {
-        self.reads[kind as usize][if kind.is_numbered() { register as usize } else { 0 }]
-    }
-
-    pub(super) fn pass_control_points_through(&mut self, interface: &Interface) {
-        interface.signature(Io::Input).for_each(|(id, element)| self.elements[id] = element.mask);
-    }
-
-    fn number(&mut self, kind: Kind, id: VariableId) -> u32 {
-        let known = if kind == Kind::Shared { &mut self.shared } else { &mut self.arrays };
-        *self.numbers[id].get_or_insert_with(|| {
-            known.push(id);
-            known.len() as u32 - 1
-        })
-    }
+/// Where an instruction came from, so that the validator's refusal can name a line.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    /// Of its tokens, in bytes.
+    pub(super) offset: usize,
+    pub(super) place: u32,
 }
 
 pub(super) struct Emitter<'a, 'm> {
@@ -89,11 +41,10 @@ impl<'a, 'm> Emitter<'a, 'm> {
         Self { module, machine, usage, bindings, instruction: Instruction::default() }
     }
 
-    /// `places` gets each instruction's offset among the tokens, with its place in the source.
-    pub(super) fn emit(&mut self, out: &mut Encoder, places: &mut Vec<(usize, u32)>) -> Result<()> {
+    pub(super) fn emit(&mut self, out: &mut Encoder, origins: &mut Vec<Origin>) -> Result<()> {
         for (inst, operands) in self.machine.instructions() {
             self.translate(inst, operands)?;
-            places.push((4 * out.tokens().len(), inst.place));
+            origins.push(Origin { offset: 4 * out.tokens().len(), place: inst.place });
             out.instruction(&self.instruction)?;
         }
         Ok(())
@@ -108,6 +59,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         let relaxed = |register: Source| Source { modifiers, ..register };
         if !destinations.is_empty() {
             let mut register = inst.destination;
+            // A store to an indexable temporary has its destination as its first operand.
             if inst.is(Traits::LANEWISE) && inst.is(Traits::WRITES) {
                 (register, operands) = (operands[0].first(), &operands[1..]);
             }
@@ -201,7 +153,6 @@ impl<'a, 'm> Emitter<'a, 'm> {
             return Ok(match slot.ty {
                 Type::Double => Operand::doubles([u64::from(words[0]) | u64::from(words[1]) << 32; 2]),
                 _ if is_single => Operand::scalar(first.id),
-
                 _ => Operand::vector(words),
             });
         }
@@ -253,6 +204,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         }
         let Fixed { file, detail, dimensions, mut indices, relative } = *self.machine.register(source);
         let kind = Kind::from_number(file.into()).unwrap_or(Kind::Null);
+        // The dimensions that are encoded.
         let (mut first, end) = (0, usize::from(dimensions));
         let (mut precision, mut non_uniform) = (MinPrecision::Full, false);
         match kind {
@@ -264,11 +216,12 @@ impl<'a, 'm> Emitter<'a, 'm> {
                     self.bindings.read_row(id, indices[2], read, relative[2].is_some());
                 }
                 (indices[0], indices[1]) = self.bindings.register(id, indices[1]);
+                // Only Shader Model 5.1 names the range.
                 first = usize::from(self.module.interface.model < V5_1);
                 non_uniform = detail != 0;
             }
             _ => {
-                self.usage.reads[kind as usize][end.checked_sub(1).map_or(0, |last| indices[last] as usize)] |= read;
+                self.usage.note_read(kind, indices[..end].last().copied().unwrap_or(0), read);
                 precision = MinPrecision::from_number(detail.into()).unwrap_or_default();
             }
         }
@@ -292,7 +245,7 @@ fn is_gather(opcode: Opcode) -> bool {
 }
 
 fn opcode(inst: &Inst, operands: &[Lanes]) -> Opcode {
-    let tests = !operands.is_empty();
+    let is_conditional = !operands.is_empty();
     match inst.op() {
         Op::Mov | Op::Copy(_) => Opcode::Mov,
         Op::Add => Opcode::Add,
@@ -308,9 +261,12 @@ fn opcode(inst: &Inst, operands: &[Lanes]) -> Opcode {
         Op::Case => Opcode::Case,
         Op::Default => Opcode::Default,
         Op::EndSwitch => Opcode::EndSwitch,
-        Op::Break => [Opcode::Break, Opcode::BreakC][usize::from(tests)],
-        Op::Continue => [Opcode::Continue, Opcode::ContinueC][usize::from(tests)],
-        Op::Return => [Opcode::Ret, Opcode::RetC][usize::from(tests)],
+        Op::Break if is_conditional => Opcode::BreakC,
+        Op::Break => Opcode::Break,
+        Op::Continue if is_conditional => Opcode::ContinueC,
+        Op::Continue => Opcode::Continue,
+        Op::Return if is_conditional => Opcode::RetC,
+        Op::Return => Opcode::Ret,
         Op::Phi | Op::Keep => Opcode::Nop,
         Op::Other(number) => match Opcode::from_number(number.into()).unwrap_or(Opcode::Nop) {
             opcode if inst.lanes.is_empty() => without_result(opcode).unwrap_or(opcode),

@@ -4,9 +4,9 @@
 
 use dxshade_base::Result;
 use dxshade_container::classes::{Linkage, SlotRange};
-use dxshade_machine::{Lanes, Temp};
+use dxshade_machine::Lanes;
 
-use super::registers::fixed;
+use super::registers::{Index, fixed};
 use super::selection::{Context, operation};
 use crate::{Declaration, Encoder, Instruction, Interface, Kind, Opcode, Operand, Token};
 
@@ -21,11 +21,12 @@ pub(super) struct CallSite {
 impl Context<'_> {
     pub(super) fn class_instance(&mut self) -> Lanes {
         let first = self.module.as_u32(self.inst.operand(0)).unwrap_or(0);
-        let (offset, relative) = self.index(self.inst.operand(1));
-        if self.inst.aux == 0 {
-            return self.machine.fixed(fixed(Kind::This, &[(first.wrapping_add(offset), relative)]));
+        let element = self.index(self.inst.operand(1));
+        let wants_function_table = self.inst.aux != 0;
+        if !wants_function_table {
+            return self.machine.fixed(fixed(Kind::This, &[element.plus(first)]));
         }
-        let slot = self.machine.fixed(fixed(Kind::Interface, &[(first, Temp::NONE), (offset, relative)]));
+        let slot = self.machine.fixed(fixed(Kind::Interface, &[Index::constant(first), element]));
         self.machine.vector(operation(Opcode::FCall), 1, &[slot[0].into()])
     }
 }

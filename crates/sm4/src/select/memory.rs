@@ -2,22 +2,32 @@
 //! at a time, and an instruction can move four words, so neighbours are joined.
 
 use dxshade_base::Mask;
-use dxshade_ir::{AtomicOp, Flags, Op as Ir, Value};
+use dxshade_base::d3d::Dimension;
+use dxshade_ir::{AtomicOp, Flags, Lane, Module, Op as Ir, Value};
 use dxshade_machine::{Lanes, Operation, Source, Traits};
 
 use super::selection::{Context, operation};
-use crate::Opcode;
+use crate::{Kind, Opcode};
 
 /// How many of the latest reads a later one may take its words from.
 const REMEMBERED_READS: usize = 16;
+
+/// What tells one read from another, besides a constant offset.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Key {
+    pub(super) resource: Source,
+    /// Of a structure, or of a mip level.
+    pub(super) index: Source,
+    /// The part of the byte offset that varies.
+    pub(super) base: Source,
+}
 
 /// A read whose results later ones may share. Those that nobody takes are pruned.
 #[derive(Clone, Copy)]
 pub(super) struct Read {
     epoch: u32,
     operation: Operation,
-    /// The resource, and what else tells one read from another.
-    key: [Source; 3],
+    key: Key,
     /// In bytes.
     offset: u32,
     results: Lanes,
@@ -63,7 +73,8 @@ impl Context<'_> {
             opcode = with_status(opcode);
         }
         let mut operation = Operation { control, ..operation(opcode) };
-        if self.machine.register(self.bits(0)[0]).file != crate::Kind::Resource as u8 {
+        let can_change = self.machine.register(self.bits(0)[0]).file != Kind::Resource as u8;
+        if can_change {
             operation.traits |= Traits::READS;
         }
         let results = self.machine.vector(operation, count, operands);
@@ -74,7 +85,7 @@ impl Context<'_> {
     }
 
     /// `count` results from `offset` on, if a recent read has them.
-    pub(super) fn recall(&self, operation: Operation, key: [Source; 3], offset: u32, count: u8) -> Option<Lanes> {
+    pub(super) fn recall(&self, operation: Operation, key: Key, offset: u32, count: u8) -> Option<Lanes> {
         let recent = self.pending.reads.iter().rev().take(REMEMBERED_READS);
         let mut alike =
             recent.filter(|read| (read.epoch, read.operation, read.key) == (self.machine.epoch(), operation, key));
@@ -85,7 +96,7 @@ impl Context<'_> {
         })
     }
 
-    pub(super) fn remember(&mut self, operation: Operation, key: [Source; 3], offset: u32, results: Lanes) {
+    pub(super) fn remember(&mut self, operation: Operation, key: Key, offset: u32, results: Lanes) {
         self.pending.reads.push(Read { epoch: self.machine.epoch(), operation, key, offset, results });
     }
 
@@ -93,48 +104,48 @@ impl Context<'_> {
     fn stride(&self) -> u32 {
         let handle = self.inst.operand(0);
         match self.module.resource(handle) {
-            Some(resource) if resource.dimension == dxshade_base::d3d::Dimension::RawBuffer => 0,
+            Some(resource) if resource.dimension == Dimension::RawBuffer => 0,
             Some(resource) => resource.size,
             None => self.module.variables[self.module[handle].variable()].stride,
         }
     }
 
     /// The opcode that reads at an address, what varies in that, and its constant bytes.
-    fn locate(&self, address: Lanes) -> (Opcode, [Source; 3], u32) {
+    fn locate(&self, address: Lanes) -> (Opcode, Key, u32) {
         let (opcode, index, position) = match address[1].is_some() {
             true => (Opcode::LdStructured, address[0], address[1]),
             false => (Opcode::LdRaw, Source::NONE, address[0]),
         };
         let (offset, base) = self.constant_part(position);
-        (opcode, [self.bits(0)[0], index, base], offset)
+        (opcode, Key { resource: self.bits(0)[0], index, base }, offset)
     }
 
+    /// Reads all the words that it can, in case later loads want the others.
     pub(super) fn load_words(&mut self) -> Lanes {
         let address = self.bits(1);
         let count = self.inst.ty.lanes;
-        let stride = self.stride();
-        let (opcode, key @ [handle, index, base], offset) = self.locate(address);
+        let (opcode, key, offset) = self.locate(address);
         let operation = operation(opcode);
-        let is_structured = index.is_some();
-        let mut position = address[is_structured.into()];
         let is_shareable = !self.inst.flags.contains(Flags::FEEDBACK);
         if is_shareable && let Some(words) = self.recall(operation, key, offset, count) {
             return words;
         }
 
-        // It takes all the words that it can, but stays inside its structure.
-        let (mut start, mut width) = (offset, 4);
-        if is_structured && !base.is_some() {
-            let is_inside = is_shareable && offset % 4 == 0 && offset.saturating_add(4 * u32::from(count)) <= stride;
-            (start, width) = if is_inside {
+        let (start, words) = if opcode == Opcode::LdRaw {
+            (offset, self.read(opcode, 0, 4, &[address[0], key.resource].map(Lanes::from)))
+        } else if key.base.is_some() {
+            (offset, self.read(opcode, 0, 4, &[key.index, address[1], key.resource].map(Lanes::from)))
+        } else {
+            // With a constant offset, it must stay inside its structure.
+            let stride = self.stride();
+            let can_widen = is_shareable && offset % 4 == 0 && offset.saturating_add(4 * u32::from(count)) <= stride;
+            let (start, width) = if can_widen {
                 (offset.min(stride.saturating_sub(16)), stride.min(16) as u8 / 4)
             } else {
                 (offset, count)
             };
-            position = Source::immediate(start);
-        }
-        let operands = [index, position, handle].map(Lanes::from);
-        let words = self.read(opcode, 0, width, &operands[usize::from(!is_structured)..]);
+            (start, self.read(opcode, 0, width, &[key.index, Source::immediate(start), key.resource].map(Lanes::from)))
+        };
         self.remember(operation, key, start, words);
         Lanes::from_fn(Mask::first(count), |lane| words[((offset - start) / 4) as u8 + lane])
     }
@@ -143,9 +154,9 @@ impl Context<'_> {
         let mut store = Store { address: self.bits(1), words: self.bits(2) };
         if let Some(earlier) = self.pending.store.take() {
             let mut joined = earlier;
-            (earlier.words.mask().end()..)
-                .zip(store.words.sources())
-                .for_each(|(lane, word)| joined.words[lane] = word);
+            for (lane, word) in (earlier.words.mask().end()..).zip(store.words.sources()) {
+                joined.words[lane] = word;
+            }
             // Copying the words into one register would cost what joining saves.
             if joined.words.is_uniform() { store = joined } else { self.write_words(earlier) }
         }
@@ -159,27 +170,12 @@ impl Context<'_> {
     /// Whether the next access stores the words right after this one's, and they fit with the `count` so far.
     fn is_continued(&self, count: u8) -> bool {
         let (module, inst) = (self.module, self.inst);
-        // An address, as what varies and a constant number of bytes.
-        let parts = |address: Value| {
-            let [first, second, ..] = address.lanes().map(|lane| module.origin(lane));
-            let sum = &module[first.value()];
-            match (module.ty(address).lanes, module.lane_bits(first)) {
-                (2, _) => Some((Some(first), module.lane_bits(second)?)),
-                (_, Some(bytes)) => Some((None, bytes)),
-                _ if sum.op == Ir::IAdd
-                    && let Some(bytes) = module.as_u32(sum.operand(1)) =>
-                {
-                    Some((Some(module.origin(sum.operand(0).lane(0))), bytes.into()))
-                }
-                _ => Some((Some(first), 0)),
-            }
-        };
-        let end =
-            parts(inst.operand(1)).map(|(base, bytes)| (base, bytes + 4 * u64::from(module.ty(inst.operand(2)).lanes)));
+        let Some((base, bytes)) = split_address(module, inst.operand(1)) else { return false };
+        let end = bytes + 4 * u64::from(module.ty(inst.operand(2)).lanes);
         self.next_effect().is_some_and(|next| {
             (next.op, next.operand(0)) == (Ir::StoreWords, inst.operand(0))
                 && count + module.ty(next.operand(2)).lanes <= 4
-                && end.is_some_and(|end| parts(next.operand(1)) == Some(end))
+                && split_address(module, next.operand(1)) == Some((base, end))
         })
     }
 
@@ -209,5 +205,22 @@ impl Context<'_> {
         let mut operation = operation(opcode).with(Traits::WRITES);
         operation.traits.set(Traits::OPTIONAL_RESULT, without_result(opcode).is_some());
         self.machine.vector(operation, 1, operands)
+    }
+}
+
+/// An address of the IR, as what varies and a constant number of bytes. `None` if the offset in a structure varies.
+fn split_address(module: &Module, address: Value) -> Option<(Option<Lane>, u64)> {
+    let [first, second, ..] = address.lanes().map(|lane| module.origin(lane));
+    let sum = &module[first.value()];
+    if module.ty(address).lanes == 2 {
+        Some((Some(first), module.lane_bits(second)?))
+    } else if let Some(bytes) = module.lane_bits(first) {
+        Some((None, bytes))
+    } else if sum.op == Ir::IAdd
+        && let Some(bytes) = module.as_u32(sum.operand(1))
+    {
+        Some((Some(module.origin(sum.operand(0).lane(0))), bytes.into()))
+    } else {
+        Some((Some(first), 0))
     }
 }

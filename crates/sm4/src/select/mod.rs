@@ -6,14 +6,16 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `selection`, `arithmetic`, `integers`, `doubles`, `emulation` | computations |
-//! | `registers`, `memory`, `textures` | inputs, outputs, arrays and resources |
+//! | `selection`, `arithmetic`, `integers`, `bit_fields`, `doubles`, `emulation` | computations |
+//! | `registers`, `tables`, `memory`, `textures` | inputs, outputs, arrays and resources |
 //! | `linkage` | calls through interfaces |
-//! | `emit` | allocated code to tokens |
-//! | `declarations`, `bindings`, `chunks` | all that is not code |
+//! | `emit`, `usage` | allocated code to tokens, and what it touches |
+//! | `declarations`, `varyings`, `bindings` | the declarations |
+//! | `reflection`, `chunks` | the rest of the container |
 
 mod arithmetic;
 mod bindings;
+mod bit_fields;
 mod chunks;
 mod declarations;
 mod doubles;
@@ -23,9 +25,13 @@ mod errors;
 mod integers;
 mod linkage;
 mod memory;
+mod reflection;
 mod registers;
 mod selection;
+mod tables;
 mod textures;
+mod usage;
+mod varyings;
 
 use dxshade_base::{Error, ErrorKind, Place, Result};
 use dxshade_container::Container;
@@ -34,11 +40,12 @@ use dxshade_ir::{Function, Module};
 use dxshade_machine::Machine;
 
 use self::bindings::Bindings;
-use self::emit::{Emitter, Usage};
-use self::registers::Tables;
+use self::emit::{Emitter, Origin};
 use self::selection::Selection;
+use self::tables::Tables;
+use self::usage::Usage;
 use crate::opcode::{V4_0, V5_1};
-use crate::{Encoder, Opcode, validate};
+use crate::{Encoder, validate};
 
 const TEMP_REGISTERS: u32 = 4096;
 
@@ -59,8 +66,8 @@ pub struct Settings<'a> {
 #[derive(Clone, Default)]
 pub struct Selector {
     machine: Machine,
-    /// The offset of each instruction after the global declarations, and the place that it came from.
-    places: Vec<(usize, u32)>,
+    /// Of each instruction, with offsets from the end of the global declarations.
+    origins: Vec<Origin>,
 }
 
 impl Selector {
@@ -74,28 +81,28 @@ impl Selector {
         let tables = Tables::lay_out(module)?;
         let mut bindings = Bindings::new(interface);
         let mut usage = Usage::new(module)?;
+        // Each function is encoded into `body`, and then appended to `phases` after its own declarations.
         let mut phases = Encoder::new(interface.stage, interface.model);
         let mut body = phases.detached();
-        self.places.clear();
+        self.origins.clear();
 
         let passes_through = declarations::passes_control_points_through(module);
-        for (function, phase) in [(Function::Main, Opcode::HsControlPointPhase), (Function::Patch, Opcode::HsForkPhase)]
-        {
+        for function in [Function::Main, Function::Patch] {
             let Some(marker) = module.function(function) else { continue };
             if function == Function::Main && passes_through {
                 continue;
             }
             self.machine.compile(module, marker, &mut Selection::new(module, &tables, function), TEMP_REGISTERS)?;
-            let first_place = self.places.len();
+            let first_origin = self.origins.len();
             let first_site = usage.call_sites.len();
             usage.begin_phase();
-            Emitter::new(module, &self.machine, &mut usage, &mut bindings).emit(&mut body, &mut self.places)?;
+            Emitter::new(module, &self.machine, &mut usage, &mut bindings).emit(&mut body, &mut self.origins)?;
             if let Some(interfaces) = settings.interfaces {
                 linkage::define(&mut body, &interfaces.linkage, &usage.call_sites, first_site)?;
             }
-            declarations::phase(&mut phases, module, (function, phase), &mut usage, self.machine.register_count())?;
+            declarations::phase(&mut phases, module, function, &mut usage, self.machine.register_count())?;
             let declared = 4 * phases.tokens().len();
-            self.places[first_place..].iter_mut().for_each(|place| place.0 += declared);
+            self.origins[first_origin..].iter_mut().for_each(|origin| origin.offset += declared);
             phases.append(body.tokens());
             body.clear();
         }
@@ -121,7 +128,9 @@ impl Selector {
     /// A fault in our own bytecode, as the reason why the profile cannot take the shader.
     fn refusal(&self, fault: &Error, start: usize) -> Error {
         let error = Error::new(ErrorKind::Unsupported, fault.code(), fault.message().to_owned());
-        let is_there = |place: &&(usize, u32)| fault.place() == Some(&Place::Offset(start + place.0));
-        self.places.iter().find(is_there).into_iter().fold(error, |error, place| error.at_offset(place.1 as usize))
+        match self.origins.iter().find(|origin| fault.place() == Some(&Place::Offset(start + origin.offset))) {
+            Some(origin) => error.at_offset(origin.place as usize),
+            None => error,
+        }
     }
 }

@@ -7,8 +7,8 @@ use dxshade_machine::{Condition, Fixed, Lanes, Machine, Op, Operation, Source, T
 
 use super::errors;
 use super::memory::{Read, Store};
-use super::registers::Tables;
-use crate::{Flags, Opcode};
+use super::tables::Tables;
+use crate::{Flags, InfoType, Opcode, Role};
 
 /// What lasts from one instruction to the next.
 pub(super) struct Selection<'a> {
@@ -85,7 +85,7 @@ pub(super) const fn op(opcode: Opcode) -> Op {
 #[inline]
 pub(super) fn operation(opcode: Opcode) -> Operation {
     let mut traits = Traits::empty();
-    traits.set(Traits::CAN_SATURATE, opcode.is(Flags::SAT) && opcode.row().position(crate::Role::Resource).is_none());
+    traits.set(Traits::CAN_SATURATE, opcode.is(Flags::SAT) && opcode.row().position(Role::Resource).is_none());
     traits.set(Traits::READS, opcode.is(Flags::DERIVATIVES));
     Operation::new(op(opcode), traits)
 }
@@ -118,7 +118,10 @@ impl Context<'_> {
         let result = match inst.op {
             Ir::Input | Ir::InputAtCentroid | Ir::InputAtSample | Ir::InputAtOffset => self.input(),
             Ir::Builtin => self.builtin()?,
-            Ir::Output | Ir::Return | Ir::Emit | Ir::Cut | Ir::Discard | Ir::Barrier => self.stage_effect(),
+            Ir::Output | Ir::Return | Ir::Emit | Ir::Cut | Ir::Discard | Ir::Barrier => {
+                self.stage_effect();
+                Lanes::NONE
+            }
             Ir::ClassInstance => self.class_instance(),
             Ir::Load => return self.load(),
             Ir::Store => self.store()?,
@@ -130,10 +133,10 @@ impl Context<'_> {
             Ir::LoadTexel => self.load_texel()?,
             Ir::StoreTexel => self.store_texel(),
             Ir::Sample | Ir::SampleLevel | Ir::SampleGradient | Ir::Gather => self.sample()?,
-            Ir::Size | Ir::LevelCount | Ir::SampleCount => self.query(self.value, false),
-            Ir::LevelOfDetail | Ir::Resident | Ir::SamplePosition => {
-                self.inquiry().ok_or_else(|| self.unsupported())?
-            }
+            Ir::Size | Ir::LevelCount | Ir::SampleCount => self.query(self.value, InfoType::Uint),
+            Ir::LevelOfDetail => self.level_of_detail(),
+            Ir::Resident => self.resident(),
+            Ir::SamplePosition => self.sample_position()?,
             _ => self.arithmetic().or_else(|| self.integer()).ok_or_else(|| self.unsupported())?,
         };
         self.machine.bind(self.value, result);

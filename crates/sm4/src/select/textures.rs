@@ -2,11 +2,11 @@
 
 use dxshade_base::d3d::{Dimension, RegisterClass};
 use dxshade_base::{Mask, Order, Result};
-use dxshade_ir::{Builtin, Flags, Op as Ir, Value};
+use dxshade_ir::{Builtin, Flags, Inst, Op as Ir, Value};
 use dxshade_machine::{Lanes, Operation, Source};
 
 use super::errors;
-use super::memory::with_status;
+use super::memory::{Key, with_status};
 use super::registers::fixed;
 use super::selection::{Context, operation};
 use crate::{InfoType, Kind, Opcode};
@@ -51,6 +51,7 @@ impl Context<'_> {
         } else if inst.flags.contains(Flags::FEEDBACK) && with_status(opcode).is(crate::Flags::CLAMP) {
             clamp = Source::immediate(0).into();
         }
+        // In the order in which any opcode takes those that it has.
         let mut operands = [
             float(sampling.coordinates),
             if offsets.is_some() { Lanes::NONE } else { self.machine.lanes(sampling.offset) },
@@ -95,34 +96,35 @@ impl Context<'_> {
     }
 
     /// The result of a `size`, `level_count` or `sample_count`, or the rasterizer's count of samples.
-    pub(super) fn query(&mut self, query: Value, as_floats: bool) -> Lanes {
+    pub(super) fn query(&mut self, query: Value, ty: InfoType) -> Lanes {
         let inst = &self.module[query];
-        let control = (if as_floats { InfoType::Float } else { InfoType::Uint } as u32) << DETAIL_SHIFT;
+        let typed = |opcode| Operation { control: (ty as u32) << DETAIL_SHIFT, ..operation(opcode) };
         let handle = self.queried(query);
         let dimension = self.module.resource(inst.operand(0)).map_or(Dimension::Unknown, |resource| resource.dimension);
         match inst.op {
-            Ir::Size if dimension.is_buffer() => return self.machine.vector(operation(Opcode::BufInfo), 1, &[handle]),
-            Ir::Size | Ir::LevelCount => {}
-            _ => return self.machine.vector(Operation { control, ..operation(Opcode::SampleInfo) }, 1, &[handle]),
+            Ir::Size if dimension.is_buffer() => self.machine.vector(operation(Opcode::BufInfo), 1, &[handle]),
+            Ir::Size | Ir::LevelCount => self.resource_info(inst, typed(Opcode::ResInfo), handle),
+            _ => self.machine.vector(typed(Opcode::SampleInfo), 1, &[handle]),
         }
+    }
 
-        // One `resinfo` gives the size of a level and the count of all.
-        let operation = Operation { control, ..operation(Opcode::ResInfo) };
-        let counts_levels = [handle[0], Source::NONE, Source::NONE];
-        if inst.op == Ir::LevelCount
-            && let Some(levels) = self.recall(operation, counts_levels, 0, 1)
+    /// One `resinfo` gives the size of a level and the count of all, so queries share them.
+    fn resource_info(&mut self, query: &Inst, operation: Operation, handle: Lanes) -> Lanes {
+        let any_level = Key { resource: handle[0], index: Source::NONE, base: Source::NONE };
+        if query.op == Ir::LevelCount
+            && let Some(levels) = self.recall(operation, any_level, 0, 1)
         {
             return levels;
         }
-        let level = Some(self.machine.lanes(inst.operand(1))[0]).filter(|level| level.is_some());
-        let key = [handle[0], level.unwrap_or(Source::immediate(0)), Source::NONE];
+        let level = self.machine.lanes(query.operand(1)).or(Source::immediate(0).into())[0];
+        let key = Key { index: level, ..any_level };
         let results = self.recall(operation, key, 0, 4).unwrap_or_else(|| {
-            let results = self.machine.vector(operation, 4, &[key[1].into(), handle]);
+            let results = self.machine.vector(operation, 4, &[level.into(), handle]);
             self.remember(operation, key, 0, results);
-            self.remember(operation, counts_levels, 0, results[3].into());
+            self.remember(operation, any_level, 0, results[3].into());
             results
         });
-        if inst.op == Ir::Size { results.only(Mask::first(inst.ty.lanes)) } else { results[3].into() }
+        if query.op == Ir::Size { results.only(Mask::first(query.ty.lanes)) } else { results[3].into() }
     }
 
     fn queried(&mut self, query: Value) -> Lanes {
@@ -153,26 +155,27 @@ impl Context<'_> {
         origins.iter().all(|origin| is_query(origin.value())).then(|| {
             Lanes::from_fn(Mask::first(self.inst.ty.lanes), |lane| {
                 let origin = origins[usize::from(lane)];
-                self.query(origin.value(), true)[origin.position()]
+                self.query(origin.value(), InfoType::Float)[origin.position()]
             })
         })
     }
 
-    /// `level_of_detail`, `resident` or `sample_position`. The last needs a count that was asked of something.
-    pub(super) fn inquiry(&mut self) -> Option<Lanes> {
-        Some(match self.inst.op {
-            Ir::LevelOfDetail => {
-                self.machine.vector(operation(Opcode::Lod), 2, &[self.float(2), self.bits(0), self.bits(1)])
-            }
-            Ir::Resident => {
-                let status = self.machine.status(self.bits(0)[0]);
-                self.machine.vector(operation(Opcode::CheckAccessFullyMapped), 1, &[status.into()])
-            }
-            _ => {
-                let count = Some(self.inst.operand(0)).filter(|&count| self.counts_samples(count))?;
-                let operands = [self.queried(count), self.bits(1)];
-                self.machine.vector(operation(Opcode::SamplePos), 2, &operands)
-            }
-        })
+    pub(super) fn level_of_detail(&mut self) -> Lanes {
+        self.machine.vector(operation(Opcode::Lod), 2, &[self.float(2), self.bits(0), self.bits(1)])
+    }
+
+    pub(super) fn resident(&mut self) -> Lanes {
+        let status = self.machine.status(self.bits(0)[0]);
+        self.machine.vector(operation(Opcode::CheckAccessFullyMapped), 1, &[status.into()])
+    }
+
+    /// The IR takes a count of samples, and the opcode takes what that count was asked of.
+    pub(super) fn sample_position(&mut self) -> Result<Lanes> {
+        let count = self.inst.operand(0);
+        if !self.counts_samples(count) {
+            return Err(self.unsupported());
+        }
+        let operands = [self.queried(count), self.bits(1)];
+        Ok(self.machine.vector(operation(Opcode::SamplePos), 2, &operands))
     }
 }
