@@ -116,6 +116,17 @@ impl ConstantTable {
         })
     }
 
+    /// Roughly what reading it costs, with each shared name, type and default counted at each use.
+    pub fn expanded_size(&self) -> usize {
+        fn type_size(ty: &Type) -> usize {
+            size_of::<Type>() + ty.members.iter().map(|member| member.name.len() + type_size(&member.ty)).sum::<usize>()
+        }
+        let size = |Constant { name, ty, default, .. }: &Constant| {
+            name.len() + type_size(ty) + default.as_ref().map_or(0, |words| 4 * words.len())
+        };
+        self.constants.iter().map(size).sum()
+    }
+
     /// The bytes after the tag, as FXC lays them out. Types are stored once for each `Arc`: FXC tells equal types
     /// apart that the source spelt differently.
     pub fn write(&self) -> Vec<u8> {

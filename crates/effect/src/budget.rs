@@ -18,7 +18,7 @@ impl Budget {
     }
 
     pub(crate) fn spend(&mut self, bytes: usize, place: &Reader<'_>) -> Result<()> {
-        self.spent += bytes;
+        self.spent = self.spent.saturating_add(bytes);
         if self.spent > self.limit { Err(errors::too_large(self.limit).at_offset(place.offset())) } else { Ok(()) }
     }
 
@@ -43,4 +43,9 @@ impl Budget {
         let origin = reader.offset();
         Ok(Reader::new(reader.bytes(length)?, origin, "a block of the effect"))
     }
+}
+
+/// A small shader can have a long listing, and the budget pays only for its code.
+pub(crate) fn check_listing(text: &str) -> Result<()> {
+    if text.len() > limits::INPUT_BYTES { Err(errors::listing_too_long(limits::INPUT_BYTES)) } else { Ok(()) }
 }

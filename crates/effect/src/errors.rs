@@ -10,6 +10,7 @@ dxshade_base::errors! {
     Invalid 9006 inline_sampler() "a state of the effect holds a sampler's states, where it can only name a sampler";
     Internal 9007 formatting() "the listing could not be formatted";
     Invalid 9008 bad_expression(cause: &dxshade_base::Error) "the container of an expression is damaged: {cause}";
+    Limit 9009 listing_too_long(limit: usize) "the listing of the effect is longer than the limit of {limit} bytes";
     Unsupported 9050 not_in_expression(what: &str) "the value of a state cannot be computed with {what}";
     Limit 9051 expression_too_long() "the value of a state takes more steps or registers than an effect can hold";
 }

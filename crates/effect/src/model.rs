@@ -283,16 +283,18 @@ impl Effect {
     }
 
     /// Every shader that is not `NULL`, in the order of the listing, with a name that says where it is: `blur[1]` for
-    /// an element of a parameter, `technique.pass.PixelShader` for a state. What has no name goes by its position.
+    /// an element of a parameter, `technique.pass.PixelShader` for a state. What has no name goes by its position,
+    /// and each name is cut to 256 bytes.
     pub fn shaders(&self) -> Vec<(String, &Shader)> {
         let mut found = Vec::new();
         for Parameter { name, ty, value, .. } in &self.parameters {
             let Value::Shaders(shaders) = value else { continue };
-            let element = |index| if ty.elements == 0 { name.clone() } else { format!("{name}[{index}]") };
+            let name = shortened(name);
+            let element = |index| if ty.elements == 0 { name.to_owned() } else { format!("{name}[{index}]") };
             found.extend(shaders.iter().enumerate().map(|(index, shader)| (element(index), shader)));
         }
         for group in &self.groups {
-            let prefix = if group.name.is_empty() { String::new() } else { format!("{}.", group.name) };
+            let prefix = if group.name.is_empty() { String::new() } else { format!("{}.", shortened(&group.name)) };
             for (position, technique) in group.techniques.iter().enumerate() {
                 technique.add_shaders(&format!("{prefix}{}", label(&technique.name, position)), &mut found);
             }
@@ -316,7 +318,13 @@ impl Technique {
 }
 
 fn label(name: &str, position: usize) -> String {
-    if name.is_empty() { position.to_string() } else { name.to_owned() }
+    if name.is_empty() { position.to_string() } else { shortened(name).to_owned() }
+}
+
+/// Every shader under a name repeats it, so a long one would cost its length many times over.
+fn shortened(name: &str) -> &str {
+    const LONGEST: usize = 256;
+    &name[..name.floor_char_boundary(LONGEST)]
 }
 
 impl Type {

@@ -13,12 +13,13 @@ mod select;
 use dxshade_base::{Order, Reader, Result};
 use dxshade_container::ctab::{Constant, ConstantTable};
 use dxshade_container::{Container, Format, Tag};
-use dxshade_sm1::preshader::{self as stored, Step};
+use dxshade_sm1::preshader::{self as stored, Step, Table};
 pub use dxshade_sm1::select::is_past_limit;
 
 pub use self::inputs::Input;
 pub use self::preshader::{add_preshader, can_compute};
 pub use self::select::compile;
+use crate::budget::Budget;
 use crate::errors;
 use crate::model::Expression;
 
@@ -80,13 +81,23 @@ impl Program {
         inputs[..inputs.partition_point(|input| u32::from(input.register) <= register)].last()
     }
 
+    /// At most what its inputs come to, in the model and in a listing, where an operand repeats its input's name.
+    fn expanded_size(&self) -> usize {
+        let longest_name = self.inputs.constants.iter().map(|constant| constant.name.len()).max().unwrap_or(0);
+        let operands = self.steps.iter().flat_map(Step::listed_operands);
+        let locations = operands.flat_map(|(operand, _)| operand.index.into_iter().chain([operand.location]));
+        let mentions = locations.filter(|location| location.table == Table::Constant).count();
+        mentions.saturating_mul(longest_name).saturating_add(self.inputs.expanded_size())
+    }
+
     fn input_names(&self) -> Vec<String> {
         self.inputs.constants.iter().map(|constant| constant.name.clone()).collect()
     }
 }
 
 /// Checks the rest of a block, and keeps it.
-pub(crate) fn read(block: Reader<'_>) -> Result<Expression> {
+pub(crate) fn read(block: Reader<'_>, budget: &mut Budget) -> Result<Expression> {
     let program = Program::decode(block.rest(), block.offset())?;
+    budget.spend(program.expanded_size(), &block)?;
     Ok(Expression { inputs: program.input_names(), code: block.rest().to_vec() })
 }

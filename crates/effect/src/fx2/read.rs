@@ -207,11 +207,11 @@ impl<'a> File<'a> {
     fn payload(&mut self, kind: u32, mut block: Reader<'a>, ty: &Type) -> Result<StateValue> {
         Ok(match kind {
             CODE if Holds::of(ty.base) == Holds::Shader => inline_shader(block.rest()),
-            CODE => StateValue::Expression(expression::read(block)?),
+            CODE => StateValue::Expression(expression::read(block, &mut self.budget)?),
             NAME => reference(text(block.rest())),
             SELECTOR => {
                 let array = text(self.budget.block(&mut block)?.rest());
-                StateValue::Element { array, index: Index::Expression(expression::read(block)?) }
+                StateValue::Element { array, index: Index::Expression(expression::read(block, &mut self.budget)?) }
             }
             _ => return known(None, "kind of state value", kind, &block),
         })

@@ -271,11 +271,11 @@ impl<'a> File<'a> {
                 let index = match kind {
                     CONSTANT_INDEX => Index::Constant(index),
                     VARIABLE_INDEX => Index::Variable(self.string(index)?),
-                    _ => Index::Expression(expression::read(self.block(index)?)?),
+                    _ => Index::Expression(expression::read(self.block(index)?, &mut self.budget)?),
                 };
                 StateValue::Element { array: self.string(array)?, index }
             }
-            EXPRESSION => StateValue::Expression(expression::read(self.block(offset)?)?),
+            EXPRESSION => StateValue::Expression(expression::read(self.block(offset)?, &mut self.budget)?),
             INLINE_SHADER => StateValue::Shader(self.shader(&mut reader, Form::Streaming)?),
             INLINE_FULL_SHADER => StateValue::Shader(self.shader(&mut reader, Form::Full)?),
             _ => return known(None, "kind of state value", kind, &start),

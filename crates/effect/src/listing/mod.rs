@@ -9,6 +9,7 @@ use dxshade_base::{Error, Mask, Result};
 
 pub(crate) use self::values::{Text, constructor, shape};
 use self::values::{constant, declarator, instance, number, shader_notes, type_name, write_initializer};
+use crate::budget::check_listing;
 use crate::errors;
 use crate::expression::listing::write_expression;
 use crate::model::*;
@@ -39,7 +40,7 @@ struct Listing<'a> {
     /// How many have been listed.
     shaders: usize,
     indent: usize,
-    /// Why `shader_text` failed, which a `fmt::Error` cannot carry.
+    /// Why a shader could not be listed, which a `fmt::Error` cannot carry.
     failure: Option<Error>,
 }
 
@@ -197,7 +198,8 @@ impl Listing<'_> {
         if shader.code.is_empty() {
             return self.out.write_str("NULL");
         }
-        let text = (self.shader_text)(self.shaders, shader).map_err(|error| {
+        let text = check_listing(&self.out).and_then(|()| (self.shader_text)(self.shaders, shader));
+        let text = text.map_err(|error| {
             self.failure = Some(error);
             fmt::Error
         })?;

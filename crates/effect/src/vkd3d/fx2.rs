@@ -178,7 +178,11 @@ impl<'a> Listing<'a> {
                 [] => Ok(()),
                 // The version token of a vertex or pixel shader.
                 code @ [_, _, 0xfe | 0xff, 0xff, ..] => shader(out, code),
-                code => expression::write(out, code),
+                code => {
+                    // The reader has neither checked nor paid for a payload that belongs to no state.
+                    crate::expression::read(block, &mut self.file.budget)?;
+                    expression::write(out, code)
+                }
             }
         })
     }

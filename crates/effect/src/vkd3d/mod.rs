@@ -10,6 +10,7 @@ use dxshade_base::Result;
 use dxshade_base::variables::BaseType;
 use dxshade_base::vkd3d::Scientific;
 
+use crate::budget::check_listing;
 use crate::model::{Effect, Version};
 
 /// Gives the listing of a shader.
@@ -76,6 +77,7 @@ impl Lines<'_> {
     }
 
     fn shader(&mut self, code: &[u8]) -> Result<()> {
+        check_listing(&self.text)?;
         let listing = (self.shader_text)(code)?;
         self.enclosed(["asm {", "}"], |out| {
             listing.split_inclusive('\n').for_each(|line| out.start(line));
