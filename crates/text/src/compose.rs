@@ -1,11 +1,13 @@
 //! The one operation that moves lanes: a swizzle, or a constructor with an argument for each run of lanes that come
 //! from one place.
 
-use dxshade_ir::Inst;
+use dxshade_ir::{Inst, Scalar};
 
 use crate::constants::Part;
+use crate::dialect::Dialect;
+use crate::expression::Sign::{Signed, Unsigned};
 use crate::expression::{Expr, Lanes, Tight, Traits, TypeName};
-use crate::printer::{Dialect, Printer};
+use crate::printer::Printer;
 
 impl<D: Dialect> Printer<'_, D> {
     #[inline]
@@ -16,14 +18,14 @@ impl<D: Dialect> Printer<'_, D> {
         }
         self.begin();
         self.put_run(source, [0, 1, 2, 3].map(|lane| inst.source(lane).position()), inst.ty.lanes);
-        self.end().signed(source.is_signed())
+        self.end().with_sign(source.sign())
     }
 
     /// So many lanes of one expression.
     #[inline(always)]
     fn put_run(&mut self, source: Expr, lanes: [u8; 4], count: u8) {
         match source.ty.lanes {
-            1 if count > 1 => self.put((TypeName(source.ty.scalar.times(count), source.is_signed()), "(", source, ")")),
+            1 if count > 1 => self.put((TypeName(source.ty.scalar.times(count), source.sign()), "(", source, ")")),
             all if all == count && (0..count).all(|lane| lanes[usize::from(lane)] == lane) => self.put(Tight(source)),
             _ => self.put((Tight(source), Lanes(lanes, count))),
         }
@@ -31,33 +33,42 @@ impl<D: Dialect> Printer<'_, D> {
 
     #[inline(never)]
     fn construct(&mut self, inst: &Inst) -> Expr {
-        let mut parts = [(Expr::NONE, 0); 4];
-        let count = usize::from(inst.ty.lanes);
+        let mut parts = [Part::CONSTANT; 4];
         (0..inst.ty.lanes).for_each(|lane| parts[usize::from(lane)] = self.part(inst.source(lane)));
-        let is_same = |a: &Part, b: &Part| a.0.range() == b.0.range() && !a.0.is_none();
-        let is_one_run = parts[..count].iter().all(|part| is_same(part, &parts[0]));
+        let parts = &parts[..inst.ty.lanes.into()];
+        let is_same = |a: &Part, b: &Part| a.expr.range() == b.expr.range() && !a.expr.is_none();
+        let is_one_run = parts.iter().all(|part| is_same(part, &parts[0]));
         self.begin();
         self.put((!is_one_run).then_some((inst.ty, "(")));
         let mut lane = 0;
-        for run in parts[..count].chunk_by(is_same) {
-            let (expr, length) = (run[0].0, run.len() as u8);
+        for run in parts.chunk_by(is_same) {
             self.put((lane > 0).then_some(", "));
-            // Metal converts no vector that is a part of another.
-            self.put(expr.is_signed().then_some((inst.ty.scalar.times(length), "(")));
-            match (expr.ty.lanes, length) {
-                _ if expr.is_none() => {
-                    self.put_scalar(inst.ty.scalar, self.module.lane_bits(inst.source(lane)).unwrap_or(0), false);
-                }
-                (all, _) if all == length && (0..).zip(run).all(|(lane, part)| part.1 == lane) => self.put(expr),
-                _ => self.put_run(expr, [0, 1, 2, 3].map(|index| run.get(index).map_or(0, |part| part.1)), length),
+            if run[0].expr.is_none() {
+                self.put_scalar(inst.ty.scalar, self.module.lane_bits(inst.source(lane)).unwrap_or(0), Unsigned);
+            } else {
+                self.put_argument(inst.ty.scalar, run);
             }
-            self.put(expr.is_signed().then_some(")"));
-            lane += length;
+            lane += run.len() as u8;
         }
         if !is_one_run {
             self.put(")");
             self.open.traits |= Traits::COMPUTED;
         }
         self.end()
+    }
+
+    /// Lanes of one expression, as an argument of a constructor of this scalar.
+    #[inline]
+    fn put_argument(&mut self, scalar: Scalar, run: &[Part]) {
+        let (expr, length) = (run[0].expr, run.len() as u8);
+        // Metal converts no vector that is a part of another.
+        let needs_cast = expr.sign() == Signed;
+        self.put(needs_cast.then_some((scalar.times(length), "(")));
+        if expr.ty.lanes == length && (0..).zip(run).all(|(lane, part)| part.lane == lane) {
+            self.put(expr);
+        } else {
+            self.put_run(expr, [0, 1, 2, 3].map(|index| run.get(index).map_or(0, |part| part.lane)), length);
+        }
+        self.put(needs_cast.then_some(")"));
     }
 }

@@ -10,13 +10,23 @@ use dxshade_ir::binding::Layout;
 use dxshade_ir::{Inst, Lane, ResourceId, Scalar, Type, Usage, Value};
 
 use crate::Constant;
+use crate::dialect::Dialect;
 use crate::expression::{Expr, Subscript, Traits};
 use crate::names::Prefix;
-use crate::printer::{Dialect, Printer};
+use crate::printer::Printer;
 use crate::resources::Variant;
 
-/// An expression, and one of its lanes.
-pub(crate) type Part = (Expr, u8);
+/// One lane of an expression.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub(crate) expr: Expr,
+    pub(crate) lane: u8,
+}
+
+impl Part {
+    /// A constant has no text of its own.
+    pub(crate) const CONSTANT: Self = Self { expr: Expr::NONE, lane: 0 };
+}
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -52,19 +62,20 @@ struct Member {
 impl<D: Dialect> Printer<'_, D> {
     /// The lines between the braces of a buffer's declaration.
     pub(crate) fn constant_members(&mut self, descriptor: usize) -> Expr {
-        let start = self.lists.constants.members.len();
+        let start = self.state.constants.members.len();
         self.find_members(self.job.layout.descriptors[descriptor].resource);
-        let range = start..self.lists.constants.members.len();
-        self.lists.constants.ranges[descriptor] = range.clone();
+        let range = start..self.state.constants.members.len();
+        self.state.constants.ranges[descriptor] = range.clone();
         self.begin();
         for index in range {
-            let Member { rows, name, .. } = self.lists.constants.members[index];
+            let Member { rows, name, .. } = self.state.constants.members[index];
             let packed = is_packed::<D>(name.ty).then_some("packed_");
             self.put(("    ", packed, name.ty, " ", name, rows.map(|rows| ("[", rows, "]")), ";\n"));
         }
         self.end()
     }
 
+    /// Makes members of a buffer's variables, and of the gaps between them.
     fn find_members(&mut self, id: ResourceId) {
         let buffer = &self.module.interface.resources[id];
         let all = self.job.constants;
@@ -72,7 +83,7 @@ impl<D: Dialect> Printer<'_, D> {
         let own = &all[all.partition_point(|it| it.buffer < id)..all.partition_point(|it| it.buffer <= id)];
         if own.is_empty() || buffer.usage.contains(Usage::DYNAMIC_ROW) {
             let name = self.text("c").of(Scalar::F32.times(4));
-            return self.lists.constants.members.push(Member { row: 0, rows: Some(total), name });
+            return self.state.constants.members.push(Member { row: 0, rows: Some(total), name });
         }
         let mut next = 0;
         for sharing in own.chunk_by(|a, b| a.offset / 16 == b.offset / 16) {
@@ -97,7 +108,7 @@ impl<D: Dialect> Printer<'_, D> {
             let name = self.text((Prefix(name), "c", rows.start));
             let count = rows.end - rows.start;
             let (name, row) = (name.of(Scalar::F32.times(4)), rows.start);
-            self.lists.constants.members.push(Member { row, rows: (count > 1).then_some(count), name });
+            self.state.constants.members.push(Member { row, rows: (count > 1).then_some(count), name });
         }
     }
 
@@ -114,7 +125,7 @@ impl<D: Dialect> Printer<'_, D> {
             };
             let name = (Prefix(holder.map_or("", |it| it.name)), "c", row, ["x", "y", "z", "w"][lane as usize]);
             let name = self.text(name).of(Scalar::F32.times(count));
-            self.lists.constants.members.push(Member { row, rows: None, name });
+            self.state.constants.members.push(Member { row, rows: None, name });
             lane += u32::from(count);
         }
     }
@@ -127,9 +138,10 @@ impl<D: Dialect> Printer<'_, D> {
             let load = self.computed((buffer.expr, ".c", Subscript(row)));
             return self.checked(test, load, inst.ty);
         };
-        let State { members, ranges, .. } = &self.lists.constants;
+        let State { members, ranges, .. } = &self.state.constants;
         let range = ranges.get(buffer.descriptor).cloned().unwrap_or_default();
-        let before = &members[range.start..][..members[range.clone()].partition_point(|it| it.row <= wanted)];
+        let own = &members[range.clone()];
+        let before = &own[..own.partition_point(|it| it.row <= wanted)];
         match before.last() {
             Some(&Member { row, rows, name }) if name.ty.lanes == 4 => {
                 self.text((buffer.expr, ".", name, rows.map(|_| ("[", wanted - row, "]"))))
@@ -140,23 +152,26 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     fn load_split_row(&mut self, buffer: Expr, mut member: usize) -> Expr {
-        let (mut parts, mut lane) = ([(Expr::NONE, 0); 4], 0);
+        let (mut parts, mut lane) = ([Part::CONSTANT; 4], 0);
         while lane < 4 {
-            let name = self.lists.constants.members[member].name;
+            let name = self.state.constants.members[member].name;
             let cast = is_packed::<D>(name.ty).then_some((name.ty, "("));
             let expr = self.text((cast, buffer, ".", name, cast.map(|_| ")"))).of(name.ty);
-            (0..name.ty.lanes).for_each(|position| parts[lane + usize::from(position)] = (expr, position));
-            (lane, member) = (lane + usize::from(name.ty.lanes), member + 1);
+            for position in 0..name.ty.lanes {
+                parts[lane] = Part { expr, lane: position };
+                lane += 1;
+            }
+            member += 1;
         }
         self.keep_parts(parts)
     }
 
-    /// The current value as a whole, which few users want.
+    /// Notes where the lanes of the current value are. Returns the value as a whole, which few users want.
     fn keep_parts(&mut self, parts: [Part; 4]) -> Expr {
-        self.lists.constants.split.push((self.current, parts));
+        self.state.constants.split.push((self.current, parts));
         self.begin();
-        self.put((parts[0].0.ty.scalar.times(4), "(", parts[0].0));
-        parts[1..].iter().filter(|part| part.1 == 0).for_each(|part| self.put((", ", part.0)));
+        self.put((parts[0].expr.ty.scalar.times(4), "(", parts[0].expr));
+        parts[1..].iter().filter(|part| part.lane == 0).for_each(|part| self.put((", ", part.expr)));
         self.put(")");
         let mut whole = self.end();
         whole.traits |= Traits::SPLIT;
@@ -165,10 +180,10 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// A row of several members as integers, member by member, so that a user of one names just that.
     pub(crate) fn bitcast_split_row(&mut self, inst: &Inst) -> Option<Expr> {
-        let mut parts = *self.lists.constants.parts(inst.operand(0)).filter(|_| inst.ty == Scalar::I32.times(4))?;
+        let mut parts = *self.state.constants.parts(inst.operand(0)).filter(|_| inst.ty == Scalar::I32.times(4))?;
         let mut cast = Expr::NONE;
-        for (expr, position) in &mut parts {
-            if *position == 0 {
+        for Part { expr, lane } in &mut parts {
+            if *lane == 0 {
                 cast = D::bitcast(self, *expr, expr.ty.of(Scalar::I32));
                 cast.traits -= Traits::COMPUTED;
             }
@@ -177,12 +192,12 @@ impl<D: Dialect> Printer<'_, D> {
         Some(self.keep_parts(parts))
     }
 
-    /// Where a lane of a value that is no constant is.
+    /// Where a lane of a value is.
     #[inline]
     pub(crate) fn part(&self, lane: Lane) -> Part {
         let whole = self.exprs[lane.value()];
-        let parts = whole.traits.contains(Traits::SPLIT).then(|| self.lists.constants.parts(lane.value())).flatten();
-        parts.map_or((whole, lane.position()), |parts| parts[usize::from(lane.position())])
+        let parts = whole.traits.contains(Traits::SPLIT).then(|| self.state.constants.parts(lane.value())).flatten();
+        parts.map_or(Part { expr: whole, lane: lane.position() }, |parts| parts[usize::from(lane.position())])
     }
 }
 

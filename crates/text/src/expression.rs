@@ -11,8 +11,10 @@ use std::ops::Range;
 
 use dxshade_ir::{Scalar, Type, Value};
 
+use self::Sign::{Signed, Unsigned};
 use crate::buffer::Word;
-use crate::printer::{Dialect, Printer};
+use crate::dialect::Dialect;
+use crate::printer::Printer;
 
 /// How tightly the outermost operator of an expression binds, tightest first. All bitwise and logical operators are
 /// one level, as few readers know their order.
@@ -25,6 +27,20 @@ pub(crate) enum Level {
     Comparison,
     Bitwise,
     Choice,
+}
+
+/// Which of its two types an integer is written as. For any other scalar it makes no difference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sign {
+    Unsigned,
+    Signed,
+}
+
+impl Sign {
+    #[inline(always)]
+    pub(crate) fn signed_if(is_signed: bool) -> Self {
+        if is_signed { Signed } else { Unsigned }
+    }
 }
 
 bitflags::bitflags! {
@@ -68,10 +84,11 @@ impl Expr {
     }
 
     #[inline(always)]
-    pub(crate) fn is_signed(self) -> bool {
-        self.traits.contains(Traits::SIGNED)
+    pub(crate) fn sign(self) -> Sign {
+        Sign::signed_if(self.traits.contains(Traits::SIGNED))
     }
 
+    /// The same text, known to have this type. Like the next two, it converts nothing.
     #[inline(always)]
     pub(crate) fn of(self, ty: Type) -> Self {
         Self { ty, ..self }
@@ -83,8 +100,8 @@ impl Expr {
     }
 
     #[inline(always)]
-    pub(crate) fn signed(mut self, is_signed: bool) -> Self {
-        self.traits.set(Traits::SIGNED, is_signed);
+    pub(crate) fn with_sign(mut self, sign: Sign) -> Self {
+        self.traits.set(Traits::SIGNED, sign == Signed);
         self
     }
 }
@@ -139,18 +156,18 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// Writes an expression with the sign that is wanted, for a place that takes operators of `level` or tighter.
     #[inline(always)]
-    fn put_fitted(&mut self, expr: Expr, signed: bool, level: Level) {
-        if expr.level <= level && (expr.is_signed() == signed || !expr.ty.scalar.is_int()) {
+    fn put_fitted(&mut self, expr: Expr, sign: Sign, level: Level) {
+        if expr.level <= level && (expr.sign() == sign || !expr.ty.scalar.is_int()) {
             self.put(expr);
         } else {
-            self.put_wrapped(expr, signed);
+            self.put_wrapped(expr, sign);
         }
     }
 
     #[inline(never)]
-    fn put_wrapped(&mut self, expr: Expr, signed: bool) {
-        if expr.is_signed() != signed && expr.ty.scalar.is_int() {
-            self.put(TypeName(expr.ty, signed));
+    fn put_wrapped(&mut self, expr: Expr, sign: Sign) {
+        if expr.sign() != sign && expr.ty.scalar.is_int() {
+            self.put(TypeName(expr.ty, sign));
         }
         self.put(("(", expr, ")"));
     }
@@ -161,7 +178,7 @@ impl<D: Dialect> Printer<'_, D> {
             return expr;
         }
         let swizzle = Lanes([first, first + 1, first + 2, first + 3], count);
-        self.text((Tight(expr), swizzle)).of(expr.ty.scalar.times(count)).signed(expr.is_signed())
+        self.text((Tight(expr), swizzle)).of(expr.ty.scalar.times(count)).with_sign(expr.sign())
     }
 }
 
@@ -171,7 +188,7 @@ pub(crate) trait Piece: Copy {
 
 /// A value with a chosen sign, for a place that takes operators of this level or tighter.
 #[derive(Clone, Copy)]
-pub(crate) struct Operand(pub(crate) Value, pub(crate) bool, pub(crate) Level);
+pub(crate) struct Operand(pub(crate) Value, pub(crate) Sign, pub(crate) Level);
 
 /// A value as a signed integer. A plain [`Value`] is written unsigned.
 #[derive(Clone, Copy)]
@@ -179,15 +196,15 @@ pub(crate) struct Int(pub(crate) Value);
 
 /// An expression that is made signed, or unsigned. A plain [`Expr`] is written as it is.
 #[derive(Clone, Copy)]
-pub(crate) struct WithSign(pub(crate) Expr, pub(crate) bool);
+pub(crate) struct WithSign(pub(crate) Expr, pub(crate) Sign);
 
 /// An expression before a `.` or beside any operator.
 #[derive(Clone, Copy)]
 pub(crate) struct Tight(pub(crate) Expr);
 
-/// A type, and whether it is signed. A plain [`Type`] is unsigned.
+/// A type with a sign. A plain [`Type`] is unsigned.
 #[derive(Clone, Copy)]
-pub(crate) struct TypeName(pub(crate) Type, pub(crate) bool);
+pub(crate) struct TypeName(pub(crate) Type, pub(crate) Sign);
 
 /// A swizzle of so many lanes, with its dot.
 #[derive(Clone, Copy)]
@@ -197,6 +214,7 @@ pub(crate) struct Lanes(pub(crate) [u8; 4], pub(crate) u8);
 #[derive(Clone, Copy)]
 pub(crate) struct Subscript(pub(crate) Value);
 
+/// Implements [`Piece`] for each type, by rows of `Type => |pattern, printer| body;`.
 macro_rules! pieces {
     ($($(#[$attribute:meta])* $type:ty => |$piece:pat_param, $printer:ident| $body:expr;)*) => {$(
         impl Piece for $type {
@@ -224,20 +242,20 @@ pieces! {
         printer.scratch.repeat(expr.range())
     };
     #[inline(always)]
-    Value => |value, printer| printer.put(Operand(value, false, Level::Choice));
+    Value => |value, printer| printer.put(Operand(value, Unsigned, Level::Choice));
     #[inline(always)]
-    Int => |Int(value), printer| printer.put(Operand(value, true, Level::Choice));
-    Operand => |Operand(value, signed, level), printer| match printer.exprs[value] {
-        unwritten if unwritten.is_none() => printer.put_constant(value, signed, level),
-        expr => printer.put_fitted(expr, signed, level),
+    Int => |Int(value), printer| printer.put(Operand(value, Signed, Level::Choice));
+    Operand => |Operand(value, sign, level), printer| match printer.exprs[value] {
+        unwritten if unwritten.is_none() => printer.put_constant(value, sign, level),
+        expr => printer.put_fitted(expr, sign, level),
     };
-    WithSign => |WithSign(expr, signed), printer| printer.put_fitted(expr, signed, Level::Choice);
+    WithSign => |WithSign(expr, sign), printer| printer.put_fitted(expr, sign, Level::Choice);
     #[inline]
-    Tight => |Tight(expr), printer| printer.put_fitted(expr, expr.is_signed(), Level::Postfix);
+    Tight => |Tight(expr), printer| printer.put_fitted(expr, expr.sign(), Level::Postfix);
     #[inline(always)]
-    Type => |ty, printer| printer.put(TypeName(ty, false));
+    Type => |ty, printer| printer.put(TypeName(ty, Unsigned));
     #[inline]
-    TypeName => |TypeName(ty, signed), printer| printer.put(&D::SYNTAX.types[usize::from(signed)][ty.index()]);
+    TypeName => |TypeName(ty, sign), printer| printer.put(&D::SYNTAX.types[sign as usize][ty.index()]);
     #[inline]
     Lanes => |Lanes(lanes, count), printer| {
         let [x, y, z, w] = lanes.map(|lane| b"xyzw"[usize::from(lane & 3)]);
@@ -246,7 +264,7 @@ pieces! {
     Subscript => |Subscript(index), printer| match printer.module.as_u32(index) {
         // Nothing is so long, and GLSL refuses a constant that it takes for negative.
         Some(constant) => printer.put(("[", constant.min(0x0fff_ffff), "]")),
-        None => printer.put(("[", Operand(index, printer.exprs[index].is_signed(), Level::Choice), "]")),
+        None => printer.put(("[", Operand(index, printer.exprs[index].sign(), Level::Choice), "]")),
     };
 }
 
@@ -276,13 +294,13 @@ macro_rules! tuples {
 }
 tuples!(P0 P1 P2 P3 P4 P5 P6 P7 P8 P9 P10 P11);
 
-/// The names of all types, unsigned and then signed, by [`Type::index`].
+/// The names of all types, by [`Sign`] and by [`Type::index`].
 pub(crate) type TypeNames = [[Word; Type::COUNT]; 2];
 
-/// From rows of a scalar, whether it is signed, its name, and the start of the names of its vectors.
-pub(crate) const fn type_names(mut rows: &[(Scalar, bool, &str, &str)]) -> TypeNames {
+/// From rows of a scalar, its sign, its name, and the start of the names of its vectors.
+pub(crate) const fn type_names(mut rows: &[(Scalar, Sign, &str, &str)]) -> TypeNames {
     let mut names = [[Word::new("void"); Type::COUNT]; 2];
-    while let [(scalar, signed, single, vector), rest @ ..] = rows {
+    while let [(scalar, sign, single, vector), rest @ ..] = rows {
         let mut lanes = 1;
         while lanes <= 4 {
             let mut name = Word::new(if lanes == 1 { single } else { vector });
@@ -291,9 +309,9 @@ pub(crate) const fn type_names(mut rows: &[(Scalar, bool, &str, &str)]) -> TypeN
                 name.length += 1;
             }
             let index = scalar.times(lanes).index();
-            names[*signed as usize][index] = name;
+            names[*sign as usize][index] = name;
             if !scalar.is_int() {
-                names[1][index] = name;
+                names[Signed as usize][index] = name;
             }
             lanes += 1;
         }

@@ -5,9 +5,11 @@
 
 use dxshade_ir::{Inst, Op, Type, Value};
 
+use crate::dialect::Dialect;
+use crate::expression::Sign::Unsigned;
 use crate::expression::{Expr, WithSign};
 use crate::loops::{Loop, Shape};
-use crate::printer::{Dialect, Printer};
+use crate::printer::Printer;
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -27,9 +29,10 @@ impl State {
 pub(crate) struct Frame {
     pub(crate) region: Value,
     pub(crate) end: Value,
-    /// Where the line that opens the current part starts and ends in the body, so that it can be taken back.
-    pub(crate) header: usize,
-    pub(crate) part: usize,
+    /// Where in the body the line that opens the current part starts, so that it can be taken back.
+    header_start: usize,
+    /// Where the statements of that part start; 0 until a part is open.
+    pub(crate) part_start: usize,
     /// Whether the current part is left out if it stays empty.
     is_optional: bool,
     /// Whether a block is written as a switch.
@@ -41,7 +44,7 @@ impl<D: Dialect> Printer<'_, D> {
     /// A marker or an exit.
     pub(crate) fn structure(&mut self, value: Value, inst: &Inst) {
         if inst.op.opens_region() {
-            self.lists.flow.frames.push(Frame { region: value, end: self.module.end_of(value), ..Frame::default() });
+            self.state.flow.frames.push(Frame { region: value, end: self.module.end_of(value), ..Frame::default() });
         }
         match inst.op {
             Op::Function => self.depth = 1,
@@ -57,27 +60,28 @@ impl<D: Dialect> Printer<'_, D> {
             Op::Break => self.break_out(inst),
             Op::Continue => self.continue_loop(value, inst),
             Op::Repeat => self.repeat(inst),
-            Op::Return => D::leave(self, self.lists.flow.frames.len() == 1),
-            _ if self.lists.flow.frames.len() == 1 => D::leave(self, true),
+            Op::Return => D::leave(self, self.state.flow.frames.len() == 1),
+            // The function ends in `unreachable`, but the language may want a result.
+            _ if self.state.flow.frames.len() == 1 => D::leave(self, true),
             _ => {}
         }
     }
 
     pub(crate) fn top(&mut self) -> &mut Frame {
-        let frames = &mut self.lists.flow.frames;
+        let frames = &mut self.state.flow.frames;
         let depth = frames.len() - 1;
         &mut frames[depth]
     }
 
     pub(crate) fn frame_of(&self, region: Value) -> Frame {
-        self.lists.flow.frames.iter().rfind(|frame| frame.region == region).copied().unwrap_or_default()
+        self.state.flow.frames.iter().rfind(|frame| frame.region == region).copied().unwrap_or_default()
     }
 
     /// Writes the line that opens a part, and indents what follows.
     pub(crate) fn open_part(&mut self, header: Expr) {
-        self.top().header = self.sections.body.len();
+        self.top().header_start = self.sections.body.len();
         self.line((header, " {"));
-        self.top().part = self.sections.body.len();
+        self.top().part_start = self.sections.body.len();
         self.depth += 1;
     }
 
@@ -88,10 +92,10 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// Takes back the line that opened the current part, if nothing has followed it.
     pub(crate) fn take_back_part(&mut self) -> bool {
-        let Frame { header, part, .. } = *self.top();
-        let is_empty = part == self.sections.body.len();
+        let Frame { header_start, part_start, .. } = *self.top();
+        let is_empty = part_start == self.sections.body.len();
         if is_empty {
-            self.sections.body.truncate(header);
+            self.sections.body.truncate(header_start);
             self.depth -= 1;
         }
         is_empty
@@ -101,7 +105,7 @@ impl<D: Dialect> Printer<'_, D> {
     pub(crate) fn declare_phis(&mut self, marker: Value) {
         for phi in self.module.phis(marker) {
             if self.exprs[phi].is_none() {
-                self.exprs[phi] = self.unset_variable(self.module.ty(phi), false);
+                self.exprs[phi] = self.unset_variable(self.module.ty(phi), Unsigned);
             }
         }
     }
@@ -117,13 +121,13 @@ impl<D: Dialect> Printer<'_, D> {
     pub(crate) fn add_copy(&mut self, phi: Value, source: Value) {
         let (target, source) = (self.exprs[phi], self.expr(source));
         if target.range() != source.range() {
-            self.lists.flow.copies.push((target, source));
+            self.state.flow.copies.push((target, source));
         }
     }
 
     /// Assigns the copies as if at once: a source that reads an earlier target is saved first.
     pub(crate) fn write_copies(&mut self) {
-        let mut copies = std::mem::take(&mut self.lists.flow.copies);
+        let mut copies = std::mem::take(&mut self.state.flow.copies);
         let mut written = 0;
         for (target, source) in &mut copies {
             if source.loop_variables & written != 0 {
@@ -134,9 +138,10 @@ impl<D: Dialect> Printer<'_, D> {
         for (target, source) in copies.drain(..) {
             self.assign(target, source);
         }
-        self.lists.flow.copies = copies;
+        self.state.flow.copies = copies;
     }
 
+    /// Notes the copies from what an exit carries to the phis after a marker.
     pub(crate) fn carry(&mut self, exit: &Inst, landing: Value) {
         let module = self.module;
         for (phi, &source) in module.phis(landing).zip(module.list(exit)) {
@@ -148,7 +153,7 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// `do` would catch a `continue` that is meant for a loop around it, and a switch does not.
     fn begin_block(&mut self) {
-        let innermost = self.lists.flow.frames.iter().rev().find_map(|frame| frame.as_loop);
+        let innermost = self.state.flow.frames.iter().rev().find_map(|frame| frame.as_loop);
         let is_switch = innermost.is_some_and(|it| it.shape != Shape::RunsThrough);
         let end = self.top().end;
         self.declare_phis(end);
@@ -198,36 +203,38 @@ impl<D: Dialect> Printer<'_, D> {
         let mut selector = self.expr(inst.operand(0));
         self.declare_phis(end);
         if selector.ty != Type::I32 {
-            let wide = self.pin(selector);
+            let wide = self.make_reusable(selector);
             let none = self.text("0u").of(Type::I32);
             selector = self.variable(none);
             for case in module.later_markers(marker).filter(|&case| case != end) {
                 for &constant in module.list(&module[case]) {
-                    let test = ("if (", WithSign(wide, false), " == ", constant, ") ");
+                    let test = ("if (", WithSign(wide, Unsigned), " == ", constant, ") ");
                     self.line((test, selector, " = ", case.0 - marker.0, "u;"));
                 }
             }
         }
-        self.line(("switch (", WithSign(selector, false), ") {"));
+        self.line(("switch (", WithSign(selector, Unsigned), ") {"));
     }
 
     fn begin_case(&mut self, value: Value, inst: &Inst) {
         let number = value.0 - inst.operand(0).0;
-        if inst.aux == 0 && self.module.list(inst).is_empty() {
+        let is_default = inst.aux != 0;
+        if !is_default && self.module.list(inst).is_empty() {
             // Nothing leads here.
             self.current = Value(inst.next_marker().0 - 1);
             return;
-        } else if self.top().part > 0 {
+        }
+        if self.top().part_start > 0 {
             self.close_part("}");
         }
         let label = match self.module.list(inst) {
-            [others @ .., last] if inst.aux == 0 && self.module.ty(*last) == Type::I32 => {
+            [others @ .., last] if !is_default && self.module.ty(*last) == Type::I32 => {
                 for &other in others {
                     self.line(("case ", other, ":"));
                 }
                 self.text(("case ", *last, ":"))
             }
-            [_, ..] if inst.aux == 0 => self.text(("case ", number, "u:")),
+            [_, ..] if !is_default => self.text(("case ", number, "u:")),
             _ => self.text("default:"),
         };
         self.open_part(label);
@@ -247,7 +254,7 @@ impl<D: Dialect> Printer<'_, D> {
             }
             _ => self.close_part("}"),
         }
-        self.lists.flow.frames.pop();
+        self.state.flow.frames.pop();
     }
 
     fn break_out(&mut self, inst: &Inst) {

@@ -6,10 +6,14 @@
 //! One walk over the code makes each value's text from that of its operands (`expression`). A value that is used once
 //! stays text, to be copied into its user, and any other gets a variable (`uses`). Declarations are written when an
 //! instruction first needs them.
+//!
+//! Text is written as tuples of pieces, in place of `format!`: `self.line((target, " = ", value, ";"))`. Start with
+//! `expression`, which defines those, and then `printer`.
 
 mod buffer;
 mod compose;
 mod constants;
+mod dialect;
 mod errors;
 mod expression;
 mod flow;
@@ -22,6 +26,7 @@ mod names;
 mod operations;
 mod options;
 mod printer;
+mod refusals;
 mod resources;
 mod uses;
 mod varyings;

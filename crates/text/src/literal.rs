@@ -2,19 +2,21 @@
 
 use dxshade_ir::{Scalar, Type, Value};
 
+use crate::dialect::Dialect;
+use crate::expression::Sign::{self, Signed, Unsigned};
 use crate::expression::{Expr, Level, Piece, TypeName, pieces};
-use crate::printer::{Dialect, Printer};
+use crate::printer::Printer;
 
 /// The only `f32` whose shortest decimal becomes another one when a compiler reads it as a double first.
 const ROUNDS_TWICE: u32 = 0x15ae_43fd;
 
-/// The bits of each lane of a constant, and whether integers are to be signed.
+/// The bits of each lane of a constant, and the sign with which integers are written.
 #[derive(Clone, Copy)]
-pub(crate) struct Literal(pub(crate) Type, pub(crate) [u64; 4], pub(crate) bool);
+pub(crate) struct Literal(pub(crate) Type, pub(crate) [u64; 4], pub(crate) Sign);
 
 impl Literal {
     pub(crate) fn zero(ty: Type) -> Self {
-        Self(ty, [0; 4], false)
+        Self(ty, [0; 4], Unsigned)
     }
 }
 
@@ -23,12 +25,12 @@ struct Hexadecimal(u64);
 
 pieces! {
     Hexadecimal => |Hexadecimal(bits), printer| printer.scratch.push_hexadecimal(bits);
-    Literal => |Literal(ty, bits, signed), printer| {
+    Literal => |Literal(ty, bits, sign), printer| {
         if ty.lanes == 1 {
-            return printer.put_scalar(ty.scalar, bits[0], signed);
+            return printer.put_scalar(ty.scalar, bits[0], sign);
         }
-        printer.put((TypeName(ty, signed), "("));
-        printer.put_lanes(ty, bits, signed);
+        printer.put((TypeName(ty, sign), "("));
+        printer.put_lanes(ty, bits, sign);
         printer.put(")")
     };
 }
@@ -37,48 +39,49 @@ impl<D: Dialect> Printer<'_, D> {
     #[inline(never)]
     pub(crate) fn constant(&mut self, value: Value) -> Expr {
         self.begin();
-        self.put_constant(value, false, Level::Postfix);
+        self.put_constant(value, Unsigned, Level::Postfix);
         self.end().of(self.module.ty(value))
     }
 
     #[inline(never)]
-    pub(crate) fn put_constant(&mut self, value: Value, signed: bool, level: Level) {
+    pub(crate) fn put_constant(&mut self, value: Value, sign: Sign, level: Level) {
         let ty = self.module.ty(value);
         let bits = self.module.constant_bits(value).unwrap_or_default();
-        let has_minus = || (signed || ty.scalar.is_float()) && bits[0] > ty.scalar.ones() >> 1;
+        let has_minus = || (sign == Signed || ty.scalar.is_float()) && bits[0] > ty.scalar.ones() >> 1;
         if level == Level::Postfix && ty.lanes == 1 && has_minus() {
-            return self.put(("(", Literal(ty, bits, signed), ")"));
+            return self.put(("(", Literal(ty, bits, sign), ")"));
         }
-        self.put(Literal(ty, bits, signed));
+        self.put(Literal(ty, bits, sign));
     }
 
     /// One lane stands for all, if they are the same.
-    fn put_lanes(&mut self, ty: Type, bits: [u64; 4], signed: bool) {
+    fn put_lanes(&mut self, ty: Type, bits: [u64; 4], sign: Sign) {
         let others = &bits[1..ty.lanes.into()];
-        self.put_scalar(ty.scalar, bits[0], signed);
+        self.put_scalar(ty.scalar, bits[0], sign);
         if others.iter().any(|&lane| lane != bits[0]) {
             for &lane in others {
                 self.put(", ");
-                self.put_scalar(ty.scalar, lane, signed);
+                self.put_scalar(ty.scalar, lane, sign);
             }
         }
     }
 
-    pub(crate) fn put_scalar(&mut self, scalar: Scalar, bits: u64, signed: bool) {
+    pub(crate) fn put_scalar(&mut self, scalar: Scalar, bits: u64, sign: Sign) {
         let word = bits as u32;
         match scalar {
             Scalar::F32 => self.put_float(f32::from_bits(word)),
             Scalar::Bool => self.put(if bits == 0 { "false" } else { "true" }),
-            Scalar::I32 if signed && word != 0x8000_0000 => {
+            // The least has no literal: its magnitude does not fit.
+            Scalar::I32 if sign == Signed && word.cast_signed() != i32::MIN => {
                 self.put((((word as i32) < 0).then_some("-"), (word as i32).unsigned_abs()));
             }
-            Scalar::I32 if !signed && word <= 0xffff => self.put((word, "u")),
-            Scalar::I32 if !signed => self.put((Hexadecimal(bits), "u")),
-            Scalar::I64 if !signed => self.put((Hexadecimal(bits), "ul")),
+            Scalar::I32 if sign == Unsigned && word <= 0xffff => self.put((word, "u")),
+            Scalar::I32 if sign == Unsigned => self.put((Hexadecimal(bits), "u")),
+            Scalar::I64 if sign == Unsigned => self.put((Hexadecimal(bits), "ul")),
             Scalar::F16 | Scalar::F64 => self.put_other_float(scalar, bits),
             _ => {
                 let suffix = if scalar == Scalar::I64 { "ul)" } else { "u)" };
-                self.put((TypeName(scalar.times(1), signed), "(", Hexadecimal(bits), suffix));
+                self.put((TypeName(scalar.times(1), sign), "(", Hexadecimal(bits), suffix));
             }
         }
     }

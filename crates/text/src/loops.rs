@@ -6,8 +6,9 @@
 
 use dxshade_ir::{Inst, Op, Type, Value};
 
+use crate::dialect::Dialect;
 use crate::expression::{Expr, Traits};
-use crate::printer::{Dialect, Printer};
+use crate::printer::Printer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
@@ -22,11 +23,12 @@ pub(crate) enum Shape {
 #[derive(Clone, Copy)]
 pub(crate) struct Loop {
     pub(crate) shape: Shape,
-    /// The phi that the header steps, if any, and the instruction that would.
+    /// The phi that the header of a `for` steps, if any, and the addition that this stands for.
     counter: Value,
     step: Value,
     /// The header's declaration of the counter, unless that is read after the loop.
     declaration: Expr,
+    /// The flag of a [`Wrapped`](Shape::Wrapped) loop.
     goes_on: Expr,
 }
 
@@ -43,23 +45,15 @@ impl<D: Dialect> Printer<'_, D> {
         for (phi, &first) in module.phis(marker).zip(module.list(inst)) {
             if phi == counter && !results.contains(&phi) {
                 let name = self.new_name(module.ty(phi));
-                (self.exprs[phi], declaration) = (name, self.text((name.ty, " ", name, " = ", first)));
+                declaration = self.text((name.ty, " ", name, " = ", first));
+                self.exprs[phi] = name;
             } else {
                 self.initialise_phi(phi, first);
             }
             self.exprs[phi].loop_variables = 1 << (phi.0 % 32);
         }
-        // The first `break` is left with nothing to assign, where possible, so that it can be the loop's condition.
-        for (phi, &result) in module.phis(end).zip(results) {
-            let is_own = module[result].op == Op::Phi && module[result].operand(0) == marker;
-            if is_own && !self.uses.values[result].is_result {
-                self.uses.values[result].is_result = true;
-                self.exprs[phi] = self.exprs[result];
-            } else if result < marker {
-                self.initialise_phi(phi, result);
-            }
-        }
-        self.declare_phis(end);
+        self.declare_results(marker, end, results);
+        // The header does the step, so if nothing else reads that, it must not become a variable.
         if step.is_some() && self.uses.values[step].count == 1 {
             self.uses.values[step].barred = Traits::empty();
         }
@@ -75,6 +69,23 @@ impl<D: Dialect> Printer<'_, D> {
             self.depth += 1;
         }
         self.top().as_loop = Some(this);
+    }
+
+    /// Declares the phis after a loop, given what its first `break` carries to them. That `break` is left with nothing
+    /// to assign, where possible, so that it can be the loop's condition: a phi shares the variable of one of the
+    /// loop's own, or starts with a value from before the loop.
+    fn declare_results(&mut self, marker: Value, end: Value, results: &[Value]) {
+        let module = self.module;
+        for (phi, &result) in module.phis(end).zip(results) {
+            let is_own = module[result].op == Op::Phi && module[result].operand(0) == marker;
+            if is_own && !self.uses.values[result].is_result {
+                self.uses.values[result].is_result = true;
+                self.exprs[phi] = self.exprs[result];
+            } else if result < marker {
+                self.initialise_phi(phi, result);
+            }
+        }
+        self.declare_phis(end);
     }
 
     fn shape(&self, continuing: Value, end: Value, step: Value) -> Shape {
@@ -137,24 +148,29 @@ impl<D: Dialect> Printer<'_, D> {
     /// If this `if` is the first statement of a loop and only leaves it, moves it into the header.
     pub(crate) fn take_as_loop_condition(&mut self, marker: Value, inst: &Inst) -> bool {
         let (module, around) = (self.module, self.frame_of(inst.scope));
-        let Some(this) = around.as_loop.filter(|_| around.part == self.sections.body.len()) else { return false };
+        let Some(this) = around.as_loop.filter(|_| around.part_start == self.sections.body.len()) else {
+            return false;
+        };
         let end = self.top().end;
         let leaves_if_true = self.is_bare(inst.next_marker(), marker);
         let (staying, leaving) =
             if leaves_if_true { (inst.next_marker(), marker) } else { (marker, inst.next_marker()) };
-        let exit = &module[Value(leaving.0 + 1)];
+        let first = Value(leaving.0 + 1);
+        let exit = &module[first];
+        let assigns_nothing = || {
+            module.phis(around.end).zip(module.list(exit)).all(|(phi, &result)| self.is_in_place(first, phi, result))
+        };
         let is_plain = self.is_bare(staying, marker)
             && (exit.op, exit.operand(0)) == (Op::Break, around.region)
             && module.phis(end).next().is_none()
-            && (module.phis(around.end).zip(module.list(exit)))
-                .all(|(phi, &result)| self.is_in_place(Value(leaving.0 + 1), phi, result));
+            && assigns_nothing();
         if is_plain {
-            self.lists.flow.frames.pop();
+            self.state.flow.frames.pop();
             self.take_back_part();
             let condition = if leaves_if_true { self.negated(inst.operand(0)) } else { self.expr(inst.operand(0)) };
             self.open_loop(this, condition);
             // The header has room for one test only.
-            self.top().part = usize::MAX;
+            self.top().part_start = usize::MAX;
             self.current = end;
         }
         is_plain
@@ -162,7 +178,9 @@ impl<D: Dialect> Printer<'_, D> {
 
     pub(crate) fn continue_loop(&mut self, value: Value, inst: &Inst) {
         let (module, frame) = (self.module, self.frame_of(inst.operand(0)));
-        let (Some(this), continuing) = (frame.as_loop, module[frame.region].next_marker()) else { return };
+        let (Some(this), continuing) = (frame.as_loop, module[frame.region].next_marker()) else {
+            return;
+        };
         match this.shape {
             Shape::RunsThrough => {
                 for (phi, &source) in module.phis(continuing).zip(module.list(inst)) {

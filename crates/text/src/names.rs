@@ -4,8 +4,9 @@
 //! list could hold them all. So a name is only ever a prefix: what makes an identifier unique, and unlike anything
 //! reserved, is the register that follows it, as in `diffuse_t0`.
 
+use crate::dialect::Dialect;
 use crate::expression::{Piece, pieces};
-use crate::printer::{Dialect, Printer};
+use crate::printer::Printer;
 
 /// The most bytes of a name that are kept.
 const LONGEST: usize = 64;

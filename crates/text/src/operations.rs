@@ -9,23 +9,27 @@
 //! | `{0+}` | The same, in parentheses unless it binds as tightly as `+`. Also `.`, `-` (unary), `*` and `&` |
 //! | `{T}`, `{sT}` | The type of the result |
 //! | `{B}`, `{U}` | As many booleans, or unsigned words |
+//!
+//! A `{` that ends its line is no hole, but begins the body of a helper function.
 
-use dxshade_ir::{Flags, Inst, Op, Scalar, Type, Value};
+use dxshade_ir::{AtomicOp, Flags, Inst, Op, Reduction, Scalar, Type, Value};
 
+use crate::dialect::Dialect;
+use crate::expression::Sign::{self, Signed, Unsigned};
 use crate::expression::{Expr, Level, Operand, Traits, TypeName};
-use crate::printer::{Dialect, Printer};
+use crate::printer::Printer;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Form {
     text: &'static str,
     level: Level,
-    is_signed: bool,
+    sign: Sign,
     /// The function of ours that it calls, which is declared once for each type.
     helper: Option<&'static str>,
 }
 
 pub(crate) const fn operator(level: Level, text: &'static str) -> Form {
-    Form { text, level, is_signed: false, helper: None }
+    Form { text, level, sign: Unsigned, helper: None }
 }
 
 pub(crate) const fn call(text: &'static str) -> Form {
@@ -35,7 +39,7 @@ pub(crate) const fn call(text: &'static str) -> Form {
 impl Form {
     /// Its result is a signed integer.
     pub(crate) const fn signed(self) -> Self {
-        Self { is_signed: true, ..self }
+        Self { sign: Signed, ..self }
     }
 
     pub(crate) const fn with_helper(self, helper: &'static str) -> Self {
@@ -103,6 +107,21 @@ fn common_form(op: Op, on_booleans: bool) -> Option<Form> {
     })
 }
 
+/// The sign that the operand of a `wave_reduce` or a `wave_prefix` must have.
+pub(crate) fn reduction_sign(inst: &Inst) -> Sign {
+    let is_extreme = matches!(Reduction::ALL[usize::from(inst.aux)], Reduction::Min | Reduction::Max);
+    Sign::signed_if(inst.ty.scalar.is_int() && is_extreme)
+}
+
+/// The sign that the memory of an atomic must have, if that matters.
+pub(crate) fn atomic_sign(op: AtomicOp) -> Option<Sign> {
+    match op {
+        AtomicOp::SMin | AtomicOp::SMax => Some(Signed),
+        AtomicOp::UMin | AtomicOp::UMax => Some(Unsigned),
+        _ => None,
+    }
+}
+
 fn can_contract(op: Op) -> bool {
     matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FMad | Op::Dot)
 }
@@ -127,13 +146,14 @@ impl<D: Dialect> Printer<'_, D> {
         }
         self.begin();
         self.fill(form.text, inst);
-        let mut expr = self.end().at(form.level).signed(form.is_signed);
+        let mut expr = self.end().at(form.level).with_sign(form.sign);
         expr.traits |= Traits::COMPUTED;
         if inst.flags.contains(Flags::PRECISE) && self.has_precise && can_contract(inst.op) {
             expr.traits |= Traits::PRECISE;
         }
+        // C++ has computed it as an `int`.
         if D::SYNTAX.is_cpp && inst.ty == Scalar::I16.times(1) && form.level != Level::Postfix {
-            return self.text((TypeName(inst.ty, form.is_signed), "(", expr, ")")).signed(form.is_signed);
+            return self.text((TypeName(inst.ty, form.sign), "(", expr, ")")).with_sign(form.sign);
         }
         expr
     }
@@ -146,10 +166,10 @@ impl<D: Dialect> Printer<'_, D> {
                 self.scratch.push(&[*first]);
                 continue;
             }
-            let signed = rest[0] == b's';
-            let hole = rest[usize::from(signed)];
-            let level = rest[usize::from(signed) + 1];
-            rest = &rest[usize::from(signed) + if level == b'}' { 2 } else { 3 }..];
+            let is_signed = rest[0] == b's';
+            rest = &rest[usize::from(is_signed)..];
+            let (sign, hole, level) = (Sign::signed_if(is_signed), rest[0], rest[1]);
+            rest = &rest[if level == b'}' { 2 } else { 3 }..];
             let level = match level {
                 b'.' => Level::Postfix,
                 b'-' => Level::Unary,
@@ -159,18 +179,18 @@ impl<D: Dialect> Printer<'_, D> {
                 _ => Level::Choice,
             };
             match hole {
-                b'T' => self.put(TypeName(inst.ty, signed)),
+                b'T' => self.put(TypeName(inst.ty, sign)),
                 b'B' => self.put(inst.ty.of(Scalar::Bool)),
                 b'U' => self.put(inst.ty.of(Scalar::I32)),
-                digit => self.put(Operand(inst.operand(usize::from(digit & 3)), signed, level)),
+                digit => self.put(Operand(inst.operand(usize::from(digit & 3)), sign, level)),
             }
         }
     }
 
     #[cold]
     fn declare_helper(&mut self, helper: &str, inst: &Inst) {
-        if !self.lists.helpers.contains(&(inst.op, inst.ty)) {
-            self.lists.helpers.push((inst.op, inst.ty));
+        if !self.state.helpers.contains(&(inst.op, inst.ty)) {
+            self.state.helpers.push((inst.op, inst.ty));
             self.begin();
             self.put(D::SYNTAX.helper);
             self.fill(helper, inst);

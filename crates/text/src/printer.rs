@@ -1,14 +1,14 @@
-//! The walk over the code, the verbs that write statements, and what a dialect must supply.
+//! The walk over the code, and the verbs that write statements.
 
 use dxshade_base::{Error, IndexVec, Result};
-use dxshade_ir::{Effect, ElementId, Inst, Module, Op, Scalar, Type, Value, VariableId};
+use dxshade_ir::{Effect, ElementId, Inst, Module, Op, Type, Value, VariableId};
 
 use crate::buffer::Buffer;
-use crate::expression::{Expr, Piece, Traits, TypeName, TypeNames, WithSign};
-use crate::operations::Form;
-use crate::resources::{Declaration, Variant, View};
+use crate::dialect::Dialect;
+use crate::expression::Sign;
+use crate::expression::{Expr, Piece, Traits, TypeName, WithSign};
 use crate::uses::Uses;
-use crate::varyings::{Location, Place};
+use crate::varyings::{Located, Place};
 use crate::{Job, constants, errors, flow, resources};
 
 /// An expression that grows longer gets a variable. That keeps lines readable, and bounds how often a byte is copied.
@@ -17,66 +17,18 @@ const LONGEST_EXPRESSION: usize = 80;
 const DEEPEST_INDENT: usize = 16;
 const MAX_SCRATCH_BYTES: usize = 256 << 20;
 
-/// The words in which the languages differ.
-pub(crate) struct Syntax {
-    pub(crate) name: &'static str,
-    pub(crate) types: TypeNames,
-    pub(crate) float_suffix: &'static str,
-    /// Functions that take a word to an `f32`, and to two `f16`.
-    pub(crate) float_from_bits: &'static str,
-    pub(crate) halves_from_bits: &'static str,
-    /// What comes before the type of a table, of groupshared memory, and of a function of ours.
-    pub(crate) table: &'static str,
-    pub(crate) groupshared: &'static str,
-    pub(crate) helper: &'static str,
-    /// Whether all stages of a program share one set of names, so that those of images must tell their stage.
-    pub(crate) shares_names: bool,
-    /// Whether it is C++, where braces make an array, groupshared memory is declared in the function, and arithmetic
-    /// widens 16 bits.
-    pub(crate) is_cpp: bool,
-}
-
-pub(crate) trait Dialect: Sized {
-    const SYNTAX: &'static Syntax;
-
-    /// Checks and declares what the stage needs, before any code.
-    fn start(printer: &mut Printer<'_, Self>);
-    /// Puts the whole text together.
-    fn finish(printer: &mut Printer<'_, Self>) -> Vec<u8>;
-
-    /// How an operation is written, if the languages differ in it and it needs nothing but its operands.
-    fn form(printer: &mut Printer<'_, Self>, inst: &Inst) -> Option<Form>;
-    /// Writes an instruction that the languages have nothing in common for. One with no result gives no text.
-    fn instruction(printer: &mut Printer<'_, Self>, value: Value, inst: &Inst) -> Expr;
-    /// The same bits as another type.
-    fn bitcast(printer: &mut Printer<'_, Self>, expr: Expr, ty: Type) -> Expr;
-    /// The statement that ends the shader, if it needs one there.
-    fn leave(printer: &mut Printer<'_, Self>, is_last: bool);
-
-    /// Declares a varying, and gives the way to it.
-    fn declare_location(printer: &mut Printer<'_, Self>, location: &Location) -> Place;
-    /// The built-in variable of a system value, if the language has one.
-    fn system_value(printer: &mut Printer<'_, Self>, id: ElementId) -> Option<Place>;
-    /// Declares a descriptor, and gives the name by which the API knows it.
-    fn declare_descriptor(printer: &mut Printer<'_, Self>, declaration: &Declaration<'_>, variant: Variant) -> Expr;
-    /// The index into an array of descriptors, from one that is not constant.
-    fn descriptor_index(printer: &mut Printer<'_, Self>, handle: &Inst) -> Expr;
-    /// The test that an index into a buffer of elements of so many bytes must pass, if one is to be written.
-    fn bounds_test(printer: &mut Printer<'_, Self>, buffer: &View, index: Value, bytes: u32) -> Option<Expr>;
-}
-
 #[derive(Default)]
 pub(crate) struct Buffers {
     scratch: Buffer,
     sections: Sections,
     exprs: IndexVec<Value, Expr>,
     uses: Uses,
-    lists: Lists,
+    state: State,
 }
 
 impl Buffers {
     pub(crate) fn descriptor_name(&self, descriptor: usize) -> String {
-        String::from_utf8_lossy(&self.scratch.as_bytes()[self.lists.resources.names[descriptor].range()]).into()
+        String::from_utf8_lossy(&self.scratch.as_bytes()[self.state.resources.names[descriptor].range()]).into()
     }
 }
 
@@ -93,16 +45,16 @@ pub(crate) struct Sections {
     pub(crate) body: Buffer,
 }
 
-/// What has been declared so far.
+/// The open regions, and what has been declared so far.
 #[derive(Default)]
-pub(crate) struct Lists {
+pub(crate) struct State {
     pub(crate) flow: flow::State,
     pub(crate) resources: resources::State,
     pub(crate) constants: constants::State,
     pub(crate) variables: IndexVec<VariableId, Expr>,
     pub(crate) elements: IndexVec<ElementId, Option<Place>>,
     /// The elements that are not built in, sorted by where they are.
-    pub(crate) located: Vec<((bool, u32, bool), u8, ElementId)>,
+    pub(crate) located: Vec<Located>,
     pub(crate) parameters: Vec<Expr>,
     pub(crate) helpers: Vec<(Op, Type)>,
     /// Each read that asked for feedback, with the test of whether it was resident.
@@ -120,24 +72,25 @@ pub(crate) struct Printer<'a, D> {
     /// The text of each value so far. Constants have none, as their sign depends on the user.
     pub(crate) exprs: IndexVec<Value, Expr>,
     pub(crate) uses: &'a mut Uses,
-    pub(crate) lists: &'a mut Lists,
+    pub(crate) state: &'a mut State,
     /// The instruction that is being written. Control flow moves it past those that it has dealt with.
     pub(crate) current: Value,
     pub(crate) depth: usize,
+    /// Whether this version of the language has the qualifier.
     pub(crate) has_precise: bool,
     variable_count: u32,
-    /// The first thing that could not be written. The walk goes on, so that no verb needs a result.
-    refusal: Option<Error>,
+    /// The first thing that could not be written.
+    pub(crate) refusal: Option<Error>,
 }
 
 pub(crate) fn print<D: Dialect>(job: Job<'_>, dialect: D, buffers: &mut Buffers) -> Result<Vec<u8>> {
     let module = job.module;
-    let Buffers { scratch, sections, exprs, uses, lists } = buffers;
+    let Buffers { scratch, sections, exprs, uses, state } = buffers;
     let Sections { varyings, globals, helpers, locals, body } = sections;
     [&mut *scratch, varyings, globals, helpers, locals, body].into_iter().for_each(|buffer| buffer.truncate(0));
     exprs.reset(module.code().len(), Expr::NONE);
     uses.count(module);
-    lists.reset(&job);
+    state.reset(&job);
     let mut printer = Printer {
         job,
         module,
@@ -147,7 +100,7 @@ pub(crate) fn print<D: Dialect>(job: Job<'_>, dialect: D, buffers: &mut Buffers)
         sections,
         exprs: std::mem::take(exprs),
         uses,
-        lists,
+        state,
         current: Value::NONE,
         depth: 0,
         has_precise: false,
@@ -162,7 +115,7 @@ pub(crate) fn print<D: Dialect>(job: Job<'_>, dialect: D, buffers: &mut Buffers)
     printer.refusal.map_or(Ok(text), Err)
 }
 
-impl Lists {
+impl State {
     fn reset(&mut self, job: &Job<'_>) {
         self.flow.reset();
         self.resources.reset(job.layout);
@@ -200,6 +153,7 @@ impl<D: Dialect> Printer<'_, D> {
         self.current = Value::NONE;
     }
 
+    /// An instruction that needs more than its operands.
     #[inline(never)]
     fn other(&mut self, value: Value, inst: &Inst) -> Expr {
         let mut expr = match inst.op {
@@ -225,6 +179,7 @@ impl<D: Dialect> Printer<'_, D> {
                 self.line((expr, ";"));
                 return Expr::NONE;
             }
+            // The result of an atomic must be taken where it stands, so it gets a variable.
             Effect::Writes => self.uses.values[value].barred = Traits::all(),
             _ => {}
         }
@@ -235,9 +190,10 @@ impl<D: Dialect> Printer<'_, D> {
     #[inline(always)]
     pub(crate) fn define(&mut self, value: Value, inst: &Inst, expr: Expr) {
         let (expr, uses) = (expr.of(inst.ty), self.uses.values[value]);
-        let stays = !expr.traits.contains(Traits::COMPUTED)
+        let is_name = !expr.traits.contains(Traits::COMPUTED);
+        let can_be_inlined =
             || uses.count <= 1 && !expr.traits.intersects(uses.barred) && expr.range().len() <= LONGEST_EXPRESSION;
-        self.exprs[value] = if stays { expr } else { self.variable(expr) };
+        self.exprs[value] = if is_name || can_be_inlined() { expr } else { self.variable(expr) };
     }
 
     /// A name that nothing else has: only ours begin with `_`.
@@ -250,13 +206,13 @@ impl<D: Dialect> Printer<'_, D> {
     /// Declares a variable that holds an expression.
     #[inline(never)]
     pub(crate) fn variable(&mut self, expr: Expr) -> Expr {
-        let name = self.new_name(expr.ty).signed(expr.is_signed());
+        let name = self.new_name(expr.ty).with_sign(expr.sign());
         self.indent();
         let Self { scratch, sections: Sections { body, .. }, .. } = self;
         if expr.traits.contains(Traits::PRECISE) {
             body.push(b"precise ");
         }
-        let ty = &D::SYNTAX.types[usize::from(expr.is_signed())][expr.ty.index()];
+        let ty = &D::SYNTAX.types[expr.sign() as usize][expr.ty.index()];
         body.push_part(&ty.bytes, ty.length.into());
         body.push(b" ");
         body.push_from(scratch, name.range());
@@ -267,14 +223,14 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     /// Declares a variable with no value yet.
-    pub(crate) fn unset_variable(&mut self, ty: Type, signed: bool) -> Expr {
-        let name = self.new_name(ty).signed(signed);
-        self.line((TypeName(ty, signed), " ", name, ";"));
+    pub(crate) fn unset_variable(&mut self, ty: Type, sign: Sign) -> Expr {
+        let name = self.new_name(ty).with_sign(sign);
+        self.line((TypeName(ty, sign), " ", name, ";"));
         name
     }
 
-    /// The text of a value that is about to be written more than once.
-    pub(crate) fn pinned(&mut self, value: Value) -> Expr {
+    /// The text of a value that is about to be written more than once: a variable, unless it is a name already.
+    pub(crate) fn reusable(&mut self, value: Value) -> Expr {
         if self.exprs[value].traits.contains(Traits::COMPUTED) {
             self.exprs[value] = self.variable(self.exprs[value]);
         }
@@ -282,7 +238,7 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     /// Likewise of any expression.
-    pub(crate) fn pin(&mut self, expr: Expr) -> Expr {
+    pub(crate) fn make_reusable(&mut self, expr: Expr) -> Expr {
         if expr.traits.contains(Traits::COMPUTED) { self.variable(expr) } else { expr }
     }
 
@@ -302,14 +258,12 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// A statement that runs if a condition holds.
     pub(crate) fn line_if(&mut self, condition: Value, statement: &str) -> Expr {
-        self.line((
-            self.module.as_u32(condition).is_none_or(|it| it == 0).then_some(("if (", condition, ") ")),
-            statement,
-        ))
+        let always_holds = self.module.as_u32(condition).is_some_and(|bits| bits != 0);
+        self.line(((!always_holds).then_some(("if (", condition, ") ")), statement))
     }
 
     pub(crate) fn assign(&mut self, target: Expr, source: Expr) -> Expr {
-        self.line((target, " = ", WithSign(source, target.is_signed()), ";"))
+        self.line((target, " = ", WithSign(source, target.sign()), ";"))
     }
 
     /// Writes to a section.
@@ -340,48 +294,5 @@ impl<D: Dialect> Printer<'_, D> {
         }
         function.into_iter().for_each(|part| text.extend_from_slice(part));
         text
-    }
-
-    #[cold]
-    pub(crate) fn refuse(&mut self, error: Error) {
-        let place = self.current.is_some().then(|| self.module[self.current].place as usize);
-        self.refusal.get_or_insert(place.into_iter().fold(error, Error::at_offset));
-    }
-
-    /// Refuses the shader for a feature that no version of the language has.
-    #[cold]
-    pub(crate) fn refuse_feature(&mut self, feature: &str) {
-        self.refuse(errors::lacks(D::SYNTAX.name, feature));
-    }
-
-    /// Likewise, with text that stands in for a result.
-    pub(crate) fn lacks(&mut self, feature: &str) -> Expr {
-        self.refuse_feature(feature);
-        self.text("_")
-    }
-
-    /// Refuses the shader for a limit that is ours, and not the language's.
-    #[cold]
-    pub(crate) fn beyond_us(&mut self, feature: &str) -> Expr {
-        self.refuse(errors::beyond_us(D::SYNTAX.name, feature));
-        self.text("_")
-    }
-
-    #[cold]
-    pub(crate) fn not_spelled_out(&mut self, name: &str) -> Expr {
-        self.refuse(errors::not_spelled_out(name));
-        self.text("_")
-    }
-
-    /// Runs `check` at the first instruction that makes a value of this type, if any does, so that a refusal has a
-    /// place.
-    pub(crate) fn if_type_is_used(&mut self, scalar: Scalar, check: impl FnOnce(&mut Self)) {
-        if self.uses.has(scalar) {
-            let mut code = self.module.code().enumerate();
-            let first = code.find(|(_, inst)| inst.ty.scalar == scalar && !inst.is_constant());
-            self.current = first.map_or(Value::NONE, |(value, _)| value);
-            check(self);
-            self.current = Value::NONE;
-        }
     }
 }

@@ -6,26 +6,33 @@ use dxshade_ir::options::{Binding, BindingKind, Bindings, DESCRIPTOR_HEAP, Descr
 use dxshade_ir::{Resource, ResourceFlags, Scalar, Usage, Value};
 use rustc_hash::FxHashMap;
 
+use crate::dialect::Dialect;
+use crate::expression::Sign::{self, Unsigned};
 use crate::expression::{Expr, Piece, TypeName, pieces};
 use crate::names::Prefix;
-use crate::printer::{Dialect, Printer};
+use crate::printer::Printer;
 use crate::{Language, errors};
 
 /// Numbers descriptors again, unless the caller placed them. Vulkan has one series of bindings, in which an array takes
 /// one. OpenGL and Metal have a short series for each kind of object, in which an array takes one for each element.
 pub fn number_bindings(layout: &mut Layout, bindings: &Bindings, language: Language<'_>) {
     use DescriptorType::*;
+    const BUFFERS: usize = 0;
+    // Only GLSL has a series of the first, and only Metal of the second.
+    const STORAGE_BLOCKS_OR_SAMPLERS: usize = 1;
+    const IMAGES: usize = 2;
+    const TEXTURES: usize = 3;
     if bindings.map.is_some() || bindings.shifts.is_some() {
         return;
     }
     let mut next = [bindings.first_binding; 4];
     for descriptor in layout.descriptors.iter_mut().filter(|it| it.binding.kind != BindingKind::Parameters) {
         let series = match (language, descriptor.binding.descriptor) {
-            (Language::Msl(options), _) if options.argument_buffers || descriptor.array == Some(UNBOUNDED) => 0,
-            (_, UniformBuffer) | (Language::Msl(_), StorageBuffer) => 0,
-            (_, StorageBuffer | Sampler) => 1,
-            (Language::Glsl(_), StorageImage | StorageTexelBuffer) => 2,
-            _ => 3,
+            (Language::Msl(options), _) if options.argument_buffers || descriptor.array == Some(UNBOUNDED) => BUFFERS,
+            (_, UniformBuffer) | (Language::Msl(_), StorageBuffer) => BUFFERS,
+            (_, StorageBuffer | Sampler) => STORAGE_BLOCKS_OR_SAMPLERS,
+            (Language::Glsl(_), StorageImage | StorageTexelBuffer) => IMAGES,
+            _ => TEXTURES,
         };
         descriptor.binding.binding = next[series];
         next[series] = next[series].wrapping_add(descriptor.array.filter(|&length| length != UNBOUNDED).unwrap_or(1));
@@ -38,7 +45,7 @@ pub(crate) enum Variant {
     Plain,
     Shadow,
     /// A storage buffer of other than unsigned words.
-    Words(Scalar, bool),
+    Words(Scalar, Sign),
 }
 
 #[derive(Default)]
@@ -47,6 +54,7 @@ pub(crate) struct State {
     pub(crate) names: Vec<Expr>,
     /// The variable of each descriptor, in the variant that was needed first.
     variables: Vec<(Variant, Expr)>,
+    /// Its variables in other variants.
     aliases: Vec<(usize, Variant, Expr)>,
     /// How many variables each register has.
     registers: FxHashMap<(BindingKind, u32, u32, Option<Register>), u32>,
@@ -84,17 +92,19 @@ pub(crate) struct Declaration<'a> {
 pub(crate) struct Texels {
     pub(crate) dimension: Dimension,
     pub(crate) scalar: Scalar,
-    pub(crate) signed: bool,
+    pub(crate) sign: Sign,
 }
 
 impl Texels {
+    const WORDS: Self = Self { dimension: Dimension::Buffer, scalar: Scalar::I32, sign: Unsigned };
+
     fn of(resource: &Resource, binding: &Binding) -> Self {
         if resource.is_raw_or_structured() || binding.kind == BindingKind::UavCounter {
-            return Self { dimension: Dimension::Buffer, scalar: Scalar::I32, signed: false };
+            return Self::WORDS;
         }
         let scalar =
             if resource.flags.contains(ResourceFlags::NOT_ONLY_WORDS) { Scalar::I64 } else { resource.texel() };
-        Self { dimension: resource.dimension, scalar, signed: resource.return_type == ReturnType::Sint }
+        Self { dimension: resource.dimension, scalar, sign: Sign::signed_if(resource.return_type == ReturnType::Sint) }
     }
 }
 
@@ -146,10 +156,12 @@ impl<'a, D: Dialect> Printer<'a, D> {
 
     #[inline]
     fn select(&mut self, handle: Value, descriptor: Option<usize>, variant: Variant) -> View {
-        let Some(index) = descriptor else { return self.missing_view() };
+        let Some(index) = descriptor else {
+            return self.missing_view();
+        };
         let descriptor = &self.job.layout.descriptors[index];
         let handle = &self.module[handle];
-        let mut expr = match self.lists.resources.variables[index] {
+        let mut expr = match self.state.resources.variables[index] {
             (first, variable) if first == variant && !variable.is_none() => variable,
             _ => self.variable_of(index, variant),
         };
@@ -172,20 +184,19 @@ impl<'a, D: Dialect> Printer<'a, D> {
     #[cold]
     fn missing_view(&mut self) -> View {
         self.refuse(errors::no_descriptor());
-        let texels = Texels { dimension: Dimension::Buffer, scalar: Scalar::I32, signed: false };
         let (expr, kind) = (self.text("_"), DescriptorType::Sampler);
-        View { expr, descriptor: usize::MAX, element: None, kind, texels, usage: Usage::empty() }
+        View { expr, descriptor: usize::MAX, element: None, kind, texels: Texels::WORDS, usage: Usage::empty() }
     }
 
     #[inline(never)]
     fn variable_of(&mut self, index: usize, variant: Variant) -> Expr {
-        let aliases = &self.lists.resources.aliases;
+        let aliases = &self.state.resources.aliases;
         if let Some(&(.., variable)) = aliases.iter().rfind(|alias| (alias.0, alias.1) == (index, variant)) {
             return variable;
         }
         let declaration = self.describe(index);
         let name = D::declare_descriptor(self, &declaration, variant);
-        let state = &mut self.lists.resources;
+        let state = &mut self.state.resources;
         if state.variables[index].1.is_none() {
             state.variables[index] = (variant, declaration.variable);
             state.names[index] = name;
@@ -206,19 +217,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
             _ => length.saturating_sub(binding.array_offset).clamp(1, binding.count),
         });
 
-        let key = (binding.kind, binding.space, binding.register, binding.sampler);
-        let count = *self.lists.resources.registers.entry(key).and_modify(|count| *count += 1).or_insert(1);
-        let again = (count > 1).then_some(("_", count));
-        let register = match binding.kind {
-            BindingKind::ClassInstances => self.text("class_instances"),
-            BindingKind::ImmediateConstants => self.text(("immediate_constants", again)),
-            BindingKind::Parameters => self.text(("parameters", binding.space, "_", binding.register)),
-            kind => {
-                let sampler = binding.sampler.map(|sampler| ("_", RegisterName(RegisterClass::Sampler, sampler)));
-                let counter = (kind == BindingKind::UavCounter).then_some("_counter");
-                self.text((RegisterName(resource.class, resource.first_register()), sampler, counter, again))
-            }
-        };
+        let register = self.register_name(resource, binding);
         let is_block = matches!(binding.descriptor, DescriptorType::UniformBuffer | DescriptorType::StorageBuffer);
         let stage = (D::SYNTAX.shares_names && !is_block).then_some((interface.stage.name(), "_"));
         let name = self.text((stage, Prefix(interface.name(resource.name)), register));
@@ -234,9 +233,27 @@ impl<'a, D: Dialect> Printer<'a, D> {
         }
     }
 
+    /// What makes a descriptor's name unique, as in `t0_s1`. Where ranges overlap, the later ones are numbered.
+    fn register_name(&mut self, resource: &Resource, binding: &Binding) -> Expr {
+        let key = (binding.kind, binding.space, binding.register, binding.sampler);
+        let count = *self.state.resources.registers.entry(key).and_modify(|count| *count += 1).or_insert(1);
+        let again = (count > 1).then_some(("_", count));
+        match binding.kind {
+            BindingKind::ClassInstances => self.text("class_instances"),
+            BindingKind::ImmediateConstants => self.text(("immediate_constants", again)),
+            BindingKind::Parameters => self.text(("parameters", binding.space, "_", binding.register)),
+            kind => {
+                let sampler = binding.sampler.map(|sampler| ("_", RegisterName(RegisterClass::Sampler, sampler)));
+                let counter = (kind == BindingKind::UavCounter).then_some("_counter");
+                self.text((RegisterName(resource.class, resource.first_register()), sampler, counter, again))
+            }
+        }
+    }
+
+    /// Whether all that an earlier read touched was mapped.
     pub(crate) fn resident(&mut self, read: Value) -> Expr {
-        match self.lists.feedback.binary_search_by_key(&read, |&(value, _)| value) {
-            Ok(index) => self.lists.feedback[index].1,
+        match self.state.feedback.binary_search_by_key(&read, |&(value, _)| value) {
+            Ok(index) => self.state.feedback[index].1,
             // Buffers cannot tell.
             Err(_) => self.text("true"),
         }
@@ -245,10 +262,10 @@ impl<'a, D: Dialect> Printer<'a, D> {
     /// A coordinate, a gradient or an offset of one axis, as that of a texture which is one texel high.
     pub(crate) fn with_second_axis(&mut self, expr: Expr, second: &str) -> Expr {
         let ty = expr.ty.scalar.times(expr.ty.lanes + 1);
-        let signed = expr.is_signed();
-        let expr = if expr.ty.lanes > 1 { self.pin(expr) } else { expr };
+        let sign = expr.sign();
+        let expr = if expr.ty.lanes > 1 { self.make_reusable(expr) } else { expr };
         let x = self.lanes(expr, 0, 1);
         let layer = (expr.ty.lanes > 1).then(|| (", ", self.lanes(expr, 1, 1)));
-        self.computed((TypeName(ty, signed), "(", x, ", ", second, layer, ")")).of(ty).signed(signed)
+        self.computed((TypeName(ty, sign), "(", x, ", ", second, layer, ")")).of(ty).with_sign(sign)
     }
 }

@@ -10,7 +10,7 @@ use crate::expression::Traits;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Use {
-    /// Of a `continuing` marker, the `continue`s that lead to it. It stops at 255.
+    /// How many users it has; of a `continuing` marker, how many `continue`s lead to it. It stops at 255.
     pub(crate) count: u8,
     /// It needs a variable if it has one of these.
     pub(crate) barred: Traits,
@@ -39,14 +39,18 @@ impl Uses {
         self.scalars >> scalar as u8 & 1 != 0
     }
 
-    #[inline(never)]
-    pub(crate) fn count(&mut self, module: &Module) {
+    fn reset(&mut self, module: &Module) {
         self.values.reset(module.code().len(), Use::default());
         self.elements.reset(module.interface.elements.len(), false);
         self.pulled.clear();
         self.fences_uavs = false;
         self.last_convergent = Value::NONE;
         self.scalars = 0;
+    }
+
+    #[inline(never)]
+    pub(crate) fn count(&mut self, module: &Module) {
+        self.reset(module);
         let (mut last_marker, mut last_write) = (Value::NONE, Value::NONE);
         for (value, inst) in module.code().enumerate() {
             self.scalars |= 1 << inst.ty.scalar as u8;
@@ -57,20 +61,19 @@ impl Uses {
             let mut note = |operand: Value| {
                 let entry = &mut self.values[operand];
                 entry.count = entry.count.saturating_add(1);
-                entry.barred |= match operand {
-                    _ if operand < last_marker => Traits::all(),
-                    _ if operand < last_write => barred | Traits::VOLATILE,
-                    _ => barred,
+                // To be written here, it would have to move into another part, or past a write.
+                entry.barred |= if operand < last_marker {
+                    Traits::all()
+                } else if operand < last_write {
+                    barred | Traits::VOLATILE
+                } else {
+                    barred
                 };
             };
             if inst.op == Op::Compose {
                 // Neighbouring lanes of one value are one swizzle.
-                inst.operands().fold(Value::NONE, |previous, source| {
-                    if source != previous {
-                        note(source);
-                    }
-                    source
-                });
+                let mut previous = Value::NONE;
+                inst.operands().filter(|&source| std::mem::replace(&mut previous, source) != source).for_each(note);
                 continue;
             }
             if inst.op != Op::Phi {
@@ -92,7 +95,9 @@ impl Uses {
                 Effect::Convergent => self.last_convergent = value,
                 _ if info.immediate == Immediate::Element => {
                     self.elements[inst.element()] = true;
-                    self.pulled.extend((!matches!(inst.op, Op::Input | Op::Output)).then(|| inst.element()));
+                    if !matches!(inst.op, Op::Input | Op::Output) {
+                        self.pulled.push(inst.element());
+                    }
                 }
                 _ => {}
             }
@@ -114,6 +119,7 @@ impl Uses {
     }
 }
 
+/// The traits with which an operand cannot be written inside this user.
 #[inline(always)]
 fn barred_by(user: &Inst) -> Traits {
     match user.op {

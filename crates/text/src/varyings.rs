@@ -8,10 +8,29 @@ use dxshade_base::Order;
 use dxshade_base::d3d::{ComponentType, Interpolation, Stage, SystemValue};
 use dxshade_ir::{Element, ElementId, Inst, Io, Op, Scalar, Type};
 
+use crate::dialect::Dialect;
 use crate::errors;
+use crate::expression::Sign;
 use crate::expression::{Expr, Level, Operand, Subscript, TypeName, WithSign};
 use crate::names::Prefix;
-use crate::printer::{Dialect, Printer};
+use crate::printer::Printer;
+
+/// What tells one location from another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    is_output: bool,
+    number: u32,
+    /// Whether it is the second source of blending.
+    is_second: bool,
+}
+
+/// An element that is not built in, and where it is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Located {
+    key: Key,
+    first_lane: u8,
+    id: ElementId,
+}
 
 /// A location that is to be declared.
 pub(crate) struct Location {
@@ -66,71 +85,78 @@ impl<D: Dialect> Printer<'_, D> {
     /// Sorts elements by location, and declares those that the code uses or that a later stage may want.
     pub(crate) fn declare_varyings(&mut self) {
         let interface = &self.module.interface;
-        let mut located = std::mem::take(&mut self.lists.located);
+        let mut located = std::mem::take(&mut self.state.located);
         located.clear();
         let patch_base = interface.signature(Io::Patch).next().map(|(_, first)| Element { register: 0, ..*first });
         let patch_base = patch_base.map_or(0, |first| interface.location(&first));
         for (id, element) in interface.elements.enumerate() {
             if !element.dropped && element.register != Element::NO_REGISTER && !interface.is_builtin(element) {
                 let number = element.register.saturating_add(if element.io == Io::Patch { patch_base } else { 0 });
-                located.push(((self.is_output(element), number, element.second_source), element.mask.lowest(), id));
+                let key = Key { is_output: self.is_output(element), number, is_second: element.second_source };
+                located.push(Located { key, first_lane: element.mask.lowest(), id });
             }
         }
         located.order();
-        self.lists.located = located;
-        for index in 0..self.lists.located.len() {
-            let ((is_output, ..), _, id) = self.lists.located[index];
-            let element = &interface.elements[id];
-            let is_linked = is_output && interface.stage != Stage::Pixel && element.system_value == SystemValue::None;
-            if (self.uses.elements[id] || is_linked) && self.lists.elements[id].is_none() {
-                self.declare_location(index);
+        for sharing in located.chunk_by(|one, other| one.key == other.key) {
+            let feeds_next_stage = sharing[0].key.is_output && interface.stage != Stage::Pixel;
+            let is_wanted = |it: &Located| {
+                self.uses.elements[it.id]
+                    || feeds_next_stage && interface.elements[it.id].system_value == SystemValue::None
+            };
+            if sharing.iter().any(is_wanted) {
+                self.declare_location(sharing);
             }
+        }
+        self.state.located = located;
+    }
+
+    /// Declares one location, for all the elements that share it.
+    fn declare_location(&mut self, sharing: &[Located]) {
+        let interface = &self.module.interface;
+        let Key { is_output, number, .. } = sharing[0].key;
+        let element = interface.elements[sharing[0].id];
+        let name = self.location_name(sharing);
+        // Only attributes and render targets have a format, whose sign must match.
+        let has_format = interface.stage == if is_output { Stage::Pixel } else { Stage::Vertex };
+        let sign =
+            Sign::signed_if(has_format && matches!(element.component, ComponentType::Int | ComponentType::Int16));
+        let vector = widened(element.ty().scalar).times(4);
+        let is_pulled = vector.scalar == Scalar::F32
+            && element.interpolation != Interpolation::Constant
+            && !element.per_vertex
+            && sharing.iter().any(|it| self.uses.pulled.binary_search(&it.id).is_ok());
+        let location = Location { number, is_output, element, ty: TypeName(vector, sign), name, is_pulled };
+        let place = D::declare_location(self, &location);
+        let variable = place.variable.of(vector).with_sign(sign);
+        for &Located { first_lane, id, .. } in sharing {
+            self.state.elements[id] = Some(Place { variable, first_lane, is_pulled, ..place });
         }
     }
 
-    /// Declares the location of this entry of the sorted list, for all the elements there.
-    fn declare_location(&mut self, index: usize) {
+    /// As in `TEXCOORD1_FOG_v2`.
+    fn location_name(&mut self, sharing: &[Located]) -> Expr {
         let interface = &self.module.interface;
-        let located = std::mem::take(&mut self.lists.located);
-        let key @ (is_output, number, is_second) = located[index].0;
-        let sharing = &located[located.partition_point(|it| it.0 < key)..located.partition_point(|it| it.0 <= key)];
-        let element = interface.elements[sharing[0].2];
-
+        let Key { is_output, number, is_second } = sharing[0].key;
         self.begin();
-        for element in sharing.iter().take(4).map(|it| &interface.elements[it.2]) {
+        for element in sharing.iter().take(4).map(|it| &interface.elements[it.id]) {
             let start = self.scratch.len();
             self.put(Prefix(interface.name(element.semantic)));
             if self.scratch.len() > start && element.index > 0 {
+                // The index goes before the prefix's last `_`.
                 self.scratch.truncate(self.scratch.len() - 1);
                 self.put((element.index, "_"));
             }
         }
         self.put((if is_output { "o" } else { "v" }, number, is_second.then_some("_second")));
-        let name = self.end();
-
-        // Only attributes and render targets have a format, whose sign must match.
-        let has_format = interface.stage == if is_output { Stage::Pixel } else { Stage::Vertex };
-        let signed = has_format && matches!(element.component, ComponentType::Int | ComponentType::Int16);
-        let ty = TypeName(if element.ty().scalar.is_float() { Scalar::F32 } else { Scalar::I32 }.times(4), signed);
-        let is_pulled = ty.0.scalar == Scalar::F32
-            && element.interpolation != Interpolation::Constant
-            && !element.per_vertex
-            && sharing.iter().any(|it| self.uses.pulled.binary_search(&it.2).is_ok());
-        let mut place = D::declare_location(self, &Location { number, is_output, element, ty, name, is_pulled });
-        place.variable = place.variable.of(ty.0).signed(signed);
-        place.is_pulled = is_pulled;
-        for &(_, first_lane, id) in sharing {
-            self.lists.elements[id] = Some(Place { first_lane, ..place });
-        }
-        self.lists.located = located;
+        self.end()
     }
 
     pub(crate) fn place(&mut self, id: ElementId) -> Place {
-        if self.lists.elements[id].is_none() {
+        if self.state.elements[id].is_none() {
             let is_builtin = self.module.interface.is_builtin(&self.module.interface.elements[id]);
-            self.lists.elements[id] = is_builtin.then(|| D::system_value(self, id)).flatten();
+            self.state.elements[id] = is_builtin.then(|| D::system_value(self, id)).flatten();
         }
-        self.lists.elements[id].unwrap_or_else(|| {
+        self.state.elements[id].unwrap_or_else(|| {
             let interface = &self.module.interface;
             self.refuse(errors::system_value(D::SYNTAX.name, interface.name(interface.elements[id].semantic)));
             Place::new(self.text("_").of(interface.elements[id].ty()))
@@ -148,7 +174,7 @@ impl<D: Dialect> Printer<'_, D> {
         let vertex = place.has_vertices.then_some((vertex.map(Subscript), vertex.is_none().then_some("[0]")));
         self.text((variable, vertex, member, entry.map(|entry| ("[", entry, "]"))))
             .of(variable.ty)
-            .signed(variable.is_signed())
+            .with_sign(variable.sign())
     }
 
     /// An element, from the whole of its variable.
@@ -164,19 +190,19 @@ impl<D: Dialect> Printer<'_, D> {
         let ty = self.module.ty(value);
         let mut whole = variable;
         if place.has_vertices {
-            whole = self.text((variable, vertex, member)).of(variable.ty).signed(variable.is_signed());
+            whole = self.text((variable, vertex, member)).of(variable.ty).with_sign(variable.sign());
         }
         if let Some(entry) = place.entry {
-            let source = if ty.lanes > 1 { self.pinned(value) } else { self.expr(value) };
+            let source = if ty.lanes > 1 { self.reusable(value) } else { self.expr(value) };
             for lane in 0..ty.lanes {
-                let part = WithSign(self.lanes(source, lane, 1), variable.is_signed());
+                let part = WithSign(self.lanes(source, lane, 1), variable.sign());
                 self.line((whole, "[", entry + u32::from(lane), "] = ", part, ";"));
             }
             return;
         }
         let target = self.lanes(whole, place.first_lane, ty.lanes);
         if ty.scalar == variable.ty.scalar {
-            self.line((target, " = ", Operand(value, target.is_signed(), Level::Choice), ";"));
+            self.line((target, " = ", Operand(value, target.sign(), Level::Choice), ";"));
         } else {
             let source = self.expr(value);
             let source = self.convert(source, variable.ty.scalar);
@@ -187,7 +213,6 @@ impl<D: Dialect> Printer<'_, D> {
     /// Between an element's type and that of its location. The bits are kept, but 16 travel as 32.
     fn convert(&mut self, expr: Expr, scalar: Scalar) -> Expr {
         let (from, ty) = (expr.ty.scalar, expr.ty.of(scalar));
-        let widened = |narrow: Scalar| if narrow.is_float() { Scalar::F32 } else { Scalar::I32 };
         match (from.bits(), scalar.bits()) {
             _ if from == scalar => expr,
             (64, _) | (_, 64) => self.lacks("varyings of 64 bits"),
@@ -203,4 +228,9 @@ impl<D: Dialect> Printer<'_, D> {
             _ => D::bitcast(self, expr, ty).of(ty),
         }
     }
+}
+
+/// The scalar of 32 bits in which a location holds this one.
+fn widened(scalar: Scalar) -> Scalar {
+    if scalar.is_float() { Scalar::F32 } else { Scalar::I32 }
 }

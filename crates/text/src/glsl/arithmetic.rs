@@ -4,8 +4,9 @@ use dxshade_ir::{Fineness, Flags, Inst, Op, Reduction, Scalar, Type};
 
 use super::Writer;
 use super::features::*;
+use crate::expression::Sign::{Signed, Unsigned};
 use crate::expression::{Expr, Level, Operand, WithSign};
-use crate::operations::{Form, call, operator};
+use crate::operations::{Form, call, operator, reduction_sign};
 
 const REMAINDER: &str = "{T} _remainder({T} a, {T} b)
 {
@@ -52,27 +53,19 @@ impl Writer<'_, '_> {
         if scalar == Scalar::Bool && lanes > 1 && inst.op != Op::Select {
             return of_vectors(inst.op);
         }
-        let mut needing = |feature, form| {
-            self.need(feature);
-            Some(form)
-        };
         Some(match inst.op {
-            Op::PackHalves => return needing(&HALF_PACKING, call("packHalf2x16({0})")),
-            Op::UnpackHalves => return needing(&HALF_PACKING, call("unpackHalf2x16({0})")),
-            Op::SMulHigh => {
-                return needing(&BIT_FUNCTIONS, call("_multiply_high({s0}, {s1})").with_helper(SIGNED_HIGH).signed());
-            }
-            Op::UMulHigh => {
-                return needing(&BIT_FUNCTIONS, call("_multiply_high({0}, {1})").with_helper(UNSIGNED_HIGH));
-            }
-            Op::SBitField => return needing(&BIT_FUNCTIONS, call("bitfieldExtract({s0}, {s1}, {s2})").signed()),
-            Op::UBitField => return needing(&BIT_FUNCTIONS, call("bitfieldExtract({0}, {s1}, {s2})")),
-            Op::InsertBits => return needing(&BIT_FUNCTIONS, call("bitfieldInsert({0}, {1}, {s2}, {s3})")),
-            Op::ReverseBits => return needing(&BIT_FUNCTIONS, call("bitfieldReverse({0})")),
-            Op::CountBits => return needing(&BIT_FUNCTIONS, call("bitCount({0})").signed()),
-            Op::LowestBit => return needing(&BIT_FUNCTIONS, call("findLSB({0})").signed()),
-            Op::HighestBit => return needing(&BIT_FUNCTIONS, call("findMSB({0})").signed()),
-            Op::HighestSignedBit => return needing(&BIT_FUNCTIONS, call("findMSB({s0})").signed()),
+            Op::PackHalves => self.needing(&HALF_PACKING, call("packHalf2x16({0})")),
+            Op::UnpackHalves => self.needing(&HALF_PACKING, call("unpackHalf2x16({0})")),
+            Op::SMulHigh => self.bit_function("_multiply_high({s0}, {s1})").with_helper(SIGNED_HIGH).signed(),
+            Op::UMulHigh => self.bit_function("_multiply_high({0}, {1})").with_helper(UNSIGNED_HIGH),
+            Op::SBitField => self.bit_function("bitfieldExtract({s0}, {s1}, {s2})").signed(),
+            Op::UBitField => self.bit_function("bitfieldExtract({0}, {s1}, {s2})"),
+            Op::InsertBits => self.bit_function("bitfieldInsert({0}, {1}, {s2}, {s3})"),
+            Op::ReverseBits => self.bit_function("bitfieldReverse({0})"),
+            Op::CountBits => self.bit_function("bitCount({0})").signed(),
+            Op::LowestBit => self.bit_function("findLSB({0})").signed(),
+            Op::HighestBit => self.bit_function("findMSB({0})").signed(),
+            Op::HighestSignedBit => self.bit_function("findMSB({s0})").signed(),
             Op::Select if lanes > 1 && (scalar.is_float() || self.has(&INTEGER_MIX)) => call("mix({2}, {1}, {0})"),
             // Integers of other widths come only with versions that can mix them.
             Op::Select if lanes > 1 => call("_mix({2}, {1}, {0})").with_helper(SELECT),
@@ -90,6 +83,15 @@ impl Writer<'_, '_> {
             Op::RoundEven => call("roundEven({0})"),
             _ => return None,
         })
+    }
+
+    fn needing(&mut self, feature: &Feature, form: Form) -> Form {
+        self.need(feature);
+        form
+    }
+
+    fn bit_function(&mut self, text: &'static str) -> Form {
+        self.needing(&BIT_FUNCTIONS, call(text))
     }
 
     /// A coarse derivative may be a fine one, so the plain function stands in for it.
@@ -116,14 +118,16 @@ impl Writer<'_, '_> {
         let function = match (from.scalar, ty.scalar) {
             _ if from == ty => return expr,
             (F32, I32) => "floatBitsToUint(",
-            (I32, F32) if expr.is_signed() => return self.computed(("intBitsToFloat(", expr, ")")).of(ty),
+            (I32, F32) if expr.sign() == Signed => {
+                return self.computed(("intBitsToFloat(", expr, ")")).of(ty);
+            }
             (I32, F32) => "uintBitsToFloat(",
             (F16, I16) => "float16BitsToUint16(",
             (I16, F16) => "uint16BitsToFloat16(",
             (F64, I64) => "doubleBitsToUint64(",
             (I64, F64) => "uint64BitsToDouble(",
             _ if from.lanes.min(ty.lanes) > 1 => {
-                let (expr, half) = (self.pin(expr), from.lanes / 2);
+                let (expr, half) = (self.make_reusable(expr), from.lanes / 2);
                 let [low, high] = [0, half].map(|first| {
                     let part = self.lanes(expr, first, half);
                     self.bitcast(part, ty.scalar.times(ty.lanes / 2))
@@ -145,7 +149,7 @@ impl Writer<'_, '_> {
                 return self.bitcast(words, ty);
             }
         };
-        self.computed((function, WithSign(expr, false), ")")).of(ty)
+        self.computed((function, WithSign(expr, Unsigned), ")")).of(ty)
     }
 
     pub(super) fn wave(&mut self, inst: &Inst) -> Expr {
@@ -165,24 +169,30 @@ impl Writer<'_, '_> {
             (Op::WaveReduce, kind) if inst.ty == Type::BOOL => {
                 (&WAVE_VOTE, if kind == Reduction::And as u8 { "subgroupAll({0})" } else { "subgroupAny({0})" })
             }
-            (Op::WaveReduce | Op::WavePrefix, _) => (&WAVE_ARITHMETIC, ""),
+            (Op::WaveReduce | Op::WavePrefix, _) => return self.wave_arithmetic(inst),
             (op, _) => return self.not_spelled_out(op.info().name),
         };
+        self.need_wave(feature, inst.ty.scalar);
+        self.apply(call(text), inst)
+    }
+
+    fn need_wave(&mut self, feature: &Feature, scalar: Scalar) {
         self.need(feature);
-        match inst.ty.scalar {
+        match scalar {
             Scalar::I16 => self.need(&WAVE_INT16),
             Scalar::I64 => self.need(&WAVE_INT64),
             Scalar::F16 => self.need(&WAVE_FLOAT16),
             _ => {}
         }
-        if !text.is_empty() {
-            return self.apply(call(text), inst);
-        }
-        let name = ["Add(", "Mul(", "Min(", "Max(", "Min(", "Max(", "And(", "Or(", "Xor("][usize::from(inst.aux)];
-        let signed =
-            inst.ty.scalar.is_int() && matches!(Reduction::ALL[usize::from(inst.aux)], Reduction::Min | Reduction::Max);
+    }
+
+    fn wave_arithmetic(&mut self, inst: &Inst) -> Expr {
+        /// By [`Reduction`].
+        const REDUCTIONS: [&str; 9] = ["Add", "Mul", "Min", "Max", "Min", "Max", "And", "Or", "Xor"];
+        self.need_wave(&WAVE_ARITHMETIC, inst.ty.scalar);
+        let sign = reduction_sign(inst);
         let extent = (inst.op == Op::WavePrefix).then_some("Exclusive");
-        let operand = Operand(inst.operand(0), signed, Level::Choice);
-        self.computed(("subgroup", extent, name, operand, ")")).signed(signed)
+        let operand = Operand(inst.operand(0), sign, Level::Choice);
+        self.computed(("subgroup", extent, REDUCTIONS[usize::from(inst.aux)], "(", operand, ")")).with_sign(sign)
     }
 }

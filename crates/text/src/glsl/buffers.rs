@@ -6,18 +6,21 @@ use dxshade_ir::{AtomicOp, Inst, Op, ResourceFlags, Scalar, Type, Usage, Value};
 use super::Writer;
 use super::features::*;
 use crate::errors;
+use crate::expression::Sign::{self, Unsigned};
 use crate::expression::{Expr, Int, Level, Operand, Subscript, TypeName, WithSign};
+use crate::operations::atomic_sign;
 use crate::resources::{Declaration, Variant, View};
 
 /// By [`AtomicOp`].
 const ATOMICS: [&str; 10] = ["Add", "And", "Or", "Xor", "Min", "Max", "Min", "Max", "Exchange", "CompSwap"];
 
 /// What an atomic works on: the start of its functions' names, their first arguments, and the type there.
+#[derive(Clone, Copy)]
 struct Target {
     family: &'static str,
     place: Expr,
     scalar: Scalar,
-    signed: bool,
+    sign: Sign,
 }
 
 impl Writer<'_, '_> {
@@ -34,9 +37,9 @@ impl Writer<'_, '_> {
             }
             DescriptorType::StorageBuffer => {
                 self.need(&STORAGE_BUFFERS);
-                let (scalar, signed) =
-                    if let Variant::Words(scalar, signed) = variant { (scalar, signed) } else { (Scalar::I32, false) };
-                let members = self.text(("    ", TypeName(scalar.times(1), signed), " words[];\n"));
+                let (scalar, sign) =
+                    if let Variant::Words(scalar, sign) = variant { (scalar, sign) } else { (Scalar::I32, Unsigned) };
+                let members = self.text(("    ", TypeName(scalar.times(1), sign), " words[];\n"));
                 ("std430", (self.memory_qualifier(declaration), "buffer "), members)
             }
             _ => return self.declare_image(declaration, variant),
@@ -64,20 +67,20 @@ impl Writer<'_, '_> {
     }
 
     /// A raw or structured buffer, as integers of this type if it is a storage buffer.
-    pub(super) fn words_view(&mut self, handle: Value, scalar: Scalar, signed: bool) -> View {
+    pub(super) fn words_view(&mut self, handle: Value, scalar: Scalar, sign: Sign) -> View {
         let layout = self.job.layout;
         let descriptor = layout.placements[self.module[handle].resource()].descriptor;
         let is_block =
             descriptor.is_some_and(|it| layout.descriptors[it].binding.descriptor == DescriptorType::StorageBuffer);
-        let is_plain = !is_block || (scalar, signed) == (Scalar::I32, false);
-        self.view(handle, Value::NONE, if is_plain { Variant::Plain } else { Variant::Words(scalar, signed) })
+        let is_plain = !is_block || (scalar, sign) == (Scalar::I32, Unsigned);
+        self.view(handle, Value::NONE, if is_plain { Variant::Plain } else { Variant::Words(scalar, sign) })
     }
 
     pub(super) fn access_word(&mut self, inst: &Inst) -> Expr {
         let index = inst.operand(1);
         let stored = (inst.op == Op::StoreWord).then(|| inst.operand(2));
         let scalar = stored.map_or(inst.ty, |stored| self.module.ty(stored)).scalar;
-        let View { expr: buffer, kind, .. } = self.words_view(inst.operand(0), scalar, false);
+        let View { expr: buffer, kind, .. } = self.words_view(inst.operand(0), scalar, Unsigned);
         match (kind, stored) {
             (DescriptorType::StorageBuffer, None) => self.computed((buffer, ".words", Subscript(index))),
             (DescriptorType::StorageBuffer, Some(word)) => {
@@ -89,30 +92,30 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn atomic_target(&mut self, inst: &Inst, wants_sign: bool) -> Target {
+    fn atomic_target(&mut self, inst: &Inst, wanted: Sign) -> Target {
         let handle = inst.operand(0);
         let address = inst.operand(1);
         let scalar = inst.ty.scalar;
         if self.module[handle].op == Op::SharedHandle {
             let id = self.module[handle].variable();
             let scalar = self.module.variables[id].element.scalar;
-            return Target { family: "atomic", place: self.element_of(id, address), scalar, signed: false };
+            return Target { family: "atomic", place: self.element_of(id, address), scalar, sign: Unsigned };
         }
-        let view = self.words_view(handle, scalar, wants_sign);
+        let view = self.words_view(handle, scalar, wanted);
         if view.kind == DescriptorType::StorageBuffer {
             let place = self.text((view.expr, ".words", Subscript(address)));
-            return Target { family: "atomic", place, scalar, signed: wants_sign };
+            return Target { family: "atomic", place, scalar, sign: wanted };
         }
         self.need(&IMAGE_ATOMICS);
         let coordinates = self.texel_coordinates(&view, address);
         let place = self.text((view.expr, ", ", coordinates));
-        Target { family: "imageAtomic", place, scalar: view.texels.scalar, signed: view.texels.signed }
+        Target { family: "imageAtomic", place, scalar: view.texels.scalar, sign: view.texels.sign }
     }
 
     pub(super) fn atomic(&mut self, inst: &Inst) -> Expr {
         let (op, value) = (inst.atomic(), inst.operand(2));
-        let wants_sign = matches!(op, AtomicOp::SMin | AtomicOp::SMax);
-        let Target { family, place, scalar, signed } = self.atomic_target(inst, wants_sign);
+        let target @ Target { family, place, scalar, sign } =
+            self.atomic_target(inst, atomic_sign(op).unwrap_or(Unsigned));
         if inst.ty.scalar == Scalar::I64 {
             self.need(&INT64_ATOMICS);
         }
@@ -122,26 +125,31 @@ impl Writer<'_, '_> {
                 self.computed(("floatBitsToUint(", function, "uintBitsToFloat(", value, ")))"))
             }
             _ if scalar != inst.ty.scalar => self.lacks("integer atomics on floats"),
-            AtomicOp::SMin | AtomicOp::SMax | AtomicOp::UMin | AtomicOp::UMax if signed != wants_sign => {
-                // Only the type of the memory gives these their sign, so the other is done by hand.
-                let (value, ty) = (self.pinned(value), TypeName(inst.ty, signed));
-                let zero = self.text((ty, "(0)")).of(inst.ty).signed(signed);
-                let old = self.variable(zero);
-                let seen = self.unset_variable(inst.ty, signed);
-                let extreme = if matches!(op, AtomicOp::SMin | AtomicOp::UMin) { "(min(" } else { "(max(" };
-                let new = (ty, extreme, WithSign(seen, wants_sign), ", ", WithSign(value, wants_sign), "))");
-                self.line("do {");
-                self.line(("    ", seen, " = ", old, ";"));
-                self.line(("    ", old, " = ", family, "CompSwap(", place, ", ", seen, ", ", new, ");"));
-                self.line(("} while (", old, " != ", seen, ");"));
-                old
+            _ if let Some(wanted) = atomic_sign(op).filter(|&wanted| wanted != sign) => {
+                self.extreme_by_loop(inst, target, wanted)
             }
             _ => {
-                let [value, comparand] = [value, inst.operand(3)].map(|it| Operand(it, signed, Level::Choice));
+                let [value, comparand] = [value, inst.operand(3)].map(|it| Operand(it, sign, Level::Choice));
                 let comparand = (op == AtomicOp::CompareExchange).then_some((comparand, ", "));
-                self.computed((function, comparand, value, ")")).signed(signed)
+                self.computed((function, comparand, value, ")")).with_sign(sign)
             }
         }
+    }
+
+    /// An atomic minimum or maximum takes its sign from the type of the memory. For the other sign, this compares and
+    /// swaps until no other thread has come between.
+    fn extreme_by_loop(&mut self, inst: &Inst, Target { family, place, sign, .. }: Target, wanted: Sign) -> Expr {
+        let (value, ty) = (self.reusable(inst.operand(2)), TypeName(inst.ty, sign));
+        let zero = self.text((ty, "(0)")).of(inst.ty).with_sign(sign);
+        let old = self.variable(zero);
+        let seen = self.unset_variable(inst.ty, sign);
+        let extreme = if matches!(inst.atomic(), AtomicOp::SMin | AtomicOp::UMin) { "(min(" } else { "(max(" };
+        let new = (ty, extreme, WithSign(seen, wanted), ", ", WithSign(value, wanted), "))");
+        self.line("do {");
+        self.line(("    ", seen, " = ", old, ";"));
+        self.line(("    ", old, " = ", family, "CompSwap(", place, ", ", seen, ", ", new, ");"));
+        self.line(("} while (", old, " != ", seen, ");"));
+        old
     }
 
     pub(super) fn counter(&mut self, inst: &Inst) -> Expr {

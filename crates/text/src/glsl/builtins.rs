@@ -6,6 +6,7 @@ use dxshade_ir::{Builtin, Element, ElementId, Io, Scalar, Type};
 use super::Writer;
 use super::features::*;
 use crate::expression::Expr;
+use crate::expression::Sign::{self, Signed, Unsigned};
 use crate::varyings::{Place, has_perspective};
 
 /// The variable of a system value in a stage, and what that needs.
@@ -46,7 +47,9 @@ impl Writer<'_, '_> {
         let interface = &self.module.interface;
         let element = &interface.elements[id];
         let (lanes, entry) = match element.system_value {
-            SystemValue::Position if interface.stage != Stage::Pixel => return Some(self.position(id)),
+            SystemValue::Position if interface.stage != Stage::Pixel => {
+                return Some(self.position(id));
+            }
             SystemValue::Position => (4, None),
             SystemValue::Barycentrics => (3, None),
             SystemValue::ClipDistance | SystemValue::CullDistance => (1, Some(interface.distance_entry(id).0)),
@@ -60,7 +63,10 @@ impl Writer<'_, '_> {
         let scalar = element.ty().scalar;
         self.need_any(feature);
         self.promise_depth(element.system_value);
-        Some(Place { entry, ..Place::new(self.text(name).of(scalar.times(lanes)).signed(scalar.is_int())) })
+        Some(Place {
+            entry,
+            ..Place::new(self.text(name).of(scalar.times(lanes)).with_sign(Sign::signed_if(scalar.is_int())))
+        })
     }
 
     fn position(&mut self, id: ElementId) -> Place {
@@ -90,34 +96,34 @@ impl Writer<'_, '_> {
 
     pub(super) fn builtin(&mut self, builtin: Builtin) -> Expr {
         let stage = self.module.interface.stage;
-        let (name, signed, feature) = match builtin {
-            Builtin::DispatchThreadId => ("gl_GlobalInvocationID", false, None),
-            Builtin::GroupId => ("gl_WorkGroupID", false, None),
-            Builtin::GroupThreadId => ("gl_LocalInvocationID", false, None),
-            Builtin::GroupIndex => ("gl_LocalInvocationIndex", false, None),
-            Builtin::PrimitiveId if stage == Stage::Geometry => ("gl_PrimitiveIDIn", true, None),
-            Builtin::PrimitiveId => ("gl_PrimitiveID", true, Some(&PRIMITIVE_ID)),
-            Builtin::GeometryInstanceId => ("gl_InvocationID", true, Some(&GEOMETRY_INSTANCES)),
-            Builtin::ControlPointId => ("gl_InvocationID", true, None),
-            Builtin::DomainLocation => ("gl_TessCoord", false, None),
-            Builtin::Coverage => ("gl_SampleMaskIn[0]", true, Some(&SAMPLE_VARIABLES)),
-            Builtin::InnerCoverage => ("gl_FragFullyCoveredNV", false, Some(&INNER_COVERAGE)),
-            Builtin::PointCoord => ("gl_PointCoord", false, None),
+        let (name, sign, feature) = match builtin {
+            Builtin::DispatchThreadId => ("gl_GlobalInvocationID", Unsigned, None),
+            Builtin::GroupId => ("gl_WorkGroupID", Unsigned, None),
+            Builtin::GroupThreadId => ("gl_LocalInvocationID", Unsigned, None),
+            Builtin::GroupIndex => ("gl_LocalInvocationIndex", Unsigned, None),
+            Builtin::PrimitiveId if stage == Stage::Geometry => ("gl_PrimitiveIDIn", Signed, None),
+            Builtin::PrimitiveId => ("gl_PrimitiveID", Signed, Some(&PRIMITIVE_ID)),
+            Builtin::GeometryInstanceId => ("gl_InvocationID", Signed, Some(&GEOMETRY_INSTANCES)),
+            Builtin::ControlPointId => ("gl_InvocationID", Signed, None),
+            Builtin::DomainLocation => ("gl_TessCoord", Unsigned, None),
+            Builtin::Coverage => ("gl_SampleMaskIn[0]", Signed, Some(&SAMPLE_VARIABLES)),
+            Builtin::InnerCoverage => ("gl_FragFullyCoveredNV", Unsigned, Some(&INNER_COVERAGE)),
+            Builtin::PointCoord => ("gl_PointCoord", Unsigned, None),
             Builtin::BaseVertex if self.can_have(&DRAW_PARAMETERS) => {
-                ("gl_BaseVertexARB", true, Some(&DRAW_PARAMETERS))
+                ("gl_BaseVertexARB", Signed, Some(&DRAW_PARAMETERS))
             }
             // OpenGL's instance number already leaves out the base.
-            Builtin::BaseVertex | Builtin::BaseInstance => ("0u", false, None),
-            Builtin::FrontFacing => ("gl_FrontFacing", false, None),
+            Builtin::BaseVertex | Builtin::BaseInstance => ("0u", Unsigned, None),
+            Builtin::FrontFacing => ("gl_FrontFacing", Unsigned, None),
             Builtin::ViewId if !matches!(stage, Stage::Vertex | Stage::Pixel) => {
                 return self.lacks("view index in this stage");
             }
-            Builtin::ViewId => ("gl_ViewID_OVR", false, Some(&MULTIVIEW)),
-            Builtin::LaneIndex => ("gl_SubgroupInvocationID", false, Some(&WAVES)),
-            Builtin::LaneCount => ("gl_SubgroupSize", false, Some(&WAVES)),
+            Builtin::ViewId => ("gl_ViewID_OVR", Unsigned, Some(&MULTIVIEW)),
+            Builtin::LaneIndex => ("gl_SubgroupInvocationID", Unsigned, Some(&WAVES)),
+            Builtin::LaneCount => ("gl_SubgroupSize", Unsigned, Some(&WAVES)),
             Builtin::RasterizerSampleCount => return self.not_spelled_out(builtin.name()),
         };
         self.need_any(feature);
-        self.text(name).signed(signed && builtin.ty() == Type::I32)
+        self.text(name).with_sign(if builtin.ty() == Type::I32 { sign } else { Unsigned })
     }
 }

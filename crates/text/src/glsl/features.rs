@@ -33,7 +33,7 @@ macro_rules! features {
     (@ $from:literal $extension:ident) => { Some(($from, stringify!($extension))) };
 }
 
-// Each row gives desktop GLSL, then ES.
+// Each row gives desktop GLSL, then ES: the first version that has it, and in brackets the first that has an extension.
 features! {
     GEOMETRY "geometry shaders": 330, 320 [310 GL_EXT_geometry_shader];
     GEOMETRY_INSTANCES "instanced geometry shaders": 400, 320 [310 GL_EXT_geometry_shader];
@@ -152,7 +152,9 @@ impl Writer<'_, '_> {
             _ if self.has(feature) => {}
             Some((_, extension)) if self.can_have(feature) => {
                 let extensions = &mut self.dialect.state.extensions;
-                extensions.extend((!extensions.contains(&extension)).then_some(extension));
+                if !extensions.contains(&extension) {
+                    extensions.push(extension);
+                }
             }
             _ => self.refuse_version(feature),
         }

@@ -8,6 +8,7 @@ use dxshade_ir::{Flags, Inst, Op, Sampling, Scalar, Type, Usage, Value};
 
 use super::Writer;
 use super::features::*;
+use crate::expression::Sign::{Signed, Unsigned};
 use crate::expression::{Expr, Int, Level, Operand, Piece};
 use crate::literal::Literal;
 use crate::resources::{Declaration, Texels, Variant, View};
@@ -24,6 +25,10 @@ pub(super) const FIRST_LEVEL: &str = "\
 #define _first_level texture
 #endif
 ";
+
+fn is_read(declaration: &Declaration<'_>) -> bool {
+    declaration.binding.kind == BindingKind::UavCounter || declaration.resource.usage.contains(Usage::READ)
+}
 
 impl Writer<'_, '_> {
     fn is_flattened(&self, dimension: Dimension) -> bool {
@@ -48,15 +53,15 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn declare_image(&mut self, declaration: &Declaration<'_>, variant: Variant) -> Expr {
-        let &Declaration { binding, number, texels: Texels { dimension, scalar, signed }, .. } = declaration;
+        let &Declaration { binding, number, texels: Texels { dimension, scalar, sign }, .. } = declaration;
         let is_storage =
             matches!(binding.descriptor, DescriptorType::StorageImage | DescriptorType::StorageTexelBuffer);
-        let kind = match (scalar, signed) {
+        let kind = match (scalar, sign) {
             (Scalar::F32, _) => "",
-            (Scalar::I64, true) => "i64",
-            (Scalar::I64, false) => "u64",
-            (_, true) => "i",
-            (_, false) => "u",
+            (Scalar::I64, Signed) => "i64",
+            (Scalar::I64, Unsigned) => "u64",
+            (_, Signed) => "i",
+            (_, Unsigned) => "u",
         };
         if !is_storage {
             self.dialect.texture_units = self.dialect.texture_units.saturating_add(declaration.length.unwrap_or(1));
@@ -69,7 +74,9 @@ impl Writer<'_, '_> {
             self.refuse_feature("comparison with a volume or with integers");
         }
         let ty = (kind, if is_storage { "image" } else { "sampler" }, self.image_shape(dimension), shadow);
-        let (format, access) = if is_storage { self.storage_qualifiers(declaration) } else { (None, ("", "")) };
+        let format = if is_storage { self.storage_format(declaration) } else { None };
+        let is_write_only = !is_read(declaration);
+        let access = is_storage.then(|| (self.memory_qualifier(declaration), is_write_only.then_some("writeonly ")));
         let layout = self.has(&BINDINGS).then_some(("layout(binding = ", number, format.map(|it| (", ", it)), ") "));
         let precision = self.dialect.is_es.then_some("highp ");
         let length = declaration.length.map(|it| ("[", it, "]"));
@@ -78,42 +85,41 @@ impl Writer<'_, '_> {
         name
     }
 
-    /// The format and the access of a storage image.
-    fn storage_qualifiers(
-        &mut self,
-        declaration: &Declaration<'_>,
-    ) -> (Option<&'static str>, (&'static str, &'static str)) {
+    /// The format with which a storage image is declared, if it needs one.
+    fn storage_format(&mut self, declaration: &Declaration<'_>) -> Option<&'static str> {
         let &Declaration { resource, binding, texels, .. } = declaration;
         self.need(if texels.dimension.is_multisampled() { &MULTISAMPLED_IMAGES } else { &IMAGES });
-        let is_counter = binding.kind == BindingKind::UavCounter;
-        let is_read = is_counter || resource.usage.contains(Usage::READ);
-        let is_words = is_counter || resource.is_raw_or_structured();
+        let is_read = is_read(declaration);
+        let is_words = binding.kind == BindingKind::UavCounter || resource.is_raw_or_structured();
         let is_r32 = is_words || self.module.interface.is_r32(resource, self.job.device.typed_uav_reads);
         // Only ES wants a format for an image that is never read.
-        let formats = match resource.return_type {
+        let [float, signed, unsigned] = match resource.return_type {
             _ if texels.scalar == Scalar::I64 => {
                 self.need(&INT64_IMAGES);
-                Some(["", "r64i", "r64ui"])
+                ["", "r64i", "r64ui"]
             }
-            _ if is_r32 || self.dialect.is_es && !is_read && resource.channels == 1 => Some(["r32f", "r32i", "r32ui"]),
+            _ if is_r32 || self.dialect.is_es && !is_read && resource.channels == 1 => ["r32f", "r32i", "r32ui"],
             _ if is_read => {
                 self.need(&FORMATLESS_LOADS);
-                None
+                return None;
             }
-            _ if !self.dialect.is_es => None,
-            ReturnType::Unorm => Some(["rgba8"; 3]),
-            ReturnType::Snorm => Some(["rgba8_snorm"; 3]),
-            _ => Some(["rgba32f", "rgba32i", "rgba32ui"]),
+            _ if !self.dialect.is_es => return None,
+            ReturnType::Unorm => ["rgba8"; 3],
+            ReturnType::Snorm => ["rgba8_snorm"; 3],
+            _ => ["rgba32f", "rgba32i", "rgba32ui"],
         };
-        let column = if texels.scalar == Scalar::F32 { 0 } else { 2 - usize::from(texels.signed) };
-        let access = (self.memory_qualifier(declaration), if is_read { "" } else { "writeonly " });
-        (formats.map(|formats| formats[column]), access)
+        Some(match (texels.scalar, texels.sign) {
+            (Scalar::F32, _) => float,
+            (_, Signed) => signed,
+            (_, Unsigned) => unsigned,
+        })
     }
 
     /// As a signed integer where it is one, and with the second axis of a flattened texture.
     fn along_axes(&mut self, view: &View, value: Value, second: &str) -> Expr {
         let ty = self.module.ty(value);
-        let expr = if ty.scalar.is_int() { self.computed(Int(value)).of(ty).signed(true) } else { self.expr(value) };
+        let expr =
+            if ty.scalar.is_int() { self.computed(Int(value)).of(ty).with_sign(Signed) } else { self.expr(value) };
         if self.is_flattened(view.texels.dimension) { self.with_second_axis(expr, second) } else { expr }
     }
 
@@ -132,22 +138,23 @@ impl Writer<'_, '_> {
         last: impl Piece,
     ) -> Expr {
         let inst = &self.module[value];
-        let Texels { dimension, scalar, signed } = view.texels;
+        let Texels { dimension, scalar, sign } = view.texels;
         let (family, suffix) = function;
         if !inst.flags.contains(Flags::FEEDBACK) || dimension.axes() == 1 {
-            return self.computed((family, suffix, "(", arguments, last, ")")).signed(signed);
+            return self.computed((family, suffix, "(", arguments, last, ")")).with_sign(sign);
         }
         self.need(&SPARSE);
-        let texel = self.unset_variable(inst.ty.of(scalar), signed);
+        let texel = self.unset_variable(inst.ty.of(scalar), sign);
+        // `texture` becomes `sparseTexture`, and `imageLoad` becomes `sparseImageLoad`.
         let initial = if family.starts_with('i') { "sparseI" } else { "sparseT" };
         let rest = &family[1..];
         // The suffix of a clamp has the extension's mark already.
         let is_marked = inst.op != Op::LoadTexel && self.module.sampling(inst).min_level.is_some();
         let function = (initial, rest, suffix, (!is_marked).then_some("ARB"));
         let code = self.text((function, "(", arguments, ", ", texel, last, ")"));
-        let code = self.variable(code.of(Type::I32).signed(true));
+        let code = self.variable(code.of(Type::I32).with_sign(Signed));
         let is_resident = self.computed(("sparseTexelsResidentARB(", code, ")"));
-        self.lists.feedback.push((value, is_resident));
+        self.state.feedback.push((value, is_resident));
         texel
     }
 
@@ -171,13 +178,13 @@ impl Writer<'_, '_> {
     pub(super) fn store_texel(&mut self, inst: &Inst) -> Expr {
         let view = self.view(inst.operand(0), Value::NONE, Variant::Plain);
         let coordinates = self.texel_coordinates(&view, inst.operand(1));
-        let signed = view.texels.signed;
+        let sign = view.texels.sign;
         let start = ("imageStore(", view.expr, ", ", coordinates, ", ");
         if view.texels.scalar != Scalar::I64 {
-            return self.line((start, Operand(inst.operand(2), signed, Level::Choice), ");"));
+            return self.line((start, Operand(inst.operand(2), sign, Level::Choice), ");"));
         }
-        let words = Operand(inst.operand(2), false, Level::Postfix);
-        self.line((start, if signed { "i" } else { "u" }, "64vec4(packUint2x32(", words, ".xy)));"))
+        let words = Operand(inst.operand(2), Unsigned, Level::Postfix);
+        self.line((start, if sign == Signed { "i" } else { "u" }, "64vec4(packUint2x32(", words, ".xy)));"))
     }
 
     pub(super) fn sample(&mut self, value: Value, inst: &Inst) -> Expr {
@@ -195,11 +202,8 @@ impl Writer<'_, '_> {
         let (kind, level) = self.sampling_level(&view, inst, &sampling, has_offset);
         let offset = has_offset.then(|| (", ", self.along_axes(&view, sampling.offset, "0")));
         if is_gather {
-            self.need(if has_offset && !self.module[sampling.offset].is_constant() {
-                &GATHER_OFFSETS
-            } else {
-                &GATHER
-            });
+            let is_offset_computed = has_offset && !self.module[sampling.offset].is_constant();
+            self.need(if is_offset_computed { &GATHER_OFFSETS } else { &GATHER });
         }
         let clamp = sampling.min_level.is_some().then(|| {
             self.need(&LOD_CLAMP);
@@ -258,31 +262,29 @@ impl Writer<'_, '_> {
         }
     }
 
+    pub(super) fn level_of_detail(&mut self, inst: &Inst) -> Expr {
+        self.need(&LOD_QUERY);
+        let (texture, sampler) = (inst.operand(0), inst.operand(1));
+        let compares = |handle| self.module.resource(handle).is_some_and(|it| it.usage.contains(Usage::COMPARISON));
+        let variant = if compares(texture) && compares(sampler) { Variant::Shadow } else { Variant::Plain };
+        let view = self.view(texture, sampler, variant);
+        let coordinates = self.expr(inst.operand(2));
+        let coordinates = self.lanes(coordinates, 0, view.texels.dimension.axes());
+        self.computed(("textureQueryLod(", view.expr, ", ", coordinates, ")"))
+    }
+
+    /// A size, or a count of levels or of samples.
     pub(super) fn query(&mut self, inst: &Inst) -> Expr {
-        let handle = inst.operand(0);
-        if inst.op == Op::LevelOfDetail {
-            self.need(&LOD_QUERY);
-            let compares = |handle| self.module.resource(handle).is_some_and(|it| it.usage.contains(Usage::COMPARISON));
-            let variant = if compares(handle) && compares(inst.operand(1)) { Variant::Shadow } else { Variant::Plain };
-            let view = self.view(handle, inst.operand(1), variant);
-            let coordinates = self.expr(inst.operand(2));
-            let coordinates = self.lanes(coordinates, 0, view.texels.dimension.axes());
-            return self.computed(("textureQueryLod(", view.expr, ", ", coordinates, ")"));
+        let counts_halves = inst.aux != 0;
+        let view = self.words_view(inst.operand(0), if counts_halves { Scalar::I16 } else { Scalar::I32 }, Unsigned);
+        if view.kind == DescriptorType::StorageBuffer {
+            return self.computed((view.expr, ".words.length()")).with_sign(Signed);
         }
-        let view = self.words_view(handle, if inst.aux == 0 { Scalar::I32 } else { Scalar::I16 }, false);
+        let is_multisampled = view.texels.dimension.is_multisampled();
         let (function, feature) = match (inst.op, view.is_storage_image()) {
-            _ if view.kind == DescriptorType::StorageBuffer => {
-                return self.computed((view.expr, ".words.length()")).signed(true);
-            }
-            (Op::LevelCount, false) if !view.texels.dimension.is_multisampled() => {
-                ("textureQueryLevels(", Some(&LEVEL_COUNT))
-            }
-            (Op::SampleCount, false) if view.texels.dimension.is_multisampled() => {
-                ("textureSamples(", Some(&SAMPLE_COUNT))
-            }
-            (Op::SampleCount, true) if view.texels.dimension.is_multisampled() => {
-                ("imageSamples(", Some(&SAMPLE_COUNT))
-            }
+            (Op::LevelCount, false) if !is_multisampled => ("textureQueryLevels(", Some(&LEVEL_COUNT)),
+            (Op::SampleCount, false) if is_multisampled => ("textureSamples(", Some(&SAMPLE_COUNT)),
+            (Op::SampleCount, true) if is_multisampled => ("imageSamples(", Some(&SAMPLE_COUNT)),
             (Op::LevelCount | Op::SampleCount, _) => return self.text("1u"),
             (_, true) => ("imageSize(", Some(&IMAGE_SIZE)),
             (_, false) => ("textureSize(", None),
@@ -291,6 +293,6 @@ impl Writer<'_, '_> {
         let level = inst.operands().nth(1).filter(|level| level.is_some()).map(|level| (", ", Int(level)));
         let is_flattened = inst.op == Op::Size && self.is_flattened(view.texels.dimension);
         let lanes = is_flattened.then_some(if inst.ty.lanes == 1 { ".x" } else { ".xz" });
-        self.computed((function, view.expr, level, ")", lanes)).signed(true)
+        self.computed((function, view.expr, level, ")", lanes)).with_sign(Signed)
     }
 }

@@ -14,9 +14,11 @@ use dxshade_ir::options::Discard;
 use dxshade_ir::{Barrier, ElementId, Flags, Inst, LateValue, Op, Scalar, Type, Value};
 
 use self::features::*;
+use crate::dialect::{Dialect, Syntax};
+use crate::expression::Sign::{Signed, Unsigned};
 use crate::expression::{Expr, type_names};
 use crate::operations::Form;
-use crate::printer::{Dialect, Printer, Syntax};
+use crate::printer::Printer;
 use crate::resources::{Declaration, Variant, View};
 use crate::varyings::{Location, Place};
 use crate::{GlslOptions, errors};
@@ -24,16 +26,16 @@ use crate::{GlslOptions, errors};
 static SYNTAX: Syntax = Syntax {
     name: "GLSL",
     types: type_names(&[
-        (Scalar::Bool, false, "bool", "bvec"),
-        (Scalar::I16, false, "uint16_t", "u16vec"),
-        (Scalar::I16, true, "int16_t", "i16vec"),
-        (Scalar::I32, false, "uint", "uvec"),
-        (Scalar::I32, true, "int", "ivec"),
-        (Scalar::I64, false, "uint64_t", "u64vec"),
-        (Scalar::I64, true, "int64_t", "i64vec"),
-        (Scalar::F16, false, "float16_t", "f16vec"),
-        (Scalar::F32, false, "float", "vec"),
-        (Scalar::F64, false, "double", "dvec"),
+        (Scalar::Bool, Unsigned, "bool", "bvec"),
+        (Scalar::I16, Unsigned, "uint16_t", "u16vec"),
+        (Scalar::I16, Signed, "int16_t", "i16vec"),
+        (Scalar::I32, Unsigned, "uint", "uvec"),
+        (Scalar::I32, Signed, "int", "ivec"),
+        (Scalar::I64, Unsigned, "uint64_t", "u64vec"),
+        (Scalar::I64, Signed, "int64_t", "i64vec"),
+        (Scalar::F16, Unsigned, "float16_t", "f16vec"),
+        (Scalar::F32, Unsigned, "float", "vec"),
+        (Scalar::F64, Unsigned, "double", "dvec"),
     ]),
     float_suffix: "",
     float_from_bits: "uintBitsToFloat",
@@ -133,7 +135,8 @@ impl Dialect for Glsl<'_> {
             Op::LoadTexel => printer.load_texel(value, inst),
             Op::StoreTexel => printer.store_texel(inst),
             Op::Sample | Op::SampleLevel | Op::SampleGradient | Op::Gather => printer.sample(value, inst),
-            Op::LevelOfDetail | Op::Size | Op::LevelCount | Op::SampleCount => printer.query(inst),
+            Op::LevelOfDetail => printer.level_of_detail(inst),
+            Op::Size | Op::LevelCount | Op::SampleCount => printer.query(inst),
             _ => printer.wave(inst),
         }
     }
@@ -189,9 +192,10 @@ const DEMOTE: &str = "\
 
 impl Writer<'_, '_> {
     fn discard(&mut self, value: Value, inst: &Inst) -> Expr {
-        let is_in_loop = self.lists.flow.frames.iter().any(|frame| frame.as_loop.is_some());
+        let is_in_loop = self.state.flow.frames.iter().any(|frame| frame.as_loop.is_some());
         let last = self.uses.last_convergent;
-        let demotes = self.job.device.discard == Discard::Demote && (last > value || is_in_loop && last.is_some());
+        let is_needed_as_helper = last > value || is_in_loop && last.is_some();
+        let demotes = self.job.device.discard == Discard::Demote && is_needed_as_helper;
         self.dialect.demotes |= demotes;
         self.line_if(inst.operand(0), if demotes { "_demote;" } else { "discard;" })
     }
@@ -199,8 +203,8 @@ impl Writer<'_, '_> {
     /// A specialization constant is a macro of its bits, and a word of push constants is a uniform.
     fn parameter(&mut self, inst: &Inst) -> Expr {
         let index = inst.parameter().0 as usize;
-        if self.lists.parameters[index].is_none() {
-            self.lists.parameters[index] = match self.module.interface.parameters[inst.parameter()] {
+        if self.state.parameters[index].is_none() {
+            self.state.parameters[index] = match self.module.interface.parameters[inst.parameter()] {
                 LateValue::Specialization { id, default, .. } => {
                     let name = self.text(("SPECIALIZATION_", id));
                     let definition = ("#ifndef ", name, "\n#define ", name, " ", default, "u\n#endif\n");
@@ -214,7 +218,7 @@ impl Writer<'_, '_> {
                 }
             };
         }
-        self.bitcast(self.lists.parameters[index].of(Type::I32), inst.ty)
+        self.bitcast(self.state.parameters[index].of(Type::I32), inst.ty)
     }
 
     fn barrier(&mut self, barrier: Barrier) -> Expr {
@@ -235,7 +239,8 @@ impl Writer<'_, '_> {
 
     fn interlock(&mut self, inst: &Inst) -> Expr {
         self.need(&INTERLOCK);
-        if inst.aux != 0 {
+        let is_end = inst.aux != 0;
+        if is_end {
             return self.line("endInvocationInterlockARB();");
         }
         let unit = if self.job.device.sample_interlock { "sample" } else { "pixel" };

@@ -29,10 +29,8 @@ impl Writer<'_, '_> {
                 self.layout(("local_size_x = ", x, ", local_size_y = ", y, ", local_size_z = ", z), "in");
                 if let Some(quads) = state.quads {
                     self.need(&COMPUTE_DERIVATIVES);
-                    self.layout(
-                        ("derivative_group_", if quads == Quads::Squares { "quadsNV" } else { "linearNV" }),
-                        "in",
-                    );
+                    let grouping = if quads == Quads::Squares { "quadsNV" } else { "linearNV" };
+                    self.layout(("derivative_group_", grouping), "in");
                 }
             }
             _ => {}
@@ -47,10 +45,12 @@ impl Writer<'_, '_> {
             self.layout("early_fragment_tests", "in");
         }
         let interface = &self.module.interface;
-        let shows_why =
+        let forces_sample_shading =
             |element: &Element| element.system_value == SystemValue::SampleIndex || is_by_sample(interface, element);
         // Drivers drop a use of the sample's number that has no effect.
-        if state.per_sample && !interface.elements.enumerate().any(|(id, it)| self.uses.elements[id] && shows_why(it)) {
+        if state.per_sample
+            && !interface.elements.enumerate().any(|(id, it)| self.uses.elements[id] && forces_sample_shading(it))
+        {
             self.need(&SAMPLE_VARIABLES);
             self.declare(
                 |it| &mut it.locals,

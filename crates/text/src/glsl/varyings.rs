@@ -8,6 +8,7 @@ use super::features::*;
 use crate::expression::{Expr, Int};
 use crate::varyings::{Location, Place, has_perspective};
 
+/// Whether it is an input that is interpolated at each sample.
 pub(super) fn is_by_sample(interface: &Interface, element: &Element) -> bool {
     element.interpolation >= Interpolation::LinearSample
         && (interface.stage, element.io, element.ty().scalar) == (Stage::Pixel, Io::Input, Scalar::F32)
@@ -72,7 +73,9 @@ impl Writer<'_, '_> {
     /// Transform feedback takes whole variables, so what it captures gets one of just its own lanes.
     pub(super) fn declare_captures(&mut self) {
         for (id, element) in self.module.interface.elements.enumerate() {
-            let Some(capture) = element.capture else { continue };
+            let Some(capture) = element.capture else {
+                continue;
+            };
             self.need(&CAPTURE);
             let name = self.text(("captured", id.0)).of(element.ty());
             let stream = (element.stream != 0).then_some((", stream = ", u32::from(element.stream)));
@@ -89,7 +92,7 @@ impl Writer<'_, '_> {
         let interface = &self.module.interface;
         if inst.op != Op::Input && place.is_pulled || is_by_sample(interface, &interface.elements[inst.element()]) {
             self.need(&INTERPOLATION);
-            whole = match inst.op {
+            let interpolated = match inst.op {
                 Op::Input => {
                     self.need(&SAMPLE_VARIABLES);
                     self.computed(("interpolateAtSample(", whole, ", gl_SampleID)"))
@@ -97,8 +100,8 @@ impl Writer<'_, '_> {
                 Op::InputAtCentroid => self.computed(("interpolateAtCentroid(", whole, ")")),
                 Op::InputAtSample => self.computed(("interpolateAtSample(", whole, ", ", Int(inst.operand(0)), ")")),
                 _ => self.computed(("interpolateAtOffset(", whole, ", ", inst.operand(0), ")")),
-            }
-            .of(whole.ty);
+            };
+            whole = interpolated.of(whole.ty);
         } else if is_position_by_sample(interface, &interface.elements[inst.element()]) {
             self.need(&SAMPLE_VARIABLES);
             whole = self.computed("vec4(floor(gl_FragCoord.xy) + gl_SamplePosition, gl_FragCoord.zw)").of(whole.ty);
@@ -112,7 +115,7 @@ impl Writer<'_, '_> {
         let element = &interface.elements[inst.element()];
         if let Ok(index) = captures.binary_search_by_key(&inst.element(), |capture| capture.0) {
             let captured = captures[index].1;
-            let value = self.pinned(inst.operand(0));
+            let value = self.reusable(inst.operand(0));
             self.assign(captured, value);
         }
         self.write_output(inst, "[gl_InvocationID]");

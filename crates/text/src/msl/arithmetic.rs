@@ -4,8 +4,9 @@ use dxshade_base::d3d::Stage;
 use dxshade_ir::{Builtin, Flags, Inst, Op, Reduction, Scalar, Type};
 
 use super::Writer;
+use crate::expression::Sign::Unsigned;
 use crate::expression::{Expr, Level, Operand};
-use crate::operations::{Form, call, operator};
+use crate::operations::{Form, call, operator, reduction_sign};
 
 const LOWEST_BIT: &str = "{T} _lowest_bit({T} a)
 {
@@ -57,7 +58,7 @@ pub(super) fn form(inst: &Inst) -> Option<Form> {
 }
 
 impl Writer<'_, '_> {
-    /// Whether the stage has neighbours to take derivatives from. It is refused if not.
+    /// Refuses a stage that has no neighbours to take derivatives from.
     pub(super) fn need_derivatives(&mut self) {
         if self.module.interface.stage != Stage::Pixel {
             self.refuse_feature("derivatives outside fragment functions");
@@ -99,6 +100,7 @@ impl Writer<'_, '_> {
 
     /// The operations that take values from other threads. They know neither booleans nor 64 bits.
     fn exchange(&mut self, inst: &Inst) -> Expr {
+        /// By [`Reduction`].
         const REDUCTIONS: [&str; 9] = ["sum", "product", "min", "max", "min", "max", "and", "or", "xor"];
         let kind = usize::from(inst.aux);
         let other = inst.operands().nth(1).filter(|lane| lane.is_some());
@@ -114,10 +116,8 @@ impl Writer<'_, '_> {
         };
         let mask = (inst.op == Op::QuadSwap).then_some((", ", u32::from(inst.aux) + 1));
         let rest = (other.map(|lane| (", ushort(", lane, ")")), mask, ")");
-        let is_signed = inst.op == Op::WaveReduce
-            && inst.ty.scalar.is_int()
-            && matches!(Reduction::ALL[kind], Reduction::Min | Reduction::Max);
-        let operand = Operand(inst.operand(0), is_signed, Level::Choice);
+        let sign = if inst.op == Op::WaveReduce { reduction_sign(inst) } else { Unsigned };
+        let operand = Operand(inst.operand(0), sign, Level::Choice);
         match inst.ty.scalar {
             Scalar::I64 if inst.ty.lanes == 1 && !matches!(inst.op, Op::WaveReduce | Op::WavePrefix) => {
                 self.computed(("as_type<ulong>(", function, "(as_type<uint2>(", operand, ")", rest, ")"))
@@ -126,7 +126,7 @@ impl Writer<'_, '_> {
             Scalar::Bool => {
                 self.computed((inst.ty, "(", function, "(", inst.ty.of(Scalar::I32), "(", operand, ")", rest, ")"))
             }
-            _ => self.computed((function, "(", operand, rest)).signed(is_signed),
+            _ => self.computed((function, "(", operand, rest)).with_sign(sign),
         }
     }
 }

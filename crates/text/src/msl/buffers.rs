@@ -6,8 +6,10 @@ use dxshade_ir::options::{DescriptorType, UNBOUNDED};
 use dxshade_ir::{AtomicOp, Inst, Op, Scalar, Type, Usage, Value};
 
 use super::Writer;
+use crate::expression::Sign::{self, Unsigned};
 use crate::expression::{Expr, Level, Operand, Subscript, TypeName, WithSign};
 use crate::literal::Literal;
+use crate::operations::atomic_sign;
 use crate::resources::{Variant, View};
 
 /// By [`AtomicOp`].
@@ -30,13 +32,15 @@ struct Target {
     texture: Option<Expr>,
     /// The pointer, or the coordinates.
     place: Expr,
-    signed: bool,
+    sign: Sign,
 }
 
 impl Writer<'_, '_> {
     /// How many elements of so many bytes a buffer has.
     pub(super) fn buffer_length(&mut self, buffer: &View, bytes: u32) -> Expr {
-        let Some(descriptor) = self.job.layout.descriptors.get(buffer.descriptor) else { return buffer.expr };
+        let Some(descriptor) = self.job.layout.descriptors.get(buffer.descriptor) else {
+            return buffer.expr;
+        };
         if descriptor.array == Some(UNBOUNDED) {
             return self.beyond_us("the size of a buffer in a range with no end");
         }
@@ -57,8 +61,8 @@ impl Writer<'_, '_> {
             self.job.layout.descriptors.get(buffer.descriptor).is_some_and(|it| it.array == Some(UNBOUNDED));
         (self.dialect.options.check_bounds && !is_in_heap).then(|| {
             let length = self.buffer_length(buffer, bytes);
-            let index = self.pinned(index);
-            self.computed((WithSign(index, false), " < ", length))
+            let index = self.reusable(index);
+            self.computed((WithSign(index, Unsigned), " < ", length))
         })
     }
 
@@ -77,7 +81,7 @@ impl Writer<'_, '_> {
             };
         }
         let test = self.bounds_test(&buffer, index, ty.bits() / 8);
-        self.pin_if_tested(test, stored);
+        self.evaluate_before_test(test, stored);
         let constant = (!buffer.usage.contains(Usage::WRITE)).then_some("const ");
         let cast = (ty != Type::I32).then_some(("((", constant, "device ", ty, "*)"));
         let word = self.computed((cast, buffer.expr, cast.map(|_| ")"), Subscript(index)));
@@ -87,9 +91,9 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn pointer_target(&mut self, space: &str, word: Expr, signed: bool) -> Target {
-        let place = self.text(("(", space, " atomic_", TypeName(Type::I32, signed), "*)&", word));
-        Target { texture: None, place, signed }
+    fn pointer_target(&mut self, space: &str, word: Expr, sign: Sign) -> Target {
+        let place = self.text(("(", space, " atomic_", TypeName(Type::I32, sign), "*)&", word));
+        Target { texture: None, place, sign }
     }
 
     fn texel_target(&mut self, view: &View, place: Expr) -> Target {
@@ -97,7 +101,7 @@ impl Writer<'_, '_> {
         if view.texels.scalar != Scalar::I32 {
             self.refuse_feature("atomics on textures of floats");
         }
-        Target { texture: Some(view.expr), place, signed: view.texels.signed }
+        Target { texture: Some(view.expr), place, sign: view.texels.sign }
     }
 
     pub(super) fn atomic(&mut self, inst: &Inst) -> Expr {
@@ -106,32 +110,32 @@ impl Writer<'_, '_> {
         if inst.ty != Type::I32 {
             return self.lacks("atomics of 64 bits");
         }
-        let wants_sign = matches!(op, AtomicOp::SMin | AtomicOp::SMax);
+        let wanted = atomic_sign(op).unwrap_or(Unsigned);
         let mut test = None;
         let target = if self.module[handle].op == Op::SharedHandle {
             let word = self.element_of(self.module[handle].variable(), address);
-            self.pointer_target("threadgroup", word, wants_sign)
+            self.pointer_target("threadgroup", word, wanted)
         } else {
             let view = self.view(handle, Value::NONE, Variant::Plain);
             if view.kind == DescriptorType::StorageBuffer {
                 test = self.bounds_test(&view, address, 4);
-                self.pin_if_tested(test, Some(value));
+                self.evaluate_before_test(test, Some(value));
                 let word = self.text((view.expr, Subscript(address)));
-                self.pointer_target("device", word, wants_sign)
+                self.pointer_target("device", word, wanted)
             } else {
                 let coordinates = self.texel_coordinates(&view, address);
                 self.texel_target(&view, coordinates)
             }
         };
-        let is_extreme = wants_sign || matches!(op, AtomicOp::UMin | AtomicOp::UMax);
         if op == AtomicOp::CompareExchange {
             return self.compare_exchange(target, test, value, comparand);
-        } else if is_extreme && target.signed != wants_sign {
+        }
+        if atomic_sign(op).is_some_and(|wanted| wanted != target.sign) {
             return self.lacks("atomic minimum or maximum of another sign than its texture");
         }
-        let value = self.text(Operand(value, target.signed, Level::Choice));
+        let value = self.text(Operand(value, target.sign, Level::Choice));
         let old = self.atomic_call(target, op, None, value);
-        self.checked(test, old.signed(target.signed), inst.ty)
+        self.checked(test, old.with_sign(target.sign), inst.ty)
     }
 
     fn atomic_call(&mut self, target: Target, op: AtomicOp, expected: Option<Expr>, value: Expr) -> Expr {
@@ -141,18 +145,18 @@ impl Writer<'_, '_> {
             let orders = (", memory_order_relaxed", expected.map(|_| ", memory_order_relaxed"));
             return self.computed(("atomic_", name, "_explicit(", arguments, value, orders, ")"));
         };
-        let value = (TypeName(Scalar::I32.times(4), target.signed), "(", value, ")");
+        let value = (TypeName(Scalar::I32.times(4), target.sign), "(", value, ")");
         self.computed((texture, ".atomic_", name, "(", arguments, value, ")", expected.is_none().then_some(".x")))
     }
 
     /// Metal's exchange may fail for no reason, and is then tried again.
     fn compare_exchange(&mut self, target: Target, test: Option<Expr>, value: Value, comparand: Value) -> Expr {
         let [value, comparand] = [value, comparand].map(|operand| {
-            let operand = self.pinned(operand);
-            self.text(WithSign(operand, target.signed))
+            let operand = self.reusable(operand);
+            self.text(WithSign(operand, target.sign))
         });
         let ty = Scalar::I32.times(if target.texture.is_some() { 4 } else { 1 });
-        let zero = self.text(Literal(ty, [0; 4], target.signed)).of(ty).signed(target.signed);
+        let zero = self.text(Literal(ty, [0; 4], target.sign)).of(ty).with_sign(target.sign);
         let found = self.variable(zero);
         let old = self.lanes(found, 0, 1);
         let exchange = self.atomic_call(target, AtomicOp::CompareExchange, Some(found), value);
@@ -166,7 +170,7 @@ impl Writer<'_, '_> {
         let counter = self.counter_view(inst.operand(0));
         let target = if counter.kind == DescriptorType::StorageBuffer {
             let word = self.text((counter.expr, "[0]"));
-            self.pointer_target("device", word, false)
+            self.pointer_target("device", word, Unsigned)
         } else {
             let first = self.text("0u");
             self.texel_target(&counter, first)

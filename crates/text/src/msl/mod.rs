@@ -14,9 +14,11 @@ use dxshade_base::d3d::Stage;
 use dxshade_ir::{Barrier, ElementId, Inst, LateValue, Op, Scalar, Type, Value};
 use rustc_hash::FxHashSet;
 
+use crate::dialect::{Dialect, Syntax};
+use crate::expression::Sign::{Signed, Unsigned};
 use crate::expression::{Expr, type_names};
 use crate::operations::Form;
-use crate::printer::{Dialect, Printer, Syntax};
+use crate::printer::Printer;
 use crate::resources::{Declaration, Variant, View};
 use crate::varyings::{Location, Place};
 use crate::{MslOptions, errors};
@@ -24,15 +26,15 @@ use crate::{MslOptions, errors};
 static SYNTAX: Syntax = Syntax {
     name: "Metal",
     types: type_names(&[
-        (Scalar::Bool, false, "bool", "bool"),
-        (Scalar::I16, false, "ushort", "ushort"),
-        (Scalar::I16, true, "short", "short"),
-        (Scalar::I32, false, "uint", "uint"),
-        (Scalar::I32, true, "int", "int"),
-        (Scalar::I64, false, "ulong", "ulong"),
-        (Scalar::I64, true, "long", "long"),
-        (Scalar::F16, false, "half", "half"),
-        (Scalar::F32, false, "float", "float"),
+        (Scalar::Bool, Unsigned, "bool", "bool"),
+        (Scalar::I16, Unsigned, "ushort", "ushort"),
+        (Scalar::I16, Signed, "short", "short"),
+        (Scalar::I32, Unsigned, "uint", "uint"),
+        (Scalar::I32, Signed, "int", "int"),
+        (Scalar::I64, Unsigned, "ulong", "ulong"),
+        (Scalar::I64, Signed, "long", "long"),
+        (Scalar::F16, Unsigned, "half", "half"),
+        (Scalar::F32, Unsigned, "float", "float"),
     ]),
     float_suffix: "f",
     float_from_bits: "as_type<float>",
@@ -50,10 +52,16 @@ pub(crate) struct State {
     inputs: Vec<Expr>,
     outputs: Vec<Expr>,
     parameters: Vec<Expr>,
-    /// The members of argument buffers, each with its set and `id`.
-    arguments: Vec<(u32, u32, Expr)>,
+    arguments: Vec<Argument>,
     /// What is declared when it is first needed: a name, and numbers where there are several of the kind.
     declared: FxHashSet<(&'static str, [u32; 2])>,
+}
+
+/// A member of an argument buffer.
+struct Argument {
+    set: u32,
+    id: u32,
+    declaration: Expr,
 }
 
 pub(crate) struct Msl<'a> {
@@ -125,7 +133,8 @@ impl Dialect for Msl<'_> {
             Op::LoadTexel => printer.load_texel(value, inst),
             Op::StoreTexel => printer.store_texel(inst),
             Op::Sample | Op::SampleLevel | Op::SampleGradient | Op::Gather => printer.sample(value, inst),
-            Op::LevelOfDetail | Op::Size | Op::LevelCount | Op::SampleCount => printer.query(inst),
+            Op::LevelOfDetail => printer.level_of_detail(inst),
+            Op::Size | Op::LevelCount | Op::SampleCount => printer.query(inst),
             _ => printer.wave(inst),
         }
     }
@@ -175,15 +184,13 @@ impl Writer<'_, '_> {
     /// A specialization constant is a function constant, of type `uint` whatever its bits mean.
     fn parameter(&mut self, inst: &Inst) -> Expr {
         let index = inst.parameter().0 as usize;
-        if self.lists.parameters[index].is_none() {
-            self.lists.parameters[index] = match self.module.interface.parameters[inst.parameter()] {
+        if self.state.parameters[index].is_none() {
+            self.state.parameters[index] = match self.module.interface.parameters[inst.parameter()] {
                 LateValue::Specialization { id, default, .. } => {
                     let given = self.text(("specialization_", id));
                     if self.is_first_of("specialization", [id, 0]) {
-                        self.declare(
-                            |it| &mut it.globals,
-                            ("constant uint ", given, " [[function_constant(", id, ")]];\n"),
-                        );
+                        let declaration = ("constant uint ", given, " [[function_constant(", id, ")]];\n");
+                        self.declare(|it| &mut it.globals, declaration);
                     }
                     let value = ("is_function_constant_defined(", given, ") ? ", given, " : ", default, "u");
                     let name = self.new_name(Type::I32);
@@ -199,13 +206,15 @@ impl Writer<'_, '_> {
                 }
             };
         }
-        Msl::bitcast(self, self.lists.parameters[index].of(Type::I32), inst.ty)
+        Msl::bitcast(self, self.state.parameters[index].of(Type::I32), inst.ty)
     }
 
+    /// Whether this is the first time that something is needed, so that it must be declared.
     fn is_first_need(&mut self, name: &'static str) -> bool {
         self.is_first_of(name, [0; 2])
     }
 
+    /// Likewise for one of several of a kind.
     fn is_first_of(&mut self, kind: &'static str, numbers: [u32; 2]) -> bool {
         self.dialect.state.declared.insert((kind, numbers))
     }

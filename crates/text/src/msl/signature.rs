@@ -5,15 +5,22 @@ use dxshade_base::d3d::Stage;
 use dxshade_ir::options::{BindingKind, DescriptorType, UNBOUNDED};
 use dxshade_ir::{Io, ResourceFlags, Usage};
 
-use super::Writer;
+use super::{Argument, Writer};
 use crate::errors;
 use crate::expression::{Expr, Piece};
 use crate::resources::Declaration;
 
-/// The attribute of each series of bindings, and how many a function can have.
-const BUFFERS: (&str, u32) = ("buffer", 31);
-const TEXTURES: (&str, u32) = ("texture", 128);
-const SAMPLERS: (&str, u32) = ("sampler", 16);
+/// A series of bindings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Series {
+    attribute: &'static str,
+    /// How many a function can have.
+    limit: u32,
+}
+
+const BUFFERS: Series = Series { attribute: "buffer", limit: 31 };
+const TEXTURES: Series = Series { attribute: "texture", limit: 128 };
+const SAMPLERS: Series = Series { attribute: "sampler", limit: 16 };
 
 impl Writer<'_, '_> {
     pub(super) fn declare_stage(&mut self) {
@@ -44,9 +51,10 @@ impl Writer<'_, '_> {
         self.dialect.state.parameters.push(parameter);
     }
 
-    pub(super) fn declare_descriptor(&mut self, declaration: &Declaration<'_>) -> Expr {
-        let &Declaration { binding, resource, number, length, variable, .. } = declaration;
-        let (series, ty) = match binding.descriptor {
+    /// The series of a descriptor, and the type of one element. For a buffer, that is what it points to.
+    fn descriptor_type(&mut self, declaration: &Declaration<'_>) -> (Series, Expr) {
+        let &Declaration { binding, resource, .. } = declaration;
+        match binding.descriptor {
             DescriptorType::UniformBuffer => {
                 let members = self.constant_members(declaration.descriptor);
                 self.declare(|it| &mut it.globals, ("struct Block_", declaration.name, " {\n", members, "};\n"));
@@ -58,51 +66,58 @@ impl Writer<'_, '_> {
             }
             DescriptorType::Sampler => (SAMPLERS, self.text("sampler")),
             _ => (TEXTURES, self.texture_type(declaration)),
-        };
-        let is_ordered =
-            resource.flags.contains(ResourceFlags::RASTERIZER_ORDERED) && self.module.interface.stage == Stage::Pixel;
-        let order = (is_ordered.then_some(", raster_order_group(0)"), "]]");
-        if length == Some(UNBOUNDED) {
-            let descriptor = self.text((ty, (series == BUFFERS).then_some("*")));
-            return self.declare_heap(declaration, descriptor);
         }
-        let is_reference = binding.descriptor == DescriptorType::UniformBuffer && length.is_none();
+    }
+
+    pub(super) fn declare_descriptor(&mut self, declaration: &Declaration<'_>) -> Expr {
+        let &Declaration { binding, resource, number, length, variable, .. } = declaration;
+        let (series, ty) = self.descriptor_type(declaration);
         let is_buffer = series == BUFFERS;
-        let array = length.map(|length| ("[", length, "]"));
         // Buffers are arrays of pointers in C's way, and other things are in an `array`.
         let whole = match length {
-            Some(length) if !is_buffer => self.text(("array<", ty, ", ", length, ">")),
+            Some(length) if !is_buffer && length != UNBOUNDED => self.text(("array<", ty, ", ", length, ">")),
             _ => self.text((ty, is_buffer.then_some("*"))),
         };
+        let brackets = length.filter(|_| is_buffer).map(|length| ("[", length, "]"));
+        let is_reference = binding.descriptor == DescriptorType::UniformBuffer && length.is_none();
+        let is_ordered =
+            resource.flags.contains(ResourceFlags::RASTERIZER_ORDERED) && self.module.interface.stage == Stage::Pixel;
+        let order = is_ordered.then_some(", raster_order_group(0)");
+        let attribute = |name, number: u32| (" [[", name, "(", number, ")", order, "]]");
+        let last = number.saturating_add(length.unwrap_or(1) - 1);
 
-        if self.dialect.options.argument_buffers {
-            let member = self.text((whole, " ", variable, " [[id(", number, ")", order, array.filter(|_| is_buffer)));
-            self.dialect.state.arguments.push((binding.set, number, member));
+        if length == Some(UNBOUNDED) {
+            self.declare_heap(declaration, whole);
+        } else if self.dialect.options.argument_buffers {
+            self.add_argument(binding.set, number, (whole, " ", variable, attribute("id", number), brackets));
             let source = (is_reference.then_some("*"), "set", binding.set, ".", variable);
             self.declare(|it| &mut it.locals, ("    constant auto& ", variable, " = ", source, ";\n"));
-            return variable;
-        }
-        let (attribute, limit) = series;
-        let last = number.saturating_add(length.unwrap_or(1) - 1);
-        match length {
-            _ if last >= limit => self.refuse(errors::too_many_slots(attribute, last, limit)),
-            Some(length) if is_buffer => {
-                self.declare(|it| &mut it.locals, ("    ", whole, " ", variable, array, " = {"));
-                for element in 0..length {
-                    let name = ("_", variable, "_", element);
-                    self.add_parameter((whole, " ", name, " [[buffer(", number + element, ")", order));
-                    self.declare(|it| &mut it.locals, ((element > 0).then_some(", "), name));
-                }
-                self.declare(|it| &mut it.locals, "};\n");
+        } else if last >= series.limit {
+            self.refuse(errors::too_many_slots(series.attribute, last, series.limit));
+        } else if brackets.is_some() {
+            // A parameter cannot be an array of buffers, so each is one of its own, and a local array gathers them.
+            self.declare(|it| &mut it.locals, ("    ", whole, " ", variable, brackets, " = {"));
+            for element in 0..=last - number {
+                let name = ("_", variable, "_", element);
+                self.add_parameter((whole, " ", name, attribute(series.attribute, number + element)));
+                self.declare(|it| &mut it.locals, ((element > 0).then_some(", "), name));
             }
-            _ if is_reference => self.add_parameter((ty, "& ", variable, " [[buffer(", number, ")]]")),
-            _ => self.add_parameter((whole, " ", variable, " [[", attribute, "(", number, ")", order)),
+            self.declare(|it| &mut it.locals, "};\n");
+        } else if is_reference {
+            self.add_parameter((ty, "& ", variable, " [[buffer(", number, ")]]"));
+        } else {
+            self.add_parameter((whole, " ", variable, attribute(series.attribute, number)));
         }
         variable
     }
 
+    fn add_argument(&mut self, set: u32, id: u32, declaration: impl Piece) {
+        let declaration = self.text(declaration);
+        self.dialect.state.arguments.push(Argument { set, id, declaration });
+    }
+
     /// A range with no end is a buffer of descriptors, which several ranges may share and see as different types.
-    fn declare_heap(&mut self, declaration: &Declaration<'_>, descriptor: Expr) -> Expr {
+    fn declare_heap(&mut self, declaration: &Declaration<'_>, descriptor: Expr) {
         let &Declaration { binding, variable, .. } = declaration;
         let in_set = self.dialect.options.argument_buffers;
         self.need(300, "arrays of descriptors without a size");
@@ -114,34 +129,33 @@ impl Writer<'_, '_> {
         if self.is_first_of("heap", [set, number]) {
             let heap = ("const device void* heap", number);
             if in_set {
-                let member = self.text((heap, " [[id(", number, ")]]"));
-                self.dialect.state.arguments.push((set, number, member));
-            } else if number < BUFFERS.1 {
+                self.add_argument(set, number, (heap, " [[id(", number, ")]]"));
+            } else if number < BUFFERS.limit {
                 self.add_parameter((heap, " [[buffer(", number, ")]]"));
             } else {
-                self.refuse(errors::too_many_slots(BUFFERS.0, number, BUFFERS.1));
+                self.refuse(errors::too_many_slots(BUFFERS.attribute, number, BUFFERS.limit));
             }
         }
         let heap = (in_set.then_some(("set", set, ".")), "heap", number);
         let offset = (binding.array_offset > 0).then_some((" + ", binding.array_offset));
         let start = ("(const device Descriptor<", descriptor, ">*)", heap, offset);
         self.declare(|it| &mut it.locals, ("    auto ", variable, " = ", start, ";\n"));
-        variable
     }
 
+    /// The declarations of the argument buffers, the inputs and the outputs. It adds the parameters that take them.
     pub(super) fn structures(&mut self) -> Expr {
         let mut state = std::mem::take(self.dialect.state);
-        state.arguments.order_by_key(|&(set, id, _)| (set, id));
-        for members in state.arguments.chunk_by(|a, b| a.0 == b.0) {
-            let set = members[0].0;
+        state.arguments.order_by_key(|argument| (argument.set, argument.id));
+        for members in state.arguments.chunk_by(|a, b| a.set == b.set) {
+            let set = members[0].set;
             state.parameters.push(self.text(("constant Set", set, "& set", set, " [[buffer(", set, ")]]")));
         }
         if !state.inputs.is_empty() {
             state.parameters.insert(0, self.text("Inputs in [[stage_in]]"));
         }
         self.begin();
-        for members in state.arguments.chunk_by(|a, b| a.0 == b.0) {
-            self.put_structure(("Set", members[0].0), members.iter().map(|member| member.2));
+        for members in state.arguments.chunk_by(|a, b| a.set == b.set) {
+            self.put_structure(("Set", members[0].set), members.iter().map(|member| member.declaration));
         }
         for (name, members) in [("Inputs", &state.inputs), ("Outputs", &state.outputs)] {
             if !members.is_empty() {

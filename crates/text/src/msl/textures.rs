@@ -8,6 +8,7 @@ use dxshade_ir::options::{BindingKind, DescriptorType};
 use dxshade_ir::{Flags, Inst, Op, Sampling, Scalar, Usage, Value};
 
 use super::Writer;
+use crate::expression::Sign::Unsigned;
 use crate::expression::{Expr, Int, Level, Operand, Piece, TypeName, WithSign};
 use crate::resources::{Declaration, Texels, Variant, View};
 
@@ -21,7 +22,7 @@ fn holds_depth(view: &View) -> bool {
 
 impl Writer<'_, '_> {
     pub(super) fn texture_type(&mut self, declaration: &Declaration<'_>) -> Expr {
-        let &Declaration { binding, resource, texels: Texels { dimension, scalar, signed }, .. } = declaration;
+        let &Declaration { binding, resource, texels: Texels { dimension, scalar, sign }, .. } = declaration;
         let shape = match dimension {
             Dimension::Texture1d | Dimension::Texture2d => "2d",
             Dimension::Texture1dArray | Dimension::Texture2dArray => "2d_array",
@@ -50,7 +51,7 @@ impl Writer<'_, '_> {
             self.refuse_feature("writes to multisampled textures");
         }
         let family = if is_depth { "depth" } else { "texture" };
-        self.text((family, shape, "<", TypeName(scalar.times(1), signed), access, ">"))
+        self.text((family, shape, "<", TypeName(scalar.times(1), sign), access, ">"))
     }
 
     /// A value along the texture's axes, and its layer if it has one more lane.
@@ -58,7 +59,7 @@ impl Writer<'_, '_> {
         let dimension = view.texels.dimension;
         let lanes = self.module.ty(value).lanes;
         let has_layer = lanes > dimension.axes();
-        let whole = if has_layer { self.pinned(value) } else { self.expr(value) };
+        let whole = if has_layer { self.reusable(value) } else { self.expr(value) };
         let place = self.lanes(whole, 0, dimension.axes());
         let layer = has_layer.then(|| self.lanes(whole, lanes - 1, 1));
         (if is_flattened(dimension) { self.with_second_axis(place, second) } else { place }, layer)
@@ -66,7 +67,7 @@ impl Writer<'_, '_> {
 
     pub(super) fn texel_coordinates(&mut self, view: &View, coordinates: Value) -> Expr {
         let (place, layer) = self.split(view, coordinates, "0");
-        self.text((WithSign(place, false), layer.map(|layer| (", ", WithSign(layer, false)))))
+        self.text((WithSign(place, Unsigned), layer.map(|layer| (", ", WithSign(layer, Unsigned)))))
     }
 
     /// Without this, a thread need not see its own writes to a texture.
@@ -84,14 +85,14 @@ impl Writer<'_, '_> {
     /// Calls a method that gives texels or, where the code asks for feedback, its sparse form.
     fn read(&mut self, value: Value, view: &View, method: impl Piece, arguments: impl Piece) -> Expr {
         let inst = &self.module[value];
-        let Texels { dimension, scalar, signed } = view.texels;
+        let Texels { dimension, scalar, sign } = view.texels;
         let is_one_channel = holds_depth(view) && inst.op != Op::Gather;
         let texel = if inst.flags.contains(Flags::FEEDBACK) && !dimension.is_buffer() {
             self.need(230, "residency feedback");
             let name = self.new_name(inst.ty.of(scalar));
             self.line(("auto ", name, " = ", view.expr, ".sparse_", method, "(", arguments, ");"));
             let is_resident = self.text((name, ".resident()"));
-            self.lists.feedback.push((value, is_resident));
+            self.state.feedback.push((value, is_resident));
             self.text((name, ".value()"))
         } else {
             self.computed((view.expr, ".", method, "(", arguments, ")"))
@@ -99,7 +100,7 @@ impl Writer<'_, '_> {
         if is_one_channel && inst.ty.lanes > 1 {
             self.computed(("float4(", texel, ", 0.0f, 0.0f, 1.0f)"))
         } else {
-            texel.signed(signed)
+            texel.with_sign(sign)
         }
     }
 
@@ -117,7 +118,7 @@ impl Writer<'_, '_> {
     pub(super) fn store_texel(&mut self, inst: &Inst) -> Expr {
         let view = self.view(inst.operand(0), Value::NONE, Variant::Plain);
         let coordinates = self.texel_coordinates(&view, inst.operand(1));
-        let texel = Operand(inst.operand(2), view.texels.signed, Level::Choice);
+        let texel = Operand(inst.operand(2), view.texels.sign, Level::Choice);
         self.line((view.expr, ".write(", texel, ", ", coordinates, ");"))
     }
 
@@ -142,6 +143,7 @@ impl Writer<'_, '_> {
             let is_flattened = is_flattened(view.texels.dimension);
             self.text((", ", is_flattened.then_some("int2("), Int(sampling.offset), is_flattened.then_some(", 0)")))
         } else {
+            // The channel comes after the offset, which a cube does not take.
             self.text((channel.is_some() && !view.texels.dimension.is_cube()).then_some(", int2(0)"))
         };
         let method = (if is_gather { "gather" } else { "sample" }, reference.map(|_| "_compare"));
@@ -169,21 +171,25 @@ impl Writer<'_, '_> {
         }
     }
 
+    pub(super) fn level_of_detail(&mut self, inst: &Inst) -> Expr {
+        let view = self.view(inst.operand(0), Value::NONE, Variant::Plain);
+        self.need(220, "query of the level of detail");
+        self.need_derivatives();
+        self.reusable(inst.operand(2));
+        let sampler = self.view(inst.operand(1), Value::NONE, Variant::Plain);
+        let (place, _) = self.split(&view, inst.operand(2), "0.5f");
+        let lod = |kind| (view.expr, ".calculate_", kind, "_lod(", sampler.expr, ", ", place, ")");
+        self.computed(("float2(", lod("clamped"), ", ", lod("unclamped"), ")"))
+    }
+
+    /// A size, or a count of levels or of samples.
     pub(super) fn query(&mut self, inst: &Inst) -> Expr {
         let view = self.view(inst.operand(0), Value::NONE, Variant::Plain);
         let (texture, dimension) = (view.expr, view.texels.dimension);
         match inst.op {
-            Op::LevelOfDetail => {
-                self.need(220, "query of the level of detail");
-                self.need_derivatives();
-                self.pinned(inst.operand(2));
-                let sampler = self.view(inst.operand(1), Value::NONE, Variant::Plain);
-                let (place, _) = self.split(&view, inst.operand(2), "0.5f");
-                let lod = |kind| (texture, ".calculate_", kind, "_lod(", sampler.expr, ", ", place, ")");
-                self.computed(("float2(", lod("clamped"), ", ", lod("unclamped"), ")"))
-            }
             _ if view.kind == DescriptorType::StorageBuffer => {
-                self.buffer_length(&view, if inst.aux == 0 { 4 } else { 2 })
+                let counts_halves = inst.aux != 0;
+                self.buffer_length(&view, if counts_halves { 2 } else { 4 })
             }
             Op::LevelCount if !dimension.is_multisampled() && !view.is_storage_image() => {
                 self.computed((texture, ".get_num_mip_levels()"))
@@ -191,7 +197,7 @@ impl Writer<'_, '_> {
             Op::SampleCount if dimension.is_multisampled() => self.computed((texture, ".get_num_samples()")),
             Op::LevelCount | Op::SampleCount => self.text("1u"),
             _ => {
-                let level = inst.operand(1).is_some().then(|| WithSign(self.pinned(inst.operand(1)), false));
+                let level = inst.operand(1).is_some().then(|| WithSign(self.reusable(inst.operand(1)), Unsigned));
                 let axes = dimension.axes() - u8::from(dimension.is_cube());
                 let extent =
                     |axis, method| (axis < axes).then_some(((axis > 0).then_some(", "), texture, method, level, ")"));

@@ -4,6 +4,7 @@ use dxshade_base::d3d::{Interpolation, Stage, SystemValue};
 use dxshade_ir::{Builtin, ElementId, Inst, Op, Scalar, Type};
 
 use super::Writer;
+use crate::expression::Sign::Unsigned;
 use crate::expression::{Expr, Level, Operand, Piece};
 use crate::varyings::{Location, Place, has_perspective};
 
@@ -42,8 +43,8 @@ impl Writer<'_, '_> {
                 self.text((ty, " ", name, " [[color(", number, ")", source, "]]"))
             }
         };
-        let state = &mut *self.dialect.state;
-        if is_output { &mut state.outputs } else { &mut state.inputs }.push(member);
+        let members = if is_output { &mut self.dialect.state.outputs } else { &mut self.dialect.state.inputs };
+        members.push(member);
         Place::new(self.text((if is_output { "out." } else { "in." }, name)))
     }
 
@@ -58,7 +59,15 @@ impl Writer<'_, '_> {
     /// `path` is `out.` and the member's name.
     fn builtin_output(&mut self, path: &'static str, ty: Type, attribute: impl Piece, length: Option<u32>) -> Place {
         if self.is_first_need(path) {
-            let member = self.text((ty, " ", &path[4..], " [[", attribute, "]]", length.map(|it| (" [", it, "]"))));
+            let member = self.text((
+                ty,
+                " ",
+                path.trim_start_matches("out."),
+                " [[",
+                attribute,
+                "]]",
+                length.map(|it| (" [", it, "]")),
+            ));
             self.dialect.state.outputs.push(member);
         }
         Place::new(self.text(path).of(ty))
@@ -73,7 +82,7 @@ impl Writer<'_, '_> {
     pub(super) fn system_value(&mut self, id: ElementId) -> Option<Place> {
         let interface = &self.module.interface;
         let element = &interface.elements[id];
-        let ty = interface.elements[id].ty();
+        let ty = element.ty();
         if !self.is_output(element) {
             let (attribute, ty, version) = match element.system_value {
                 SystemValue::Position => ("position", Scalar::F32.times(4), 210),
@@ -115,17 +124,15 @@ impl Writer<'_, '_> {
         let place = self.place(inst.element());
         let mut whole = place.variable;
         if place.is_pulled {
-            let (mode, argument) =
-                match (inst.op, sampling(self.module.interface.elements[inst.element()].interpolation).1) {
-                    (Op::InputAtCentroid, _) => ("centroid", Expr::NONE),
-                    (Op::InputAtSample, _) => ("sample", self.text(inst.operand(0))),
-                    // Metal counts from the pixel's corner.
-                    (Op::InputAtOffset, _) => {
-                        ("offset", self.text((Operand(inst.operand(0), false, Level::Sum), " + 0.5f")))
-                    }
-                    (_, "sample") => ("sample", self.builtin_input("sample_id", "uint")),
-                    (_, mode) => (mode, Expr::NONE),
-                };
+            let (_, declared) = sampling(self.module.interface.elements[inst.element()].interpolation);
+            let (mode, argument) = match inst.op {
+                Op::InputAtCentroid => ("centroid", Expr::NONE),
+                Op::InputAtSample => ("sample", self.text(inst.operand(0))),
+                // Metal counts from the pixel's corner.
+                Op::InputAtOffset => ("offset", self.text((Operand(inst.operand(0), Unsigned, Level::Sum), " + 0.5f"))),
+                _ if declared == "sample" => (declared, self.builtin_input("sample_id", "uint")),
+                _ => (declared, Expr::NONE),
+            };
             whole = self.computed((whole, ".interpolate_at_", mode, "(", argument, ")")).of(whole.ty);
         }
         self.element_from(whole, &place, inst.ty)
