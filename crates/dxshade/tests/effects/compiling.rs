@@ -1,3 +1,5 @@
+//! What small sources compile to, and what is refused.
+
 use dxshade::Place;
 use dxshade::effect::{Index, State, StateValue, Value};
 
@@ -61,6 +63,7 @@ fn uniform_arguments_are_folded_into_each_shader() {
     let source = "float4 level(uniform float value) : SV_Target { return value; }
         PixelShader shaders[] = { CompileShader(ps_4_0, level(0.25)), CompileShader(ps_4_0, level(3)) };";
     let effect = effect(source, "fx_4_0");
+    assert_eq!(effect.shaders().len(), 2);
     for ((_, shader), value) in effect.shaders().into_iter().zip(["l(0.250000,", "l(3.000000,"]) {
         let listing = dxshade::disassemble(&shader.code, &Default::default()).unwrap();
         assert!(listing.contains(value) && !listing.contains("cbuffer"), "{listing}");

@@ -1,3 +1,5 @@
+//! Reading, writing back and listing compiled effects, whole and damaged.
+
 use dxshade::Place;
 use dxshade::effect::{StateValue, Value, Version};
 

@@ -1,3 +1,5 @@
+//! What the assembler takes beyond a listing, and how it refuses the rest.
+
 use expect_test::expect;
 
 use crate::listing::code;

@@ -1,3 +1,5 @@
+//! FXC's listings and exact ones, there and back.
+
 use dxshade_container::{Container, Tag, write_container};
 use dxshade_sm4::ListingOptions;
 use expect_test::expect;

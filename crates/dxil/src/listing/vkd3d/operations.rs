@@ -1,4 +1,5 @@
-//! Calls of `dx.op` functions, but for those on resources and varyings. Operand 0 is the function and 1 the operation's number.
+//! Calls of `dx.op` functions, but for those on resources and varyings. Operand 0 is the function, and 1 the
+//! operation's number.
 
 use super::Printer;
 use super::operands::lane;
