@@ -160,6 +160,29 @@ fn tight_shaders_fit_ps_2_0() {
 }
 
 #[test]
+fn an_index_that_optimizing_puts_out_of_range_stores_nothing_and_reads_zero() {
+    let shader = |index: &str, body: &str| {
+        let source = format!(
+            "int k; float4 c[2]; static const float table[2] = {{ 3, 4 }};
+            float4 main(float2 v : TEXCOORD) : POSITION
+            {{ float a[2] = {{ v.x, v.y }}, b[2] = {{ v.y, 3 }}; int j = {index}; {body} }}"
+        );
+        code("vs_3_0", &source)
+    };
+    for index in ["(int)(v.x - v.x + 2)", "(int)(v.x * 0) - 1", "(int)(v.x * 0) - 9"] {
+        let stored = shader(index, "a[j] = 9; return a[k] + b[k];");
+        assert!(!stored.iter().any(|line| line.starts_with("def") && line.contains(" 9")), "{index}: {stored:?}");
+        for read in ["return c[j];", "return table[j];"] {
+            let code = shader(index, read);
+            assert!(
+                code.iter().any(|line| line.starts_with("def") && line.ends_with("0, 0, 0, 0")),
+                "{index}: {code:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn ps_2_0_has_one_port_for_colours_and_coordinates() {
     let code = code("ps_2_0", "float4 main(float4 c : COLOR, float4 t : TEXCOORD) : COLOR { return c * t; }");
     assert!(code.iter().all(|line| !(line.contains("v0") && line.contains("t0"))), "{code:?}");

@@ -110,7 +110,9 @@ fn store(rewriter: &mut Rewriter<'_>, inst: &Inst, first: Reg) {
     let index = rewriter.copy_of(inst.operand(0));
     let value = rewriter.copy_of(inst.operand(1));
     let b = &mut *rewriter.builder;
-    let reach = b.as_u32(index).map_or(0..b.variables[inst.variable()].length, |known| known..known + 1);
+    let length = b.variables[inst.variable()].length;
+    // Optimising can reveal a constant index that is out of range. It names no element.
+    let reach = b.as_u32(index).map_or(0..length, |known| known..known.saturating_add(1).min(length));
     for element in reach {
         let reg = Reg(first.0 + element);
         let is_it = b.op_int(Op::IEq, index, element.into());

@@ -37,18 +37,24 @@ pub(super) fn fixed(file: u8, index: u32) -> Fixed {
 
 impl Context<'_, '_> {
     pub(super) fn load_constant(&mut self) -> Lanes {
-        let first = self.module.resource(self.inst.operand(0)).map_or(0, |buffer| buffer.register);
-        self.indexed(fixed(CONSTANT, first), 0, self.inst.operand(1))
+        let buffer = self.module.resource(self.inst.operand(0));
+        let (first, rows) = buffer.map_or((0, 0), |buffer| (buffer.register, buffer.size.div_ceil(16)));
+        self.indexed(fixed(CONSTANT, first), 0, self.inst.operand(1), rows)
     }
 
     pub(super) fn load_table(&mut self) -> Lanes {
-        let row = self.indexed(fixed(TABLE, self.inst.variable().0), 1, self.inst.operand(0));
+        let id = self.inst.variable();
+        let row = self.indexed(fixed(TABLE, id.0), 1, self.inst.operand(0), self.module.variables[id].length);
         row.only(Mask::first(self.inst.ty.lanes))
     }
 
-    /// A register, with `index` added to one of its dimensions.
-    fn indexed(&mut self, mut register: Fixed, dimension: usize, index: Value) -> Lanes {
+    /// One of so many rows: a register, with `index` added to one of its dimensions.
+    fn indexed(&mut self, mut register: Fixed, dimension: usize, index: Value, rows: u32) -> Lanes {
         let (varying, known) = self.split_index(index);
+        // Optimising can reveal a constant index that is out of range, and it need not name any register.
+        if !varying.is_some() && known >= rows {
+            return Lanes::splat(Source::immediate(0), Mask::ALL);
+        }
         register.indices[dimension] = register.indices[dimension].wrapping_add(known);
         if self.selection.is_loop_counter(varying, self.value) {
             register.detail = BY_LOOP_COUNTER;

@@ -44,7 +44,7 @@ pub(super) fn forward_copies(builder: &mut Builder) {
             let index = builder[load].operand(0);
             let value = builder.before(load, |builder| {
                 if let Some(index) = builder.as_u32(index) {
-                    let lanes = array.elements[index as usize];
+                    let lanes = *array.elements.get(index as usize)?;
                     return Some(builder.gather_masked(lanes, Mask::first(element.lanes), element.scalar));
                 }
                 if let Some(table) = table {
