@@ -75,11 +75,10 @@ fn with_target(routes: &str) -> [&str; 2] {
 fn within(driver: &str, bound: &str) -> Option<bool> {
     let numbers = |text: &str| text.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
     let (name, limit) = bound.split_once('<').or(bound.split_once(">="))?;
-    let version = driver.split_whitespace().skip_while(|word| !word.eq_ignore_ascii_case(name)).nth(1);
-    Some(
-        version
-            .is_some_and(|version| (numbers(version.trim_start_matches('v')) < numbers(limit)) == bound.contains('<')),
-    )
+    let words: Vec<&str> = driver.split([' ', ',']).filter(|word| !word.is_empty()).collect();
+    let after_name = words.array_windows().filter(|[word, _]| word.eq_ignore_ascii_case(name));
+    let version = after_name.map(|[_, next]| numbers(next.trim_start_matches('v'))).find(|parts| !parts.is_empty());
+    Some(version.is_some_and(|version| (version < numbers(limit)) == bound.contains('<')))
 }
 
 #[cfg(test)]
@@ -113,6 +112,8 @@ mod tests {
         assert!(!listed("sm4", "llvmpipe, Mesa 23.10.1 (LLVM 15.0.6)", "suite/b", 3, ""));
         assert!(!listed("sm4", "another driver", "suite/b", 3, ""));
         assert_eq!(within("Mesa 22.3.6 SPIRV-Tools v2023.1 unknown hash", "spirv-tools>=2023.1"), Some(true));
+        assert_eq!(within("NVIDIA H200, OpenGL 4.5.0 NVIDIA 580.178.04", "nvidia>=580"), Some(true));
+        assert_eq!(within("NVIDIA, 580.178.04", "nvidia<580"), Some(false));
     }
 
     #[test]

@@ -5,7 +5,7 @@
 
 use dxshade_base::Result;
 use dxshade_ir::options::Discard;
-use dxshade_ir::{Hint, Inst, Op, Type, Value};
+use dxshade_ir::{Hint, Inst, Op, Scalar, Type, Value};
 use spirv::{Capability, Op as Spv};
 
 use crate::assembly::{Id, MAIN};
@@ -234,8 +234,13 @@ impl Writer<'_> {
     fn repeat(&mut self, inst: &Inst) {
         let Frame { header, header_phis, .. } = *self.flow.top();
         for (index, phi) in self.job.phis(inst.operand(0)).enumerate() {
-            let edge = [self.id(self.module.list(inst)[phi.position_after(inst.operand(0))]), self.flow.label];
-            self.out.code.overwrite(header_phis + 7 * index + 5, &edge);
+            let ty = self.module.ty(phi);
+            let mut next = self.id(self.module.list(inst)[phi.position_after(inst.operand(0))]);
+            // NVIDIA's driver 580 crashes if a boolean from before the loop comes by this edge.
+            if ty.scalar == Scalar::Bool {
+                next = self.out.typed(Spv::CopyObject, ty, &[next]);
+            }
+            self.out.code.overwrite(header_phis + 7 * index + 5, &[next, self.flow.label]);
         }
         self.terminate(Spv::Branch, &[header]);
     }

@@ -1,6 +1,6 @@
 //! Linking a program, and binding what it reads.
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Error, Result, bail, ensure};
 use dxshade::Stage;
 use dxshade::options::DescriptorType;
 use glow::HasContext;
@@ -36,6 +36,12 @@ fn sources(program: &Program) -> Vec<(Stage, String)> {
     program.modules.iter().map(|(stage, text)| (*stage, source(text))).collect()
 }
 
+/// Whether the log complains of an extension that the source asks for and the driver does not list.
+fn lacks_extension(gl: &Context, source: &str, log: &str) -> bool {
+    let mut wanted = source.lines().filter_map(|line| line.strip_prefix("#extension GL_")?.split(' ').next());
+    wanted.any(|name| log.contains(name) && !gl.supported_extensions().contains(&format!("GL_{name}")))
+}
+
 unsafe fn link(gl: &Context, sources: Vec<(Stage, String)>) -> Result<Linked> {
     let handle = gl.create_program().map_err(Error::msg)?;
     let one_line = |log: String| log.lines().take(2).collect::<Vec<_>>().join(" ");
@@ -43,15 +49,11 @@ unsafe fn link(gl: &Context, sources: Vec<(Stage, String)>) -> Result<Linked> {
         let shader = gl.create_shader(shader_type(*stage)).map_err(Error::msg)?;
         gl.shader_source(shader, source);
         gl.compile_shader(shader);
-        // Some tests use waves without saying so.
-        let lacks_waves =
-            source.contains("GL_KHR_shader_subgroup") && !gl.supported_extensions().contains("GL_KHR_shader_subgroup");
-        ensure!(!lacks_waves, CannotRun("wave operations"));
-        ensure!(
-            gl.get_shader_compile_status(shader),
-            "the driver refuses the {stage}: {}",
-            one_line(gl.get_shader_info_log(shader))
-        );
+        if !gl.get_shader_compile_status(shader) {
+            let log = one_line(gl.get_shader_info_log(shader));
+            ensure!(!lacks_extension(gl, source, &log), CannotRun("a shader whose extension the driver lacks"));
+            bail!("the driver refuses the {stage}: {log}");
+        }
         gl.attach_shader(handle, shader);
     }
     gl.link_program(handle);
