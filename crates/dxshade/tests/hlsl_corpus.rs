@@ -6,11 +6,20 @@ use std::{fs, panic};
 use dxshade::hlsl::{FlowControl, IncludeRequest, IncludedFile, Includes};
 use dxshade::{Compiler, ListingOptions, Options, Place, Target};
 
+// The `D3DCOMPILE_` flags that the corpus uses.
+const SKIP_OPTIMIZATION: u32 = 0x4;
+const PACK_MATRIX_ROW_MAJOR: u32 = 0x8;
+const AVOID_FLOW_CONTROL: u32 = 0x200;
+const ENABLE_BACKWARDS_COMPATIBILITY: u32 = 0x1000;
+const IEEE_STRICTNESS: u32 = 0x2000;
+const ENABLE_UNBOUNDED_DESCRIPTOR_TABLES: u32 = 0x10_0000;
+
 /// A row of `cases.tsv`.
 struct Case<'a> {
     file: &'a str,
     profile: &'a str,
     entry: &'a str,
+    /// Of `D3DCompile`.
     flags: u32,
     defines: &'a str,
     /// FXC's bytecode, if it accepted the case.
@@ -25,6 +34,7 @@ impl<'a> Case<'a> {
         Self::parse_shader(row).filter(|case| matches!(&case.profile[2..], "_4_0" | "_4_1" | "_5_0" | "_5_1"))
     }
 
+    /// A row for a shader of any model, and not for an effect or a library.
     fn parse_shader(row: &'a str) -> Option<Self> {
         let [file, profile, entry, flags, defines, accepted, output, _, _, error, line, ..] =
             row.split('\t').collect::<Vec<_>>()[..]
@@ -32,17 +42,8 @@ impl<'a> Case<'a> {
             return None;
         };
         let flags = u32::from_str_radix(flags.trim_start_matches("0x"), 16).ok()?;
-        let is_wanted = profile.get(1..3)? == "s_";
-        is_wanted.then_some(Self {
-            file,
-            profile,
-            entry,
-            flags,
-            defines,
-            output: (accepted == "yes").then_some(output),
-            error,
-            line,
-        })
+        let output = (accepted == "yes").then_some(output);
+        (profile.get(1..3)? == "s_").then_some(Self { file, profile, entry, flags, defines, output, error, line })
     }
 
     fn options(&self, corpus: &Path, target: Target) -> Options {
@@ -58,14 +59,18 @@ impl<'a> Case<'a> {
             hlsl.defines.push((name.into(), body.into()));
         }
         let has = |bit| self.flags & bit != 0;
-        hlsl.row_major = has(0x8);
-        hlsl.backwards_compatible = has(0x1000);
-        hlsl.ieee_strict = has(0x2000);
-        hlsl.unbounded_tables = has(0x10_0000);
-        hlsl.skip_optimization = has(0x4);
-        hlsl.flow_control = if has(0x200) { FlowControl::Avoid } else { FlowControl::Automatic };
+        hlsl.row_major = has(PACK_MATRIX_ROW_MAJOR);
+        hlsl.backwards_compatible = has(ENABLE_BACKWARDS_COMPATIBILITY);
+        hlsl.ieee_strict = has(IEEE_STRICTNESS);
+        hlsl.unbounded_tables = has(ENABLE_UNBOUNDED_DESCRIPTOR_TABLES);
+        hlsl.skip_optimization = has(SKIP_OPTIMIZATION);
+        hlsl.flow_control = if has(AVOID_FLOW_CONTROL) { FlowControl::Avoid } else { FlowControl::Automatic };
         options
     }
+}
+
+fn corpus() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/suites/corpus")
 }
 
 fn beside_includer(request: &IncludeRequest) -> std::io::Result<IncludedFile> {
@@ -80,12 +85,27 @@ fn interface(bytecode: &[u8]) -> Vec<String> {
     let tables = header.skip_while(|line| !line.trim_end().ends_with(':') || line.contains("Note:"));
     let line = |line: &str| {
         let mut words: Vec<_> = line.split_whitespace().filter(|&word| word != "[unused]").collect();
+        // The last column of a signature says which lanes are used.
         if words.len() > 7 && words[2].parse::<u32>().is_ok() && !line.contains("Offset:") {
             words.truncate(7);
         }
         words.join(" ")
     };
     tables.map(line).filter(|line| line != "//").collect()
+}
+
+/// The first line in which two interfaces differ.
+fn difference(ours: &[String], theirs: &[String]) -> Option<String> {
+    let line = (0..ours.len().max(theirs.len())).find(|&line| ours.get(line) != theirs.get(line))?;
+    Some(format!("{:?}, not {:?}", ours.get(line), theirs.get(line)))
+}
+
+/// How an error differs from FXC's in its number or line.
+fn other_error(error: &dxshade::Error, case: &Case) -> Option<String> {
+    let line = if let Some(Place::Text { line, .. }) = error.place() { line.to_string() } else { "-".into() };
+    let is_same_line = case.line.rsplit(':').next() == Some(&line) || case.line == "-";
+    let is_same = error.code().to_string() == case.error && is_same_line;
+    (!is_same).then(|| format!("{error}, not {} at {}", case.error, case.line))
 }
 
 #[derive(Default)]
@@ -106,7 +126,7 @@ impl Figure {
 
 #[test]
 fn the_corpus_compiles_as_with_fxc() {
-    let corpus = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/suites/corpus");
+    let corpus = corpus();
     let Ok(table) = fs::read(corpus.join("hlsl/cases.tsv")) else {
         return println!("skipped: there is no corpus at {}", corpus.display());
     };
@@ -128,37 +148,21 @@ fn the_corpus_compiles_as_with_fxc() {
                 translated.count("spirv", &case, spirv);
                 let theirs =
                     interface(&fs::read(corpus.join(expected)).expect("the corpus has each output that it lists"));
-                let ours = interface(&output.code);
-                let first = (0..ours.len().max(theirs.len())).find(|&line| ours.get(line) != theirs.get(line));
-                same_interface.count(
-                    "interface",
-                    &case,
-                    first.map(|line| format!("{:?}, not {:?}", ours.get(line), theirs.get(line))),
-                );
+                same_interface.count("interface", &case, difference(&interface(&output.code), &theirs));
             }
-            (None, Some(result)) => {
-                rejected.count(
-                    "reject",
-                    &case,
-                    result.is_ok().then(|| format!("FXC gives {} at {}", case.error, case.line)),
-                );
-                let Err(error) = result else { continue };
-                let line =
-                    if let Some(Place::Text { line, .. }) = error.place() { line.to_string() } else { "-".into() };
-                let is_same = error.code().to_string() == case.error
-                    && (case.line.rsplit(':').next() == Some(&line) || case.line == "-");
-                same_error.count(
-                    "error",
-                    &case,
-                    (!is_same).then(|| format!("{error}, not {} at {}", case.error, case.line)),
-                );
+            (None, Some(Ok(_))) => {
+                rejected.count("reject", &case, Some(format!("FXC gives {} at {}", case.error, case.line)))
+            }
+            (None, Some(Err(error))) => {
+                rejected.count("reject", &case, None);
+                same_error.count("error", &case, other_error(&error, &case));
             }
         }
     }
     let figures = [
         ("accepted", accepted, 1490),
         ("accepted and written as SPIR-V", translated, 1490),
-        ("with FXC's interface", same_interface, 1478),
+        ("with FXC's interface", same_interface, 1479),
         ("rejected", rejected, 294),
         ("rejected with FXC's number and line", same_error, 272),
     ];
@@ -172,7 +176,7 @@ fn the_corpus_compiles_as_with_fxc() {
 fn the_benchmark_is_shorter_than_with_fxc() {
     /// Of the geometric means of our instructions and temporaries over FXC's, and of any one shader's instructions.
     const CEILINGS: [f64; 3] = [0.90, 0.94, 1.25];
-    let corpus = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/suites/corpus");
+    let corpus = corpus();
     let Ok(table) = fs::read_to_string(corpus.join("bench/hlsl-sm5.txt")) else {
         return println!("skipped: there is no corpus at {}", corpus.display());
     };
@@ -201,7 +205,7 @@ fn the_benchmark_is_shorter_than_with_fxc() {
 fn the_corpus_compiles_for_direct3d9_as_with_fxc() {
     /// The fewest rows that compile, and the geometric mean of our slots over FXC's at most.
     const LIMITS: (usize, f64) = (368, 1.02);
-    let corpus = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/suites/corpus");
+    let corpus = corpus();
     let Ok(table) = fs::read(corpus.join("hlsl/cases.tsv")) else {
         return println!("skipped: there is no corpus at {}", corpus.display());
     };

@@ -218,8 +218,7 @@ pub(crate) enum Hint {
     /// `[branch]`, `[forcecase]`, `[call]`, `[loop]` or `[fastopt]`.
     Keep,
     Flatten,
-    /// With the most iterations, if the attribute gives them.
-    Unroll(Option<u32>),
+    Unroll,
 }
 
 pub(crate) struct If<'a> {
@@ -232,6 +231,8 @@ pub(crate) struct If<'a> {
 pub(crate) struct Loop<'a> {
     pub at: At,
     pub hint: Hint,
+    /// The `N` of `[unroll(N)]`, an `int`. It need be constant only once calls are inlined.
+    pub unroll_count: Option<&'a Expr<'a>>,
     pub condition: Option<&'a Expr<'a>>,
     pub step: Option<&'a Expr<'a>>,
     pub body: &'a [Statement<'a>],

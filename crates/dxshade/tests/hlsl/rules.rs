@@ -35,6 +35,7 @@ fn a_loop_is_unrolled_as_far_as_its_bound_can_reach() {
         ("int k = lerp(8, 4, saturate(a.z)); [unroll] for (int j = 0; j < k; j++)", 8),
         ("[unroll] for (float j = 0; j < saturate(u.z); j += 0.25)", 4),
         ("[unroll] for (uint j = 0; j < m >> 29; j++)", 7),
+        ("int k = 3; k++; [unroll(k)] for (int j = 0; j < n; j++)", 4),
         ("[unroll] for (uint bits = m & 7; bits; bits >>= 1)", 3),
         ("[unroll] for (int j = 0; ; j++) if (j >= min(n, 3)) break; else", 3),
     ];
@@ -74,6 +75,17 @@ fn verdicts_are_those_of_fxc() {
         ("Texture2D t; cbuffer C { sampler s : packoffset(c1) : register(s2); }", "a = t.Sample(s, 0)", ""),
         ("#pragma def(vs_2_0, c5, 1, 2, 3, 4)", "", "X3589"),
         ("", "printf(\"%f\", a)", "X3013"),
+        ("#if 0\n#else if X\nfloat q;\n#endif", "a = q", ""),
+        ("#if 0\n#endif X", "", ""),
+        ("#if 1\n#endif X", "", "X1500"),
+        ("RWBuffer<float> b; void f(inout RWBuffer<float> w) { w[0] = 1; }", "f(b)", ""),
+        ("Buffer<float> b; void f(inout Buffer<float> w) {}", "f(b)", "X3025"),
+        ("", "float2 x; float4(x, 1, 2) = a", "X3025"),
+        ("", "[unroll(2.0)] for (int k = 0; k < i.x; k++) a *= a", ""),
+        ("", "[unroll(i.x)] for (int k = 0; k < 4; k++) a *= a", "X3084"),
+        ("", "int count = -3; [unroll(count)] for (int k = 0; k < 4; k++) a *= a", "X3084"),
+        ("float4 v[4];", "uint k = (i.x & 3) + 4; if (k < 4) a = v[k]", ""),
+        ("float4 v[4];", "uint k = (i.x & 3) + 4; if (k < 6) a = v[k]", "X3504"),
         ("Texture2D t;", "Texture2D local = t; a = (true ? t : local).Load(0)", "X3020"),
     ];
     for (globals, body, code) in cases {
@@ -207,4 +219,30 @@ fn reflection_names_a_type_as_the_source_does() {
     let types = variables.flat_map(|it| std::iter::once(&it.ty).chain(it.ty.members.iter().map(|member| &member.ty)));
     let names: Vec<_> = types.filter_map(|ty| ty.name.as_deref()).collect();
     assert_eq!(names, ["W", "int", "T", "V", "<anonymous>", "V"]);
+}
+
+#[test]
+fn one_attribute_has_a_second_spelling() {
+    let shader = |name: &str| {
+        format!(
+            "struct V {{ float4 p : P; }}; [{name}(1)]
+            void main(point V v[1], inout PointStream<V> s) {{ s.Append(v[0]); }}"
+        )
+    };
+    assert_eq!(verdict(&shader("MaxVertexCount"), "gs_4_0"), "");
+    assert_eq!(verdict(&shader("MAXVERTEXCOUNT"), "gs_4_0"), "X3514");
+}
+
+#[test]
+fn a_constructor_that_is_assigned_to_deals_out_the_components() {
+    let body = "float2 x; int y; float4(x.yx, y, a.w) = float4(1, 2, 3.5, 4); a.xyz = float3(x, y)";
+    assert_lists(&listing(&pixel_shader("", body), "ps_5_0"), &["l(2.000000,1.000000,3.000000,4.000000)"]);
+}
+
+#[test]
+fn in_model_5_1_texture_buffers_follow_the_textures() {
+    let globals = "tbuffer A { float x; } tbuffer B { float y; } Texture2D t;";
+    let source = pixel_shader(globals, "a = x + y + t.Load(0)");
+    assert_lists(&listing(&source, "ps_5_0"), &["A tbuffer NA NA t0 ", "B tbuffer NA NA t1 ", "2d t2 "]);
+    assert_lists(&listing(&source, "ps_5_1"), &["2d T0 t0 ", "B tbuffer NA NA T1 t1 ", "A tbuffer NA NA T2 t2 "]);
 }

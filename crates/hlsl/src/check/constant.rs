@@ -99,10 +99,6 @@ impl<'a> Checker<'a, '_> {
     /// The value of a constant scalar, as an integer.
     pub(super) fn constant_integer(&mut self, syntax: &'a syntax::Expr<'a>) -> Result<Option<i64>> {
         let value = self.expression(syntax)?;
-        self.evaluate_integer(value)
-    }
-
-    pub(super) fn evaluate_integer(&mut self, value: &'a Expr<'a>) -> Result<Option<i64>> {
         if let ExprKind::Constant(constant) = value.kind {
             return Ok(Some(constant.integer()));
         }

@@ -153,7 +153,11 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn attributes(&mut self, attributes: &[syntax::Attribute<'a>]) -> Result<&'a [Attribute<'a>]> {
         let mut seen = rustc_hash::FxHashSet::default();
         self.map(attributes, |this, attribute| {
-            let name = this.text(attribute.name.name);
+            let name = match this.text(attribute.name.name) {
+                // The spelling of Direct3D 10's samples. No other attribute has a second one.
+                "MaxVertexCount" => "maxvertexcount",
+                other => other,
+            };
             let at = attribute.name.at;
             if !seen.insert(attribute.name.name) {
                 let first = attributes.iter().find(|it| it.name.name == attribute.name.name).unwrap_or(attribute);

@@ -77,7 +77,6 @@ crate::diagnostics::messages! {
     Invalid X 3080 return_needs_value(name: &str) "`{name}` must return a value";
     Invalid X 3081 suspicious_comma() "only the last of these values counts: is a constructor's type missing?";
     Invalid X 3082 needs_integers(ty: Type) "this operator needs integers, not `{ty}`";
-    Invalid X 3084 unroll_count() "`unroll` takes a constant whole number that is not negative";
     Invalid X 3085 modifier_for_other_types(modifier: &str) "`{modifier}` does not go with this type";
     Invalid X 3087 no_methods(ty: Type) "`{ty}` has no methods";
     Invalid X 3088 no_method(ty: Type, name: &str) "`{ty}` has no method `{name}`";

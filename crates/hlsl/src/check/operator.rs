@@ -154,7 +154,11 @@ impl<'a> Checker<'a, '_> {
             return self.update(at, op, target, value, false);
         }
         let value = self.convert(value, target.ty)?;
-        self.write_to(target)?;
+        match target.kind {
+            // `float4(dx, dy) = …`
+            ExprKind::Compose(parts) => parts.iter().try_for_each(|part| self.write_to(part))?,
+            _ => self.write_to(target)?,
+        }
         Ok(self.node(at, target.ty, ExprKind::Assign(target, value)))
     }
 
@@ -206,7 +210,9 @@ impl<'a> Checker<'a, '_> {
         if variable.modifiers.contains(Modifiers::CONST) && !ignores_const || variable.ty.patch().is_some() {
             return Err(messages::constant_target(at, variable.name));
         }
-        if variable.storage.is_uniform() && !(backwards_compatible || writable_uniforms || self.in_state) {
+        // A UAV whose elements can be assigned to is not constant itself, so it may be passed as `inout`.
+        let is_uav = variable.ty.innermost().object().is_some_and(|it| it.kind.is_writable() && it.kind.is_indexable());
+        if variable.storage.is_uniform() && !(is_uav || backwards_compatible || writable_uniforms || self.in_state) {
             return Err(messages::uniform_target(at, variable.name));
         }
         self.note_written(variable);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::variable::Clash;
 use super::{Checked, Checker, messages};
 use crate::diagnostics::{At, Result};
-use crate::program::{Attribute, Case, Hint, If, Loop, Statement, Switch};
+use crate::program::{Attribute, Case, Expr, Hint, If, Loop, Statement, Switch};
 use crate::syntax::{self, StatementKind};
 use crate::types::{Scalar, Type};
 
@@ -20,12 +20,8 @@ type Hints = &'static [(&'static str, Hint)];
 const IF_HINTS: Hints = &[("branch", Hint::Keep), ("flatten", Hint::Flatten)];
 const SWITCH_HINTS: Hints =
     &[("branch", Hint::Keep), ("flatten", Hint::Flatten), ("forcecase", Hint::Keep), ("call", Hint::Keep)];
-const LOOP_HINTS: Hints = &[
-    ("loop", Hint::Keep),
-    ("fastopt", Hint::Keep),
-    ("unroll", Hint::Unroll(None)),
-    ("allow_uav_condition", Hint::None),
-];
+const LOOP_HINTS: Hints =
+    &[("loop", Hint::Keep), ("fastopt", Hint::Keep), ("unroll", Hint::Unroll), ("allow_uav_condition", Hint::None)];
 
 impl<'a> Checker<'a, '_> {
     /// Checks statements in the current scope.
@@ -64,7 +60,8 @@ impl<'a> Checker<'a, '_> {
 
     fn try_statement(&mut self, syntax: &'a syntax::Statement<'a>) -> Result<Option<Statement<'a>>> {
         let at = syntax.at;
-        let hint = self.hint(syntax)?;
+        let attributes = if syntax.attributes.is_empty() { &[] } else { self.attributes(syntax.attributes)? };
+        let hint = self.hint(&syntax.kind, attributes)?;
         let (innermost, in_loop) = self.body.map_or((None, false), |body| (body.innermost, body.in_loop));
         Ok(Some(match syntax.kind {
             StatementKind::Declaration(declaration) => return self.declaration(declaration).map(|()| None),
@@ -79,7 +76,7 @@ impl<'a> Checker<'a, '_> {
                 let otherwise = self.branch(otherwise.map_or(&[], std::slice::from_ref));
                 Statement::If(self.arena.alloc(If { hint, condition: condition?, then, otherwise }))
             }
-            StatementKind::Loop(syntax) => self.loop_statement(at, hint, syntax)?,
+            StatementKind::Loop(syntax) => self.loop_statement(at, hint, attributes, syntax)?,
             StatementKind::Switch(selector, cases) => self.scoped(|this| this.switch(hint, selector, cases))?,
             StatementKind::Break if innermost.is_none() => return Err(messages::stray_break(at)),
             StatementKind::Break => Statement::Break,
@@ -93,44 +90,27 @@ impl<'a> Checker<'a, '_> {
         }))
     }
 
-    fn hint(&mut self, syntax: &syntax::Statement<'a>) -> Result<Hint> {
-        if syntax.attributes.is_empty() {
-            return Ok(Hint::None);
-        }
-        let known = match syntax.kind {
+    fn hint(&mut self, statement: &StatementKind, attributes: &[Attribute<'a>]) -> Result<Hint> {
+        let known = match statement {
             StatementKind::If { .. } => IF_HINTS,
             StatementKind::Switch(..) => SWITCH_HINTS,
             StatementKind::Loop(_) => LOOP_HINTS,
             _ => &[],
         };
         let mut chosen: Option<(&str, Hint)> = None;
-        for attribute in self.attributes(syntax.attributes)? {
-            match (known.iter().find(|(name, _)| *name == attribute.name), chosen) {
+        for attribute in attributes {
+            // FXC ignores an `unroll` whose count is of another type.
+            let suits = |hint| hint != Hint::Unroll || attribute.arguments.first().is_none_or(|it| is_integer(it));
+            match (known.iter().find(|&&(name, hint)| name == attribute.name && suits(hint)), chosen) {
                 (None, _) => self.log.warn(messages::unknown_attribute(attribute.at, attribute.name)),
                 (Some((_, Hint::None)), _) => {}
                 (Some(&(name, hint)), Some((other, old))) if hint != old || known != LOOP_HINTS => {
-                    return Err(messages::conflicting_attributes(syntax.attributes[0].name.at, other, name));
-                }
-                (Some(&(name, Hint::Unroll(_))), _) => {
-                    chosen = Some((name, Hint::Unroll(self.unroll_count(attribute)?)))
+                    return Err(messages::conflicting_attributes(attributes[0].at, other, name));
                 }
                 (Some(&row), _) => chosen = Some(row),
             }
         }
         Ok(chosen.map_or(Hint::None, |(_, hint)| hint))
-    }
-
-    fn unroll_count(&mut self, attribute: &Attribute<'a>) -> Result<Option<u32>> {
-        let Some(&count) = attribute.arguments.first() else { return Ok(None) };
-        let is_integer = count.ty.numeric().is_some_and(|numeric| numeric.scalar.is_integer());
-        if !is_integer {
-            self.log.warn(messages::unknown_attribute(attribute.at, attribute.name));
-            return Ok(None);
-        }
-        match self.evaluate_integer(count)?.and_then(|count| u32::try_from(count).ok()) {
-            Some(count) => Ok((count > 0).then_some(count)),
-            None => Err(messages::unroll_count(attribute.at)),
-        }
     }
 
     fn condition(&mut self, syntax: &'a syntax::Expr<'a>) -> Checked<'a> {
@@ -142,7 +122,13 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn loop_statement(&mut self, at: At, hint: Hint, syntax: &'a syntax::Loop<'a>) -> Result<Statement<'a>> {
+    fn loop_statement(
+        &mut self,
+        at: At,
+        hint: Hint,
+        attributes: &[Attribute<'a>],
+        syntax: &'a syntax::Loop<'a>,
+    ) -> Result<Statement<'a>> {
         match &syntax.start {
             Some(syntax::Statement { kind: StatementKind::Declaration(start), .. }) => {
                 self.declare_all(start, Clash::Replaces)?
@@ -159,7 +145,20 @@ impl<'a> Checker<'a, '_> {
         let condition = condition?;
         let step = step?;
         let tests_first = syntax.tests_first;
-        Ok(Statement::Loop(self.arena.alloc(Loop { at, hint, first_inner, condition, step, body, tests_first, usage })))
+        let unroll = attributes.iter().find(|attribute| attribute.name == "unroll" && hint == Hint::Unroll);
+        let unroll_count =
+            unroll.and_then(|it| it.arguments.first()).map(|count| self.converted(count, Scalar::Int.into()));
+        Ok(Statement::Loop(self.arena.alloc(Loop {
+            at,
+            hint,
+            unroll_count,
+            first_inner,
+            condition,
+            step,
+            body,
+            tests_first,
+            usage,
+        })))
     }
 
     fn switch(
@@ -209,4 +208,8 @@ impl<'a> Checker<'a, '_> {
         };
         Ok(Statement::Return(at, value))
     }
+}
+
+fn is_integer(value: &Expr) -> bool {
+    value.single_scalar().is_some_and(Scalar::is_integer)
 }

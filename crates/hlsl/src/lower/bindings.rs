@@ -24,7 +24,7 @@ impl<'a> Lowered<'a> {
         }
         self.settle_linkage(b);
         self.drop_unused(b);
-        let claims = self.claims();
+        let claims = self.claims(settings.profile);
         registers::assign(&claims, b, settings.profile)?;
         for id in b.interface.resources.indices() {
             let (name, layout) = match self.origins[id.0 as usize] {

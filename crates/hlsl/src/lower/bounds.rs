@@ -13,11 +13,19 @@ impl Lowerer<'_, '_> {
 
     /// A condition, as a constant if the bounds of what it compares decide it.
     pub(super) fn decided(&mut self, condition: Value) -> Value {
-        if self.b[condition].is_constant() {
-            return condition;
+        self.verdict(condition).map_or(condition, |holds| self.b.bool(holds))
+    }
+
+    fn verdict(&self, condition: Value) -> Option<bool> {
+        if !condition.is_some() || self.b[condition].is_constant() {
+            return None;
         }
-        let verdict = self.b.decide(condition.lane(0), &|phi| self.bounds_of_phi(phi), &mut { Bounds::BUDGET });
-        verdict.map_or(condition, |holds| self.b.bool(holds))
+        self.b.decide(condition.lane(0), &|phi| self.bounds_of_phi(phi), &mut { Bounds::BUDGET })
+    }
+
+    /// Whether bounds show that the innermost `if` around this point never leads here.
+    pub(super) fn is_ruled_out(&self) -> bool {
+        self.verdict(self.exits.assumed) == Some(false) || self.verdict(self.exits.refuted) == Some(true)
     }
 
     fn bounds_of_phi(&self, phi: Value) -> Bounds {

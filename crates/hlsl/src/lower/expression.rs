@@ -129,8 +129,25 @@ impl<'a> Lowerer<'a, '_> {
     fn assign(&mut self, target: &'a Expr<'a>, value: &'a Expr<'a>) -> Result<()> {
         let start = self.stack.len();
         self.expression(value)?;
+        if let ExprKind::Compose(parts) = target.kind {
+            return self.scatter(parts, target.ty.as_numeric().scalar, start);
+        }
         let place = self.target(target)?;
         self.write(&place, start)
+    }
+
+    /// Deals the `scalar`s from `start` on the stack out to the arguments of a constructor that is assigned to.
+    fn scatter(&mut self, parts: &[&'a Expr<'a>], scalar: Scalar, mut start: usize) -> Result<()> {
+        for part in parts {
+            let place = self.target(part)?;
+            let count = part.ty.components() as usize;
+            let copy = self.stack.len();
+            self.stack.extend_from_within(start..start + count);
+            self.recast(copy, std::iter::repeat_n(scalar.into(), count), part.ty);
+            self.deliver(part.ty, &place)?;
+            start += count;
+        }
+        Ok(())
     }
 
     #[inline(never)]

@@ -63,12 +63,14 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Refuses an index that cannot be below `length`. The index of a single element can only be 0.
     fn within_bounds(&mut self, index: Value, length: u32) -> Result<Value> {
-        match self.b.as_u32(index) {
-            Some(constant) if constant >= length => Err(messages::out_of_bounds(self.at(), constant as i32, length)),
-            _ if length == 1 => Ok(self.b.u32(0)),
-            None if self.bounds(index).least >= length.into() => Err(messages::never_in_bounds(self.at(), length)),
-            _ => Ok(index),
-        }
+        let fault = match self.b.as_u32(index) {
+            Some(constant) if constant >= length => messages::out_of_bounds(self.at(), constant as i32, length),
+            _ if length == 1 => return Ok(self.b.u32(0)),
+            None if self.bounds(index).least >= length.into() => messages::never_in_bounds(self.at(), length),
+            _ => return Ok(index),
+        };
+        // As in `if (thread + step < length) sums[thread + step]`, where the steps go past the length.
+        if self.is_ruled_out() { Ok(self.b.u32(0)) } else { Err(fault) }
     }
 
     /// An element of an array.

@@ -38,8 +38,9 @@ pub(super) struct Attempt<'a> {
 impl<'a> Lowerer<'a, '_> {
     #[inline(never)]
     pub(super) fn loop_statement(&mut self, statement: &'a Loop<'a>) -> Result<()> {
-        if let Hint::Unroll(count) = statement.hint {
-            return self.unroll(statement, count.map_or(Unrolling::Forced, Unrolling::Counted)).map(drop);
+        if statement.hint == Hint::Unroll {
+            let mode = self.asked_unrolling(statement)?;
+            return self.unroll(statement, mode).map(drop);
         }
         if self.flow_for_loop() == Flow::None {
             return self.unroll(statement, Unrolling::Forced).map(drop);

@@ -19,6 +19,7 @@ crate::diagnostics::messages! {
     Invalid E 7091 debug_call_dropped() "`printf`, `errorf` and `abort` are left out of the code";
     Invalid X 3084 attribute_missing(entry: &str, form: &str) "`{entry}` needs the attribute [{form}]";
     Invalid X 3084 attribute_argument(name: &str) "`{name}` cannot take these arguments";
+    Invalid X 3084 unroll_count() "`unroll` takes a constant whole number that is not negative";
     Unsupported X 3500 recursion(name: &str) "`{name}` calls itself, which no shader can";
     Invalid X 3500 not_addressable() "this cannot be written through an index that is not known at compile time";
     Invalid X 3500 output_parameter(name: &str, profile: Profile) "`{name}` cannot be an output of this {profile} function";
@@ -135,8 +136,8 @@ impl Fault {
         self.error.code().number() == 4502
     }
 
-    /// Whether it says that an index, an offset or a resource is not known at compile time.
+    /// Whether it says that a count, an index, an offset or a resource is not known at compile time.
     pub(super) fn needs_constant(&self) -> bool {
-        matches!(self.error.code().number(), 3500 | 3512 | 3669 | 4566)
+        matches!(self.error.code().number(), 3084 | 3500 | 3512 | 3669 | 4566)
     }
 }

@@ -124,6 +124,8 @@ struct Exits<'a> {
     counter: Option<(Value, bounds::Bounds)>,
     /// Inside a loop that must be unrolled, and so must be seen to end.
     is_unrolling: bool,
+    /// The condition of the innermost `if` whose first branch this is in.
+    assumed: Value,
     /// The condition of the innermost `if` whose `else` this is in.
     refuted: Value,
 }

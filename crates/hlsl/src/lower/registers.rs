@@ -71,22 +71,30 @@ impl<'a> Claim<'a> {
 
 impl<'a> Lowered<'a> {
     /// In the order in which free registers are handed out.
-    pub(super) fn claims(&self) -> Vec<Claim<'a>> {
-        let mut buffers = Vec::new();
-        let mut variables = Vec::new();
-        self.claim_buffers(&mut buffers, &mut variables);
-        self.claim_objects(&mut variables);
+    pub(super) fn claims(&self, profile: Profile) -> Vec<Claim<'a>> {
+        let mut buffers = self.buffer_claims();
         buffers.order_by_key(|claim| claim.at);
+        let mut variables = self.object_claims();
+        let mut late = Vec::new();
+        // In Shader Model 5.1 an array of texture buffers counts among the variables. Single ones follow those, but the
+        // first of them comes last.
+        for claim in buffers.extract_if(.., |claim| profile.has_ranges() && claim.class == RegisterClass::Srv) {
+            let list = if claim.length == 1 && claim.is_used() { &mut late } else { &mut variables };
+            list.push(claim);
+        }
+        if !late.is_empty() {
+            late.rotate_left(1);
+        }
         variables.order_by_key(|claim| claim.at);
-        buffers.into_iter().chain(self.implied_textures()).chain(variables).collect()
+        buffers.into_iter().chain(self.implied_textures()).chain(variables).chain(late).collect()
     }
 
     fn resources(&self) -> impl Iterator<Item = (ResourceId, Origin<'a>)> {
         (0..).map(ResourceId).zip(self.origins.iter().copied())
     }
 
-    /// A `TextureBuffer<T>` counts among the variables.
-    fn claim_buffers(&self, buffers: &mut Vec<Claim<'a>>, variables: &mut Vec<Claim<'a>>) {
+    fn buffer_claims(&self) -> Vec<Claim<'a>> {
+        let mut claims = Vec::new();
         let mut ids = vec![None; self.uniforms.buffers.len()];
         for (id, origin) in self.resources() {
             if let Origin::Buffer(number) = origin {
@@ -97,8 +105,7 @@ impl<'a> Lowered<'a> {
             if id.is_none() && buffer.reservations.is_empty() {
                 continue;
             }
-            let list = if buffer.is_texture && buffer.variable.is_some() { &mut *variables } else { &mut *buffers };
-            list.push(Claim {
+            claims.push(Claim {
                 name: buffer.name,
                 at: buffer.at,
                 class: buffer.class(),
@@ -107,10 +114,12 @@ impl<'a> Lowered<'a> {
                 members: id.map(|id| (id, 0)).into_iter().collect(),
             });
         }
+        claims
     }
 
-    /// Adds a claim for each class in which a variable has objects in use, or a reservation.
-    fn claim_objects(&self, claims: &mut Vec<Claim<'a>>) {
+    /// A claim for each class in which a variable has objects in use, or a reservation.
+    fn object_claims(&self) -> Vec<Claim<'a>> {
+        let mut claims = Vec::new();
         let mut in_use = FxHashMap::<(u32, RegisterClass), Vec<_>>::default();
         for (id, origin) in self.resources() {
             if let Origin::Object { variable, component, object } = origin {
@@ -132,6 +141,7 @@ impl<'a> Lowered<'a> {
                 claims.push(Claim::new(variable, class, length, members));
             }
         }
+        claims
     }
 
     /// The claims of the textures that Direct3D 9's samplers stand for, the longest first.

@@ -69,7 +69,7 @@ impl<'a> Lowerer<'a, '_> {
             _ if self.settings.profile.lacks_flow() => ir::Hint::Flatten,
             Hint::Keep => ir::Hint::Keep,
             Hint::None => ir::Hint::None,
-            Hint::Flatten | Hint::Unroll(_) => ir::Hint::Flatten,
+            Hint::Flatten | Hint::Unroll => ir::Hint::Flatten,
         }
     }
 
@@ -87,7 +87,9 @@ impl<'a> Lowerer<'a, '_> {
         }
         self.b.begin_if(condition, self.branch_hint(statement.hint));
         let branch = Value(self.b.code().len() as u32 - 1);
+        let outer = std::mem::replace(&mut self.exits.assumed, condition);
         self.statements(statement.then)?;
+        self.exits.assumed = outer;
         self.b.begin_else();
         let outer = std::mem::replace(&mut self.exits.refuted, condition);
         self.statements(statement.otherwise)?;

@@ -36,6 +36,17 @@ pub(super) enum Outcome {
 }
 
 impl<'a> Lowerer<'a, '_> {
+    /// What `[unroll]` or `[unroll(N)]` asks for. A count of 0 is as good as none.
+    pub(super) fn asked_unrolling(&mut self, statement: &'a Loop<'a>) -> Result<Unrolling> {
+        let Some(count) = statement.unroll_count else { return Ok(Unrolling::Forced) };
+        let value = self.value(count)?;
+        match self.b.as_u32(value).map(u32::cast_signed) {
+            Some(0) => Ok(Unrolling::Forced),
+            Some(count @ 1..) => Ok(Unrolling::Counted(count.cast_unsigned())),
+            _ => Err(messages::unroll_count(count.at)),
+        }
+    }
+
     pub(super) fn unroll(&mut self, statement: &'a Loop<'a>, mode: Unrolling) -> Result<Outcome> {
         let outer = self.exits;
         let region = self.b.begin_block();

@@ -157,7 +157,12 @@ impl<'a> Preprocessor<'a, '_> {
             let command = self.next_on_line();
             match self.text(command) {
                 "if" | "ifdef" | "ifndef" => depth += 1,
-                "elif" | "else" | "endif" if depth == 0 => return Some(command),
+                "elif" if depth == 0 => return Some(command),
+                "else" | "endif" if depth == 0 => {
+                    // FXC is still skipping on this line, so it does not mind what else stands there.
+                    self.lexer.rest_of_line();
+                    return Some(command);
+                }
                 "endif" => depth -= 1,
                 _ => {}
             }
