@@ -107,6 +107,20 @@ fn common_form(op: Op, on_booleans: bool) -> Option<Form> {
     })
 }
 
+/// An ordering with its operands in each other's place, for when the first is a constant. That reads better, and
+/// NVIDIA's OpenGL driver 580 runs no iteration of `for (uint i = 0xffffffffu; 1 >= int(i); i += 2u)`.
+#[inline(always)]
+fn mirrored_form(op: Op) -> Option<Form> {
+    let text = match op {
+        Op::FLt | Op::ULt => "{1+} > {0+}",
+        Op::FGe | Op::UGe => "{1+} <= {0+}",
+        Op::SLt => "{s1+} > {s0+}",
+        Op::SGe => "{s1+} <= {s0+}",
+        _ => return None,
+    };
+    Some(operator(Level::Comparison, text))
+}
+
 /// The sign that the operand of a `wave_reduce` or a `wave_prefix` must have.
 pub(crate) fn reduction_sign(inst: &Inst) -> Sign {
     let is_extreme = matches!(Reduction::ALL[usize::from(inst.aux)], Reduction::Min | Reduction::Max);
@@ -136,7 +150,9 @@ impl<D: Dialect> Printer<'_, D> {
     /// `None` if the instruction is of another kind.
     #[inline]
     pub(crate) fn operation(&mut self, inst: &Inst) -> Option<Expr> {
-        let form = D::form(self, inst).or_else(|| common_form(inst.op, inst.ty.scalar == Scalar::Bool))?;
+        let form = D::form(self, inst)
+            .or_else(|| mirrored_form(inst.op).filter(|_| self.module[inst.operand(0)].is_constant()))
+            .or_else(|| common_form(inst.op, inst.ty.scalar == Scalar::Bool))?;
         Some(self.apply(form, inst))
     }
 

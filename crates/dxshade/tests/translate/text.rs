@@ -86,7 +86,7 @@ fn glsl_reads_like_its_source() {
             vec3 _1 = vec3(0.0);
             for (uint _2 = 0u; int(_2) < int(floatBitsToUint(cb0.taps_c1).x); _2 += 1u) {
                 vec4 _3 = textureLod(ps_scene_t0_s0, TEXCOORD_v1.xy + vec2(float(int(_2)) * cb0.spacing_c0w, 0.0), 0.0);
-                _1 += _3.xyz;
+                _1 = _1 + _3.xyz;
             }
             SV_Target_o0 = vec4(_1 * cb0.tint_c0x, 1.0);
         }
@@ -124,7 +124,7 @@ fn msl_reads_like_its_source() {
             float3 _1 = float3(0.0f);
             for (uint _2 = 0u; int(_2) < int(as_type<uint4>(cb0.taps_c1).x); _2 += 1u) {
                 float4 _3 = scene_t0.sample(smooth_s0, in.TEXCOORD_v1.xy + float2(float(int(_2)) * cb0.spacing_c0w, 0.0f), level(0.0f));
-                _1 += _3.xyz;
+                _1 = _1 + _3.xyz;
             }
             out.SV_Target_o0 = float4(_1 * float3(cb0.tint_c0x), 1.0f);
             return out;
@@ -235,6 +235,46 @@ fn floats_keep_their_bits() {
             None => (literal.parse::<f64>().unwrap() as f32).to_bits(),
         };
         assert!(read == bits && literal.contains(['.', 'e', '(']), "{bits:#x} is written {literal}");
+    }
+}
+
+#[test]
+fn a_constant_is_on_the_right_of_an_ordering() {
+    // The loop's test is negated on its way into the header.
+    let shader = assemble(
+        "ps_5_0; dcl_input_ps linear v0.xy; dcl_output o0.xyzw; dcl_temps 2
+         mov r0.xy, l(-1, 0, 0, 0)
+         loop; ilt r1.x, l(1), r0.x; breakc_nz r1.x; add r0.y, r0.y, v0.x; iadd r0.x, r0.x, l(2); endloop
+         mov o0.x, r0.y; lt o0.y, l(0.5), v0.x; ge o0.z, l(0.25), v0.y; ult o0.w, l(7), r0.y; ret",
+    );
+    for target in [Target::Glsl, Target::Msl] {
+        let text = text(dxshade::compile(&shader, &options(target)).unwrap());
+        for wanted in [") <= 1;", ".x > 0.5", ".y <= 0.25", " > 7u"] {
+            assert!(text.contains(wanted), "{wanted}: {text}");
+        }
+    }
+}
+
+#[test]
+fn a_condition_that_repeats_one_of_several_values_reaches_mix_through_integers() {
+    let glsl_of = |condition: &str| {
+        let source = format!(
+            "float4 main(float4 a : A, float4 b : B) : SV_Target
+            {{ bool p = a.x < b.x, q = a.y != b.y; bool4 each = a >= b; return {condition} ? a : b; }}"
+        );
+        let output = from_hlsl(&source, "ps_5_0", glsl(450));
+        assert_eq!(faults(std::slice::from_ref(&output)), "");
+        text(output)
+    };
+    for (condition, is_converted) in [
+        ("bool4(p, q, p, q)", true),
+        ("bool4(p, p, each.zw)", true),
+        ("bool4(p, q, each.zw)", false),
+        ("each.xyxy", false),
+        ("p.xxxx", false),
+    ] {
+        let text = glsl_of(condition);
+        assert_eq!(text.contains("bvec4(uvec4("), is_converted, "{text}");
     }
 }
 

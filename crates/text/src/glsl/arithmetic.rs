@@ -46,6 +46,16 @@ fn of_vectors(op: Op) -> Option<Form> {
     })
 }
 
+/// NVIDIA's driver 580 picks the wrong lanes if the condition is built from several values and repeats a lane, as
+/// `bvec4(p, q, p, q)` does. It is right once the condition has been through integers.
+fn mix(condition: &Inst) -> Form {
+    let is_repeat = |lane: u8| (0..lane).any(|earlier| condition.source(earlier) == condition.source(lane));
+    let is_misread = condition.op == Op::Compose
+        && condition.operands().any(|source| source != condition.operand(0))
+        && (1..condition.ty.lanes).any(is_repeat);
+    call(if is_misread { "mix({2}, {1}, {B}({U}({0})))" } else { "mix({2}, {1}, {0})" })
+}
+
 impl Writer<'_, '_> {
     #[inline(always)]
     pub(super) fn form(&mut self, inst: &Inst) -> Option<Form> {
@@ -66,7 +76,9 @@ impl Writer<'_, '_> {
             Op::LowestBit => self.bit_function("findLSB({0})").signed(),
             Op::HighestBit => self.bit_function("findMSB({0})").signed(),
             Op::HighestSignedBit => self.bit_function("findMSB({s0})").signed(),
-            Op::Select if lanes > 1 && (scalar.is_float() || self.has(&INTEGER_MIX)) => call("mix({2}, {1}, {0})"),
+            Op::Select if lanes > 1 && (scalar.is_float() || self.has(&INTEGER_MIX)) => {
+                mix(&self.module[inst.operand(0)])
+            }
             // Integers of other widths come only with versions that can mix them.
             Op::Select if lanes > 1 => call("_mix({2}, {1}, {0})").with_helper(SELECT),
             Op::FMad if inst.flags.contains(Flags::PRECISE) && self.has_precise => call("fma({0}, {1}, {2})"),
