@@ -22,7 +22,7 @@
 //! | temp | One scalar, which one instruction computes |
 //! | [fixed](Fixed) register | One that is not allocated here: an input, an output, a constant, a resource |
 //! | variable | A temp that stands for a lane of a phi or of an output. It is written many times, and only by copies |
-//! | [lanewise](Traits::LANEWISE) | Of an instruction: each lane is a computation of its own, as in `add` and not `dp3` |
+//! | [lanewise](Traits::LANEWISE) | Each lane is a computation of its own, as in `add` and not in `dp3` |
 //! | block | Straight code between two flow instructions |
 //! | part | The function, the body of a loop, or one arm of a branch, with any regions inside it |
 //! | bundle | Temps that must share a register, as is known before their lifetimes are: see `bundles` |
@@ -58,7 +58,8 @@ use dxshade_ir::{Module, Value};
 
 pub use code::Inst;
 pub use operation::{Op, Operation, Purpose, Traits};
-pub use source::{File, Fixed, FixedId, Lanes, Modifiers, Source, Temp};
+use source::FixedId;
+pub use source::{File, Fixed, Lanes, Modifiers, Source, Temp};
 pub use swizzles::{Reading, Swizzles};
 pub use target::{Condition, Rules, Target};
 
@@ -103,8 +104,10 @@ impl Machine {
         if code.rules.packs {
             self.packer.pack(code, bundles);
         }
+        // A lane must be read as it was written, so this waits until the operands are final.
         code.settle_precision();
         self.scheduler.schedule(code);
+        // The order is now fixed, and what follows only finds a lane for each temp.
         liveness.compute(code, &self.building.outputs);
         webs.coalesce(code, bundles, &mut liveness.lifetimes);
         allocator.allocate(code, webs, &liveness.lifetimes, registers)?;

@@ -10,7 +10,7 @@ index_type! {
     pub struct Temp, "t"
 }
 
-index_type!(pub struct FixedId, "f");
+index_type!(pub(crate) struct FixedId, "f");
 
 impl Temp {
     pub const NONE: Self = Self(0);
@@ -84,7 +84,7 @@ pub(crate) fn lanes_where(mask: Mask, mut holds: impl FnMut(u8) -> bool) -> Mask
 #[derive(Clone, Copy, Debug, Default, Eq)]
 #[repr(C, align(8))]
 pub struct Source {
-    /// A [`Temp`], a [`FixedId`] or the bits of an immediate. In allocated code, a temp's is its register.
+    /// A [`Temp`], the number of a [`Fixed`] register, or the bits of an immediate. In allocated code, a temp's is its register.
     pub id: u32,
     pub file: File,
     /// Of a fixed register, or of an allocated one.

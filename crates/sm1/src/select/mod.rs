@@ -9,7 +9,7 @@
 //! |---|---|
 //! | `profile`, `signature` | what the profile allows, and the register of each semantic |
 //! | `arrays` | indexing that the profile lacks, as choices |
-//! | `selection`, `arithmetic`, `logic`, `registers`, `textures` | the IR to [`dxshade_machine`], which packs and allocates |
+//! | `selection`, `arithmetic`, `logic`, `registers`, `textures` | the IR to [`dxshade_machine`] |
 //! | `level9` | the interface of Direct3D 10 as that of Direct3D 9, for the Aon9 chunk |
 //! | `dependence`, `order` | ps_2_0's limit on chains of texture reads, and other orders for code that does not fit |
 //! | `steps`, `flow`, `literals` | allocated code to Direct3D 9's opcodes and registers |
