@@ -20,6 +20,22 @@ pub(crate) struct File<'a> {
     renumberings: Vec<Renumbering<'a>>,
 }
 
+impl File<'_> {
+    /// The end of its first line, if its lines end in CR alone. To FXC and to the lexer, that is only a blank.
+    pub(crate) fn first_of_lone_returns(&self) -> Option<Span> {
+        if memchr::memchr(b'\n', self.text).is_some() {
+            return None;
+        }
+        let offset = memchr::memchr(b'\r', self.text.trim_ascii_end())?;
+        Some(Span { start: self.start + offset as u32, length: 1 })
+    }
+}
+
+/// Whether a text starts as UTF-16 does: with a byte order mark, or with two characters of ASCII.
+pub(crate) fn is_utf16(text: &[u8]) -> bool {
+    matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..])
+}
+
 /// A `#line` directive: the line after the one that holds `offset` is `line` of `name`.
 struct Renumbering<'a> {
     offset: u32,

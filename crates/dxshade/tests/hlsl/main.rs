@@ -10,13 +10,15 @@ use std::io;
 use dxshade::hlsl::{Hlsl, IncludeRequest, IncludedFile, Includes};
 use dxshade::{Compiler, ErrorKind, ListingOptions, Options, Target};
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 8] = [
     ("open_comment.h", "#include \"open_call.h\"/*"),
     ("open_call.h", "JOIN(pa"),
     ("once.h", "#pragma once\nstatic float once = 1;"),
     ("broken.h", "#define USE(x) x + missing\n\nfloat wrong = nothing;"),
     ("cycle.h", "#include \"cycle.h\""),
     ("empty.h", ""),
+    ("little.h", "i\0n\0t\0 \0a\0;\0"),
+    ("big.h", "\0i\0n\0t\0 \0a\0;"),
 ];
 
 fn options(profile: &str) -> Options {
@@ -256,4 +258,26 @@ fn spirv_keeps_the_names_of_a_buffer_and_its_members() {
     assert_eq!(names(&options), [true; 4]);
     options.hlsl.strip_names = true;
     assert_eq!(names(&options), [false; 4]);
+}
+
+#[test]
+fn a_file_in_another_encoding_is_told_so() {
+    let shader = options("ps_5_0");
+    for name in ["little.h", "big.h"] {
+        assert_eq!(
+            messages(&pixel_shader(&format!("#include \"{name}\""), ""), &shader),
+            ["a.hlsl(1,10): error E7011"]
+        );
+    }
+    let old_mac = pixel_shader("// A comment.", "").replace('\n', "\r");
+    assert_eq!(messages(&old_mac, &shader)[0], "a.hlsl(1,14): warning E7009");
+    assert!(messages(&old_mac.replace('\r', "\r\n"), &shader).is_empty());
+
+    let error = dxshade::compile(b"#include \"caf\xe9.h\"", &shader).unwrap_err();
+    assert!(error.message().contains("not UTF-8"), "{error}");
+    let mut compiler = Compiler::new();
+    let effect = b"float x < string label = \"caf\xe9\"; >; technique t { pass p {} }";
+    compiler.compile(effect, &options("fx_2_0")).unwrap();
+    let codes: Vec<_> = compiler.diagnostics().iter().map(|it| it.code().to_string()).collect();
+    assert_eq!(codes, ["E9108"]);
 }

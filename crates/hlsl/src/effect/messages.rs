@@ -15,6 +15,7 @@ crate::diagnostics::messages! {
     Invalid E 9105 shared_number(name: &str) "`{name}` cannot be shared by itself: put it in a `shared cbuffer`";
     Invalid E 9106 not_constant(name: &str) "the value of `{name}` must be constant";
     Invalid E 9107 wrong_initializer(name: &str, what: &str) "each element of `{name}` needs {what}";
+    Invalid E 9108 string_encoding(name: &str) "`{name}` has bytes that are not UTF-8, which are stored as U+FFFD: convert the source";
     Invalid E 9110 unknown_state(name: &str, place: &str) "there is no state `{name}` in {place}";
     Invalid E 9111 legacy_state(name: &str) "`{name}` is a state of Direct3D 9, which only compatibility mode (/Gec) ignores";
     Invalid E 9112 not_indexed(name: &str) "state `{name}` takes no index";

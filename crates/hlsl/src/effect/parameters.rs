@@ -94,7 +94,11 @@ impl<'a> Assembler<'a, '_> {
         buffer.variables.push(parameter);
     }
 
-    fn described(&self, at: At, name: &str, ty: Type<'a>, value: Value) -> Result<Parameter> {
+    fn described(&mut self, at: At, name: &str, ty: Type<'a>, value: Value) -> Result<Parameter> {
+        if matches!(&value, Value::Strings(texts) if texts.iter().any(|text| text.contains(char::REPLACEMENT_CHARACTER)))
+        {
+            self.checker.log().warn(messages::string_encoding(at, name));
+        }
         let mut parameter = Parameter::default();
         let version = self.version();
         parameter.ty =

@@ -5,6 +5,7 @@ use super::{Failure, Preprocessor, messages};
 use crate::diagnostics::Severity;
 use crate::literal::integer_value;
 use crate::names::Name;
+use crate::source::is_utf16;
 use crate::token::{Flags, Kind, Sign, Token};
 use crate::{IncludeRequest, limits};
 
@@ -183,6 +184,7 @@ impl<'a> Preprocessor<'a, '_> {
             [b'<', name @ .., b'>'] => (true, name),
             _ => return Err(self.unexpected(token, "\"file\" or <file>")),
         };
+        let is_utf8 = str::from_utf8(name).is_ok();
         let name = &*String::from_utf8_lossy(name);
         let at = self.at();
         let files = self.includers.iter().chain([&self.lexer]);
@@ -192,11 +194,17 @@ impl<'a> Preprocessor<'a, '_> {
             _ if includers.len() > limits::INCLUDE_DEPTH => Err(messages::includes_too_deep(at)),
             _ if self.includes > limits::INCLUDES => Err(messages::too_many_includes(at)),
             None => Err(messages::no_includes(at, name)),
-            Some(handler) => (handler.open(&IncludeRequest { name, system, includers: &includers }))
-                .map_err(|cause| messages::missing_include(at, name, &cause)),
+            Some(handler) => (handler.open(&IncludeRequest { name, system, includers: &includers })).map_err(|cause| {
+                if is_utf8 {
+                    messages::missing_include(at, name, &cause)
+                } else {
+                    messages::include_name_encoding(at, name)
+                }
+            }),
         };
         match found {
             Ok(file) if self.included_once.contains(&file.name.as_str()) => {}
+            Ok(file) if is_utf16(&file.text) => self.stop((messages::wide_include(at, name), token)),
             Ok(file) => {
                 self.includers.push(self.lexer.clone());
                 self.open(self.arena().alloc_str(&file.name), self.arena().alloc_slice_copy(&file.text));

@@ -23,6 +23,9 @@ crate::diagnostics::messages! {
     Invalid X 3568 unknown_pragma(name: &str) "unknown pragma `{name}` is ignored";
     Invalid E 7001 user_error(text: &str) "#error {text}";
     Invalid E 7002 user_message(text: &str) "{text}";
+    Invalid E 7009 carriage_returns() "this file's lines end in CR alone, so it is read as one line: convert them to LF or CRLF";
+    Invalid E 7011 wide_include(name: &str) "cannot include `{name}`: it is UTF-16, so convert it to UTF-8 first";
+    Invalid X 1507 include_name_encoding(name: &str) "cannot include `{name}`: its name is not UTF-8, so convert this file first";
     Limit X 1506 includes_too_deep() "includes nest more than {INCLUDE_DEPTH} deep: does a file include itself?";
     Limit E 7003 too_many_includes() "more than {INCLUDES} files are included";
     Limit E 7004 too_much_text() "the source and its includes come to more than 256 MiB";

@@ -112,6 +112,9 @@ impl<'a> Preprocessor<'a, '_> {
         }
         let file = self.output.sources.add(name, text);
         self.lexer = Lexer::new(file.text, file.start);
+        if let Some(span) = file.first_of_lone_returns() {
+            self.log.add(Severity::Warning, messages::carriage_returns(self.at()), Some(span));
+        }
     }
 
     fn arena(&self) -> &'a Bump {
