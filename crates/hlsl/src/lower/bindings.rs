@@ -1,4 +1,4 @@
-//! The resources that the optimised code still uses. The others are dropped, and these get registers, names and layouts.
+//! The resources that the optimised code still uses. They get registers, names and layouts; the rest are dropped.
 
 use dxshade_base::d3d::Dimension;
 use dxshade_base::variables::ConstantBuffer;

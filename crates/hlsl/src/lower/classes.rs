@@ -101,6 +101,7 @@ impl<'a> Lowerer<'a, '_> {
         let end = self.stack.len();
         let targets_end = self.targets.len();
         let result = self.new_temporary(method.result);
+        // The last class is the default case. Each case passes a copy of the arguments.
         let &(_, last) = tables.last().ok_or_else(|| messages::not_implemented(at, method.text))?;
         let has_choice = tables.len() > 1;
         if has_choice {
@@ -197,8 +198,8 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn declare_instances(&mut self) -> Result<()> {
         for (variable, _) in linkage::instances(&self.uniforms, &self.classes) {
             let mut resources = Vec::new();
-            if let Some((buffer, _)) = self.uniforms.position(variable) {
-                resources.push(self.buffer_resource(buffer)?);
+            if let Some(position) = self.uniforms.position(variable) {
+                resources.push(self.buffer_resource(position.buffer)?);
             }
             let components = if variable.ty.has_objects() { variable.ty.flattened() } else { Vec::new() };
             for (component, ty) in (0..).zip(components) {

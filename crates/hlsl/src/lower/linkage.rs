@@ -47,8 +47,8 @@ impl<'a> Lowered<'a> {
             b.interface_mut().resources.iter_mut().for_each(|it| it.flags.remove(ResourceFlags::IN_CLASS_INSTANCE));
         }
         for (variable, _) in instances(&self.uniforms, &self.classes) {
-            if let Some((buffer, member)) = self.uniforms.position(variable) {
-                self.uniforms.buffers[buffer].members[member].is_indexed = true;
+            if let Some(position) = self.uniforms.position(variable) {
+                self.uniforms.member_mut(position).is_indexed = true;
             }
         }
     }
@@ -87,7 +87,7 @@ impl<'a> Lowered<'a> {
         let first_register = |wanted| {
             let is_own = |origin: &Origin| match *origin {
                 Origin::Object { variable: holder, .. } => holder.number == variable.number,
-                Origin::Buffer(number) => position.is_some_and(|(buffer, _)| buffer == number),
+                Origin::Buffer(number) => position.is_some_and(|it| it.buffer == number),
                 _ => false,
             };
             let resources = b.interface.resources.iter().zip(&self.origins);
@@ -96,14 +96,12 @@ impl<'a> Lowered<'a> {
                 .map(|(it, _)| it.register as u16)
                 .min()
         };
-        let row =
-            |(buffer, member): (usize, usize)| (self.uniforms.buffers[buffer].members[member].offset / ROW) as u16;
         Instance {
             name: variable.name,
             class,
             elements: variable.ty.element_count() as u16,
             constant_buffer: first_register(RegisterClass::Cbv),
-            constant_offset: position.map(row),
+            constant_offset: position.map(|it| (self.uniforms.member(it).offset / ROW) as u16),
             texture: first_register(RegisterClass::Srv),
             sampler: first_register(RegisterClass::Sampler),
         }

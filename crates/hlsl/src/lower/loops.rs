@@ -1,7 +1,7 @@
 //! Loops, and whether to unroll them.
 //!
-//! Unrolling is tried first, and kept if FXC would keep it. Otherwise the loop stays a loop, unless something in it then
-//! lacks a constant that only unrolling can give. Each way is an attempt, which can be rolled back.
+//! Unrolling is tried first, and kept if FXC would keep it. Otherwise the loop stays a loop, unless something in it
+//! then lacks a constant that only unrolling can give. Each way is an attempt, which can be rolled back.
 
 use dxshade_base::{Mask, Order};
 use dxshade_ir::{self as ir, Carried, Checkpoint, Op, Reg, Region, Value};

@@ -71,13 +71,7 @@ pub(super) fn lanewise(
         DdyCoarse => b.derivative(Op::DerivativeY, x, Fineness::Coarse),
         DdxFine => b.derivative(Op::DerivativeX, x, Fineness::Fine),
         DdyFine => b.derivative(Op::DerivativeY, x, Fineness::Fine),
-        Fwidth => {
-            let slopes = [Op::DerivativeY, Op::DerivativeX].map(|op| {
-                let slope = derivative(b, op, x);
-                b.op(Op::FAbs, [slope])
-            });
-            b.op(Op::FAdd, slopes)
-        }
+        Fwidth => width(b, x),
         Degrees => b.op_float(Op::FMul, x, 180.0 / PI),
         Radians => b.op_float(Op::FMul, x, PI / 180.0),
         Exp => {
@@ -91,27 +85,11 @@ pub(super) fn lanewise(
         Fma => b.op(Op::FMad, [x, y, z]),
         Mad if scalar.lowered() == ir::Scalar::F32 => b.op(Op::FMad, [x, y, z]),
         Mad => multiply_add(b, scalar, x, y, z),
-        Fmod => {
-            let quotient = b.op(Op::FDiv, [x, y]);
-            let magnitude = b.op(Op::FAbs, [quotient]);
-            let fraction = b.op(Op::Fract, [magnitude]);
-            let fraction = with_sign_of(b, fraction, quotient);
-            b.op(Op::FMul, [fraction, y])
-        }
+        Fmod => modulo(b, x, y),
         FromHalf => b.convert(Op::HalfToFloat, x, ir::Scalar::F32),
         ToHalf => b.convert(Op::FloatToHalf, x, ir::Scalar::I32),
         IsNan => b.op(Op::FNe, [x, x]),
-        IsInf | IsFinite if !has_integers => {
-            let magnitude = b.op(Op::FAbs, [x]);
-            b.op_float(if function == IsInf { Op::FGe } else { Op::FLt }, magnitude, f32::MAX.into())
-        }
-        IsInf | IsFinite => {
-            let bits = b.reinterpret(x, ir::Scalar::I32);
-            let (mask, test) =
-                if function == IsInf { (EXPONENT_BITS | MANTISSA_BITS, Op::IEq) } else { (EXPONENT_BITS, Op::INe) };
-            let bits = b.op_int(Op::And, bits, mask);
-            b.op_int(test, bits, EXPONENT_BITS)
-        }
+        IsInf | IsFinite => classify(b, function, x),
         Ldexp => {
             let power = b.op(Op::Exp2, [y]);
             b.op(Op::FMul, [power, x])
@@ -132,14 +110,7 @@ pub(super) fn lanewise(
             let raised = b.op_float(Op::FAdd, x, 0.5);
             b.op(Op::Floor, [raised])
         }
-        Sign => {
-            let zero = b.zero(b.ty(x));
-            let masks = [[x, zero], [zero, x]].map(|operands| {
-                let holds = b.op(for_scalar(scalar, LESS), operands);
-                b.reinterpret(holds, ir::Scalar::I32)
-            });
-            if scalar.is_unsigned() { b.op(Op::INeg, [masks[1]]) } else { b.op(Op::ISub, masks) }
-        }
+        Sign => sign(b, scalar, x),
         Smoothstep => smoothstep(b, x, y, z),
         Step => {
             let reached = b.op(Op::FGe, [y, x]);
@@ -179,6 +150,48 @@ pub(super) fn only_if(b: &mut Builder, condition: Value, value: Value) -> Value 
 
 fn derivative(b: &mut Builder, op: Op, value: Value) -> Value {
     b.derivative(op, value, if b.interface.model.major < 5 { Fineness::Any } else { Fineness::Coarse })
+}
+
+/// `fwidth`
+fn width(b: &mut Builder, x: Value) -> Value {
+    let slopes = [Op::DerivativeY, Op::DerivativeX].map(|op| {
+        let slope = derivative(b, op, x);
+        b.op(Op::FAbs, [slope])
+    });
+    b.op(Op::FAdd, slopes)
+}
+
+/// `fmod`
+fn modulo(b: &mut Builder, x: Value, y: Value) -> Value {
+    let quotient = b.op(Op::FDiv, [x, y]);
+    let magnitude = b.op(Op::FAbs, [quotient]);
+    let fraction = b.op(Op::Fract, [magnitude]);
+    let fraction = with_sign_of(b, fraction, quotient);
+    b.op(Op::FMul, [fraction, y])
+}
+
+/// `isinf` or `isfinite`.
+fn classify(b: &mut Builder, function: Lanewise, x: Value) -> Value {
+    let wants_infinite = function == Lanewise::IsInf;
+    if b.interface.model.major < 4 {
+        // Direct3D 9 cannot look at bits.
+        let magnitude = b.op(Op::FAbs, [x]);
+        return b.op_float(if wants_infinite { Op::FGe } else { Op::FLt }, magnitude, f32::MAX.into());
+    }
+    let (mask, test) = if wants_infinite { (EXPONENT_BITS | MANTISSA_BITS, Op::IEq) } else { (EXPONENT_BITS, Op::INe) };
+    let bits = b.reinterpret(x, ir::Scalar::I32);
+    let bits = b.op_int(Op::And, bits, mask);
+    b.op_int(test, bits, EXPONENT_BITS)
+}
+
+/// A comparison that holds is -1 as an integer.
+fn sign(b: &mut Builder, scalar: Scalar, x: Value) -> Value {
+    let zero = b.zero(b.ty(x));
+    let [below, above] = [[x, zero], [zero, x]].map(|operands| {
+        let holds = b.op(for_scalar(scalar, LESS), operands);
+        b.reinterpret(holds, ir::Scalar::I32)
+    });
+    if scalar.is_unsigned() { b.op(Op::INeg, [above]) } else { b.op(Op::ISub, [below, above]) }
 }
 
 /// The highest power comes first.

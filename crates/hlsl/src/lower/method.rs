@@ -114,11 +114,7 @@ impl<'a> Lowerer<'a, '_> {
                 return self.read_by_rows(&element_place(handle, dimension, inputs.address, none, result));
             }
             Method::Load => {
-                let lanes = dimension.coordinates();
-                let offset = self.immediate_offset(inputs)?;
-                let layer = if object.kind.has_mips() { self.b.extract(inputs.address, lanes) } else { inputs.sample };
-                let address = self.b.resize(inputs.address, lanes);
-                let texel = self.load_texel(handle, address, layer, offset)?;
+                let texel = self.load_at_location(handle, object.kind, inputs)?;
                 return self.push_texel(texel, result);
             }
             Method::LoadWords(count) => self.b.load_words(handle, inputs.address, count),
@@ -180,6 +176,15 @@ impl<'a> Lowerer<'a, '_> {
             self.b.interface_mut().state.loads_any_uav_format = true;
         }
         Ok(self.b.load_texel(handle, address, layer, offset))
+    }
+
+    /// The last lane of the location is the mip, if there are mips.
+    fn load_at_location(&mut self, handle: Value, kind: ObjectKind, inputs: &Inputs) -> Result<Value> {
+        let lanes = kind.dimension().coordinates();
+        let offset = self.immediate_offset(inputs)?;
+        let layer = if kind.has_mips() { self.b.extract(inputs.address, lanes) } else { inputs.sample };
+        let address = self.b.resize(inputs.address, lanes);
+        self.load_texel(handle, address, layer, offset)
     }
 
     /// The offset of a call, which must fit the instruction itself.

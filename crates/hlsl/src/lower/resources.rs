@@ -1,5 +1,5 @@
-//! The IR's resources. Each is made when the code first needs it, and remembers what it is in the source, so that it can
-//! be named and given a register once the optimiser has shown it to be used.
+//! The IR's resources. Each is made when the code first needs it, and remembers what it is in the source, so that it
+//! can be named and given a register once the optimiser has shown it to be used.
 
 use dxshade_base::d3d::{Dimension, RegisterClass, ReturnType};
 use dxshade_ir::options::{Register, UNBOUNDED};

@@ -17,8 +17,8 @@ use crate::types::{Contents, Type};
 pub(super) struct Uniforms<'a> {
     /// `$Globals`, `$Params`, and then those of the source in its order.
     pub buffers: Vec<UniformBuffer<'a>>,
-    /// By variable: see [`Self::position`].
-    positions: FxHashMap<u32, (usize, usize)>,
+    /// By variable.
+    positions: FxHashMap<u32, Position>,
     /// The variables that hold objects, in the order in which those get registers.
     pub holders: Vec<&'a Variable<'a>>,
     /// See [`Program::defined_constants`].
@@ -50,6 +50,13 @@ pub(super) struct Member<'a> {
     starts_row: bool,
     /// It is read in a way that the rows of the code's reads do not show.
     pub is_indexed: bool,
+}
+
+/// A uniform's buffer, and its index among the members of that.
+#[derive(Clone, Copy)]
+pub(super) struct Position {
+    pub buffer: usize,
+    member: usize,
 }
 
 const GLOBALS: usize = 0;
@@ -109,9 +116,16 @@ impl<'a> Uniforms<'a> {
         this
     }
 
-    /// A uniform's buffer, and its index among the members.
-    pub(super) fn position(&self, variable: &Variable) -> Option<(usize, usize)> {
+    pub(super) fn position(&self, variable: &Variable) -> Option<Position> {
         self.positions.get(&variable.number).copied()
+    }
+
+    pub(super) fn member(&self, position: Position) -> &Member<'a> {
+        &self.buffers[position.buffer].members[position.member]
+    }
+
+    pub(super) fn member_mut(&mut self, position: Position) -> &mut Member<'a> {
+        &mut self.buffers[position.buffer].members[position.member]
     }
 
     /// The uniform that each resource is, where each has a buffer of its own.
@@ -141,7 +155,7 @@ impl<'a> Uniforms<'a> {
         let Variable { name, at, ty, .. } = *variable;
         let size = self.packing.size(ty);
         let member = Member { variable, offset: 0, size, is_placed: true, starts_row: false, is_indexed: false };
-        self.positions.insert(variable.number, (self.buffers.len(), 0));
+        self.positions.insert(variable.number, Position { buffer: self.buffers.len(), member: 0 });
         self.buffers.push(UniformBuffer { name, at, members: [member].into(), ..Default::default() });
     }
 
@@ -150,7 +164,7 @@ impl<'a> Uniforms<'a> {
         let register = variable.labels.reservations.iter().rfind(|it| it.letter == b'c' && it.index < REGISTER_LIMIT);
         let chosen = variable.labels.pack_offset.or(register.filter(|_| buffer == GLOBALS).map(|it| it.index * ROW));
         let UniformBuffer { members, is_row_closed, .. } = &mut self.buffers[buffer];
-        self.positions.insert(variable.number, (buffer, members.len()));
+        self.positions.insert(variable.number, Position { buffer, member: members.len() });
         members.push(Member {
             variable,
             offset: chosen.unwrap_or(0),
@@ -194,13 +208,12 @@ impl<'a> Lowerer<'a, '_> {
         index: Value,
         row: u32,
     ) -> Result<Value> {
-        let (number, member) = self.uniforms.position(variable).ok_or_else(|| messages::read_only(self.at()))?;
-        let buffer = &mut self.uniforms.buffers[number];
-        let class = buffer.class();
-        let member = &mut buffer.members[member];
+        let position = self.uniforms.position(variable).ok_or_else(|| messages::read_only(self.at()))?;
+        let class = self.uniforms.buffers[position.buffer].class();
+        let member = self.uniforms.member_mut(position);
         member.is_indexed |= index.is_some() || class == RegisterClass::Srv;
         let offset = member.offset;
-        let id = self.buffer_resource(number)?;
+        let id = self.buffer_resource(position.buffer)?;
         let handle = self.handle_in_range(id, slot);
         let row = self.add_constant(index, offset / ROW + row);
         let whole = match class {
