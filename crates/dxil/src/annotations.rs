@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bitcode::{self, Detail, Metadata, Module, TypeId};
 use crate::errors;
+use crate::fields::range;
 use crate::program::Program;
 
 /// The tags of a member's annotation.
@@ -43,7 +44,7 @@ pub fn annotate(interface: &mut Interface, container: &Container<'_>) -> Result<
     // A scan lists the declared resources in the order of these records.
     let records = module.named("dx.resources").item(0).items().take(4).flat_map(Metadata::items);
     for (id, record) in interface.resources.indices().zip(records) {
-        let name = types.text(record.item(2).text()).at_offset(program.origin)?;
+        let name = types.text(record.item(range::NAME).text()).at_offset(program.origin)?;
         interface.resources[id].name = interface.add_name(&name);
         types.describe(&mut interface.resources[id], name, record).at_offset(program.origin)?;
     }
@@ -79,7 +80,7 @@ impl Types<'_> {
     }
 
     fn describe(&mut self, resource: &mut Resource, name: String, record: Metadata<'_>) -> Result<()> {
-        let Some((ty, _)) = record.item(1).value().map(|symbol| self.strip(self.module[symbol].ty)) else {
+        let Some((ty, _)) = record.item(range::SYMBOL).value().map(|symbol| self.strip(self.module[symbol].ty)) else {
             return Ok(());
         };
         let kind = match resource.dimension {

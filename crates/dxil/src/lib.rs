@@ -7,6 +7,7 @@
 mod annotations;
 mod bitcode;
 mod errors;
+mod fields;
 pub mod generate;
 mod lift;
 mod listing;

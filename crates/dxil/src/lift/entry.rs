@@ -7,18 +7,7 @@ use dxshade_ir::{Interface, StageState};
 
 use crate::bitcode::{Kind, Metadata, Module};
 use crate::errors::{self, in_range};
-
-/// The tags of an entry point's properties.
-mod tag {
-    pub(super) const FLAGS: u64 = 0;
-    pub(super) const GEOMETRY: u64 = 1;
-    pub(super) const DOMAIN: u64 = 2;
-    pub(super) const HULL: u64 = 3;
-    pub(super) const THREADS: u64 = 4;
-    pub(super) const WAVE_SIZE: u64 = 11;
-    /// The least, the greatest and the preferred size.
-    pub(super) const WAVE_SIZES: u64 = 23;
-}
+use crate::fields::{domain, entry_point, geometry, hull, property, wave_sizes};
 
 const EARLY_DEPTH_STENCIL: u64 = 1 << 3;
 const LOADS_ANY_UAV_FORMAT: u64 = 1 << 13;
@@ -42,14 +31,15 @@ impl Entry {
             }
             _ => None,
         };
-        let properties = record.item(4);
+        let properties = record.item(entry_point::PROPERTIES);
         let is_hull = interface.stage == Stage::Hull;
-        let main = body(record.item(0));
-        let patch = body(properties.tagged(tag::HULL).item(0)).filter(|_| is_hull);
-        if if is_hull { patch } else { main }.is_none() {
+        let main = body(record.item(entry_point::FUNCTION));
+        let patch = body(properties.tagged(property::HULL).item(hull::PATCH_FUNCTION)).filter(|_| is_hull);
+        let required = if is_hull { patch } else { main };
+        if required.is_none() {
             return Err(errors::bad_metadata("the function of the entry point"));
         }
-        let flags = properties.tagged(tag::FLAGS).number().unwrap_or(0);
+        let flags = properties.tagged(property::FLAGS).number().unwrap_or(0);
         let attribute = |name| main.or(patch).and_then(|index| module.attribute(&module.functions[index], name));
 
         let state = &mut interface.state;
@@ -71,37 +61,47 @@ fn read_stage(stage: Stage, properties: Metadata<'_>, state: &mut StageState) ->
         let what = "the number of control points";
         in_range(what, node.required(what)?, 0, MAX_CONTROL_POINTS)
     };
-    let domain = |node: Metadata<'_>| node.known("the tessellator's domain", TessDomain::from_number).map(Some);
+    let read_domain = |node: Metadata<'_>| node.known("the tessellator's domain", TessDomain::from_number).map(Some);
     match stage {
         Stage::Compute => {
             for (axis, threads) in state.thread_group.iter_mut().enumerate() {
                 let what = "the size of a thread group";
-                *threads = in_range(what, properties.tagged(tag::THREADS).item(axis).required(what)?, 1, 1024)?;
+                *threads = in_range(what, properties.tagged(property::THREADS).item(axis).required(what)?, 1, 1024)?;
             }
-            let sizes = properties.tagged(tag::WAVE_SIZES);
-            let choices = [properties.tagged(tag::WAVE_SIZE).item(0), sizes.item(2), sizes.item(0)];
+            let sizes = properties.tagged(property::WAVE_SIZES);
+            let choices = [
+                properties.tagged(property::WAVE_SIZE).item(0),
+                sizes.item(wave_sizes::PREFERRED),
+                sizes.item(wave_sizes::LEAST),
+            ];
             state.wave_size =
                 choices.iter().filter_map(|size| size.number()).map(|size| size as u32).find(|&size| size != 0);
         }
         Stage::Geometry => {
-            let geometry = properties.tagged(tag::GEOMETRY);
-            state.input_primitive = Some(geometry.item(0).known("the input primitive", Primitive::from_number)?);
-            state.max_output_vertices = geometry.item(1).required("the number of output vertices")?;
-            state.output_topology = Topology::from_number(geometry.item(3).required("the output topology")?);
-            state.instances = geometry.item(4).required("the number of instances")?;
+            let record = properties.tagged(property::GEOMETRY);
+            state.input_primitive =
+                Some(record.item(geometry::INPUT_PRIMITIVE).known("the input primitive", Primitive::from_number)?);
+            state.max_output_vertices =
+                record.item(geometry::MAX_VERTICES).required("the number of output vertices")?;
+            state.output_topology =
+                Topology::from_number(record.item(geometry::TOPOLOGY).required("the output topology")?);
+            state.instances = record.item(geometry::INSTANCES).required("the number of instances")?;
         }
         Stage::Domain => {
-            state.domain = domain(properties.tagged(tag::DOMAIN).item(0))?;
-            state.input_control_points = control_points(properties.tagged(tag::DOMAIN).item(1))?;
+            let record = properties.tagged(property::DOMAIN);
+            state.domain = read_domain(record.item(domain::DOMAIN))?;
+            state.input_control_points = control_points(record.item(domain::INPUT_POINTS))?;
         }
         Stage::Hull => {
-            let hull = properties.tagged(tag::HULL);
-            state.input_control_points = control_points(hull.item(1))?;
-            state.output_control_points = control_points(hull.item(2))?;
-            state.domain = domain(hull.item(3))?;
-            state.partitioning = Some(hull.item(4).known("the partitioning", TessPartitioning::from_number)?);
-            state.tess_primitive = Some(hull.item(5).known("the tessellator's output", TessPrimitive::from_number)?);
-            state.max_tess_factor = hull.item(6).number().map(|bits| f32::from_bits(bits as u32));
+            let record = properties.tagged(property::HULL);
+            state.input_control_points = control_points(record.item(hull::INPUT_POINTS))?;
+            state.output_control_points = control_points(record.item(hull::OUTPUT_POINTS))?;
+            state.domain = read_domain(record.item(hull::DOMAIN))?;
+            state.partitioning =
+                Some(record.item(hull::PARTITIONING).known("the partitioning", TessPartitioning::from_number)?);
+            state.tess_primitive =
+                Some(record.item(hull::PRIMITIVE).known("the tessellator's output", TessPrimitive::from_number)?);
+            state.max_tess_factor = record.item(hull::MAX_FACTOR).number().map(|bits| f32::from_bits(bits as u32));
         }
         _ => {}
     }

@@ -27,6 +27,7 @@ pub(crate) use self::resources::{CLASSES, declared};
 use self::values::Def;
 use crate::bitcode::{Detail, Instruction, Module, Operation, Type, TypeId, ValueId};
 use crate::errors;
+use crate::fields::entry_point;
 use crate::opcode::Opcode;
 use crate::program::Program;
 
@@ -106,8 +107,8 @@ impl Lifter {
         let record = self.module.named("dx.entryPoints").item(0);
         let entry = Entry::read(&self.module, record, interface)?;
         // Not every driver can pass 16 bits between stages, and passing 32 gives the same values.
-        self.signatures.read(record.item(2), interface, entry.has_16_bits && !is_portable)?;
-        self.resources.read(record.item(3), interface).map(|()| entry)
+        self.signatures.read(record.item(entry_point::SIGNATURES), interface, entry.has_16_bits && !is_portable)?;
+        self.resources.read(record.item(entry_point::RESOURCES), interface).map(|()| entry)
     }
 }
 

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bitcode::Metadata;
 use crate::errors::{self, in_range};
+use crate::fields::range;
 
 pub(crate) const CLASSES: [RegisterClass; 4] =
     [RegisterClass::Srv, RegisterClass::Uav, RegisterClass::Cbv, RegisterClass::Sampler];
@@ -18,8 +19,6 @@ const CONSTANT_BUFFER: u32 = 13;
 const SAMPLER: u32 = 14;
 const TEXTURE_BUFFER: u32 = 15;
 
-const COMPONENT_TAG: u64 = 0;
-const STRIDE_TAG: u64 = 1;
 const MAX_CONSTANT_BYTES: u32 = 65_536;
 
 /// The space of the UAV whose atomics stand for AMD's vendor intrinsics.
@@ -43,7 +42,7 @@ impl Resources {
             ranges.clear();
             for record in lists.item(class as usize).items() {
                 let mut resource = declared(class, record)?;
-                let name = record.item(2).text();
+                let name = record.item(range::NAME).text();
                 // Many records could share one long string.
                 resource.name = interface.add_name(&name[..name.floor_char_boundary(1024)]);
                 let register = resource.first_register();
@@ -98,30 +97,34 @@ impl Resources {
 
 pub(crate) fn declared(class: RegisterClass, record: Metadata<'_>) -> Result<Resource> {
     let field = |index: usize| record.item(index).required("all that a resource needs");
-    let mut resource = Resource::new(class, Register { space: field(3)?, register: field(4)? });
-    resource.count = in_range("the size of a range of registers", field(5)?, 1, UNBOUNDED)?;
+    let mut resource =
+        Resource::new(class, Register { space: field(range::SPACE)?, register: field(range::REGISTER)? });
+    resource.count = in_range("the size of a range of registers", field(range::COUNT)?, 1, UNBOUNDED)?;
     match resource.space {
         AMD_INTRINSICS => return Err(errors::unsupported("AMD's vendor intrinsics")),
         space => in_range("a register space", space, 0, DESCRIPTOR_HEAP - 1)?,
     };
     let tags = match class {
-        RegisterClass::Cbv => return Ok(Resource { size: field(6)?.min(MAX_CONSTANT_BYTES), ..resource }),
+        RegisterClass::Cbv => {
+            return Ok(Resource { size: field(range::CBV_SIZE)?.min(MAX_CONSTANT_BYTES), ..resource });
+        }
         RegisterClass::Sampler => {
-            resource.flags.set(ResourceFlags::COMPARISON_SAMPLER, field(6)? == 1);
+            resource.flags.set(ResourceFlags::COMPARISON_SAMPLER, field(range::SAMPLER_KIND)? == 1);
             return Ok(resource);
         }
         RegisterClass::Srv => {
-            resource.samples = field(7)?;
-            record.item(8)
+            resource.samples = field(range::SRV_SAMPLES)?;
+            record.item(range::SRV_TAGS)
         }
         RegisterClass::Uav => {
-            resource.flags.set(ResourceFlags::GLOBALLY_COHERENT, field(7)? != 0);
-            resource.flags.set(ResourceFlags::RASTERIZER_ORDERED, field(9)? != 0);
-            record.item(10)
+            resource.flags.set(ResourceFlags::GLOBALLY_COHERENT, field(range::UAV_IS_COHERENT)? != 0);
+            resource.flags.set(ResourceFlags::RASTERIZER_ORDERED, field(range::UAV_IS_ORDERED)? != 0);
+            record.item(range::UAV_TAGS)
         }
     };
-    let [component, stride] = [COMPONENT_TAG, STRIDE_TAG].map(|tag| tags.tagged(tag).number().unwrap_or(0) as u32);
-    describe_view(&mut resource, field(6)?, component, stride).map(|()| resource)
+    let [component, stride] =
+        [range::COMPONENT_TAG, range::STRIDE_TAG].map(|tag| tags.tagged(tag).number().unwrap_or(0) as u32);
+    describe_view(&mut resource, field(range::VIEW_KIND)?, component, stride).map(|()| resource)
 }
 
 /// `kind` and `component` are DXIL's `ResourceKind` and `ComponentType`.

@@ -7,10 +7,10 @@ use dxshade_ir::{Element, ElementId, Interface, Io};
 
 use crate::bitcode::Metadata;
 use crate::errors::{self, in_range};
+use crate::fields::element;
 
 const REGISTERS: u32 = 32;
 pub(super) const STREAMS: u32 = 4;
-const STREAM_TAG: u64 = 0;
 
 /// Each lane of each register of each stream, and a few that have no register.
 const MAX_ELEMENTS: u32 = 4 * REGISTERS * STREAMS + 16;
@@ -42,7 +42,7 @@ impl Signatures {
             in_range("the number of elements in a signature", records.len() as u64, 0, MAX_ELEMENTS)?;
             for record in records {
                 let first = interface.elements.next_index();
-                let shared = element(record, interface, io, has_16_bits)?;
+                let shared = shared_by_rows(record, interface, io, has_16_bits)?;
                 add_rows(record, interface, shared, &mut taken)?;
                 self.elements[io as usize].push(Rows { first, count: interface.elements.len() as u32 - first.0 });
             }
@@ -60,32 +60,41 @@ impl Signatures {
 /// The lanes of each register of each stream that have an element.
 type Taken = [[Mask; REGISTERS as usize]; STREAMS as usize];
 
-/// What all the rows of a record share.
-fn element(record: Metadata<'_>, interface: &mut Interface, io: Io, has_16_bits: bool) -> Result<Element> {
-    let (component, precision) = match (record.item(2).required("the type of a signature element")?, has_16_bits) {
-        (1 | 5, _) => (ComponentType::Uint, MinPrecision::Full),
-        (2, true) => (ComponentType::Int16, MinPrecision::Full),
-        (2, false) => (ComponentType::Int, MinPrecision::Int16),
-        (3, true) => (ComponentType::Uint16, MinPrecision::Full),
-        (3, false) => (ComponentType::Uint, MinPrecision::Uint16),
-        (4, _) => (ComponentType::Int, MinPrecision::Full),
-        (8 | 11 | 12, true) => (ComponentType::Float16, MinPrecision::Full),
-        (8 | 11 | 12, false) => (ComponentType::Float, MinPrecision::Float16),
-        (9 | 13 | 14, _) => (ComponentType::Float, MinPrecision::Full),
-        _ => return Err(errors::bad_metadata("a type that a signature element can have")),
+fn shared_by_rows(record: Metadata<'_>, interface: &mut Interface, io: Io, has_16_bits: bool) -> Result<Element> {
+    let (component, precision) =
+        match (record.item(element::COMPONENT).required("the type of a signature element")?, has_16_bits) {
+            (1 | 5, _) => (ComponentType::Uint, MinPrecision::Full),
+            (2, true) => (ComponentType::Int16, MinPrecision::Full),
+            (2, false) => (ComponentType::Int, MinPrecision::Int16),
+            (3, true) => (ComponentType::Uint16, MinPrecision::Full),
+            (3, false) => (ComponentType::Uint, MinPrecision::Uint16),
+            (4, _) => (ComponentType::Int, MinPrecision::Full),
+            (8 | 11 | 12, true) => (ComponentType::Float16, MinPrecision::Full),
+            (8 | 11 | 12, false) => (ComponentType::Float, MinPrecision::Float16),
+            (9 | 13 | 14, _) => (ComponentType::Float, MinPrecision::Full),
+            _ => return Err(errors::bad_metadata("a type that a signature element can have")),
+        };
+    let lanes = in_range(
+        "the number of an element's lanes",
+        record.item(element::LANES).required("an element's lanes")?,
+        1,
+        4,
+    )?;
+    let register = record.item(element::REGISTER).required("an element's register")?;
+    let first_lane = if register == Element::NO_REGISTER {
+        0
+    } else {
+        record.item(element::FIRST_LANE).required("an element's lanes")?
     };
-    let lanes = in_range("the number of an element's lanes", record.item(7).required("an element's lanes")?, 1, 4)?;
-    let register = record.item(8).required("an element's register")?;
-    let first_lane =
-        if register == Element::NO_REGISTER { 0 } else { record.item(9).required("an element's lanes")? };
     let first_lane = in_range("the first lane of an element", first_lane, 0, 4 - lanes)?;
     let streams = if interface.stage == Stage::Geometry && io == Io::Output { STREAMS } else { 1 };
-    let stream = record.item(10).tagged(STREAM_TAG).number().unwrap_or(0);
-    let interpolation = record.item(5).known("an element's interpolation", Interpolation::from_number)?;
+    let stream = record.item(element::TAGS).tagged(element::STREAM_TAG).number().unwrap_or(0);
+    let interpolation =
+        record.item(element::INTERPOLATION).known("an element's interpolation", Interpolation::from_number)?;
     let is_interpolated = interface.stage == Stage::Pixel && io == Io::Input;
     Ok(Element {
         io,
-        semantic: interface.add_name(record.item(1).text()),
+        semantic: interface.add_name(record.item(element::SEMANTIC).text()),
         register,
         mask: Mask::first((first_lane + lanes) as u8) & !Mask::first(first_lane as u8),
         component,
@@ -97,11 +106,16 @@ fn element(record: Metadata<'_>, interface: &mut Interface, io: Io, has_16_bits:
 }
 
 fn add_rows(record: Metadata<'_>, interface: &mut Interface, mut element: Element, taken: &mut Taken) -> Result<()> {
-    let kind = record.item(3).required("the meaning of a signature element")?;
-    let rows =
-        in_range("the number of an element's rows", record.item(6).required("an element's rows")?, 1, REGISTERS)?;
+    let kind = record.item(element::SEMANTIC_KIND).required("the meaning of a signature element")?;
+    let rows = in_range(
+        "the number of an element's rows",
+        record.item(element::ROWS).required("an element's rows")?,
+        1,
+        REGISTERS,
+    )?;
     for row in 0..rows {
-        element.index = record.item(4).item(row as usize).required("the index of a semantic")?;
+        element.index =
+            record.item(element::SEMANTIC_INDICES).item(row as usize).required("the index of a semantic")?;
         element.system_value = system_value(kind, interface.state.domain, row);
         interface.state.per_sample |= element.interpolation >= Interpolation::LinearSample
             || element.system_value == SystemValue::SampleIndex && interface.stage == Stage::Pixel;

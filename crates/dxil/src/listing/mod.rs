@@ -9,6 +9,7 @@ use std::fmt::{self, Write};
 
 use dxshade_base::{IndexVec, Result};
 use dxshade_container::Container;
+use rustc_hash::FxHashMap;
 
 pub use self::vkd3d::{disassemble_as_vkd3d, signature_rows};
 use crate::bitcode::{Attribute, Detail, Function, Global, Module, Span, Type, TypeId, ValueId};
@@ -60,6 +61,8 @@ struct Printer<'a> {
     nodes: metadata::Numbering,
     /// The sets of attributes that have been named, in the order of their numbers.
     attribute_sets: Vec<u32>,
+    /// The position of each in `attribute_sets`.
+    attribute_numbers: FxHashMap<u32, usize>,
     /// How many constants are being printed inside one another.
     depth: usize,
 }
@@ -106,7 +109,17 @@ impl<'a> Printer<'a> {
             }
         }
         let nodes = metadata::Numbering::of(module);
-        Self { module, out, names, labels, first_block: 0, nodes, attribute_sets: Vec::new(), depth: 0 }
+        Self {
+            module,
+            out,
+            names,
+            labels,
+            first_block: 0,
+            nodes,
+            attribute_sets: Vec::new(),
+            attribute_numbers: FxHashMap::default(),
+            depth: 0,
+        }
     }
 
     fn put(&mut self, text: &str) -> fmt::Result {
@@ -234,9 +247,11 @@ impl<'a> Printer<'a> {
         }
         self.put(")")?;
         if module.attributes_of(function.attributes).next().is_some() {
-            let known = self.attribute_sets.iter().position(|&set| set == function.attributes);
-            write!(self.out, " #{}", known.unwrap_or(self.attribute_sets.len()))?;
-            self.attribute_sets.extend(known.is_none().then_some(function.attributes));
+            let number = *self.attribute_numbers.entry(function.attributes).or_insert_with(|| {
+                self.attribute_sets.push(function.attributes);
+                self.attribute_sets.len() - 1
+            });
+            write!(self.out, " #{number}")?;
         }
         if has_body {
             self.put(" {\n")?;

@@ -179,3 +179,15 @@ fn simple_instructions_give_the_code_that_the_general_way_does() {
         assert_eq!(simple, general, "seed {seed}");
     }
 }
+
+#[test]
+fn a_boolean_goes_round_a_loop_as_a_copy() {
+    let source = "float4 main(bool4 given : GIVEN, uint count : COUNT) : SV_Target {
+        bool flag = given.x;
+        [loop] for (uint i = 0; i < count; i++) flag = given.y;
+        return flag;
+    }";
+    let options = with(|options: &mut Options| options.hlsl.profile = "ps_5_0".into());
+    let module = dxshade::compile(source.as_bytes(), &options).unwrap().code;
+    assert_eq!(operands_of(&module, Op::CopyObject).len(), 1);
+}

@@ -8,9 +8,9 @@ use dxshade_base::vkd3d::Scientific;
 use dxshade_ir::options::UNBOUNDED;
 use dxshade_ir::{Resource, ResourceFlags, StageState};
 
-use super::fields::{entry_point, uav};
 use super::{Meaning, Printer, Storage};
 use crate::bitcode::{Kind, Type, TypeId, ValueId};
+use crate::fields::{entry_point, property, range};
 use crate::lift::{CLASSES, declared};
 
 const GROUPSHARED_SPACE: u32 = 3;
@@ -123,7 +123,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn global_flags(&mut self) {
-        let flags = self.record.item(entry_point::PROPERTIES).tagged(entry_point::FLAGS).number().unwrap_or(0);
+        let flags = self.record.item(entry_point::PROPERTIES).tagged(property::FLAGS).number().unwrap_or(0);
         if flags != 0 {
             let names: Vec<_> = FLAGS.iter().filter(|(bit, _)| flags >> bit & 1 != 0).map(|&(_, name)| name).collect();
             self.top(format_args!("dcl_globalFlags {}", names.join(" | ")));
@@ -160,9 +160,10 @@ impl Printer<'_> {
         for (position, class) in CLASSES.into_iter().enumerate() {
             for (number, record) in self.record.item(entry_point::RESOURCES).item(position).items().enumerate() {
                 let resource = declared(class, record)?;
-                let has_counter =
-                    class == RegisterClass::Uav && record.item(uav::HAS_COUNTER).number().is_some_and(|flag| flag != 0);
+                let has_counter = class == RegisterClass::Uav
+                    && record.item(range::UAV_HAS_COUNTER).number().is_some_and(|flag| flag != 0);
                 self.top(format_args!("{}, space={}", declaration(&resource, number, has_counter), resource.space));
+                self.range_numbers.entry([position as u32, resource.space, resource.register]).or_insert(number);
                 self.ranges[position].push(resource);
             }
         }

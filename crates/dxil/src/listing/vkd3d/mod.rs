@@ -5,7 +5,6 @@
 //! goes by the name that DXIL has for it.
 
 mod declarations;
-mod fields;
 mod instructions;
 mod memory;
 mod operands;
@@ -19,11 +18,12 @@ use dxshade_base::d3d::Stage;
 use dxshade_base::{IndexVec, Order, Result, ResultExt};
 use dxshade_container::Container;
 use dxshade_ir::{Interface, Resource};
+use rustc_hash::FxHashMap;
 
-use self::fields::{element, entry_point, signature};
 use self::operands::Literals;
 use crate::bitcode::{Detail, Instruction, Metadata, Module, Operation, ValueId};
 use crate::errors;
+use crate::fields::{element, entry_point, signature};
 use crate::lift::Entry;
 use crate::program::Program;
 
@@ -45,6 +45,8 @@ pub fn disassemble_as_vkd3d(container: &Container<'_>, indents: bool) -> Result<
         out: String::new(),
         meanings: module.values.iter().map(|_| Meaning::Unnamed).collect(),
         ranges: Default::default(),
+        range_numbers: FxHashMap::default(),
+        sample_index_input: varyings::sample_index_input(record),
         counts: Counts::default(),
         inputs: Vec::new(),
         literals: Literals::Typed,
@@ -121,6 +123,9 @@ struct Printer<'a> {
     meanings: IndexVec<ValueId, Meaning>,
     /// By class, in the order of the metadata.
     ranges: [Vec<Resource>; 4],
+    /// By the position of the class, the space and the first register.
+    range_numbers: FxHashMap<[u32; 3], usize>,
+    sample_index_input: usize,
     counts: Counts,
     /// The declarations of the system's registers that the code has named.
     inputs: Vec<String>,

@@ -73,9 +73,7 @@ impl Printer<'_> {
             let member = |index| self.module.member(self.operand(FIRST)?, index).map(|number| number as u32);
             // The binding is a constant: the first register, the last, the space and the class.
             let [first, space, class] = [member(0)?, member(2)?, member(3)?];
-            let ranges = self.ranges.get(class as usize)?;
-            let range = ranges.iter().position(|range| (range.space, range.register) == (space, first))?;
-            (class as usize, range, FIRST + 1)
+            (class as usize, *self.range_numbers.get(&[class, space, first])?, FIRST + 1)
         };
         self.ranges.get(class)?.get(range).filter(|_| self.instruction.has_result())?;
         let (index, non_uniform) = (self.operand(index)?, self.number(index + 1)? != 0);

@@ -3,9 +3,10 @@
 use dxshade_base::d3d::Stage;
 
 use super::Printer;
-use super::fields::{element, entry_point, signature};
 use super::operands::{Literals, lane};
 use super::operations::FIRST;
+use crate::bitcode::Metadata;
+use crate::fields::{element, entry_point, signature};
 use crate::opcode::Opcode::{self, *};
 
 // The arguments. The last is a vertex, a sample or the value to store.
@@ -21,11 +22,15 @@ const SAMPLE_INDEX: u64 = 12;
 /// Tessellation factors, which have a row even if there is only one.
 const FACTORS: [u64; 2] = [25, 26];
 
+/// The number of the input that is `SV_SampleIndex`, or 0.
+pub(super) fn sample_index_input(entry: Metadata<'_>) -> usize {
+    let mut inputs = entry.item(entry_point::SIGNATURES).item(signature::INPUT).items();
+    inputs.position(|input| input.item(element::SEMANTIC_KIND).number() == Some(SAMPLE_INDEX)).unwrap_or(0)
+}
+
 impl Printer<'_> {
     pub(super) fn sample_index(&mut self) {
-        let mut inputs = self.record.item(entry_point::SIGNATURES).item(signature::INPUT).items();
-        let number = inputs.position(|input| input.item(element::SEMANTIC_KIND).number() == Some(SAMPLE_INDEX));
-        self.define("mov", &[format!("v{}.x", number.unwrap_or(0))]);
+        self.define("mov", &[format!("v{}.x", self.sample_index_input)]);
     }
 
     /// The register of the element that the arguments name: its row, its vertex, and last its number.
