@@ -70,7 +70,7 @@ impl<'a> Lowerer<'a, '_> {
             _ => return Ok(index),
         };
         // As in `if (thread + step < length) sums[thread + step]`, where the steps go past the length.
-        if self.is_ruled_out() { Ok(self.b.u32(0)) } else { Err(fault) }
+        if self.exits.forgives_indices || self.is_ruled_out() { Ok(self.b.u32(0)) } else { Err(fault) }
     }
 
     /// An element of an array.

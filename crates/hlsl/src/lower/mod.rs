@@ -124,6 +124,8 @@ struct Exits<'a> {
     counter: Option<(Value, bounds::Bounds)>,
     /// Inside a loop that must be unrolled, and so must be seen to end.
     is_unrolling: bool,
+    /// Inside an unrolled loop that may have been left: an index past the end of its array is no fault.
+    forgives_indices: bool,
     /// The condition of the innermost `if` whose first branch this is in.
     assumed: Value,
     /// The condition of the innermost `if` whose `else` this is in.

@@ -1,6 +1,6 @@
 //! Unrolling, which runs a loop on the builder for as long as its condition is not known to be false.
 
-use dxshade_ir::{self as ir, Effect, Inst, Op, Region};
+use dxshade_ir::{self as ir, Effect, Inst, Op};
 
 use super::loops::Next;
 use super::{Exits, Lowerer, messages};
@@ -50,6 +50,7 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn unroll(&mut self, statement: &'a Loop<'a>, mode: Unrolling) -> Result<Outcome> {
         let outer = self.exits;
         let region = self.b.begin_block();
+        let mut exits = Exits { on_break: Some(region), is_unrolling: mode == Unrolling::Forced, ..outer };
         let mut survey = Survey::new(self.b.code().len(), self.settings.profile.has_direct3d9_code());
         let may_decline = matches!(mode, Unrolling::IfKnown | Unrolling::IfItPays);
         for iteration in 0.. {
@@ -71,16 +72,22 @@ impl<'a> Lowerer<'a, '_> {
                 return Ok(self.decline_for_good(statement));
             }
 
-            let attempt = self.attempt();
             let body_start = self.b.code().len();
-            match self.copy_body(statement, region, mode, outer) {
+            // A loop whose trips are not known needs the fault to find its end.
+            exits.forgives_indices &= is_certain || iteration == 0;
+            let attempt = self.attempt();
+            match self.copy_body(statement, exits) {
                 Ok(()) => self.commit(attempt),
-                // An index that would pass the end of its array bounds a loop that may have ended by then.
-                Err(fault)
-                    if fault.is_out_of_bounds() && iteration > 0 && (!is_certain || survey.may_have_left(self.b)) =>
-                {
+                // An index that would pass the end of its array bounds such a loop.
+                Err(fault) if fault.is_out_of_bounds() && iteration > 0 && !is_certain => {
                     self.give_up(attempt);
                     break;
+                }
+                // A `break` may come first, and what precedes that must still run.
+                Err(fault) if fault.is_out_of_bounds() && iteration > 0 && survey.may_have_left(self.b) => {
+                    self.give_up(attempt);
+                    exits.forgives_indices = true;
+                    self.copy_body(statement, exits)?;
                 }
                 Err(fault) => return Err(fault),
             }
@@ -107,11 +114,9 @@ impl<'a> Lowerer<'a, '_> {
         Ok(if self.b.as_u32(verdict) == Some(0) { verdict } else { condition })
     }
 
-    /// One copy of the body, in the block `region` that holds them all.
     #[inline]
-    fn copy_body(&mut self, statement: &'a Loop<'a>, region: Region, mode: Unrolling, outer: Exits<'a>) -> Result<()> {
-        let on_continue = Some(Next::EndOfBody(self.b.begin_block()));
-        self.exits = Exits { on_break: Some(region), on_continue, is_unrolling: mode == Unrolling::Forced, ..outer };
+    fn copy_body(&mut self, statement: &'a Loop<'a>, exits: Exits<'a>) -> Result<()> {
+        self.exits = Exits { on_continue: Some(Next::EndOfBody(self.b.begin_block())), ..exits };
         self.statements(statement.body)?;
         self.b.end();
         Ok(())
