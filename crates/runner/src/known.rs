@@ -1,4 +1,5 @@
-//! The list of known failures. It is exact: a listed check must fail, and any other must not.
+//! The list of known failures. It is exact: a listed check must fail, unless it is marked `?`, and any other
+//! must not.
 
 use std::ops::RangeInclusive;
 
@@ -14,6 +15,8 @@ pub(crate) struct Known {
     /// As the list writes it.
     pub pattern: String,
     pub cause: String,
+    /// The outcome depends on the machine.
+    pub may_pass: bool,
     lines: RangeInclusive<u32>,
     variant: String,
 }
@@ -52,13 +55,15 @@ fn parse_entry(line: &str, cause: &str, route: &str, driver: &str) -> Result<Vec
         applies &= within(driver, bound).with_context(|| format!("`{bound}` is no bound on a version"))?;
     }
     let parse_pattern = |&pattern: &&str| {
-        let (lines, variant) = pattern.split_once('@').unwrap_or((pattern, ""));
+        let checks = pattern.trim_end_matches('?');
+        let (lines, variant) = checks.split_once('@').unwrap_or((checks, ""));
         let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
         let lines = first.parse()?..=last.parse()?;
         Ok(Known {
             file: file.to_string(),
             pattern: pattern.into(),
             cause: cause.into(),
+            may_pass: pattern.ends_with('?'),
             lines,
             variant: variant.into(),
         })
@@ -114,6 +119,12 @@ mod tests {
         assert_eq!(within("Mesa 22.3.6 SPIRV-Tools v2023.1 unknown hash", "spirv-tools>=2023.1"), Some(true));
         assert_eq!(within("NVIDIA H200, OpenGL 4.5.0 NVIDIA 580.178.04", "nvidia>=580"), Some(true));
         assert_eq!(within("NVIDIA, 580.178.04", "nvidia<580"), Some(false));
+    }
+
+    #[test]
+    fn only_a_marked_check_may_pass() {
+        let known = parse("A cause.\n  sm4 suite/a 5 7?", "sm4", "").unwrap();
+        assert_eq!(Vec::from_iter(known.iter().map(|it| (*it.lines.start(), it.may_pass))), [(5, false), (7, true)]);
     }
 
     #[test]

@@ -73,7 +73,9 @@ impl Report {
         for (check, outcome) in outcomes {
             let known = self.known.iter().find(|known| known.covers(file, check));
             match (outcome, known) {
-                (Outcome::Passed, Some(_)) => surprises.push(format!("{check}: passes, but is listed as failing")),
+                (Outcome::Passed, Some(known)) if !known.may_pass => {
+                    surprises.push(format!("{check}: passes, but is listed as failing"))
+                }
                 (Outcome::Failed(reason), None) => surprises.push(format!("{check}: FAILED: {reason}")),
                 (Outcome::Failed(reason), Some(known)) if self.verbose => {
                     println!("{file}:{check}: known failure: {reason} [{}]", known.cause);
