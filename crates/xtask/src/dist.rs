@@ -14,6 +14,9 @@ use crate::tools::run;
 const CAPI: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../capi");
 const SYMBOL_VERSION: &str = "VKD3D_1_0";
 
+/// Loading the C runtime, and relocating the command's tables, each take longer than a small shader does.
+const STATIC: [&str; 2] = ["-Ctarget-feature=+crt-static", "-Crelocation-model=static"];
+
 /// From the `capi` crate, into a folder of the prefix.
 const FILES: [(&str, &str); 7] = [
     ("include/vkd3d_shader.h", "include/vkd3d"),
@@ -33,7 +36,7 @@ pub(crate) struct Arguments {
     /// Leave out the command
     #[arg(long)]
     pub(crate) libraries_only: bool,
-    /// Link the command with the shared C runtime, which takes it half as long again to start
+    /// Link the command with the shared C runtime and for any address, which is slower to start
     #[arg(long)]
     pub(crate) dynamic_command: bool,
 }
@@ -57,11 +60,8 @@ pub(crate) fn dist(Arguments { profile, libraries_only, dynamic_command }: &Argu
     } else {
         cargo("build", &["--package=dxshade-capi"])?;
         if !libraries_only {
-            let runtime = if *dynamic_command { "-crt-static" } else { "+crt-static" };
-            cargo(
-                "rustc",
-                &["--package=dxshade-cli", "--", &format!("-Ctarget-feature={runtime}"), "-Cstrip=symbols"],
-            )?;
+            let linking: &[&str] = if *dynamic_command { &[] } else { &STATIC };
+            cargo("rustc", &[&["--package=dxshade-cli", "--", "-Cstrip=symbols"], linking].concat())?;
         }
     }
     if prefix.exists() {
