@@ -116,6 +116,8 @@ pub struct Row {
     pub operands: &'static [Slot],
     /// How many of the first operands are destinations.
     pub destinations: u8,
+    /// The position of the operand that is a resource, or memory to write.
+    pub accessed: Option<u8>,
     /// The lowest model that has it, in any stage.
     pub model: Model,
     pub stages: Stages,
@@ -128,7 +130,13 @@ impl Row {
         while destinations < operands.len() && matches!(operands[destinations].role, Role::Destination) {
             destinations += 1;
         }
-        Self { name, operands, destinations: destinations as u8, model, stages, flags: Flags::from_bits_retain(flags) }
+        let mut accessed = 0;
+        while accessed < operands.len() && !matches!(operands[accessed].role, Role::Resource | Role::Memory) {
+            accessed += 1;
+        }
+        let accessed = if accessed < operands.len() { Some(accessed as u8) } else { None };
+        let flags = Flags::from_bits_retain(flags);
+        Self { name, operands, destinations: destinations as u8, accessed, model, stages, flags }
     }
 
     /// The position of the first operand that has this role.

@@ -18,6 +18,18 @@ fn usage(opcode: Opcode, role: Role) -> Usage {
     }
 }
 
+/// How many loops and switches are open.
+fn breakable_after(opcode: Opcode, before: u32) -> Result<u32> {
+    match opcode {
+        Opcode::Loop | Opcode::Switch => Ok(before + 1),
+        Opcode::EndLoop | Opcode::EndSwitch => Ok(before.saturating_sub(1)),
+        Opcode::Break | Opcode::BreakC | Opcode::Continue | Opcode::ContinueC if before == 0 => {
+            Err(errors::outside("loop"))
+        }
+        _ => Ok(before),
+    }
+}
+
 impl Lifter {
     /// Replaces `interface` with that of the container's shader. A constant buffer that is declared counts as read.
     pub fn scan(&mut self, interface: &mut Interface, container: &Container<'_>) -> Result<()> {
@@ -34,17 +46,9 @@ impl Lifter {
         let program = Program::of(container)?;
         let mut instruction = Instruction::default();
         self.declared.begin(&mut module.interface, container, &program)?;
-        let mut breakable = 0_u32;
+        let mut breakable = 0;
         for encoded in program.instructions() {
             let encoded = encoded?;
-            match encoded.opcode {
-                Opcode::Loop | Opcode::Switch => breakable += 1,
-                Opcode::EndLoop | Opcode::EndSwitch => breakable = breakable.saturating_sub(1),
-                Opcode::Break | Opcode::BreakC | Opcode::Continue | Opcode::ContinueC if breakable == 0 => {
-                    return Err(encoded.locate(errors::outside("loop")));
-                }
-                _ => {}
-            }
             let row = encoded.opcode.row();
             if row.flags.contains(Flags::PHASE) {
                 self.declared.begin_phase(encoded.opcode);
@@ -56,11 +60,11 @@ impl Lifter {
                 {
                     buffer.usage = if dynamically_indexed { Usage::READ | Usage::DYNAMIC_ROW } else { Usage::READ };
                 }
-            } else if let Some(position) =
-                row.operands.iter().position(|slot| matches!(slot.role, Role::Resource | Role::Memory))
-            {
+            } else if row.flags.contains(Flags::FLOW) {
+                breakable = breakable_after(encoded.opcode, breakable).map_err(|error| encoded.locate(error))?;
+            } else if let Some(position) = row.accessed {
                 encoded.decode(&mut instruction)?;
-                self.note_access(&mut module.interface, &instruction, position)
+                self.note_access(&mut module.interface, &instruction, position.into())
                     .map_err(|error| encoded.locate(error))?;
             }
         }
