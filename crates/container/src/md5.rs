@@ -1,6 +1,6 @@
 //! MD5's block function (RFC 1321).
 //!
-//! Its 64 steps form one chain, so its time is that chain's length, and it is three tenths of a translation. Given the
+//! Its 64 steps form one chain, so its time is that chain's length, and it is a quarter of a translation. Given the
 //! round constants as literals, the compiler adds each last, on the chain. Read from memory, they are added early,
 //! beside it: the `md-5` crate takes a quarter longer for that alone.
 
