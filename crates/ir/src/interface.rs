@@ -84,7 +84,7 @@ impl Interface {
     }
 
     /// Semantics match in any letter case.
-    pub fn has_semantic(&self, element: &Element, semantic: &str, index: u32) -> bool {
+    pub(crate) fn has_semantic(&self, element: &Element, semantic: &str, index: u32) -> bool {
         element.index == index && self.name(element.semantic).eq_ignore_ascii_case(semantic)
     }
 

@@ -60,7 +60,7 @@ pub struct Type {
 
 impl Type {
     pub const VOID: Self = Scalar::Void.times(1);
-    pub const HANDLE: Self = Scalar::Handle.times(1);
+    pub(crate) const HANDLE: Self = Scalar::Handle.times(1);
     pub const BOOL: Self = Scalar::Bool.times(1);
     pub const I32: Self = Scalar::I32.times(1);
     pub const F32: Self = Scalar::F32.times(1);

@@ -124,7 +124,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// The next item, or `None` at the end token.
-    pub fn next_item(&mut self) -> Result<Option<Item<'a>>> {
+    pub(crate) fn next_item(&mut self) -> Result<Option<Item<'a>>> {
         let mut ahead = self.tokens;
         let token = ahead.next()?;
         if let Some(comment) = ahead.comment(token)? {
@@ -138,7 +138,7 @@ impl<'a> Decoder<'a> {
     /// Skips comments, decodes over `instruction` in place, and gives its offset; `None` at the end token. Operands
     /// that the opcode lacks are left as they were.
     #[inline]
-    pub fn read_instruction(&mut self, instruction: &mut Instruction) -> Result<Option<usize>> {
+    pub(crate) fn read_instruction(&mut self, instruction: &mut Instruction) -> Result<Option<usize>> {
         loop {
             let offset = self.offset();
             let token = self.tokens.next()?;

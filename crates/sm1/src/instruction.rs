@@ -111,7 +111,7 @@ pub struct Index {
 
 impl Index {
     /// The one index that vs_1_1 has, and so does not store.
-    pub const A0_X: Self = Self { register: Register::ADDRESS, swizzle: Swizzle::splat(0) };
+    pub(crate) const A0_X: Self = Self { register: Register::ADDRESS, swizzle: Swizzle::splat(0) };
 }
 
 bitflags! {
@@ -160,7 +160,7 @@ named_enum! {
 
 impl Modifier {
     /// What a listing puts before and after the register.
-    pub fn affixes(self) -> (&'static str, &'static str) {
+    pub(crate) fn affixes(self) -> (&'static str, &'static str) {
         self.name().split_once('#').unwrap_or_default()
     }
 
@@ -198,12 +198,12 @@ impl Declaration {
     }
 
     #[inline]
-    pub fn usage_index(self) -> u8 {
+    pub(crate) fn usage_index(self) -> u8 {
         (self.0 >> 16) as u8 & 15
     }
 
     #[inline]
-    pub fn sampler_kind(self) -> Option<SamplerKind> {
+    pub(crate) fn sampler_kind(self) -> Option<SamplerKind> {
         SamplerKind::from_number(self.0 >> 27 & 15)
     }
 }

@@ -210,7 +210,7 @@ impl Opcode {
 
     /// The positions of its sources' swizzles that it may read when it writes `written`.
     #[inline]
-    pub fn source_lanes(self, written: Mask) -> Mask {
+    pub(crate) fn source_lanes(self, written: Mask) -> Mask {
         use Opcode::*;
         match self {
             Mov | MovA | Add | Sub | Mad | Mul | Min | Max | Slt | Sge | Lrp | Frc | Abs | Sgn | Cnd | Cmp => written,
@@ -224,7 +224,7 @@ impl Opcode {
 
     /// For a matrix macro: the lanes of each dot product, and the number of registers that the second source spans.
     #[inline]
-    pub fn matrix_shape(self) -> Option<(u8, u8)> {
+    pub(crate) fn matrix_shape(self) -> Option<(u8, u8)> {
         Some(match self {
             Self::M4x4 => (4, 4),
             Self::M4x3 => (4, 3),
@@ -238,11 +238,11 @@ impl Opcode {
 
 impl Head {
     #[inline]
-    pub fn has_destination(self) -> bool {
+    pub(crate) fn has_destination(self) -> bool {
         !matches!(self, Self::Bare | Self::Test)
     }
 
-    pub fn has_comparison(self) -> bool {
+    pub(crate) fn has_comparison(self) -> bool {
         matches!(self, Self::Test | Self::DstTest)
     }
 }

@@ -141,7 +141,7 @@ impl<'a> Program<'a> {
         Ok(Self { version, constants: tokens.leading_comment(dxshade_container::ctab::TAG)?, literals, steps })
     }
 
-    pub fn is_texture_shader(&self) -> bool {
+    pub(crate) fn is_texture_shader(&self) -> bool {
         self.version.to_le_bytes().ends_with(TEXTURE_SHADER)
     }
 }

@@ -160,11 +160,11 @@ impl Register {
     pub const POSITION: Self = Self::new(File::Rasterizer, 0);
     pub const FOG: Self = Self::new(File::Rasterizer, 1);
     pub const POINT_SIZE: Self = Self::new(File::Rasterizer, 2);
-    pub const PIXEL_POSITION: Self = Self::new(File::Misc, 0);
-    pub const FACE: Self = Self::new(File::Misc, 1);
+    pub(crate) const PIXEL_POSITION: Self = Self::new(File::Misc, 0);
+    pub(crate) const FACE: Self = Self::new(File::Misc, 1);
     pub const DEPTH: Self = Self::new(File::Depth, 0);
     pub const ADDRESS: Self = Self::new(File::Address, 0);
-    pub const LOOP_COUNTER: Self = Self::new(File::LoopCounter, 0);
+    pub(crate) const LOOP_COUNTER: Self = Self::new(File::LoopCounter, 0);
 
     pub const fn new(file: File, number: u16) -> Self {
         Self { file, number }

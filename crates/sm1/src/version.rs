@@ -52,28 +52,28 @@ pub type Profiles = u16;
 pub mod profiles {
     use super::Profiles;
 
-    pub const VS: Profiles = 0x3f;
-    pub const VS_2: Profiles = VS & VS << 1;
-    pub const VS_2X: Profiles = VS & VS << 2;
-    pub const VS_3: Profiles = VS & VS << 4;
+    pub(crate) const VS: Profiles = 0x3f;
+    pub(crate) const VS_2: Profiles = VS & VS << 1;
+    pub(crate) const VS_2X: Profiles = VS & VS << 2;
+    pub(crate) const VS_3: Profiles = VS & VS << 4;
     pub const PS: Profiles = 0x1ff << 6;
-    pub const PS_12: Profiles = PS & PS << 1;
-    pub const PS_13: Profiles = PS & PS << 2;
-    pub const PS_14: Profiles = PS & PS << 3;
-    pub const PS_2: Profiles = PS & PS << 4;
-    pub const PS_2X: Profiles = PS & PS << 5;
-    pub const PS_3: Profiles = PS & PS << 7;
+    pub(crate) const PS_12: Profiles = PS & PS << 1;
+    pub(crate) const PS_13: Profiles = PS & PS << 2;
+    pub(crate) const PS_14: Profiles = PS & PS << 3;
+    pub(crate) const PS_2: Profiles = PS & PS << 4;
+    pub(crate) const PS_2X: Profiles = PS & PS << 5;
+    pub(crate) const PS_3: Profiles = PS & PS << 7;
     pub const ALL: Profiles = VS | PS;
     /// ps_1_0 to ps_1_4.
-    pub const ONLY_PS_1: Profiles = PS & !PS_2;
+    pub(crate) const ONLY_PS_1: Profiles = PS & !PS_2;
     /// ps_1_0 to ps_1_3, where a texture instruction names its stage by its destination.
-    pub const ONLY_PS_13: Profiles = PS & !PS_14;
-    pub const ONLY_PS_14: Profiles = PS_14 & !PS_2;
+    pub(crate) const ONLY_PS_13: Profiles = PS & !PS_14;
+    pub(crate) const ONLY_PS_14: Profiles = PS_14 & !PS_2;
 }
 
 impl Version {
     /// The version that `token` stands for, if there is such a profile.
-    pub fn from_token(token: u32) -> Option<Self> {
+    pub(crate) fn from_token(token: u32) -> Option<Self> {
         let &(_, stage, _) = KINDS.iter().find(|kind| kind.0 == token >> 16)?;
         let number = if token & 0xffff == 0x100 { 0x101 } else { token & 0xffff };
         let profile = PROFILES.iter().position(|&profile| profile == (stage, number))?;
@@ -119,7 +119,7 @@ impl Version {
     }
 
     /// Whether it is a profile of software vertex processing.
-    pub fn is_software(self) -> bool {
+    pub(crate) fn is_software(self) -> bool {
         self.token as u8 == 0xff
     }
 

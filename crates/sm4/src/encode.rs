@@ -34,7 +34,7 @@ impl Encoder {
     }
 
     /// An empty encoder for the same profile, for tokens that are to be [appended](Self::append) later.
-    pub fn detached(&self) -> Self {
+    pub(crate) fn detached(&self) -> Self {
         Self { tokens: self.tokens[..2].to_vec(), ranges: self.ranges }
     }
 

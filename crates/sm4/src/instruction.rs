@@ -146,7 +146,7 @@ impl Instruction {
     }
 
     /// For `resinfo` and `sampleinfo`, which number the types differently.
-    pub fn info_type(&self) -> InfoType {
+    pub(crate) fn info_type(&self) -> InfoType {
         match (self.opcode, self.controls >> CONTROLS_SHIFT & 3) {
             (Opcode::SampleInfo, 1) => InfoType::Uint,
             (Opcode::ResInfo, number) => InfoType::from_number(number).unwrap_or(InfoType::Float),
@@ -155,7 +155,7 @@ impl Instruction {
     }
 
     /// For `sync`.
-    pub fn sync_flags(&self) -> SyncFlags {
+    pub(crate) fn sync_flags(&self) -> SyncFlags {
         SyncFlags::from_bits_truncate(self.controls >> CONTROLS_SHIFT)
     }
 
@@ -174,7 +174,7 @@ impl Instruction {
     }
 
     /// The types of the resource's channels, where [`dimension`](Self::dimension) is given.
-    pub fn return_types(&self) -> Option<[ReturnType; 4]> {
+    pub(crate) fn return_types(&self) -> Option<[ReturnType; 4]> {
         unpack_return_types(self.extensions[RETURN_TYPES] >> 6)
     }
 }
@@ -214,38 +214,38 @@ impl Instruction {
         Ok(Nested(place))
     }
 
-    pub fn set_saturate(&mut self) {
+    pub(crate) fn set_saturate(&mut self) {
         self.controls |= SATURATE;
     }
 
-    pub fn set_tests_nonzero(&mut self) {
+    pub(crate) fn set_tests_nonzero(&mut self) {
         debug_assert!(self.opcode.is(Flags::TEST));
         self.controls |= NONZERO;
     }
 
-    pub fn set_precise(&mut self, lanes: Mask) {
+    pub(crate) fn set_precise(&mut self, lanes: Mask) {
         self.controls |= u32::from(lanes.bits()) << PRECISE_SHIFT;
     }
 
-    pub fn set_info_type(&mut self, info_type: InfoType) {
+    pub(crate) fn set_info_type(&mut self, info_type: InfoType) {
         let number = if self.opcode == Opcode::SampleInfo { info_type as u32 / 2 } else { info_type as u32 };
         self.controls |= number << CONTROLS_SHIFT;
     }
 
-    pub fn set_sync_flags(&mut self, flags: SyncFlags) {
+    pub(crate) fn set_sync_flags(&mut self, flags: SyncFlags) {
         self.controls |= flags.bits() << CONTROLS_SHIFT;
     }
 
-    pub fn set_offsets(&mut self, offsets: [i8; 3]) {
+    pub(crate) fn set_offsets(&mut self, offsets: [i8; 3]) {
         let [u, v, w] = offsets.map(|offset| offset as u32 & 15);
         self.set_extension(OFFSETS, u << 9 | v << 13 | w << 17);
     }
 
-    pub fn set_dimension(&mut self, dimension: Dimension, stride: u32) {
+    pub(crate) fn set_dimension(&mut self, dimension: Dimension, stride: u32) {
         self.set_extension(DIMENSION, (dimension as u32) << 6 | (stride & 0xfff) << 11);
     }
 
-    pub fn set_return_types(&mut self, types: [ReturnType; 4]) {
+    pub(crate) fn set_return_types(&mut self, types: [ReturnType; 4]) {
         self.set_extension(RETURN_TYPES, pack_return_types(types) << 6);
     }
 

@@ -60,7 +60,7 @@ impl Stages {
     pub const HS: Self = Self::of(&[Stage::Hull]);
     pub const DS: Self = Self::of(&[Stage::Domain]);
     pub const CS: Self = Self::of(&[Stage::Compute]);
-    pub const HS_DS: Self = Self::of(&[Stage::Hull, Stage::Domain]);
+    pub(crate) const HS_DS: Self = Self::of(&[Stage::Hull, Stage::Domain]);
     pub const GRAPHICS: Self = Self(Self::ALL.0 & !Self::CS.0);
     pub const ALL: Self = Self::of(Stage::ALL);
 

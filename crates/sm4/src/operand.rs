@@ -64,7 +64,7 @@ impl Kind {
     }
 
     /// Whether it is a file of registers, rather than one register or an immediate.
-    pub const fn is_numbered(self) -> bool {
+    pub(crate) const fn is_numbered(self) -> bool {
         use Kind::*;
         self.class().is_some()
             || matches!(self, Temp | IndexableTemp | ImmediateConstantBuffer | Shared | This | Label | Stream)
@@ -309,7 +309,7 @@ impl Operand {
     }
 
     /// Adds `nested` to index `dimension`. As FXC does, a constant part of zero is left out.
-    pub fn with_relative(mut self, dimension: usize, nested: Nested) -> Self {
+    pub(crate) fn with_relative(mut self, dimension: usize, nested: Nested) -> Self {
         let form = if self.values[dimension] == 0 { INDEX_RELATIVE } else { INDEX_SUM };
         self.token |= form << (FORM_SHIFT + 3 * dimension as u32);
         self.set_nested(dimension, nested);
@@ -320,19 +320,19 @@ impl Operand {
         self.relative |= u32::from(nested.0.get()) << (8 * dimension);
     }
 
-    pub fn with_negate(self, negate: bool) -> Self {
+    pub(crate) fn with_negate(self, negate: bool) -> Self {
         self.with_modifier(NEGATE, u32::from(negate) * NEGATE)
     }
 
-    pub fn with_absolute(self, absolute: bool) -> Self {
+    pub(crate) fn with_absolute(self, absolute: bool) -> Self {
         self.with_modifier(ABSOLUTE, u32::from(absolute) * ABSOLUTE)
     }
 
-    pub fn with_precision(self, precision: MinPrecision) -> Self {
+    pub(crate) fn with_precision(self, precision: MinPrecision) -> Self {
         self.with_modifier(7 << PRECISION_SHIFT, (precision as u32 & 7) << PRECISION_SHIFT)
     }
 
-    pub fn with_non_uniform(self, non_uniform: bool) -> Self {
+    pub(crate) fn with_non_uniform(self, non_uniform: bool) -> Self {
         self.with_modifier(NON_UNIFORM, u32::from(non_uniform) * NON_UNIFORM)
     }
 

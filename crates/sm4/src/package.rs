@@ -28,7 +28,7 @@ pub struct Package<'a> {
 
 impl Package<'_> {
     /// The chunks of a container for these parts and this code.
-    pub fn into_chunks(self, code: Vec<u8>) -> Result<Chunks> {
+    pub(crate) fn into_chunks(self, code: Vec<u8>) -> Result<Chunks> {
         let program = Program::new(&code, 0)?;
         let Program { stage, model, .. } = program;
         let signatures = self.signature_chunks(&program);

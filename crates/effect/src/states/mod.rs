@@ -96,7 +96,7 @@ impl Info {
         self.enumerants().iter().find(|&&(_, known)| known == value).map(|&(name, _)| name)
     }
 
-    pub fn takes_object(&self) -> bool {
+    pub(crate) fn takes_object(&self) -> bool {
         matches!(self.takes, Takes::Object(_))
     }
 }

@@ -52,7 +52,7 @@ impl Builder {
 
     /// [`output`](Self::output) of a value that may have other lanes or another type than the element. Its bits are
     /// kept, unless the width differs too.
-    pub fn output_fitted(&mut self, element: ElementId, value: Value) {
+    pub(crate) fn output_fitted(&mut self, element: ElementId, value: Value) {
         let from = self.ty(value).scalar;
         let to = self.interface.elements[element].ty();
         let mut value = self.resize(value, to.lanes);

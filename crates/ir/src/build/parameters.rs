@@ -108,7 +108,7 @@ impl Builder {
     }
 
     /// A constant buffer that translation adds, made on first use. It grows to the rows that are read.
-    pub fn added_buffer(&mut self, role: Role, register: Register) -> ResourceId {
+    pub(crate) fn added_buffer(&mut self, role: Role, register: Register) -> ResourceId {
         let resources = &mut self.module.interface.resources;
         let known =
             resources.enumerate().rev().find(|(_, known)| known.role == role && known.first_register() == register);

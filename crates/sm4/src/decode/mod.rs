@@ -72,7 +72,7 @@ impl<'a> Program<'a> {
     }
 
     /// A cursor before the instruction that was found at this offset.
-    pub fn instructions_from(&self, offset: usize) -> Cursor<'a> {
+    pub(crate) fn instructions_from(&self, offset: usize) -> Cursor<'a> {
         Cursor { rest: &self.start.rest[(offset - self.start.offset()) / 4..], ..self.start }
     }
 
@@ -210,7 +210,7 @@ impl Encoded<'_> {
 
     /// Fills `instruction` with the controls and the destinations only.
     #[inline]
-    pub fn decode_destinations(&self, instruction: &mut Instruction) -> Result<()> {
+    pub(crate) fn decode_destinations(&self, instruction: &mut Instruction) -> Result<()> {
         self.decode_first(self.opcode.row().destinations.into(), instruction)
     }
 
