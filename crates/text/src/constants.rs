@@ -114,7 +114,7 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// A vector that is not aligned as both languages want is split further, into scalars.
     fn split_row(&mut self, row: u32, sharing: &[Constant<'_>]) {
-        let lanes_of = |it: &Constant<'_>| it.offset % 16 / 4..(it.offset % 16 + it.size).div_ceil(4);
+        let lanes_of = |it: &Constant<'_>| it.offset % 16 / 4..it.size.saturating_add(it.offset % 16).div_ceil(4);
         let mut lane = 0;
         while lane < 4 {
             let holder = sharing.iter().find(|it| lanes_of(it).contains(&lane));

@@ -148,6 +148,18 @@ fn bytecode_has_the_names_of_its_reflection_data() {
 }
 
 #[test]
+fn a_variable_of_absurd_size_only_names_its_lanes() {
+    let source = "float a; float3 b; float4 main() : SV_Target { return float4(a, b); }";
+    let mut bytecode = from_hlsl(source, "ps_4_0", options(Target::Bytecode)).code;
+    let offset_and_size = [4_u32, 12].map(u32::to_le_bytes).concat();
+    let start = bytecode.windows(8).position(|bytes| bytes == offset_and_size).unwrap();
+    bytecode[start + 4..][..4].fill(0xff);
+    dxshade::container::sign(&mut bytecode).unwrap();
+    let glsl = text(dxshade::compile(&bytecode, &options(Target::Glsl)).unwrap());
+    assert!(glsl.contains("float a_c0x;") && glsl.contains("float b_c0w;"), "{glsl}");
+}
+
+#[test]
 fn each_pair_is_reported_with_its_unit_and_name() {
     let source = "Texture2D a, b; SamplerState near, far; float4 k;
         float4 main() : SV_Target { return a.Sample(near, k.xy) + a.Sample(far, k.xy) + b.Load(0); }";
