@@ -30,8 +30,9 @@ impl<'a> Bits<'a> {
 
     #[inline(always)]
     pub(super) fn go_to(&mut self, position: u64) {
-        let rest = self.bytes.get((position / 8) as usize..).unwrap_or_default();
-        let word = rest.first_chunk().map_or_else(|| last_bytes(rest), |&bytes| u64::from_le_bytes(bytes));
+        let start = (position / 8) as usize;
+        let whole = self.bytes.get(start..start.wrapping_add(8)).and_then(<[u8]>::as_array);
+        let word = whole.map_or_else(|| last_bytes(self.bytes, start), |&bytes| u64::from_le_bytes(bytes));
         self.word = word >> (position % 8);
         (self.end, self.count) = (position + 56, 56);
     }
@@ -107,7 +108,7 @@ impl<'a> Bits<'a> {
     }
 
     /// A field in the definition of an abbreviation. `None` says that an array follows.
-    #[inline]
+    #[inline(always)]
     pub(super) fn field(&mut self) -> Result<Option<Field>> {
         if self.fixed(1) == 1 {
             return Ok(Some(Field::Literal(self.variable(8))));
@@ -138,6 +139,8 @@ impl<'a> Bits<'a> {
     #[inline(always)]
     pub(super) fn list_length(&mut self) -> Result<usize> {
         match self.variable_6() {
+            // So few do no harm before the end of the record is checked.
+            count @ ..32 => Ok(count as usize),
             count if count > self.left() => Err(errors::count_too_large("the length of a record", count)),
             count if count > MAX_NUMBERS as u64 => Err(errors::too_many_numbers(MAX_NUMBERS)),
             count => Ok(count as usize),
@@ -146,8 +149,8 @@ impl<'a> Bits<'a> {
 }
 
 #[cold]
-fn last_bytes(rest: &[u8]) -> u64 {
-    rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+fn last_bytes(bytes: &[u8], start: usize) -> u64 {
+    bytes.iter().skip(start).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 /// How an abbreviation stores one operand.

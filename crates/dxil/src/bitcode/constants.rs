@@ -27,7 +27,7 @@ mod code {
 impl Reader<'_> {
     pub(super) fn constants(&mut self, stream: &mut Stream<'_>, block: Block) -> Result<()> {
         let mut current = None;
-        while let Some(code) = stream.next_record(block)? {
+        while let Some(code) = stream.next_of_many(block)? {
             let mut record = stream.record();
             let ty = match current {
                 _ if code == code::SET_TYPE => {

@@ -256,8 +256,9 @@ impl Decoder<'_, '_> {
 
     #[inline]
     fn value(&mut self, record: &mut Record<'_>) -> Result<ValueId> {
-        let number = self.reader.next_number().wrapping_sub(record.next()? as u32);
-        Ok(self.push_value(number.into()))
+        let value = self.reader.scope.relative(self.reader.next_number(), record.next()?);
+        self.reader.module.words.push(value.0);
+        Ok(value)
     }
 
     /// A value that comes later is followed by its type.
@@ -304,9 +305,8 @@ impl Decoder<'_, '_> {
         let first = words.len();
         words.extend_from_within(parameters.range());
         for (word, &distance) in words[first..].iter_mut().zip(arguments) {
-            let number = next.wrapping_sub(distance as u32);
             let is_node = matches!(types[TypeId(*word)], Type::Metadata);
-            *word = if is_node { number } else { scope.value(number.into()).0 };
+            *word = if is_node { next.wrapping_sub(distance as u32) } else { scope.relative(next, distance).0 };
         }
         Ok(Some(result).filter(|&result| !matches!(self.reader.module.types[result], Type::Void)))
     }

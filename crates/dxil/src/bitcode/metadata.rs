@@ -58,13 +58,19 @@ impl<'a> Metadata<'a> {
 
     #[inline]
     pub(crate) fn item(self, index: usize) -> Self {
-        self.module.node(NodeId(self.list().get(index).unwrap_or(&0).wrapping_sub(1)))
+        self.listed(self.list().get(index).copied().unwrap_or(0))
+    }
+
+    /// The node that a word of a tuple stands for.
+    #[inline]
+    fn listed(self, word: u32) -> Self {
+        self.module.node(NodeId(word.wrapping_sub(1)))
     }
 
     /// In a list of tags and values, the value of a tag.
     pub(crate) fn tagged(self, tag: u64) -> Self {
-        let position = self.items().step_by(2).position(|found| found.number() == Some(tag));
-        self.item(position.map_or(usize::MAX, |position| 2 * position + 1))
+        let found = self.list().as_chunks().0.iter().find(|&&[key, _]| self.listed(key).number() == Some(tag));
+        self.listed(found.map_or(0, |&[_, value]| value))
     }
 
     pub(crate) fn value(self) -> Option<ValueId> {
@@ -116,7 +122,7 @@ impl Module {
 impl Reader<'_> {
     pub(super) fn metadata(&mut self, stream: &mut Stream<'_>, block: Block) -> Result<()> {
         let mut name = Span::default();
-        while let Some(code) = stream.next_record(block)? {
+        while let Some(code) = stream.next_of_many(block)? {
             let (module, mut record) = (&mut *self.module, stream.record());
             let node = match code {
                 code::TEXT => Node::Text(module.add_text(record.0)),

@@ -224,6 +224,15 @@ impl Scope {
         self.needed = index.saturating_add(1).max(self.needed);
         ValueId(index as u32)
     }
+
+    /// The value that is `distance` before the number `next`.
+    #[inline]
+    fn relative(&mut self, next: u32, distance: u64) -> ValueId {
+        match next.wrapping_sub(distance as u32) {
+            later if later >= next => self.value(later.into()),
+            number => ValueId(number + if number < self.first_local { 0 } else { self.shift }),
+        }
+    }
 }
 
 struct Reader<'a> {

@@ -129,7 +129,7 @@ impl<'a> Stream<'a> {
     pub(super) fn enter(&mut self, block: Block) -> Block {
         let Buffers { inherited, active, .. } = self.buffers;
         let first_abbreviation = active.len();
-        active.extend(inherited.get(block.id as usize).into_iter().flatten().cloned());
+        active.extend_from_slice(inherited.get(block.id as usize).map_or(&[], Vec::as_slice));
         self.bits.go_to(block.start);
         Block { first_abbreviation, ..block }
     }
@@ -143,6 +143,12 @@ impl<'a> Stream<'a> {
     /// The next record of a block, past any blocks inside it.
     #[inline(never)]
     pub(super) fn next_record(&mut self, block: Block) -> Result<Option<u32>> {
+        self.next_of_many(block)
+    }
+
+    /// The same, compiled into the loop over a long block.
+    #[inline(always)]
+    pub(super) fn next_of_many(&mut self, block: Block) -> Result<Option<u32>> {
         loop {
             match self.next(block)? {
                 Entry::Record(code) => return Ok(Some(code)),
@@ -247,7 +253,7 @@ impl<'a> Stream<'a> {
     }
 
     fn abbreviation(&mut self) -> Result<Abbreviation> {
-        let (bits, fields) = (&mut self.bits, &mut self.buffers.fields);
+        let (mut bits, fields) = (self.bits, &mut self.buffers.fields);
         let misplaced = || errors::malformed("an array is not the last field of its abbreviation");
         let count = errors::in_range("the length of an abbreviation", bits.variable(5), 1, MAX_FIELDS)?;
         let code = bits.field()?.ok_or_else(misplaced)?;
@@ -260,6 +266,7 @@ impl<'a> Stream<'a> {
             };
             fields.push(field);
         }
+        self.bits = bits;
         Ok(Abbreviation { code, operands: start..fields.len(), item })
     }
 }

@@ -101,7 +101,7 @@ impl Module {
 impl Reader<'_> {
     pub(super) fn types(&mut self, stream: &mut Stream<'_>, block: Block) -> Result<()> {
         let mut name = Span::default();
-        while let Some(code) = stream.next_record(block)? {
+        while let Some(code) = stream.next_of_many(block)? {
             let mut record = stream.record();
             let ty = match code {
                 code::NAME if self.detail == Detail::Everything => {
