@@ -27,6 +27,9 @@ const FORMATS: &[&str] = &["dxbc", "d3dbc", "dxil"];
 /// Each shader is checked for the default and, in turn, for one of these, so that all get a share at a bearable cost.
 const OTHER_ENVIRONMENTS: &[Environment] = &[Environment::Vulkan1_0, Environment::Vulkan1_2, Environment::Vulkan1_3];
 
+/// The code of the refusal of wave operations, which Vulkan 1.0 cannot express.
+const NO_WAVES: u16 = 5020;
+
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// A suite, or a corpus: a folder whose `index.tsv` lists binaries
@@ -83,9 +86,8 @@ fn check_modules(name: &str, shaders: &[(Check, Vec<u8>)]) -> Vec<Outcome> {
         .collect()
 }
 
-/// Whether a shader was refused for its wave operations, which Vulkan 1.0 cannot express.
 fn needs_waves(error: &anyhow::Error) -> bool {
-    error.downcast_ref().is_some_and(|error: &dxshade::Error| error.code().number() == 5020)
+    error.downcast_ref().is_some_and(|error: &dxshade::Error| error.code().number() == NO_WAVES)
 }
 
 fn check_shader(bytecode: &[u8], turn: usize, valid: &mut HashSet<Vec<u8>>) -> Result<()> {
