@@ -123,15 +123,18 @@ fn fixed_register(semantic: &str) -> u32 {
     }
 }
 
-/// A scan for a target lists the varyings that translation will add.
+/// A scan for a target lists the varyings and lanes that translation will add.
 fn add_varyings(varyings: &mut Vec<Entry<'_>>, reflection: &Reflection, parameters: &Parameters<'_>) {
     let has = |varyings: &[Entry<'_>], semantic, index| {
         varyings.iter().any(|it| (it.semantic, it.index) == (semantic, index))
     };
     let is_pixel = reflection.stage == Stage::Pixel;
     let has_fixed_registers = reflection.model.major < 3;
-    if !is_pixel && has_fixed_registers && !has(varyings, "COLOR", 0) {
-        varyings.push(Entry::added("COLOR", fixed_register("COLOR"), ALL_LANES));
+    if !is_pixel && has_fixed_registers {
+        match varyings.iter_mut().find(|it| (it.semantic, it.index) == ("COLOR", 0)) {
+            Some(diffuse) => diffuse.mask = ALL_LANES,
+            None => varyings.push(Entry::added("COLOR", fixed_register("COLOR"), ALL_LANES)),
+        }
     }
     let needs_fog = match parameters.immediate(parameter::FOG_SOURCE) {
         _ if is_pixel => parameters.has_fog(),

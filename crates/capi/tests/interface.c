@@ -181,6 +181,24 @@ static void a_varying_map_links_shader_model_3_with_fog(void)
     CHECK(translate(pixel, "ps_3_0", &parameters) == VKD3D_ERROR_INVALID_ARGUMENT);
 }
 
+static void a_scan_for_a_target_has_the_whole_diffuse_colour(void)
+{
+    /* vs_1_1: dcl_position v0; mov oPos, v0; mov oD0.xyz, v0 */
+    static const uint32_t vertex[] = {0xfffe0101, 31, 0x80000000, 0x900f0000, 1, 0xc00f0000, 0x90e40000,
+            1, 0xd0070000, 0x90e40000, 0xffff};
+    struct vkd3d_shader_scan_signature_info scan = {LINK(SCAN_SIGNATURE_INFO)};
+    struct vkd3d_shader_compile_info info = {LINK(COMPILE_INFO), &scan, {vertex, sizeof(vertex)},
+            VKD3D_SHADER_SOURCE_D3D_BYTECODE, VKD3D_SHADER_TARGET_NONE};
+
+    for (; info.target_type <= VKD3D_SHADER_TARGET_SPIRV_BINARY; ++info.target_type) {
+        CHECK(vkd3d_shader_scan(&info, NULL) == VKD3D_OK);
+        const struct vkd3d_shader_signature_element *colour =
+                vkd3d_shader_find_signature_element(&scan.output, "COLOR", 0, 0);
+        CHECK(colour && colour->used_mask == 0x7 && colour->mask == (info.target_type ? 0xf : 0x7));
+        vkd3d_shader_free_scan_signature_info(&scan);
+    }
+}
+
 static const char OUTER[] = "#include <inner>", INNER[] = "#define RESULT VALUE";
 
 static int open_include(const char *name, bool local, const char *parent, void *open_files, Code *out)
@@ -289,6 +307,7 @@ int main(void)
     options_take_effect();
     descriptors_are_bound_in_scan_order_or_as_listed();
     a_varying_map_links_shader_model_3_with_fog();
+    a_scan_for_a_target_has_the_whole_diffuse_colour();
     includes_are_opened_and_closed();
     containers_and_root_signatures_survive_a_round_trip();
     sixteen_threads_with_small_stacks_agree();
