@@ -94,6 +94,12 @@ fn macros_expand_as_in_fxc() {
 }
 
 #[test]
+fn line_numbers_may_wrap_round() {
+    let text = dxshade::preprocess(b"#line 4294967295 \"f\"\na b\nc", &Hlsl::default()).unwrap().text;
+    assert_eq!(text, "#line 4294967295 \"f\"\na b\n#line 0 \"f\"\nc\n");
+}
+
+#[test]
 fn preprocessed_text_compiles_to_the_same_bytes() {
     let globals = "#include \"once.h\"\n#include \"once.h\"\n#pragma pack_matrix(row_major)\n#define M -a\nfloat4x4 m;";
     let source = pixel_shader(globals, "a = mul(m, a-M) * once + 1 .xxxx");

@@ -27,14 +27,14 @@ impl fmt::Display for Preprocessed<'_> {
             match open {
                 // A macro's body stands at its name, which may be above its arguments.
                 Some((file, last, previous))
-                    if file == place.file && line <= last && line + MOST_EMPTY_LINES > last =>
+                    if file == place.file && line <= last && last - line < MOST_EMPTY_LINES =>
                 {
                     line = last;
                     if token.flags.contains(Flags::AFTER_SPACE) || could_merge(previous, token) {
                         f.write_char(' ')?;
                     }
                 }
-                Some((file, last, _)) if file == place.file && line.wrapping_sub(last) <= MOST_EMPTY_LINES => {
+                Some((file, last, _)) if file == place.file && line > last && line - last <= MOST_EMPTY_LINES => {
                     (last..line).try_for_each(|_| f.write_char('\n'))?;
                 }
                 _ => writeln!(f, "{}#line {line} {}", if open.is_some() { "\n" } else { "" }, quote(place.file, '"'))?,
