@@ -49,6 +49,7 @@ pub use self::include::{Include, IncludeRequest, IncludedFile};
 use self::names::Names;
 use self::preprocess::Preprocessed;
 pub use self::profile::Profile;
+pub use self::source::is_utf16;
 
 /// Before Shader Model 5.1 these are ordinary names.
 const KEYWORDS_OF_5_1: &[&str] = &["ConstantBuffer", "TextureBuffer"];

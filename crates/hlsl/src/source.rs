@@ -32,7 +32,7 @@ impl File<'_> {
 }
 
 /// Whether a text starts as UTF-16 does: with a byte order mark, or with two characters of ASCII.
-pub(crate) fn is_utf16(text: &[u8]) -> bool {
+pub fn is_utf16(text: &[u8]) -> bool {
     matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..])
 }
 

@@ -248,10 +248,9 @@ impl Decoder<'_, '_> {
     }
 
     #[inline]
-    fn push_value(&mut self, number: u64) -> ValueId {
+    fn push_value(&mut self, number: u64) {
         let value = self.reader.scope.value(number);
         self.reader.module.words.push(value.0);
-        value
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use dxshade_container::Format;
 use dxshade_container::root_signature::Version;
-use dxshade_hlsl::{FrontEnd, Outcome, Source};
+use dxshade_hlsl::{FrontEnd, Outcome, Source, is_utf16};
 use dxshade_ir::{Builder, Interface};
 
 use super::{Diagnostic, Hlsl, Include, Route, settings};
@@ -84,12 +84,10 @@ impl Reader {
 
 /// A zero ends the source, so these would otherwise fail only for a missing entry point, or for their first letter.
 fn require_source(text: &[u8]) -> Result<()> {
-    let has_byte_order_mark = matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    let has_wide_letters = matches!(text, [1..=0x7f, 0, 1..=0x7f, 0, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..]);
     match Format::of(text) {
         // Source may start with `DXBC`, but has no zeros where a header has them.
         Format::Container if !text.iter().take(32).any(|&byte| byte == 0) => Ok(()),
-        Format::Text | Format::Unknown if has_byte_order_mark || has_wide_letters => Err(wide_characters()),
+        Format::Text | Format::Unknown if is_utf16(text) => Err(wide_characters()),
         Format::Text | Format::Unknown | Format::Empty => Ok(()),
         compiled => Err(compiled.instead_of("source code")),
     }

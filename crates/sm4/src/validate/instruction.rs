@@ -12,7 +12,7 @@ use crate::{Flags, GlobalFlags, Instruction, Kind, Opcode, Operand, Role, Sample
 impl Validator<'_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
         let row = instruction.opcode.row();
-        let place = row.position(Role::Resource).or(row.position(Role::Memory));
+        let place = row.accessed.map(usize::from);
         let view = place.and_then(|position| self.view_of(&instruction[position]));
         self.controls(instruction)?;
         for position in 0..row.operands.len() {
